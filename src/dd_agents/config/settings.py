@@ -1,0 +1,30 @@
+"""The settings that decide how files are read: the `extraction` section of a deal config."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+OcrMode = Literal["auto", "always", "never"]
+OcrBackend = Literal["auto", "glm_ocr", "tesseract", "pytesseract"]
+Positive = Annotated[int, Meta(gt=0)]
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    ocr: OcrMode = "auto"
+    ocr_languages: tuple[str, ...] = ("eng",)  # Tesseract pack names; script packs have no "script/" prefix
+    ocr_backend: OcrBackend = "auto"
+    max_ocr_pages: Annotated[int, Meta(ge=0)] | None = None  # for each document
+    ollama_host: str = "http://127.0.0.1:11434"
+    ollama_model: str = "glm-ocr:latest"
+    ollama_requests: Positive = 2  # in flight at once, over all workers of a machine
+    office_backend: Literal["anydoc", "markitdown"] = "anydoc"
+    passwords_file: str | None = None
+    pages: str | None = None  # "1-5,8"
+    text: bool = True
+    tables: bool = True
+    markdown: bool = True
+    max_pages: Positive = 50_000
+    max_file_mb: Annotated[float, Meta(gt=0)] = 8192
+    workers: Positive | None = None  # None: one for each core
+    task_timeout_seconds: Annotated[float, Meta(gt=0)] = 600
+    worker_memory_mb: Positive = 4096

@@ -1,0 +1,31 @@
+"""What layout works on. Native text and OCR both arrive in this form."""
+
+from msgspec import Struct
+
+from dd_agents.model import Layer
+
+
+class Word(Struct, gc=False):
+    """A word on an upright page, measured in points from the top left."""
+
+    text: str  # in logical order; a hyphen at a line end is a plain "-"
+    x0: float
+    top: float  # top and bottom span the line's height (ascent to descent), not the word's ink
+    x1: float
+    bottom: float
+    bold: bool = False
+    layer: Layer = "body"  # the reader sets what only it can see: watermarks, struck-out and invisible words
+    superscript: bool = False
+    confidence: float | None = None  # OCR only, from 0 to 1
+    doubtful: bool = False
+    method: str | None = None  # set for OCR words within a native page
+    heading: int = 0  # the heading level that the file's own tags give it
+
+
+class Rule(Struct, gc=False):
+    """A horizontal or vertical ruling line, or an edge of a shaded area, in the same space as the words."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float

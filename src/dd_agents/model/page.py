@@ -1,0 +1,98 @@
+"""A page and what is on it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, from the top left of the page as a viewer shows it, in the page's own units."""
+
+Layer = Literal["body", "furniture", "note", "comment", "form", "hidden", "deleted"]
+BlockKind = Literal["paragraph", "heading", "list_item", "table"]
+PageKind = Literal["page", "slide", "sheet", "section"]
+
+
+def is_ocr(method: str) -> bool:
+    """Methods that read pixels are named `ocr:<engine>`; `ocr:embedded` is a scanner's own hidden layer."""
+    return method.startswith("ocr:")
+
+
+class Span(Struct, array_like=True, gc=False):
+    """Where `block.text[start:end]` is on the page: one word of OCR, or a run of native text on one line."""
+
+    start: int
+    end: int
+    box: Box
+    confidence: float | None = None  # the OCR engine's, from 0 to 1
+    doubtful: bool = False
+
+
+class Block(Struct, gc=False):
+    """A paragraph, heading, list item or run of table rows. Wrapped lines are joined."""
+
+    text: str  # starts with its clause number or list marker, when it shows one
+    kind: BlockKind = "paragraph"
+    layer: Layer = "body"
+    level: int = 0  # the depth of a heading or list item, from 1
+    box: Box | None = None
+    spans: list[Span] = []
+    place: str | None = None  # how to cite it where the format has structure: a clause path, a cell, "header"
+    method: str | None = None  # set when it differs from the page's, as for a picture read by OCR
+    table: int | None = None  # an index into `page.tables`; the text is then `rows_text` of some of its rows
+    first_row: int = 0  # the row of that table on the block's first line
+    author: str | None = None
+    date: str | None = None
+    anchor: str | None = None  # the text that a comment, note or deletion belongs to
+
+
+class Merge(Struct, frozen=True, gc=False):
+    """A cell that covers several rows or columns, counted from 0. Its text is in the top left cell."""
+
+    row: int
+    column: int
+    rows: int
+    columns: int
+
+
+class Table(Struct, gc=False):
+    """A rectangular grid in which an empty cell is None."""
+
+    rows: list[list[str | None]]
+    merged: list[Merge] = []
+    box: Box | None = None
+    cell_boxes: list[list[Box | None]] = []
+    continues: bool = False  # it carries on the last table of the page before
+    # A sheet's grid leaves out empty rows and columns, so these give each one's address.
+    row_numbers: list[int] = []
+    column_letters: list[str] = []
+    hidden_columns: list[int] = []  # indexes into a row
+    exact_values: dict[str, str] = {}  # by cell address, where the display rounds the value
+
+
+def rows_text(rows: Iterable[Sequence[str | None]]) -> str:
+    """A line for each row and a tab between cells, so that an offset in the text names its cell."""
+    return "\n".join("\t".join([" ".join(cell.split()) if cell else "" for cell in row]) for row in rows)
+
+
+class Page(Struct, gc=False):
+    """A page, slide or sheet. A format without fixed pages, such as Word, has sections."""
+
+    number: int  # from 1
+    kind: PageKind = "page"
+    method: str = ""  # the step that read it: "pdfium", "ocr:tesseract"; empty when none could
+    blocks: list[Block] = []
+    tables: list[Table] = []
+    width: float | None = None  # points for a PDF, pixels for an image
+    height: float | None = None
+    label: str | None = None  # the printed page label ("ii"), or a sheet's name
+    hidden: bool = False  # a hidden sheet or slide
+
+    @property
+    def text(self) -> str:
+        """Every layer but `deleted`."""
+        return "\n\n".join([block.text for block in self.blocks if block.layer != "deleted"])
+
+    @property
+    def has_ocr(self) -> bool:
+        return is_ocr(self.method) or any(block.method and is_ocr(block.method) for block in self.blocks)
