@@ -1,0 +1,1 @@
+"""Settings, the deal config and every limit."""

@@ -1,0 +1,1 @@
+"""Where a room's files come from: folders, URLs and remote storage."""
