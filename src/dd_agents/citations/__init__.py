@@ -1,0 +1,1 @@
+"""Search, quote verification and the tools that agents call."""

@@ -1,0 +1,80 @@
+"""Text as search sees it. Pages and queries are folded alike, so spelling that varies does not hide a hit.
+
+The folding is part of the store's format: a page leaves the index by being folded again.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_TERM = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
+# Each pattern opens with a literal or a small class, which the engine scans for far faster than for a look-behind.
+_THOUSANDS = re.compile(r"[,.'](?<=[0-9].)(?<![0-9]{4}.)(?<!\b0.)(?=[0-9]{3}(?![0-9])|[0-9]{2},[0-9]{3}(?![0-9]))")
+_PLURAL_IES = re.compile(r"ies?(?<=[a-z]{4}.)(?![^\W_])")
+_PLURAL_S = re.compile(r"s(?<=[a-z]{2}[a-rt-z]s)(?![^\W_])")
+_PLURAL_E = re.compile(r"e(?![^\W_])(?:(?<=[cs]he)|(?<=sse)|(?<=[a-z]{2}xe))")
+_INNER_HYPHEN = re.compile(r"-(?<=[^\W\d_]-)\s?(?=[^\W\d_])")
+
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
+_OPTIONAL_MARKS = ("COMBINING", "ARABIC", "HEBREW", "VARIATION")
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th", "ـ": ""}
+)
+_PUNCTUATION = {"’": "'", "ʼ": "'", "‐": "-", "‑": "-", "٬": ",", "\u200b": ""}
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether its script leaves no spaces around words, so that any character may start one."""
+    return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, thousands separators or English plurals. What is left outside ASCII is letters."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
+    text = _THOUSANDS.sub("", text.lower())
+    return _PLURAL_E.sub("", _PLURAL_S.sub("", _PLURAL_IES.sub("y", text)))
+
+
+def split(folded: str) -> list[str]:
+    """The terms that SQLite's `ascii` tokenizer finds in folded text."""
+    return _TERM.findall(folded)
+
+
+def closed_compounds(folded: str) -> list[str]:
+    """`noncompete` for `non-compete`, and `termination` where a line-end hyphen was left in it."""
+    compounds = []
+    for hyphen in _INNER_HYPHEN.finditer(folded):
+        before = split(folded[max(0, hyphen.start() - 30) : hyphen.start()])
+        after = _TERM.match(folded, hyphen.end())
+        if before and after:
+            compounds.append(before[-1] + after[0])
+    return compounds
+
+
+@lru_cache(maxsize=8192)
+def _fold_run(run: str) -> str:
+    return "".join(map(_fold_character, unicodedata.normalize("NFC", run)))
+
+
+@lru_cache(maxsize=16384)
+def _fold_character(character: str) -> str:
+    if character in _PUNCTUATION:
+        return _PUNCTUATION[character]
+    category = unicodedata.category(character)
+    if category == "Cf" or (category == "Mn" and unicodedata.name(character, "").startswith(_OPTIONAL_MARKS)):
+        return ""
+    if category == "Nd":
+        return str(unicodedata.decimal(character))
+    plain = unicodedata.normalize("NFKC", character)
+    if category == "No":  # a footnote marker or a fraction is no part of the word that it touches
+        return f" {'' if plain == character else _fold_run(plain)} "
+    if category[0] not in "LMN":
+        return plain if plain.isascii() and category[0] == "P" else " "
+    if plain != character:
+        return _fold_run(plain)
+    if is_unspaced(character):
+        return f" {character} "
+    parts = unicodedata.normalize("NFD", character.casefold()).translate(_PLAIN_LETTERS)
+    return parts if parts == character else "".join(map(_fold_character, parts))
