@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from dd_agents.config.settings import OcrBackend, OcrMode
+
+DEFAULT_STORE = Path("dd-out")
+
+Out = Annotated[Path, Option("--out", help="The folder that holds the store.", metavar="DIR")]
+OutputFile = Annotated[Path | None, Option("--output", "-o", help="Write here instead of to stdout.", metavar="PATH")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print no progress and no summary.")]
+
+# None leaves the choice to the deal config, and then to the default.
+Languages = Annotated[
+    str | None, Option("--languages", help="OCR language packs, such as deu,eng. Default: eng.", metavar="PACKS")
+]
+Ocr = Annotated[OcrMode | None, Option("--ocr", help="Which pages go to OCR. Default: auto, those that need it.")]
+Backend = Annotated[OcrBackend | None, Option("--ocr-backend", help="Which OCR engines read. Default: auto.")]
+Workers = Annotated[int | None, Option("--workers", help="Worker processes. Default: one a core.", metavar="N")]
+Pages = Annotated[str | None, Option("--pages", help="Read only these pages, such as 1-5,8.", metavar="PAGES")]
+PasswordsFile = Annotated[
+    Path | None, Option("--passwords-file", help="A file of passwords to try, one a line.", metavar="FILE")
+]
+Text = Annotated[bool | None, Option("--text/--no-text", help="Read the text. Without it there is no OCR.")]
+Tables = Annotated[bool | None, Option("--tables/--no-tables", help="Find tables.")]
+Markdown = Annotated[bool | None, Option("--markdown/--no-markdown", help="Offer Markdown.")]
+SourceUri = Annotated[
+    str | None, Option("--source-uri", help="For units: the source_uri to record.", metavar="URI")
+]
+SchemaVersion = Annotated[
+    str | None, Option("--schema-version", help="For units: the schema_version to record.", metavar="VERSION")
+]

@@ -1,0 +1,74 @@
+"""The store's format: one SQLite file, with the model's records held as MessagePack."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dd_agents.errors import StoreError
+
+FORMAT_VERSION = 1
+STORE_NAME = "room.sqlite"
+BUSY_SECONDS = 30
+
+SCHEMA = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT NOT NULL, finished_at TEXT, summary TEXT);
+
+-- One reading of some bytes. `recipe` holds the settings and engine versions that it depended on.
+CREATE TABLE contents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, sha256 TEXT NOT NULL, run_id INTEGER NOT NULL,
+    reusable INTEGER NOT NULL, recipe TEXT NOT NULL, document BLOB NOT NULL, members BLOB NOT NULL);
+CREATE INDEX contents_by_hash ON contents (sha256);
+
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, content_id INTEGER NOT NULL, number INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE UNIQUE INDEX pages_by_content ON pages (content_id, number);
+
+-- The room as it is now. `root` is the path of the outermost file; only roots have a stamp and a recipe.
+CREATE TABLE entries (
+    path TEXT PRIMARY KEY, root TEXT NOT NULL, content_id INTEGER, sha256 TEXT, status TEXT NOT NULL,
+    stamp TEXT, recipe TEXT, document BLOB NOT NULL);
+CREATE INDEX entries_by_root ON entries (root);
+CREATE INDEX entries_by_content ON entries (content_id);
+
+-- A row for each run in which a path got other bytes. No hash means that it was removed.
+CREATE TABLE versions (
+    path TEXT NOT NULL, run_id INTEGER NOT NULL, root TEXT NOT NULL, sha256 TEXT, content_id INTEGER,
+    PRIMARY KEY (path, run_id));
+CREATE INDEX versions_by_root ON versions (root);
+
+-- Finished tasks of a file that is not yet whole.
+CREATE TABLE parts (sha256 TEXT NOT NULL, key TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (sha256, key));
+
+CREATE TABLE usage (
+    run_id INTEGER NOT NULL, path TEXT NOT NULL, status TEXT NOT NULL,
+    text_pages INTEGER NOT NULL, ocr_pages INTEGER NOT NULL, seconds REAL NOT NULL);
+
+-- Bytes that `forget` erased. They are never read into this store again.
+CREATE TABLE forgotten (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
+"""
+
+
+@contextmanager
+def store_errors(file: Path | str) -> Iterator[None]:
+    """Turn SQLite's errors into ours."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
+            raise
+        if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise StoreError(
+                f"cannot write to {file} ({error}). Is the disk full? Finished work is kept: free space and run again."
+            ) from error
+        raise StoreError(f"cannot use the store {file}: {error}") from error
+
+
+def check_format(connection: sqlite3.Connection, file: Path | str) -> None:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise StoreError(f"{file} has store format {version}, and this release knows {FORMAT_VERSION}: upgrade it")
+    if version != FORMAT_VERSION:
+        raise StoreError(f"{file} holds no ingested room: run `dd-agents ingest` first")
