@@ -1,0 +1,1 @@
+"""Spreadsheets: one reader for each file format, all filling the same `Sheet`."""

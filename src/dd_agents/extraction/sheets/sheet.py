@@ -1,0 +1,200 @@
+"""A sheet as the readers fill it, and the page that it becomes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.reader import Picture, Reading
+from dd_agents.model import Block, Flag, Gap, Merge, Page, Table, make_gap, rows_text
+
+Cell = tuple[int, int]
+"""Row and column, both from 1."""
+Area = tuple[int, int, int, int]
+"""Top, left, bottom and right, from 1 and inclusive."""
+
+_ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
+_BLOCK_CELLS = 1000
+# A grid may have this many slots, and beyond that only so many for each filled cell.
+_FREE_SLOTS = 20_000
+_SLOTS_PER_CELL = 20
+_NAMED_IN_FULL = 8
+
+
+@cache
+def column_letters(column: int) -> str:
+    rest, last = divmod(column - 1, 26)
+    return (column_letters(rest) if rest else "") + chr(ord("A") + last)
+
+
+@cache
+def column_number(letters: str) -> int:
+    return (column_number(letters[:-1]) * 26 if letters[1:] else 0) + ord(letters[-1].upper()) - ord("A") + 1
+
+
+def address(row: int, column: int) -> str:
+    return f"{column_letters(column)}{row}"
+
+
+def parse_area(reference: str) -> Area | None:
+    """`B2:D4` or `B2`; None for anything else."""
+    corners = _ADDRESS.findall(reference)
+    if not corners:
+        return None
+    (left, top), (right, bottom) = corners[0], corners[-1]
+    return int(top), column_number(left), int(bottom), column_number(right)
+
+
+@dataclass
+class Sheet:
+    name: str | None = None
+    hidden: bool = False
+    rows: dict[int, dict[int, str]] = field(default_factory=dict)  # the filled cells as displayed, by row and column
+    exact_values: dict[str, str] = field(default_factory=dict)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    masked: list[Cell] = field(default_factory=list)  # their number format shows nothing
+    merged: list[Area] = field(default_factory=list)
+    without_result: list[Cell] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)  # what is not in a cell: comments, text boxes, print headers
+    tables: list[Table] = field(default_factory=list)  # those that `blocks` refer to
+    pictures: list[tuple[bytes, str | None]] = field(default_factory=list)  # each with the cell it sits on
+    faults: list[ReadError] = field(default_factory=list)  # their reasons may hold "{pages}"
+
+    def put(self, row: int, column: int, text: str) -> None:
+        if text := text.strip():
+            self.rows.setdefault(row, {})[column] = text
+
+    def comment(self, cell: Cell, text: str, author: str | None = None, date: str | None = None) -> None:
+        """Call it once the cells are in, so that the comment is tied to its cell's text."""
+        if text := text.strip():
+            anchor = self.rows.get(cell[0], {}).get(cell[1])
+            self.blocks.append(
+                Block(text, layer="comment", place=address(*cell), author=author or None, date=date, anchor=anchor)
+            )
+
+    def cannot_read(self, what: str) -> None:
+        self.faults.append(ReadError(f"{what} on {{pages}} could not be read", "unread_content"))
+
+
+def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
+    """A page for each sheet. Sheets may be made one by one, and each is let go before the next."""
+    reading = Reading()
+    for number, sheet in enumerate(sheets, 1):
+        page = _page(sheet, number, method)
+        reading.pages.append(page)
+        reading.pictures += [Picture(data, number, len(page.blocks), place=place) for data, place in sheet.pictures]
+        reading.gaps += _gaps(sheet, number)
+        if detail := _hidden_cells(sheet):
+            reading.flags.append(Flag("hidden_cells", [number], detail))
+    return reading
+
+
+def _page(sheet: Sheet, number: int, method: str) -> Page:
+    page = Page(number, "sheet", method, label=sheet.name, hidden=sheet.hidden)
+    if sheet.name:
+        page.blocks.append(Block(sheet.name, "heading", level=1, place="sheet name"))
+    for numbers, columns in _grids(sheet.rows):
+        table = Table(
+            [list(map(sheet.rows[row].get, columns)) for row in numbers],
+            merged=list(_merges(sheet.merged, numbers, columns)),
+            row_numbers=numbers,
+            column_letters=list(map(column_letters, columns)),
+            hidden_columns=[index for index, column in enumerate(columns) if column in sheet.hidden_columns],
+        )
+        page.blocks += _table_blocks(table, len(page.tables), sheet.hidden_rows)
+        page.tables.append(table)
+    _share_exact_values(sheet.exact_values, page.tables)
+    for block in sheet.blocks:
+        if block.table is not None:
+            block.table += len(page.tables)
+    page.blocks += sheet.blocks
+    page.tables += sheet.tables
+    return page
+
+
+def _grids(rows: dict[int, dict[int, str]]) -> Iterator[tuple[list[int], list[int]]]:
+    """The filled rows and columns: one grid, or several where cells are so scattered that one would be mostly air."""
+    numbers = sorted(number for number, cells in rows.items() if cells)
+    pending = [numbers] if numbers else []
+    free_slots = _FREE_SLOTS
+    while pending:
+        numbers = pending.pop()
+        cells = [rows[number] for number in numbers]
+        columns = set[int]().union(*cells)
+        if len(numbers) * len(columns) <= free_slots + _SLOTS_PER_CELL * sum(map(len, cells)):
+            yield numbers, sorted(columns)
+        else:
+            free_slots = 0
+            middle = len(numbers) // 2
+            pending += [numbers[middle:], numbers[:middle]]
+
+
+def _merges(areas: list[Area], numbers: list[int], columns: list[int]) -> Iterator[Merge]:
+    """Merged areas in the terms of a grid that lacks the empty rows and columns."""
+    for top, left, bottom, right in areas:
+        row, column = bisect_left(numbers, top), bisect_left(columns, left)
+        height, width = bisect_right(numbers, bottom) - row, bisect_right(columns, right) - column
+        if min(height, width) > 0 and height * width > 1 and (numbers[row], columns[column]) == (top, left):
+            yield Merge(row, column, height, width)
+
+
+def _table_blocks(table: Table, index: int, hidden_rows: set[int]) -> Iterator[Block]:
+    step = max(1, _BLOCK_CELLS // len(table.column_letters))
+    left, right = table.column_letters[0], table.column_letters[-1]
+    start = 0
+    for hidden, run in groupby(table.row_numbers, hidden_rows.__contains__):
+        end = start + len(list(run))
+        for first in range(start, end, step):
+            stop = min(first + step, end)
+            yield Block(
+                rows_text(table.rows[first:stop]),
+                "table",
+                "hidden" if hidden else "body",
+                place=f"{left}{table.row_numbers[first]}:{right}{table.row_numbers[stop - 1]}",
+                table=index,
+                first_row=first,
+            )
+        start = end
+
+
+def _share_exact_values(values: dict[str, str], tables: list[Table]) -> None:
+    if len(tables) == 1:
+        tables[0].exact_values = values
+        return
+    last_rows = [table.row_numbers[-1] for table in tables]
+    for name, value in values.items():
+        if area := parse_area(name):
+            tables[bisect_left(last_rows, area[0])].exact_values[name] = value
+
+
+def _gaps(sheet: Sheet, number: int) -> list[Gap]:
+    faults = dict.fromkeys((fault.code, fault.reason) for fault in sheet.faults)
+    gaps = [make_gap(code, reason, [number]) for code, reason in faults]
+    if sheet.without_result:
+        cells = _name("cell", [address(*cell) for cell in sheet.without_result])
+        reason = f"no result was saved for the formula in {cells} on {{pages}}"
+        gaps.append(make_gap("formula_without_result", reason, [number]))
+    return gaps
+
+
+def _hidden_cells(sheet: Sheet) -> str:
+    """Which filled cells a reader of the sheet does not see."""
+    rows = sorted(row for row in sheet.hidden_rows if sheet.rows.get(row))
+    columns = sheet.hidden_columns and sheet.hidden_columns & set[int]().union(*sheet.rows.values())
+    parts = [
+        _name("hidden row", list(map(str, rows))),
+        _name("hidden column", list(map(column_letters, sorted(columns)))),
+        _name("blanked cell", [address(*cell) for cell in sheet.masked]),
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def _name(noun: str, items: list[str]) -> str:
+    if len(items) <= 1:
+        return f"{noun} {items[0]}" if items else ""
+    more = f" and {len(items) - _NAMED_IN_FULL:,} more" if len(items) > _NAMED_IN_FULL else ""
+    return f"{noun}s {', '.join(items[:_NAMED_IN_FULL])}{more}"
