@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import chardetng_py
 
@@ -89,7 +90,7 @@ def _is_full(line: str) -> bool:
 
 def _block(lines: list[str], place: str | None = None) -> Block:
     # One line that carries on a sentence shows that the paragraph is wrapped prose, and no address or log.
-    wrapped = any(_is_full(line) and following[0].islower() for line, following in zip(lines, lines[1:], strict=False))
+    wrapped = any(_is_full(line) and following[0].islower() for line, following in pairwise(lines))
     text = "".join([line + (" " if wrapped and _is_full(line) else "\n") for line in lines])[:-1]
     if _LIST_MARKER.match(text):
         return Block(text, "list_item", level=1, place=place)

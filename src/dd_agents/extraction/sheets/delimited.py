@@ -17,6 +17,10 @@ _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')  # how exports keep leading zeros
 _ONE_NUMBER = re.compile(r"[-+(]?[$€£]?(?:[0-9][0-9.]*,[0-9]{1,2}|[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?)[ %€)]*")
+_JSON_OR_XML = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"]|<[?!A-Za-z])')
+_LABEL = re.compile(r"[^\W\d]|(?:19|20)[0-9]{2}")
+_TITLE_ROWS = 8
+_NOTE_ROWS = 2
 _SAMPLE_CHARS = 200_000
 _SAMPLE_ROWS = 500
 _SENTENCE_WORDS = 7
@@ -51,41 +55,44 @@ def _records(text: str, delimiter: str) -> Iterator[list[str]]:
 
 def _regularity(sample: str, delimiter: str) -> float:
     """From 0 to 1: how well `delimiter` divides the sample into rows of one width."""
-    if delimiter not in sample or sample.lstrip().startswith(("{", "[{", '["', "[[", "<")):  # JSON and XML
+    if delimiter not in sample or _JSON_OR_XML.match(sample):
         return 0
     rows = [row for row in islice(_records(sample, delimiter), _SAMPLE_ROWS) if any(map(str.strip, row))]
     divided = [row for row in rows if sum(1 for value in row if value.strip()) > 1]
     if len(divided) < 2:
         return 0
-    width, count = Counter(map(len, divided)).most_common(1)[0]
-    # Titles above the header and a total or note below the last row do not count against it.
-    body = rows[rows.index(divided[0]) :]
-    outside = min(len(rows) - len(body), 8) + min(len(body) - len(divided), 2)
-    share = max(count, sum(len(row) == width for row in rows) - outside) / (len(rows) - outside)
-    ragged = len(divided) >= 0.9 * (len(rows) - outside) and len(divided) > 3
-    if (share < 0.6 and not ragged) or _is_prose(sample, delimiter, divided, regular=count == len(rows)):
+    width = Counter(map(len, divided)).most_common(1)[0][0]
+    regular = [row for row in rows if len(row) == width]
+    # Titles above the header and a note below the last row do not count against it.
+    titles, notes = min(rows.index(regular[0]), _TITLE_ROWS), min(rows[::-1].index(regular[-1]), _NOTE_ROWS)
+    body_rows = len(rows) - titles - notes
+    share = len(regular) / body_rows
+    if share < 0.6 and (len(divided) < 4 or len(divided) < 0.9 * body_rows):
         return 0
     if delimiter == "," and len(rows[0]) == 1 and all(_ONE_NUMBER.fullmatch(",".join(row)) for row in divided):
         return 0  # one column of amounts under its header
-    return min(share, 1)
-
-
-def _is_prose(sample: str, delimiter: str, rows: list[list[str]], *, regular: bool) -> bool:
-    """Punctuation has a space after it, and a tab that follows a clause number has a sentence after it."""
-    values = [value for row in rows for value in row if value]
+    values = [value for row in divided for value in row if value]
     sentences = sum(len(value.split()) >= _SENTENCE_WORDS for value in values) / len(values)
+    labelled = _is_header(next(row for row in divided if len(row) == width))
     if delimiter in "\t|":
-        return sentences > 0.3 and all(len(value.split()) <= 2 for value in rows[0][:1]) and not _has_header(rows)
+        is_prose = sentences > 0.3 and not labelled  # clause numbers, each with a tab after it
+    else:
+        is_prose = _is_punctuation(sample, delimiter) and not (
+            labelled and share > 0.9 and sentences < 0.1 and len(regular) > max(2, titles + notes)
+        )
+    return 0 if is_prose else min(share, 1)
+
+
+def _is_punctuation(sample: str, mark: str) -> bool:
+    """In a sentence, the mark has a space after it or stands inside a number."""
     unquoted = re.sub(r'"[^"]*"', '""', sample)
-    spaced = len(re.findall(rf"{delimiter}(?: |\r|\n)", unquoted)) - unquoted.count(delimiter * 2)
-    if spaced > 0.5 * unquoted.count(delimiter) and f"{delimiter} " in unquoted:
-        return not (regular and len(rows) > 2 and _has_header(rows) and sentences < 0.1)
-    # In a sentence, a comma with no space after it is inside a number.
-    inside_numbers = len(re.findall(r"[0-9],[0-9]{2,3}\b", unquoted)) if delimiter == "," else 0
-    return spaced + inside_numbers >= 0.9 * unquoted.count(delimiter) and not _has_header(rows)
+    marks = len(re.findall(rf"{mark}[^{mark}\r\n]", unquoted))
+    spaced = len(re.findall(rf"{mark} \S", unquoted))
+    in_numbers = len(re.findall(r"[0-9],[0-9]{2,3}\b", unquoted)) if mark == "," else 0
+    return spaced > 0.4 * marks or spaced + in_numbers >= 0.95 * marks
 
 
-def _has_header(rows: list[list[str]]) -> bool:
-    """The first row is short labels, none of them a number or the end of a sentence."""
-    labels = [value.strip() for value in rows[0] if value.strip()]
-    return all(label[0].isalpha() and len(label.split()) <= 4 and label[-1] not in ".!?" for label in labels)
+def _is_header(row: list[str]) -> bool:
+    """Short labels or years, none of them the end of a sentence."""
+    labels = [value.split() for value in row if value.strip()]
+    return all(len(words) <= 4 and _LABEL.match(words[0]) and words[-1][-1] not in ".!?" for words in labels)
