@@ -1,0 +1,1 @@
+"""Word, slides and their relatives: anydoc, and our own pass for what it drops."""
