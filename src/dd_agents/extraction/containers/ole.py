@@ -1,0 +1,59 @@
+"""OLE compound files, the wrapping of legacy Office files, Outlook messages and embedded objects."""
+
+import io
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import olefile
+
+from dd_agents.errors import ReadError
+
+SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_DAMAGE = (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error)
+
+
+class Storage:
+    """A folder of streams. Names ignore case, and whatever is absent reads as empty."""
+
+    def __init__(self, file: Any, entry: Any) -> None:
+        self._file = file
+        self._children: dict[str, Any] = entry.kids_dict if entry else {}
+        self.class_id: str = entry.clsid if entry else ""
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._children
+
+    def names(self) -> list[str]:
+        return sorted(child.name for child in self._children.values())
+
+    def is_storage(self, name: str) -> bool:
+        return bool(self._children[name.lower()].entry_type == olefile.STGTY_STORAGE)
+
+    def storage(self, name: str) -> "Storage":
+        return Storage(self._file, self._children.get(name.lower()))
+
+    def read(self, name: str) -> bytes:
+        entry = self._children.get(name.lower())
+        if entry is None or entry.entry_type != olefile.STGTY_STREAM or not entry.size:
+            return b""
+        try:
+            # olefile's own look-up by path searches each folder from its start, for every stream.
+            data: bytes = self._file._open(entry.isectStart, entry.size).getvalue()
+        except _DAMAGE as error:
+            raise ReadError("A part of the file is damaged.") from error
+        if len(data) < entry.size:
+            raise ReadError("A part of the file ends early.", "truncated")
+        return data
+
+
+@contextmanager
+def open_storage(source: Path | bytes) -> Iterator[Storage]:
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stream:
+        try:
+            file = olefile.OleFileIO(stream)
+        except _DAMAGE as error:
+            raise ReadError("The file's directory is damaged or cut off.") from error
+        yield Storage(file, file.root)
