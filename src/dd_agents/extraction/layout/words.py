@@ -20,12 +20,14 @@ class Word(Struct, gc=False):
     doubtful: bool = False
     method: str | None = None  # set for OCR words within a native page
     heading: int = 0  # the heading level that the file's own tags give it
+    turned: bool = False  # it runs up, down or aslant; such words are read in the order in which they are given
 
 
 class Rule(Struct, gc=False):
-    """A horizontal or vertical ruling line, or an edge of a shaded area, in the same space as the words."""
+    """A horizontal or vertical ruling line, or a whole shaded rectangle, in the same space as the words."""
 
     x0: float
     top: float
     x1: float
     bottom: float
+    shade: int | None = None  # the colour of a shaded rectangle, as 0xRRGGBB; None for a line
