@@ -28,9 +28,7 @@ PasswordsFile = Annotated[
 Text = Annotated[bool | None, Option("--text/--no-text", help="Read the text. Without it there is no OCR.")]
 Tables = Annotated[bool | None, Option("--tables/--no-tables", help="Find tables.")]
 Markdown = Annotated[bool | None, Option("--markdown/--no-markdown", help="Offer Markdown.")]
-SourceUri = Annotated[
-    str | None, Option("--source-uri", help="For units: the source_uri to record.", metavar="URI")
-]
+SourceUri = Annotated[str | None, Option("--source-uri", help="For units: the source_uri to record.", metavar="URI")]
 SchemaVersion = Annotated[
     str | None, Option("--schema-version", help="For units: the schema_version to record.", metavar="VERSION")
 ]

@@ -169,7 +169,7 @@ def load_deal(path: Path) -> DealConfig:
     output = convert_section(sections.get("output"), Output, "output")
     return DealConfig(
         data_room=msgspec.structs.replace(room, path=room.path and beside(path, room.path)),
-        output=Output(beside(path, output.path or DEFAULT_OUT)),
+        output=Output(output.path and beside(path, output.path)),
         extraction=load_settings(sections, path),
         usage=convert_section(sections["usage"], Pricing, "usage") if sections.get("usage") else None,
     )

@@ -54,6 +54,9 @@ GAP_KINDS: dict[str, GapKind] = {
         "Part of the file, such as a drawing or an embedded object, could not be read.",
         "Open the file in its own program and look at that part.",
     ),
+    "reader_missing": GapKind(
+        "install", "No reader for this format could be loaded.", "Install dd-agents again, and run again.", True
+    ),
     "ocr_unavailable": GapKind(
         "install",
         "Pages need OCR, and no engine or language pack for it is installed.",
@@ -81,6 +84,11 @@ GAP_KINDS: dict[str, GapKind] = {
     ),
     "not_selected": GapKind(
         "run_again", "Only some pages, or no text, were asked for.", "Run again without --pages or --no-text."
+    ),
+    "forgotten": GapKind(
+        "ask_seller",
+        "The file was erased from the store with `forget`, and is not read again.",
+        "Have it taken out of the room.",
     ),
     "over_budget": GapKind("run_again", "The budget ran out first.", "Raise the budget and run again.", True),
     "inaccessible": GapKind(

@@ -1,7 +1,7 @@
 """Sets of page numbers, as people write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from msgspec import Struct
@@ -31,6 +31,13 @@ class PageSelection(Struct, frozen=True):
 
     def __contains__(self, number: int) -> bool:
         return any(first <= number <= last for first, last in self.ranges)
+
+    def within(self, count: int) -> Iterator[int]:
+        """The selected pages of a file that has `count`, each once, ascending."""
+        done = 0
+        for first, last in sorted(self.ranges):
+            yield from range(max(first, done + 1), min(last, count) + 1)
+            done = max(done, last)
 
 
 def format_pages(numbers: Iterable[int]) -> str:

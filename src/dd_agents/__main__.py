@@ -1,0 +1,3 @@
+from dd_agents.cli import main
+
+main()

@@ -1,0 +1,118 @@
+"""`dd-agents ingest`."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from dd_agents.cli import options
+from dd_agents.cli.output import count, note, plain, print_json
+
+if TYPE_CHECKING:
+    from dd_agents.room.summary import Summary
+
+
+def ingest(
+    sources: Annotated[
+        list[str],
+        Argument(help="A folder, a file, a deal config, a storage URL, or HTTP(S) URLs.", metavar="SOURCE..."),
+    ],
+    out: Annotated[
+        Path | None, Option("--out", help="The folder for the store. Default: dd-out.", metavar="DIR")
+    ] = None,
+    languages: options.Languages = None,
+    ocr: options.Ocr = None,
+    ocr_backend: options.Backend = None,
+    passwords_file: options.PasswordsFile = None,
+    pages: options.Pages = None,
+    text: options.Text = None,
+    tables: options.Tables = None,
+    markdown: options.Markdown = None,
+    workers: options.Workers = None,
+    scheduler: Annotated[
+        str | None, Option("--scheduler", help="Run on this Dask scheduler's workers.", metavar="ADDRESS")
+    ] = None,
+    room_moved: Annotated[bool, Option("--room-moved", help="This is the store's room, in a new place.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit 1 when anything was not read.")] = False,
+    as_json: options.AsJson = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Read a data room into a store. A later run reads only what changed.
+
+    Example: dd-agents ingest ./room --languages deu,eng
+    """
+    from dd_agents.api import run_ingest
+
+    try:
+        with _progress_bar(shown=not quiet and sys.stderr.isatty()) as progress:
+            folder, _, summary = run_ingest(
+                sources,
+                out,
+                room_moved,
+                scheduler,
+                progress,
+                languages=languages,
+                ocr=ocr,
+                ocr_backend=ocr_backend,
+                passwords_file=passwords_file,
+                pages=pages,
+                text=text,
+                tables=tables,
+                markdown=markdown,
+                workers=workers,
+            )
+    except KeyboardInterrupt:
+        note("Stopped. Finished work is kept: run the same command to go on.")
+        raise Exit(130) from None
+    if as_json:
+        print_json(summary)
+    elif not quiet:
+        print("\n".join(_describe(summary, folder)))
+    if strict and summary.incomplete + summary.failed:
+        raise Exit(1)
+
+
+@contextmanager
+def _progress_bar(shown: bool) -> Iterator[Callable[[float, int, int], None] | None]:
+    if not shown:
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left"
+    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=300) as bar:
+        task = bar.add_task("Listing the room", total=1)
+        yield lambda share, done, total: bar.update(task, completed=share, description=f"{done:,} of {total:,} files")
+
+
+def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
+    inside = f" and {summary.members:,} more inside them" if summary.members else ""
+    yield (
+        f"{count(summary.files, 'file')}{inside}: {count(summary.pages, 'page')}, "
+        f"{summary.ocr_pages:,} read by OCR, in {summary.seconds:,.1f} s."
+    )
+    if summary.unchanged or summary.removed:
+        yield f"Since the last run: {summary.unchanged:,} unchanged, {summary.removed:,} removed."
+    yield ""
+    yield f"  Complete    {summary.complete:>7,}"
+    yield f"  Incomplete  {summary.incomplete:>7,}"
+    yield f"  Failed      {summary.failed:>7,}"
+    if (usage := summary.usage).cost is not None:
+        decimals = max(2, -int(usage.cost.normalize().as_tuple().exponent))
+        yield (
+            f"\nThis run cost {usage.cost:,.{decimals}f}: {count(usage.documents, 'document')}, "
+            f"{count(usage.text_pages, 'text page')}, {count(usage.ocr_pages, 'OCR page')}."
+        )
+    if summary.gaps:
+        shown = len(summary.worst_gaps)
+        yield f"\nNot read{f' (the worst {shown} of {summary.gaps:,} gaps)' if shown < summary.gaps else ''}:"
+    for placed in summary.worst_gaps:
+        yield f"  {plain(placed.path)}: {plain(placed.gap.reason)}"
+        yield f"      {plain(placed.gap.remedy)}"
+    where = "" if folder == options.DEFAULT_STORE else f" --out {plain(shlex.quote(str(folder)))}"
+    yield f"\nNext: dd-agents {'coverage' if summary.gaps else 'review'}{where}"

@@ -1,0 +1,69 @@
+"""Which readers are tried for each format, and in what order."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from dd_agents.config.settings import Settings
+
+
+class Step(NamedTuple):
+    name: str
+    function: str  # "module:name" in this package, imported only when the step is reached
+    libraries: tuple[str, ...] = ()  # whose versions decide the result
+    program: str | None = None
+
+
+PDFIUM = Step("pdfium", "pdf.reader:read", ("pypdfium2",))
+PDFTOTEXT = Step("pdftotext", "pdf.pdftotext:read", program="pdftotext")
+MARKITDOWN = Step("markitdown", "markitdown:read", ("markitdown",))
+WORD = Step("anydoc", "office.word:read", ("firecrawl-anydoc",))
+SLIDES = Step("anydoc", "office.slides:read", ("firecrawl-anydoc",))
+ANYDOC = Step("anydoc", "office.anydoc:read", ("firecrawl-anydoc",))
+IMAGE = Step("image", "images:read", ("pillow",))
+TEXT = Step("text", "text:read", ("chardetng-py",))
+ARCHIVE = Step("archive", "containers.archives:read", ("py7zr", "pyzipper"))
+MAIL = Step("mail", "containers.mail:read", ("olefile",))
+
+CHAINS: dict[str, tuple[Step, ...]] = {
+    "pdf": (PDFIUM, PDFTOTEXT, MARKITDOWN),
+    "image": (IMAGE,),
+    "docx": (WORD, MARKITDOWN),
+    "pptx": (SLIDES, MARKITDOWN),
+    **dict.fromkeys(("doc", "rtf", "odt", "epub"), (WORD, MARKITDOWN)),
+    **dict.fromkeys(("ppt", "odp"), (SLIDES, MARKITDOWN)),
+    "xlsx": (Step("xlsx", "sheets.xlsx:read"), ANYDOC, MARKITDOWN),
+    "xls": (Step("xlrd", "sheets.xls:read", ("xlrd",)), ANYDOC, MARKITDOWN),
+    "xlsb": (Step("xlsb", "sheets.xlsb:read"), ANYDOC),
+    "ods": (Step("ods", "sheets.ods:read"), ANYDOC),
+    "html": (MARKITDOWN,),
+    "text": (TEXT,),
+    **dict.fromkeys(("zip", "7z", "tar", "compressed", "pkcs7"), (ARCHIVE,)),
+    **dict.fromkeys(("eml", "mbox", "msg", "mhtml", "tnef"), (MAIL,)),
+}
+
+# Formats that are read page by page, and what reads one of their pages by OCR.
+PAGE_OCR = {"pdf": "pdf.reader:ocr_page", "image": "images:ocr_page"}
+
+# `office_backend: markitdown` puts it first for these. It does not really read the other Office formats.
+SWAPPABLE = frozenset({"docx", "pptx"})
+
+# Formats that only wrap another. The step writes the inner file, which is then identified and read.
+WRAPPERS = {
+    "encrypted_office": Step("decrypt", "containers.decrypt:unlock"),
+    **dict.fromkeys(
+        ("flat_opc", "word_2003_xml", "excel_2003_xml", "flat_odf"), Step("repackage", "containers.flat:repackage")
+    ),
+}
+
+# Files embedded in these are members, whichever step read the text.
+OFFICE = frozenset(format for format, steps in CHAINS.items() if {WORD, SLIDES, ANYDOC} & set(steps)) - {"epub"}
+
+
+def chain_for(format: str, settings: Settings) -> tuple[Step, ...]:
+    steps = CHAINS.get(format, ())
+    return steps[::-1] if format in SWAPPABLE and settings.office_backend == "markitdown" else steps
+
+
+def load(function: str) -> Any:
+    module, name = function.split(":")
+    return getattr(import_module(f"{__package__}.{module}"), name)
