@@ -24,7 +24,7 @@ class ClusterExecutor(Executor):
             raise UsageError("--scheduler needs Dask: install dd-agents with the `cluster` extra") from None
         self._seconds = settings.task_timeout_seconds
         try:
-            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot reach the Dask scheduler at {address}: {error}") from None
         try:

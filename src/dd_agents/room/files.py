@@ -83,7 +83,7 @@ def unpack(members: Iterable[Member], folder: Path, settings: Settings) -> tuple
             except Exception as error:  # noqa: BLE001
                 gap = cause_gap(error)
             name = _member_name(member.name)
-            if not is_litter(name, file and file.size):
+            if not is_litter(name, file.size if file else None):
                 name = distinct(name, taken)
                 records.append(MemberRecord(name, file.sha256, file.size) if file else MemberRecord(name, gap=gap))
             total += file.size if file else 0

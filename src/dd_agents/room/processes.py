@@ -66,7 +66,7 @@ class ProcessExecutor(Executor):
         return ReadError(reason, "worker_failed")
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._pool.stop()  # type: ignore[no-untyped-call]
+        self._pool.stop()
         self._pool.join()
 
 

@@ -45,7 +45,8 @@ class Workers:
     def __init__(self, settings: Settings, cluster: tuple[Executor, int] | None = None, start_inline: bool = False):
         self._settings = settings
         self._inline = start_inline
-        self._executor, self.count = cluster or (None, settings.workers or core_count())
+        self._executor: Executor | None = cluster[0] if cluster else None
+        self.count = cluster[1] if cluster else settings.workers or core_count()
         # A task waits behind each running one, so that no worker idles while the coordinator writes.
         self._slots = asyncio.Semaphore(2 * self.count)
 

@@ -1,0 +1,6 @@
+# The example room. Its companies and figures are invented.
+data_room:
+  path: room
+extraction:
+  ocr_languages: [eng]
+  ocr_backend: tesseract

@@ -1,0 +1,25 @@
+import os
+import socket
+
+import pytest
+
+from dd_agents.config.threads import use_one_thread
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+use_one_thread()
+
+OLLAMA_PORT = 11434
+
+
+@pytest.fixture(autouse=True)
+def no_real_ollama(monkeypatch):
+    """A developer's own Ollama must neither be asked nor change a result."""
+    for name in ("connect", "connect_ex"):
+
+        def guarded(self, address, real=getattr(socket.socket, name)):
+            if isinstance(address, tuple) and address[1] == OLLAMA_PORT:
+                pytest.fail("a test reached for the default Ollama port: set ocr_backend or ollama_host")
+            return real(self, address)
+
+        monkeypatch.setattr(socket.socket, name, guarded)
