@@ -24,7 +24,7 @@ _PLAIN_LETTERS = str.maketrans(
 _PUNCTUATION = {"’": "'", "ʼ": "'", "‐": "-", "‑": "-", "٬": ",", "\u200b": ""}
 
 
-def is_unspaced(character: str) -> bool:
+def _is_unspaced(character: str) -> bool:
     """Whether its script leaves no spaces around words, so that any character may start one."""
     return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
 
@@ -35,6 +35,11 @@ def fold(text: str) -> str:
         text = _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
     text = _THOUSANDS.sub("", text.lower())
     return _PLURAL_E.sub("", _PLURAL_S.sub("", _PLURAL_IES.sub("y", text)))
+
+
+def fold_letter(character: str) -> str:
+    """One letter, digit or accent as the index holds it."""
+    return _fold_character(character).strip()
 
 
 def split(folded: str) -> list[str]:
@@ -74,7 +79,7 @@ def _fold_character(character: str) -> str:
         return plain if plain.isascii() and category[0] == "P" else " "
     if plain != character:
         return _fold_run(plain)
-    if is_unspaced(character):
+    if _is_unspaced(character):
         return f" {character} "
     parts = unicodedata.normalize("NFD", character.casefold()).translate(_PLAIN_LETTERS)
     return parts if parts == character else "".join(map(_fold_character, parts))

@@ -1,0 +1,263 @@
+"""What the tools return. Each answer is a plain dict, ready for `json.dumps`."""
+
+from collections.abc import Iterable
+from typing import NotRequired, TypedDict
+
+from dd_agents.model import Flag, Gap, Layer, PageKind, Status, format_pages
+
+_LONGEST_PAGE_LIST = 300  # characters
+
+
+class Citation(TypedDict):
+    source_path: str
+    exact_quote: str
+    page: NotRequired[int | None]
+
+
+class GapNote(TypedDict):
+    source_path: str
+    code: str
+    pages: str  # "3, 4, 7-12"; empty for the file as a whole
+    reason: str
+    remedy: str
+
+
+class FlagNote(TypedDict):
+    code: str
+    pages: str
+    detail: str
+
+
+class PageBox(TypedDict):
+    page: int
+    box: list[float]  # left, top, right, bottom, in the page's units
+
+
+class Occurrence(TypedDict):
+    source_path: str
+    page_number: int
+    label: str
+    layer: Layer
+
+
+class Difference(TypedDict):
+    quote: str
+    source: str
+
+
+class Nearest(TypedDict):
+    page_number: int
+    label: str
+    text: str
+    differences: list[Difference]
+
+
+class Verification(TypedDict):
+    found: bool
+    source_path: str
+    page_number: int | None  # where the quote starts
+    end_page_number: int | None
+    matched_text: str | None
+    context_before: str | None
+    context_after: str | None
+    omitted: list[str]  # what each ellipsis leaves out
+    label: str | None
+    boxes: list[PageBox]
+    layer: Layer | None
+    method: str | None
+    doubtful: bool
+    sha256: str | None
+    warnings: list[str]
+    occurrence_count: int
+    occurrences: list[Occurrence]
+    reason: str | None  # why it was not found
+    nearest: Nearest | None
+    elsewhere: list[Occurrence]  # other documents that do hold it
+    gaps: list[GapNote]
+    source_changed: bool | None  # None when the original cannot be looked at
+
+
+class Verifications(TypedDict):
+    verified: int
+    failed: int
+    note: str | None
+    results: list[Verification]
+
+
+class Hit(TypedDict):
+    source_path: str
+    page_number: int
+    label: str
+    snippet: str  # verifies as it stands
+    layer: Layer
+    method: str
+    doubtful: bool
+    source_changed: bool | None
+    also_in: list[str]  # other paths with the same bytes
+
+
+class Unread(TypedDict):
+    documents: int
+    gaps: list[GapNote]  # the first few; `get_coverage` pages through all
+
+
+class SearchResults(TypedDict):
+    query: str
+    hits: list[Hit]
+    next_offset: int | None
+    note: str | None
+    unread: Unread
+
+
+class FileMatch(TypedDict):
+    page_number: int
+    label: str
+    matched_text: str
+    snippet: str
+    layer: Layer
+    method: str
+    doubtful: bool
+
+
+class FileMatches(TypedDict):
+    source_path: str
+    query: str
+    total_matches: int
+    matches: list[FileMatch]
+    next_offset: int | None
+    note: str | None
+    gaps: list[GapNote]
+    source_changed: bool | None
+
+
+class PageText(TypedDict):
+    page_number: int
+    kind: PageKind
+    label: str | None
+    method: str
+    text: str
+
+
+class Resume(TypedDict):
+    start_page: int
+    offset: int
+
+
+class PageContent(TypedDict):
+    source_path: str
+    page_count: int
+    pages: list[PageText]
+    next: Resume | None
+    gaps: list[GapNote]
+    flags: list[FlagNote]
+    source_changed: bool | None
+
+
+class TableRows(TypedDict):
+    page_number: int
+    index: int  # on its page, from 1
+    label: str
+    layer: Layer
+    method: str
+    continues: bool
+    row_count: int
+    first_row: int
+    rows: list[list[str | None]]
+    merged: list[dict[str, int]]
+    row_numbers: NotRequired[list[int]]
+    column_letters: NotRequired[list[str]]
+    hidden_rows: NotRequired[list[int]]
+    hidden_columns: NotRequired[list[str]]
+    exact_values: NotRequired[dict[str, str]]
+
+
+class Tables(TypedDict):
+    source_path: str
+    table_count: int
+    tables: list[TableRows]
+    next_offset: int | None
+    gaps: list[GapNote]
+    source_changed: bool | None
+
+
+class PageImage(TypedDict):
+    source_path: str
+    page_number: int
+    width: int
+    height: int
+    media_type: str
+    data: str  # base64
+
+
+class DocumentSummary(TypedDict):
+    source_path: str
+    format: str
+    status: Status
+    page_count: int
+    ocr_pages: int
+    gaps: list[str]
+    flags: list[str]
+
+
+class Documents(TypedDict):
+    total: int
+    documents: list[DocumentSummary]
+    next_offset: int | None
+
+
+class Coverage(TypedDict):
+    documents: int
+    complete: int
+    incomplete: int
+    failed: int
+    pages: int
+    text_pages: int
+    ocr_pages: int
+    pages_with_gaps: int
+    gap_counts: dict[str, int]
+    flag_counts: dict[str, int]
+    gaps: list[GapNote]
+    next_offset: int | None
+
+
+def gap_notes(path: str, gaps: Iterable[Gap], first: int = 1, last: int | None = None) -> list[GapNote]:
+    """The gaps of the file as a whole, and those that touch these pages."""
+    return [
+        GapNote(
+            source_path=path, code=gap.code, pages=_pages(gap.pages), reason=clip(gap.reason, 600), remedy=gap.remedy
+        )
+        for gap in gaps
+        if _touches(gap.pages, first, last)
+    ]
+
+
+def flag_notes(flags: Iterable[Flag], first: int, last: int) -> list[FlagNote]:
+    return [
+        FlagNote(code=flag.code, pages=_pages(flag.pages), detail=clip(flag.detail, 300))
+        for flag in flags
+        if _touches(flag.pages, first, last)
+    ]
+
+
+def unread_sentence(gaps: list[GapNote]) -> str:
+    """What a miss must add, so that it is not taken for proof of absence."""
+    if not gaps:
+        return ""
+    places = [f"{'page ' + gap['pages'] if gap['pages'] else 'the file'} ({gap['code']})" for gap in gaps[:5]]
+    return f" It may be in what could not be read in full: {'; '.join(places)}."
+
+
+def clip(text: str, length: int) -> str:
+    """Both ends of a text that is too long."""
+    if len(text) <= length:
+        return text
+    half = length // 2
+    return f"{text[:half]} [{len(text) - 2 * half:,} more characters] {text[-half:]}"
+
+
+def _touches(pages: list[int], first: int, last: int | None) -> bool:
+    return not pages or any(first <= page and (last is None or page <= last) for page in pages)
+
+
+def _pages(numbers: list[int]) -> str:
+    return clip(format_pages(numbers), _LONGEST_PAGE_LIST)

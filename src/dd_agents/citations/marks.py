@@ -1,0 +1,146 @@
+"""Whether what stands between two words of a quote differs from the source in typography alone."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from typing import NamedTuple
+
+import regex
+
+from dd_agents.citations.words import UNSPACED
+
+SOFT_HYPHEN = "\xad"  # also stands for a line end that the reader closed up
+OPTIONAL_SPACE = "\u200b"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+TO_SUPERSCRIPT = str.maketrans("0123456789", SUPERSCRIPTS)
+
+_FAMILIES = {
+    "'": "‘’‚‛′‹›´`ʹʻʼ＇",
+    '"': "“”„‟″«»ʺ＂「」『』",
+    "-": "‐‑‒–⁃﹣－",
+    "--": "—―⸺﹘",
+    "•": "●○◦▪■▫‣➢➤►▶◆◇❖",
+    "\n": "\r\v\f\x85\u2028\u2029",
+    "\t": "|",
+    "": "ـ\u034f\ufe0e\ufe0f",
+}
+
+
+class _Plain(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        if character in f"\n\t{SOFT_HYPHEN}{OPTIONAL_SPACE}™℠" or category == "No":
+            plain = character
+        elif category in ("Cf", "Cc"):
+            plain = ""
+        elif 0xF000 <= code <= 0xF0FF:  # a bullet from a symbol font
+            plain = "•"
+        else:
+            plain = unicodedata.normalize("NFKC", character)
+        self[code] = plain
+        return plain
+
+
+_PLAIN = _Plain({ord(member): plain for plain, members in _FAMILIES.items() for member in members})
+
+_LINE_END_HYPHEN = re.compile(rf"-?{SOFT_HYPHEN}\s*|-[ \n]+")
+_STRUCTURE = r"(?:#{1,6}|>+|[-*+·])\s+"
+_LEADING_STRUCTURE = re.compile(rf"(?<=\n)[ ]*(?:{_STRUCTURE})+")
+_ANY_STRUCTURE = re.compile(rf"(?<!\S)(?:{_STRUCTURE})+")
+_COULD_BE_SIGN = regex.compile(r"[-+>]\s*\p{Sc}?\s*$")
+_ITEM_NUMBER = re.compile(r"\d{1,3}[.)]\s|\d{1,2}(?:\.\d{1,2})*\.? +[^\sa-z\d]\w*[a-z]|\d{1,2}(?:\.\d{1,2}){2}")
+_SIGN = regex.compile(r"(?<![0a)\]%-])[-−](?=\p{Sc}?\.?0$)")
+_DECIMAL = re.compile(r"(?<![a.])[.,](?=0$)")
+_STANDALONE_RUN = re.compile(r"(?<=\s)[*_]+(?=\s)|(?<=0)[*_]+(?=0)|(?<=[0a])[*_](?=[0a])")
+_IGNORED = re.compile(rf"""(?:\. ?){{5,}}|[\s'"•*_{SOFT_HYPHEN}{OPTIONAL_SPACE}]""")
+_DASHES = re.compile("[-−]+")
+_SEPARATOR = re.compile(r"""[\s"•]|\.{5}""")
+_YEAR = re.compile(r"(?:19|20)\d\d\b")
+_OPENING_QUOTE = re.compile(r"""(?<!\w)['"]\S""")
+_RAISED = re.compile(rf"[{SUPERSCRIPTS}]+")
+_SQUARED_UNIT = re.compile(r"(?<![^\W\d])(?:[kcm]?m|ft|yd|in)$")
+_UNSPACED = regex.compile(UNSPACED)
+
+
+class Setting(NamedTuple):
+    """The source on either side of a gap. At the edge of a quote, the outer side is empty."""
+
+    before: str
+    after: str
+    footnotes: Container[str]  # the raised numbers that have a note nearby
+
+
+def plain(text: str) -> str:
+    """One form for each family of quote marks, dashes, bullets and spaces. An em dash is `--`."""
+    return text.translate(_PLAIN)
+
+
+def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool = False) -> bool:
+    quoted, source = plain(quoted), plain(source)
+    if quoted == source:
+        return True
+    if _is_foot_or_inch(source, setting) and quoted[:1] != source[0]:
+        return False
+    quoted_forms, source_forms = {quoted}, {source, without_footnote_marks(source, setting)}
+    if starts_line or "\n" in source:
+        # Markdown opens a line with marks of its own; but before a number, a dash or `>` may be a sign.
+        before_number = setting.after[:1].isdigit() and not _ITEM_NUMBER.match(setting.after)
+        if not (before_number and _COULD_BE_SIGN.search(quoted)) or "•" in source:
+            quoted_forms.add(_ANY_STRUCTURE.sub(" ", quoted))
+        if not (before_number and _COULD_BE_SIGN.search(source)):
+            source_forms |= {_LEADING_STRUCTURE.sub("", form) for form in source_forms}
+    return not _readings(quoted_forms, setting).isdisjoint(_readings(source_forms, setting))
+
+
+def without_footnote_marks(gap: str, setting: Setting) -> str:
+    """A quote may leave out a footnote mark, but not a power: `m²`, or `10⁶` where there is no note 6."""
+
+    def keep_power(raised: re.Match[str]) -> str:
+        if raised.start() == 0:
+            if _SQUARED_UNIT.search(setting.before):
+                return raised[0]
+            if setting.before[-1:].isdigit() and raised[0] not in setting.footnotes:
+                return raised[0]
+        return ""
+
+    return _RAISED.sub(keep_power, gap)
+
+
+def _is_foot_or_inch(gap: str, setting: Setting) -> bool:
+    closes_nothing = gap[:1] in ("'", '"') and setting.before[-1:].isdigit()
+    return closes_nothing and not _OPENING_QUOTE.search(plain(setting.before))
+
+
+def _readings(gaps: set[str], setting: Setting) -> set[str]:
+    """What the gaps may stand for: their marks, " " for a mere break between words, or "" for none."""
+    left, right = _kind(setting.before[-1:]), _kind(setting.after[:1])
+    # Beside a number, or in a script without spaces, a space does not change what the words are.
+    spacing_is_free = left != right or not left or bool(_UNSPACED.search(setting.before[-1] + setting.after[0]))
+    readings = set()
+    for gap in gaps:
+        if left == right == "a" and _LINE_END_HYPHEN.fullmatch(gap):
+            readings |= {"", "-"}
+        elif left and right and gap == "'":
+            readings.add(gap)
+        elif gap == "," and left == "0" and _YEAR.match(setting.after):
+            readings.add(gap)  # a date that lost its space
+        elif marks := _marks(left, gap.replace(SOFT_HYPHEN, ""), right):
+            readings.add(marks)
+        elif spacing_is_free or (gap and not gap.strip(OPTIONAL_SPACE) and left == "a"):
+            readings |= {"", " "}
+        else:
+            readings.add(" " if _SEPARATOR.search(gap) else "")
+    return readings
+
+
+def _marks(left: str, gap: str, right: str) -> str:
+    """The marks that carry meaning. One whose meaning depends on touching a number gets a letter of its own."""
+    text = _SIGN.sub("S", left + gap + right)
+    text = _DECIMAL.sub(lambda mark: "D" + mark[0], text)
+    text = _STANDALONE_RUN.sub("R", text)
+    return _DASHES.sub("-", _IGNORED.sub("", text[len(left) : len(text) - len(right)]))
+
+
+def _kind(character: str) -> str:
+    return "" if not character else "0" if character.isdecimal() else "a"

@@ -1,0 +1,201 @@
+"""Deciding whether a passage is the quote."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from dd_agents.citations.edges import REACH, cuts
+from dd_agents.citations.marks import SOFT_HYPHEN, Setting, plain, same_marks
+from dd_agents.citations.paths import ASIDES, Path, find_paths
+from dd_agents.citations.places import sheet_rows
+from dd_agents.citations.quote import Piece
+from dd_agents.citations.source import Segment, Source
+from dd_agents.citations.words import Words, skeleton
+
+MAX_OMITTED_LETTERS = 10_000  # about four pages; with no limit, any sentence could be put together from single words
+
+Fault = Literal["cut", "marks", "layers", "deleted"]
+
+_ENDS_SENTENCE = re.compile(r"""[.!?。]['")\]\s]*$""")
+_LONGEST_EDGE = 200
+
+
+class Match(NamedTuple):
+    segments: list[Segment]
+    start: int  # positions in the source
+    end: int
+
+
+class Matcher:
+    """One search of one document. It remembers why passages with the right letters were refused."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.faults: dict[Fault, int] = {}  # with the first block at which each was met
+
+    def chains(self, pieces: list[Piece], start: int, end: int) -> Iterator[list[Match]]:
+        """Each place at which all the pieces stand in order, in one layer, with as little between them as may be."""
+        held: list[Match] | None = None
+        for first in self.matches(pieces[0], start, end):
+            chain = self._complete([first], pieces[1:])
+            if chain is None:
+                continue
+            if held and held[-1] != chain[-1]:
+                yield held
+            held = chain
+        if held:
+            yield held
+
+    def matches(self, piece: Piece, start: int, end: int) -> Iterator[Match]:
+        source = self.source
+        for path in find_paths(source, piece.skeleton, start, end):
+            outcome = self._judge(piece, path)
+            if isinstance(outcome, str):
+                self.faults.setdefault(outcome, path.blocks[0])
+            else:
+                first, last = path.blocks[0], path.blocks[-1]
+                yield Match(outcome, source.positions[first] + path.start, source.positions[last] + path.end)
+
+    def _complete(self, chain: list[Match], pieces: list[Piece]) -> list[Match] | None:
+        for piece in pieces:
+            last = chain[-1]
+            nearby = self.matches(piece, last.end, last.end + MAX_OMITTED_LETTERS)
+            following = next((match for match in nearby if self._may_follow(last, match)), None)
+            if following is None:
+                return None
+            chain.append(following)
+        return chain
+
+    def _may_follow(self, first: Match, second: Match) -> bool:
+        source, left, right = self.source, first.segments[-1].block, second.segments[0].block
+        same_voice = source.layers[left] == "body" or source.blocks[left].author == source.blocks[right].author
+        return source.layers[left] == source.layers[right] and same_voice and not source.unread_between(left, right)
+
+    def _judge(self, piece: Piece, path: Path) -> list[Segment] | Fault:
+        source, first, last = self.source, path.blocks[0], path.blocks[-1]
+        start, end = source.words(first).start_of(path.start), source.words(last).end_of(path.end)
+        if start is None or end is None:
+            return "cut"
+        segments = _trim([source.whole(block) for block in path.blocks], start, end)
+        lead, trail = source.before(segments[0], _LONGEST_EDGE), source.after(segments[-1], _LONGEST_EDGE)
+        before, after = source.text(lead), source.text(trail)
+        text = "\n".join([self._with_line_ends(segment) for segment in segments])
+        footnotes = source.footnotes(first, last)
+        head = _head_length(piece.head, before, Setting("", text[:REACH], footnotes))
+        tail = _tail_length(piece.tail, after, Setting((before + text)[-REACH:], "", footnotes))
+        if head is None or tail is None or not _same_gaps(piece, before, text, footnotes):
+            return "marks"
+        whole, opening, closing = before + text + after, len(before) - head, len(before) + len(text) + tail
+        if any(cuts(whole[:cut], whole[cut:], footnotes) for cut in (opening, closing)):
+            return "cut"
+        if piece.rows and not piece.rows <= sheet_rows(source, segments):
+            return "marks"
+        if not path.one_text and not self._keeps_layers_apart(piece, segments):
+            return "layers"
+        if source.layers[first] == "deleted":
+            return "deleted"
+        return self._widen(segments, head, tail)
+
+    def _widen(self, segments: list[Segment], head: int, tail: int) -> list[Segment]:
+        """Take in the marks that the quote has before its first word and after its last."""
+        if head:
+            *outer, inner = self.source.before(segments[0], head)
+            segments = [*outer, segments[0]._replace(start=inner.start), *segments[1:]]
+        if tail:
+            inner, *outer = self.source.after(segments[-1], tail)
+            segments = [*segments[:-1], segments[-1]._replace(end=inner.end), *outer]
+        return segments
+
+    def _with_line_ends(self, segment: Segment) -> str:
+        """The segment's text, with a soft hyphen wherever a line ended within a word."""
+        block = self.source.blocks[segment.block]
+        joins = [
+            below.start
+            for above, below in pairwise(block.spans)
+            if above.end == below.start
+            and segment.start < below.start < segment.end
+            and below.box[1] != above.box[1]
+            and below.box[0] < above.box[2] - (above.box[3] - above.box[1])
+        ]
+        return SOFT_HYPHEN.join(
+            [block.text[start:end] for start, end in pairwise([segment.start, *joins, segment.end])]
+        )
+
+    def _keeps_layers_apart(self, piece: Piece, segments: list[Segment]) -> bool:
+        """A quote may start or end in a header, footer or note, so long as that finishes no sentence of the body."""
+        source = self.source
+        if any(source.layers[segment.block] not in ("body", *ASIDES) for segment in segments):
+            return False
+        offset = 0
+        for left, right in pairwise(segments):
+            offset += len(skeleton(source.text([left])))
+            if source.layers[left.block] == source.layers[right.block] or "\n" in piece.gaps.get(offset, ""):
+                continue
+            left_block, right_block = source.blocks[left.block], source.blocks[right.block]
+            if right_block.text[:1].islower():
+                return False
+            is_open = left_block.kind in ("paragraph", "list_item") and not _ENDS_SENTENCE.search(
+                plain(left_block.text)
+            )
+            if left_block.layer == "body" and (is_open or left_block.kind == "table"):
+                return False
+        return True
+
+
+def _trim(segments: list[Segment], start: int, end: int) -> list[Segment]:
+    segments[0] = segments[0]._replace(start=start)
+    segments[-1] = segments[-1]._replace(end=end)
+    return segments
+
+
+def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str]) -> bool:
+    words = Words(text)
+    gaps = words.gaps()
+    for offset in gaps.keys() | piece.gaps.keys():
+        if offset in gaps:
+            start, end = gaps[offset]
+        else:  # the quote has a gap inside a word of the source
+            start = end = _inside(words, offset)
+        quoted = piece.gaps.get(offset, "")
+        if quoted != text[start:end]:
+            left = (before + text[:start])[-REACH:] if start < REACH else text[start - REACH : start]
+            if not same_marks(quoted, text[start:end], Setting(left, text[end : end + REACH], footnotes)):
+                return False
+    return True
+
+
+def _inside(words: Words, offset: int) -> int:
+    """The index in the text for an offset of the skeleton that lies within a word."""
+    start, end = words.around(offset)
+    letters = offset - len(skeleton(words.text[:start]))
+    return next((index for index in range(start + 1, end) if len(skeleton(words.text[start:index])) >= letters), end)
+
+
+def _head_length(quoted: str, before: str, setting: Setting) -> int | None:
+    """How many characters before the passage's first word stand for the marks that open the quote."""
+    if not quoted:
+        return 0
+    spans = Words(before).spans
+    gap = before[spans[-1][1] :] if spans else before
+    starts_line = "\n" in gap or not spans
+    fitting = [
+        length
+        for length in range(len(gap) + 1)
+        if same_marks(quoted, gap[len(gap) - length :], setting, starts_line=starts_line)
+    ]
+    return min(fitting, key=lambda length: _misfit(quoted, gap[len(gap) - length :]), default=None)
+
+
+def _tail_length(quoted: str, after: str, setting: Setting) -> int | None:
+    if not quoted:
+        return 0
+    spans = Words(after).spans
+    gap = after[: spans[0][0]] if spans else after
+    fitting = [length for length in range(len(gap) + 1) if same_marks(quoted, gap[:length], setting)]
+    return min(fitting, key=lambda length: _misfit(quoted, gap[:length]), default=None)
+
+
+def _misfit(quoted: str, source: str) -> tuple[bool, int]:
+    """Of the stretches that fit, the best is as long as the quote's own and keeps to the line."""
+    return "\n" in source and "\n" not in quoted, abs(len("".join(quoted.split())) - len("".join(source.split())))

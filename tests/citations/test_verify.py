@@ -1,0 +1,392 @@
+import json
+
+import pytest
+from citations.made import aside, document, page, table_page
+
+from dd_agents.citations.verify import verify_quote
+from dd_agents.exports.markdown import page_markdown, to_markdown
+from dd_agents.exports.text import render_text
+from dd_agents.model import Block, Span, make_gap
+
+
+def verifies(source, quote):
+    return verify_quote(document(source), quote)["found"]
+
+
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("The  Seller\tshall\npay.", "the seller shall pay."),
+        ("the “Company” and Seller’s heirs", 'the "Company" and Seller\'s heirs'),
+        ("the “Company” shall", "the 'Company' shall"),
+        ("the “Company” shall", "the Company shall"),
+        ("the “Phase 2” trial", "the 'Phase 2' trial"),
+        ("It shall pay now.", "“shall pay”"),
+        ("fees—and costs – of 10–20 days", "fees -- and costs - of 10-20 days"),
+        ("a loss of −500", "a loss of -500"),
+        ("the ﬁnal oﬀer", "the final offer"),
+        ("Große Straße", "GROSSE STRASSE"),
+        ("caf\u00e9 lease", "cafe\u0301 lease"),
+        ("on termination of", "on termi-\nnation of"),
+        ("on termi- nation of", "on termination of"),
+        ("on termi\xadnation of", "on termination of"),
+        ("a non-exclusive right", "a non-\nexclusive right"),
+        ("pay the Fee of $500", "pay the **Fee** of _$500_"),
+        ("**Term.** One year", "Term. One year"),
+        ("a fee of [***] a year", r"a fee of \[\*\*\*\] a year"),
+        ("AT&T <legal>", "AT&amp;T &lt;legal>"),
+        ("pay\u037e and", "pay; and"),
+        ("in \u200bSection\u200b12, the", "in Section 12, the"),
+        ("Section 5 (a) , and", "Section 5(a), and"),
+        ("EUR 1\u202f500\xa0000 net", "EUR 1 500 000"),
+        ("March 1,2020", "March 1, 2020"),
+        ("Total ........... 500", "Total 500"),
+        ("so the Seller pays", "[T]he Seller pays"),
+        ("本合同自 2024 年生效。", "合同自2024年"),
+        ("Ｆｅｅ：５００", "Fee: 500"),
+        ("a price of $1,500,000 in cash", "1,500,000"),
+        ("One Million Dollars ($1,000,000) in cash", "$1,000,000"),
+        ("within thirty (30) days", "30"),
+        ("the Seller's heirs", "the Seller"),
+        ("Fee – 500 a year", "500 a year"),
+        ("the fee.¹ It is due", "the fee. It is due"),
+        (["a fee of $500¹ is due", aside("1 Net of tax.", "note")], "a fee of $500 is due"),
+        (["a fee of $500¹ is due", aside("1 Net of tax.", "note")], "$500"),
+        ("a fee of $500¹ is due", "a fee of $500[^1] is due"),
+        (["It covers:", "• 500 units", "• spares"], "It covers: - 500 units - spares"),
+        (["1. Term", "One year."], "## 1. Term\n\nOne year."),
+        (["The fee is", "[***]"], "The fee is [***]"),
+        ("wait... and see", "wait… and see"),
+        ("It shall pay now.", "... shall pay ..."),
+    ],
+)
+def test_typography_is_forgiven(source, quote):
+    assert verifies(source, quote)
+
+
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("shall not assign", "shall assign"),
+        ("shall assign", "shall [[not]] assign"),
+        ("shall assign", "shall <!-- not --> assign"),
+        ("shall assign", "shall ~~assign~~"),
+        ("the therapist said", "the the rapist said"),
+        ("the rapist said", "therapist said"),
+        ("may re-sign", "may resign"),
+        ("may resign", "may re-sign"),
+        ("the Sellers' rights", "the Seller's rights"),
+        ("we'll pay", "well pay"),
+        ("shall pay, unless late", "shall pay."),
+        ("assets, and debts", "assets and debts"),
+        ("resume work", "résumé work"),
+        ("a fee of 1.5 units", "a fee of 15 units"),
+        ("a fee of 1.500 units", "a fee of 1,500 units"),
+        ("a fee of 1,500 units", "a fee of 1500 units"),
+        ("a fee of 1,500 units", "a fee of 1, 500 units"),
+        ("a fee of 1'500 units", "a fee of 1500 units"),
+        ("items 12 34 only", "items 1234 only"),
+        ("call 7440-\n8117", "call 74408117"),
+        ("a rate of .5 each", "a rate of 5 each"),
+        ("a rate of. 5 each", "a rate of .5 each"),
+        ("a rate of 5*3 each", "a rate of 53 each"),
+        ("a rate of 5 * 3 each", "a rate of 5 3 each"),
+        ("a fee of *** dollars", "a fee of dollars"),
+        ("a fee of $500", "a fee of €500"),
+        ("a fee of $500", "a fee of 500"),
+        ("a fee of 500", "$500"),
+        ("a fee of 500 €", "a fee of 500 £"),
+        ("a rate of 5 a year", "a rate of 5%"),
+        ("a rate of 5% a year", "a rate of 5 a year"),
+        ("income of (1,234) net", "income of 1,234 net"),
+        ("income of 1,234 net", "(1,234)"),
+        ("income of -1,234 net", "income of 1,234 net"),
+        ("income of 1,234 net", "-1,234"),
+        ("Income - 1,234", "Income -1,234"),
+        (["Income", "1,234"], "Income - 1,234"),
+        (["Income", "- 1,234"], "Income 1,234"),
+        (["Holdings of", "> 5% count"], "Holdings of 5% count"),
+        ("stakes < 5%", "stakes > 5%"),
+        ("a 10' easement", 'a 10" easement'),
+        ("a fee of $500¹ is due", "a fee of $5001 is due"),
+        ("about 10⁶ units", "about 10 units"),
+        ("about 10⁶ units", "about 106 units"),
+        (["of 500 m² in all", aside("2 A note.", "note")], "of 500 m in all"),
+        ("pay 1½ times", "pay 1 times"),
+        ("pay 1½ times", "pay 11/2 times"),
+    ],
+)
+def test_a_change_of_meaning_is_refused(source, quote):
+    assert verifies(source, "\n".join(one for one in source if isinstance(one, str)) if source[0][1:] else source)
+    assert not verifies(source, quote)
+
+
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("it is unlawful to", "lawful to"),
+        ("the Licensee shall", "the License"),
+        ("a non-exclusive right", "exclusive right"),
+        ("a non‑exclusive right", "-exclusive right"),
+        ("a non- exclusive right", "exclusive right"),
+        ("a non\xadexclusive right", "exclusive right"),
+        (["a non-", "exclusive right"], "exclusive right"),
+        ("a royalty-free right", "a royalty"),
+        ("it can't be", "it can"),
+        ("cash and/or shares", "cash and"),
+        ("pay 1,500,000 now", "500,000"),
+        ("pay 1,500,000 now", ",500,000"),
+        ("pay 1,500,000 now", "pay 1,500"),
+        ("pay 1 500 000 now", "500 000 now"),
+        ("pay 1 500 000 now", "pay 1 500"),
+        ("pay $500.50 now", "pay $500."),
+        ("under 12.3 only", "under 12"),
+        ("at .5 each", "5 each"),
+        ("on 6/21/99", "21/99"),
+        ("for 10–20 days", "20 days"),
+        ("of -500 net", "500 net"),
+        ("of -$500 net", "$500 net"),
+        ("of $-500 net", "500 net"),
+        ("of -EUR 500 net", "EUR 500 net"),
+        ("of − 500 net", "500 net"),
+        ("of 1.234,56- net", "of 1.234,56"),
+        ("a result of (1,234) net", "1,234"),
+        ("a result of ($1,234) net", "$1,234"),
+        ("a result of (45) net", "45"),
+        ("a result of (1,234) net", "a result of (1,234"),
+        ("growth of (5.2)% net", "5.2"),
+        ("a rate of 5% a year", "a rate of 5"),
+        ("a cap of $5 million", "a cap of $5"),
+        ("a cap of HK$500", "$500"),
+        ("about 10⁶ units", "about 10"),
+        ("价款为五百万元", "价款为五百"),
+        ("价款为1500元", "500元"),
+    ],
+)
+def test_a_match_never_starts_or_ends_inside_a_word_or_amount(source, quote):
+    answer = verify_quote(document(source), quote)
+    assert not answer["found"]
+    assert "inside a word, number or amount" in answer["reason"]
+
+
+@pytest.mark.parametrize("quote", ["", "  \n", "...", "“”", "$", "\ud800", "\x00"])
+def test_a_quote_without_words_never_verifies(quote):
+    assert "empty" in verify_quote(document("It costs $ 5 ... “”"), quote)["reason"]
+
+
+def test_a_quote_past_the_limits_is_refused():
+    assert "longer than" in verify_quote(document("a " * 20_000), "a " * 10_001)["reason"]
+    assert "pieces" in verify_quote(document("a " * 100), "a ... " * 21)["reason"]
+
+
+def test_a_hyphen_is_forgiven_only_where_a_line_ended():
+    def wrapped(text, at, top):
+        return Block(text, spans=[Span(0, at, (72, 100, 500, 112)), Span(at, len(text), (72, top, 200, top + 12))])
+
+    assert verifies([wrapped("a nonexclusive right", 5, 114)], "a non-exclusive right")
+    assert verifies([wrapped("on termi-nation", 9, 114)], "on termination")
+    assert not verifies([wrapped("a nonexclusive right", 5, 100)], "a non-exclusive right")
+    assert not verifies([wrapped("a nonexclusive right", 5, 114)], "a non exclusive right")
+
+
+ACROSS = document(
+    ["The cap is", aside("1 See Annex B.", "note"), aside("ACME Confidential"), aside("Page 7")],
+    ["ten per cent of fees.", aside("Supply Agreement"), aside("Page 8")],
+)
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["", "Page 7", "1 See Annex B. Page 7 Supply Agreement", "Page 7\nACME Confidential", "1 See Annex B."],
+)
+def test_a_quote_crosses_pages_with_or_without_what_is_printed_between(between):
+    answer = verify_quote(ACROSS, f"cap is {between} ten per cent")
+    assert (answer["found"], answer["page_number"], answer["end_page_number"]) == (True, 1, 2)
+    assert answer["label"] == "msa.pdf, pp. 1-2"
+    assert bool(answer["warnings"]) == bool(between)
+
+
+@pytest.mark.parametrize("quote", ["cap is 7 ten per cent", "cap is Page 9 ten per cent", "The cap is 1"])
+def test_a_header_or_note_cannot_be_worked_into_a_sentence(quote):
+    assert not verify_quote(ACROSS, quote)["found"]
+
+
+def test_a_word_may_be_broken_over_a_page_end():
+    broken = document(["on termi-", aside("7")], "nation of it")
+    assert verify_quote(broken, "on termination of it")["found"]
+    assert not verify_quote(broken, "nation of it")["found"]
+
+
+@pytest.mark.parametrize("layer", ["comment", "hidden", "deleted"])
+def test_layers_do_not_run_together(layer):
+    source = document(["The Seller shall", aside("not", layer), "be liable."])
+    assert verify_quote(source, "The Seller shall be liable.")["found"]
+    for quote in ("The Seller shall not be liable.", "shall\n\nnot", "not be liable", "shall ... not"):
+        assert not verify_quote(source, quote)["found"]
+
+
+def test_two_peoples_comments_do_not_run_together():
+    source = [aside("We accept", "comment", author="Buyer"), aside("the lower cap", "comment", author="Seller")]
+    assert not verifies(source, "We accept the lower cap")
+
+
+def test_a_quote_cannot_bridge_a_page_that_was_not_read():
+    gap = make_gap("ocr_off", "page 2 is a scan", [2])
+    source = document("The Seller shall", [], "be liable.", gaps=[gap])
+    answer = verify_quote(source, "shall be liable")
+    assert not answer["found"]
+    assert "page 2 (ocr_off)" in answer["reason"]
+    assert not verify_quote(source, "shall ... liable")["found"]
+    assert verify_quote(document("The Seller shall", [], "be liable."), "shall be liable")["found"]
+
+
+def test_deleted_text_is_named_and_never_verifies():
+    answer = verify_quote(document("x", ["The cap is $2m.", aside("The cap is $9m.", "deleted")]), "The cap is $9m.")
+    assert not answer["found"]
+    assert "deleted text (page 2)" in answer["reason"]
+
+
+def test_comments_and_hidden_text_say_what_they_are_and_yield_to_the_body():
+    source = document([aside("Too high", "comment", author="Counsel")], page(2, "Side deal", hidden=True), "Too high")
+    assert verify_quote(source, "too high")["page_number"] == 3
+    comment, hidden = verify_quote(source, "too high", 1), verify_quote(source, "side deal")
+    assert (comment["layer"], comment["label"]) == ("comment", "msa.pdf, p. 1, comment by Counsel")
+    assert hidden["layer"] == "hidden"
+    assert "comment" in comment["warnings"][0]
+    assert "hidden" in hidden["warnings"][0]
+
+
+def test_a_wrong_page_says_where_the_quote_is():
+    source = document("Fees are due.", "Other.", "Fees are due.")
+    wrong = verify_quote(source, "Fees are due", 2)
+    assert (wrong["found"], wrong["page_number"]) == (False, None)
+    assert "It is on pages 1, 3" in wrong["reason"]
+    assert [one["page_number"] for one in wrong["occurrences"]] == [1, 3]
+    assert verify_quote(source, "Fees are due", 3)["page_number"] == 3
+    assert not any(verify_quote(source, "Fees are due", number)["found"] for number in (0, -1, 99))
+
+
+def test_the_asked_page_is_found_past_a_thousand_earlier_occurrences():
+    answer = verify_quote(document("fee " * 1_100, "other", "one fee"), "fee", 3)
+    assert (answer["page_number"], answer["occurrence_count"], len(answer["occurrences"])) == (3, 1_000, 25)
+
+
+def test_an_ellipsis_shows_what_it_leaves_out():
+    source = document("The Seller is a company. The Seller shall not, save for fraud, be liable.")
+    for dots in ("...", "…", ". . .", "[...]", "[…]"):
+        answer = verify_quote(source, f"The Seller {dots} be liable.")
+        assert answer["matched_text"] == "The Seller … be liable."
+        assert answer["omitted"] == ["shall not, save for fraud,"]
+        assert "leaves out 'not'" in answer["warnings"][0]
+
+
+def test_each_piece_of_an_ellipsis_is_held_to_the_rules():
+    source = document("A non-exclusive right costs 1,500,000 a year.", "filler " * 2_000, "It ends.")
+    assert "in this order" in verify_quote(source, "a year ... right costs")["reason"]
+    assert "10,000 letters" in verify_quote(source, "a year ... It ends")["reason"]
+    assert "Piece 2" in verify_quote(source, "right costs ... a month")["reason"]
+    for quote in ("A ... exclusive right", "costs ... 500,000", "costs ... $ ... a year", "costs ... costs"):
+        assert not verify_quote(source, quote)["found"]
+
+
+def test_a_quote_that_stops_short_of_a_negation_carries_a_warning():
+    source = document("The Seller shall not be liable unless it lied.")
+    assert [text.split("'")[1] for text in verify_quote(source, "be liable")["warnings"]] == ["not", "unless"]
+    assert verify_quote(source, "shall not be liable unless it lied.")["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("quote", "differences"),
+    [
+        ("The Buyer shall pay $2,500 within thirty days of the invoice", [("$2,500", "$1,500")]),
+        ("The Buyer shall not pay $1,500 within thirty days", [("not", "")]),
+        ("Buyer may pay $1,500 within thirty days of the invoice date", [("may", "shall")]),
+        ("shall pay $1,500 within days", [("", "thirty")]),
+        ("within thirty months", [("months", "days")]),
+        ("500", [("500", "$1,500")]),
+    ],
+)
+def test_a_miss_gives_the_nearest_passage_and_the_difference(quote, differences):
+    source = document("The Buyer is a company.", "The Buyer shall pay $1,500 within thirty days of the invoice date.")
+    nearest = verify_quote(source, quote)["nearest"]
+    assert nearest["page_number"] == 2
+    assert [(one["quote"], one["source"]) for one in nearest["differences"]] == differences
+    assert verify_quote(source, nearest["text"])["found"]
+
+
+def test_an_invented_quote_has_no_nearest_passage():
+    assert verify_quote(document("The Buyer shall pay."), "Quick zebras vex jumping frogs")["nearest"] is None
+
+
+def test_the_answer_has_the_sources_own_text_place_and_reading():
+    words = [Span(0, 3, (10, 20, 30, 30)), Span(4, 7, (32, 20, 50, 30)), Span(8, 11, (52, 20, 70, 30))]
+    words += [Span(12, 19, (10, 32, 60, 42), 0.4, doubtful=True), Span(20, 24, (62, 32, 80, 42))]
+    blocks = ["8.2 Limits. These apply:", Block("(b) The Cap “$5,000” net.", spans=words), aside("ACME-000123")]
+    source = document(page(12, *blocks, label="iv", method="ocr:tesseract"))
+    answer = verify_quote(source, 'the cap "$5,000"')
+    assert json.loads(json.dumps(answer)) == answer
+    assert answer["matched_text"] == "The Cap “$5,000”"
+    assert (answer["context_before"], answer["context_after"]) == ("8.2 Limits. These apply:\n(b) ", " net.")
+    assert answer["label"] == "msa.pdf, p. 12 (printed iv), clause 8.2(b), Bates ACME-000123"
+    assert [one["box"] for one in answer["boxes"]] == [[32, 20, 70, 30], [10, 32, 60, 42]]
+    assert (answer["method"], answer["doubtful"], answer["sha256"]) == ("ocr:tesseract", True, "ab" * 32)
+    assert not verify_quote(source, "The Cap")["doubtful"]
+
+
+@pytest.mark.parametrize(
+    ("blocks", "label"),
+    [
+        (["Section 4.1 Price", "the words"], "msa.pdf, p. 1, Section 4.1"),
+        (["4.1 Price", "EXHIBIT A", "the words"], "msa.pdf, p. 1"),
+        (["4.1 Price is set. 4.2 Tax has the words"], "msa.pdf, p. 1"),
+        (["4.1 Price", "2.5 million are the words"], "msa.pdf, p. 1"),
+        (["4.1 Price", Block("Notices", "heading"), "the words"], "msa.pdf, p. 1"),
+        ([page(1, Block("the words", place="19.3(a)"), kind="section")], "msa.pdf, clause 19.3(a)"),
+        ([page(4, "the words", kind="slide")], "msa.pdf, slide 4"),
+    ],
+)
+def test_a_label_names_a_clause_only_when_it_is_sure(blocks, label):
+    source = document(blocks if isinstance(blocks[0], str) else blocks[0])
+    assert verify_quote(source, "the words")["label"] == label
+
+
+SHEET = document(
+    table_page(
+        1,
+        [["Name", "2024", "2025", "Note"], ["Acme", "12", "34", None], ["Bolt", "-", "1,235k", "at risk"]],
+        kind="sheet",
+        label="Sales",
+        row_numbers=[4, 5, 7],
+        column_letters=["B", "C", "D", "F"],
+        hidden_columns=[3],
+        exact_values={"D7": "1234567.891"},
+    ),
+    path="model.xlsx",
+)
+
+
+def test_cells_are_cited_by_address_and_never_run_together():
+    assert verify_quote(SHEET, "Acme | 12 | 34")["label"] == "model.xlsx, sheet “Sales”, cells B5 to D5"
+    rounded = verify_quote(SHEET, "1,235k")
+    assert rounded["label"] == "model.xlsx, sheet “Sales”, cell D7"
+    assert "D7 holds 1234567.891" in rounded["warnings"][0]
+    assert verify_quote(SHEET, "at risk")["layer"] == "hidden"
+    for quote in ("Acme 1234", "Acme 12.34", "Bolt -1,235k", "Bolt 1,235k"):
+        assert not verify_quote(SHEET, quote)["found"]
+
+
+def test_a_sheets_markdown_verifies_only_with_the_right_row_numbers():
+    assert verify_quote(SHEET, page_markdown(SHEET.pages[0]))["found"]
+    assert verify_quote(SHEET, "| 5 | Acme | 12 | 34 |")["found"]
+    assert not verify_quote(SHEET, "| 6 | Acme | 12 | 34 |")["found"]
+
+
+def test_our_own_exports_verify():
+    items = [Block(text, "list_item", level=1) for text in ("• 5 * [***] units", "2. Fee <net> of", "2.1 Tax is")]
+    source = document(
+        [Block("1. Terms", "heading", level=1), *items, aside("1 A_note_.", "note", place="footnote 1"), aside("7")],
+        table_page(2, [["Year", "a|b"], ["2025", "(1,204)"]], label="ii"),
+    )
+    assert verify_quote(source, source.text)["found"]
+    assert verify_quote(source, to_markdown(source).split("\n", 1)[1])["found"]
+    assert verify_quote(source, "".join(list(render_text(source))[1:]))["found"]
