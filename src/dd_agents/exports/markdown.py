@@ -25,7 +25,7 @@ _INLINE = re.compile(
     r"|[*~](?:(?=\S)|(?<=\S.))"  # one with space on both sides marks nothing
     r"|_(?<![^\W_]_)(?=_{0,200}[^\s_]|_{200})"  # what could open emphasis; snake_case and blanks to fill in cannot
     r"|\((?<=\]\()"
-    r"|&(?=#?\w{1,32};)"
+    r"|&(?=[#A-Za-z][A-Za-z0-9]{1,31};)"
 )
 _TAG = re.compile(r"<(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)")
 _LINE_START = re.compile(

@@ -80,7 +80,7 @@ def _regularity(sample: str, delimiter: str) -> float:
         is_prose = _is_punctuation(sample, delimiter) and not (
             labelled and share > 0.9 and sentences < 0.1 and len(regular) > max(2, titles + notes)
         )
-    return 0 if is_prose else min(share, 1)
+    return 0 if is_prose else min(share, 1) * (1 if labelled else 0.7)
 
 
 def _is_punctuation(sample: str, mark: str) -> bool:
@@ -93,6 +93,8 @@ def _is_punctuation(sample: str, mark: str) -> bool:
 
 
 def _is_header(row: list[str]) -> bool:
-    """Short labels or years, none of them the end of a sentence."""
+    """Short labels or years, none of them the end of a sentence or several fields in one."""
+    if any(re.search(r"[,;\t]\S", value) for value in row):
+        return False
     labels = [value.split() for value in row if value.strip()]
     return all(len(words) <= 4 and _LABEL.match(words[0]) and words[-1][-1] not in ".!?" for words in labels)

@@ -1,8 +1,10 @@
 """A sheet as the readers fill it, and the page that it becomes."""
 
 import re
+import struct
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -17,6 +19,7 @@ Area = tuple[int, int, int, int]
 """Top, left, bottom and right, from 1 and inclusive."""
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
+MAX_COLUMNS = 16_384
 _BLOCK_CELLS = 1000
 # A grid may have this many slots, and beyond that only so many for each filled cell.
 _FREE_SLOTS = 20_000
@@ -57,6 +60,7 @@ class Sheet:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     masked: list[Cell] = field(default_factory=list)  # their number format shows nothing
+    struck: list[Cell] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
     without_result: list[Cell] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # what is not in a cell: comments, text boxes, print headers
@@ -68,6 +72,9 @@ class Sheet:
         if text := text.strip():
             self.rows.setdefault(row, {})[column] = text
 
+    def hide_columns(self, first: int, last: int) -> None:
+        self.hidden_columns.update(range(max(first, 1), min(last, MAX_COLUMNS) + 1))
+
     def comment(self, cell: Cell, text: str, author: str | None = None, date: str | None = None) -> None:
         """Call it once the cells are in, so that the comment is tied to its cell's text."""
         if text := text.strip():
@@ -76,8 +83,36 @@ class Sheet:
                 Block(text, layer="comment", place=address(*cell), author=author or None, date=date, anchor=anchor)
             )
 
-    def cannot_read(self, what: str) -> None:
-        self.faults.append(ReadError(f"{what} on {{pages}} could not be read", "unread_content"))
+    def put_furniture(self, place: str, text: str) -> None:
+        """Once, though first, odd and even pages may each repeat it."""
+        block = Block(text.strip(), layer="furniture", place=place)
+        if block.text and block not in self.blocks:
+            self.blocks.append(block)
+
+    def put_control(self, cell: Cell | None, label: str, ticked: bool | None) -> None:
+        if text := f"{'' if ticked is None else '☒' if ticked else '☐'} {label}".strip():
+            self.blocks.append(Block(text, layer="form", place=address(*cell) if cell else None))
+
+    def put_blocks(self, blocks: list[Block], tables: list[Table], place: str | None) -> None:
+        for block in blocks:
+            block.place = place
+            if block.table is not None:
+                block.table += len(self.tables)
+        self.blocks += blocks
+        self.tables += tables
+
+    @contextmanager
+    def reading(self, what: str, code: str = "unread_content") -> Iterator[None]:
+        """Damage met inside the block costs only the rest of `what`."""
+        try:
+            yield
+        except (ReadError, ValueError, IndexError, struct.error) as error:
+            if isinstance(error, ReadError) and error.final:
+                raise
+            self.cannot_read(what, code)
+
+    def cannot_read(self, what: str, code: str = "unread_content") -> None:
+        self.faults.append(ReadError(f"{what} on {{pages}} could not be read", code))
 
 
 def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
@@ -90,6 +125,10 @@ def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
         reading.gaps += _gaps(sheet, number)
         if detail := _hidden_cells(sheet):
             reading.flags.append(Flag("hidden_cells", [number], detail))
+        if detail := _name("struck-out cell", [address(*cell) for cell in sheet.struck]):
+            reading.flags.append(Flag("tracked_changes", [number], detail))
+    if not reading.pages:
+        raise ReadError("the workbook has no sheets")
     return reading
 
 
