@@ -1,0 +1,161 @@
+"""Converted content before it becomes blocks, and the marks that carry through a converter what it would drop.
+
+A converter keeps text and little else. So before it runs, each comment, deletion, picture or slide boundary is written
+into a copy of the file as a short token of text, and afterwards the tokens are turned back into layers and places.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from dd_agents.model import Layer, Merge
+
+
+@dataclass(slots=True)
+class Paragraph:
+    text: str  # may hold tokens
+    heading: int = 0
+
+
+@dataclass(slots=True)
+class Grid:
+    rows: list[list["Flow"]]  # a cell that another covers is empty
+    merged: list[Merge] = field(default_factory=list)
+
+
+Flow = list[Paragraph | Grid]
+
+
+@dataclass(eq=False, slots=True)
+class Aside:
+    """Content that stands outside the sentence it is tied to: a note, comment, deletion, text box or picture."""
+
+    layer: Layer = "body"
+    place: str | None = None
+    author: str | None = None
+    date: str | None = None
+    flow: Flow = field(default_factory=list)
+    picture: bytes | None = None
+    unread: str | None = None  # what could not be read, as "a chart"
+
+
+class Op(IntEnum):
+    AT = 0  # the aside belongs here
+    FROM = 1  # the text that the aside is about starts here
+    STORY = 2  # from this paragraph on, the flow is the aside's content
+    OPEN = 3  # text up to CLOSE is on the aside's layer
+    CLOSE = 4
+    NUMBER = 5  # what precedes is the paragraph's number or bullet; the argument is its level
+    INSERTED = 6  # the aside's author inserted text here
+
+
+# Unicode's noncharacters, which are for a program's own use: no font or code page maps them, and none is markup.
+_DIGITS = "".join(map(chr, range(0xFDD0, 0xFDE0)))
+_END = "\ufde0"
+_TO_DIGITS = str.maketrans("0123456789abcdef", _DIGITS)
+_FROM_DIGITS = str.maketrans(_DIGITS, "0123456789abcdef")
+# Random, so that a document cannot imitate a token and move its own text to another layer.
+_START = "\ufde1" + os.urandom(4).hex().translate(_TO_DIGITS)
+_TOKEN = re.compile(f"{_START}([{_DIGITS}]+){_END}")
+_STORY = re.compile(f"{_START}{_DIGITS[Op.STORY]}([{_DIGITS}]+){_END}")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+BULLET = "•"
+
+
+def _token(op: Op, argument: int = 0) -> str:
+    return _START + f"{op:x}{argument:x}".translate(_TO_DIGITS) + _END
+
+
+CLOSE = _token(Op.CLOSE)
+
+
+def numbered(label: str, level: int) -> str:
+    """What goes before the text of a list item or clause. Levels count from 1."""
+    return label + _token(Op.NUMBER, level)
+
+
+def raised(text: str) -> str:
+    """Superscript text. Its digits stay raised, or the note mark in "1,500²" would change the figure."""
+    return text if any(map(str.isalpha, text)) else text.translate(_RAISED)
+
+
+def tokens(text: str) -> Iterator[tuple[str, Op | None, int]]:
+    """Each stretch of plain text, with the token after it."""
+    pieces = _TOKEN.split(text)
+    for plain, code in zip(pieces[::2], pieces[1::2], strict=False):
+        digits = code.translate(_FROM_DIGITS)
+        yield plain, Op(int(digits[0])), int(digits[1:], 16)
+    yield pieces[-1], None, 0
+
+
+def has_tokens(text: str) -> bool:
+    return _START in text
+
+
+def paragraphs_in(flow: Flow) -> Iterator[Paragraph]:
+    for node in flow:
+        if isinstance(node, Paragraph):
+            yield node
+        else:
+            yield from paragraphs_in([each for row in node.rows for cell in row for each in cell])
+
+
+def grid_of(rows: list[list[str]]) -> Grid:
+    return Grid([[[Paragraph(text)] for text in row] for row in rows])
+
+
+class Marks:
+    """The asides of one file, and the tokens that stand for them."""
+
+    def __init__(self) -> None:
+        self.asides: list[Aside] = []
+        self.tied: list[Aside] = []  # those that were given a place in the text
+        self._indexes: dict[Aside, int] = {}
+        self._spans: dict[tuple[Op, Layer, str | None, str | None], str] = {}
+
+    def at(self, aside: Aside) -> str:
+        self.tied.append(aside)
+        return self._token(Op.AT, aside)
+
+    def start(self, aside: Aside) -> str:
+        return self._token(Op.FROM, aside)
+
+    def story(self, aside: Aside) -> str:
+        return self._token(Op.STORY, aside)
+
+    def open(self, layer: Layer, author: str | None = None, date: str | None = None) -> str:
+        """Starts text on another layer, up to CLOSE or the end of the paragraph."""
+        return self._shared(Op.OPEN, layer, author, date)
+
+    def inserted(self, author: str | None, date: str | None) -> str:
+        return self._shared(Op.INSERTED, "body", author, date)
+
+    def unread(self, what: str) -> str:
+        return self.at(Aside(unread=what))
+
+    def deal(self, flow: Flow) -> Flow:
+        """Hand each story in a converter's output to its aside. What precedes the first story is returned."""
+        main: Flow = []
+        target = main
+        for node in flow:
+            for paragraph in paragraphs_in([node]):
+                if match := _STORY.search(paragraph.text):
+                    target = self.asides[int(match[1].translate(_FROM_DIGITS), 16)].flow
+                    paragraph.text = _STORY.sub("", paragraph.text)
+            target.append(node)
+        return main
+
+    def _shared(self, op: Op, layer: Layer, author: str | None, date: str | None) -> str:
+        key = op, layer, author or None, date or None
+        if key not in self._spans:
+            self._spans[key] = self._token(op, Aside(layer, None, *key[2:]))
+        return self._spans[key]
+
+    def _token(self, op: Op, aside: Aside) -> str:
+        if aside not in self._indexes:
+            self._indexes[aside] = len(self.asides)
+            self.asides.append(aside)
+        return _token(op, self._indexes[aside])
