@@ -15,11 +15,14 @@ OLLAMA_PORT = 11434
 @pytest.fixture(autouse=True)
 def no_real_ollama(monkeypatch):
     """A developer's own Ollama must neither be asked nor change a result."""
-    for name in ("connect", "connect_ex"):
 
-        def guarded(self, address, real=getattr(socket.socket, name)):
+    def guard(real):
+        def connect(self, address):
             if isinstance(address, tuple) and address[1] == OLLAMA_PORT:
                 pytest.fail("a test reached for the default Ollama port: set ocr_backend or ollama_host")
             return real(self, address)
 
-        monkeypatch.setattr(socket.socket, name, guarded)
+        return connect
+
+    for name in ("connect", "connect_ex"):
+        monkeypatch.setattr(socket.socket, name, guard(getattr(socket.socket, name)))
