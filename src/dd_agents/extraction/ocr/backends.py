@@ -1,29 +1,48 @@
-"""Pick the OCR backend for an image."""
+"""Pick the OCR backend for an image. Importing this loads no engine and no HTTP client."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import msgspec
+from msgspec.structs import replace
 
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.ocr import engines
 from dd_agents.extraction.ocr.result import OcrResult
+from dd_agents.extraction.ollama import OllamaError, require_model
 
 if TYPE_CHECKING:
     from PIL import Image
 
 
 def resolve(settings: Settings) -> Settings:
-    """Turn `auto` into the backend that this run will use."""
-    return msgspec.structs.replace(settings, ocr_backend="tesseract") if settings.ocr_backend == "auto" else settings
+    """Turn `auto` into `glm_ocr` when the configured Ollama runs the model itself, and into `tesseract` otherwise."""
+    if settings.ocr_backend != "auto":
+        return settings
+    return replace(settings, ocr_backend="tesseract" if _model_digest(settings) is None else "glm_ocr")
 
 
 def fingerprint(settings: Settings) -> str:
-    return engines.fingerprint(settings)
+    """Changes with whatever changes what OCR reads. Pages that an absent model left to the cascade are read again."""
+    settings = resolve(settings)
+    digest = _model_digest(settings) if settings.ocr_backend == "glm_ocr" else None
+    model = "" if digest is None else f"glm_ocr:{settings.ollama_model}:{digest}:"
+    return model + engines.fingerprint(settings)
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
+    settings = resolve(settings)
+    if settings.ocr_backend == "glm_ocr":
+        from dd_agents.extraction.ocr import glm
+
+        return glm.read_image(image, dpi, settings)
     from dd_agents.extraction.ocr import cascade
 
     return cascade.read_image(image, dpi, settings)
+
+
+def _model_digest(settings: Settings) -> str | None:
+    try:
+        return require_model(settings.ollama_host, settings.ollama_model)
+    except OllamaError:
+        return None
