@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from dd_agents.decoding import decode
 from dd_agents.extraction import text
 from dd_agents.extraction.reader import Request
 
@@ -42,12 +43,12 @@ def as_csv(rows, delimiter=","):
     ids=lambda value: value[:12],
 )
 def test_bytes_decode_as_they_were_saved(content, encoding):
-    assert text.decode(content.encode(encoding)) == content
+    assert decode(content.encode(encoding)) == content
 
 
 @pytest.mark.parametrize("declared", ["iso-8859-1", "us-ascii", "utf-8", "no-such-charset", "hex"])
 def test_a_declared_encoding_counts_only_as_far_as_it_is_true(declared):
-    assert text.decode("It’s €5 for the café".encode("cp1252"), declared) == "It’s €5 for the café"
+    assert decode("It’s €5 for the café".encode("cp1252"), declared) == "It’s €5 for the café"
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
