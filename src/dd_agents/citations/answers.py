@@ -247,6 +247,10 @@ def unread_sentence(gaps: list[GapNote]) -> str:
     return f" It may be in what could not be read in full: {'; '.join(places)}."
 
 
+def next_offset(offset: int, limit: int, total: int) -> int | None:
+    return offset + limit if offset + limit < total else None
+
+
 def clip(text: str, length: int) -> str:
     """Both ends of a text that is too long."""
     if len(text) <= length:

@@ -1,0 +1,107 @@
+"""`search`, `verify` and `mcp`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, Quiet
+from dd_agents.cli.output import count, note, plain, print_json
+
+if TYPE_CHECKING:
+    from dd_agents.citations.answers import SearchResults, Verification
+    from dd_agents.citations.tools import Tools
+
+
+def search(
+    query: Annotated[list[str], Argument(help='Words that must all be on a page. Also "a phrase", prefix* and OR.')],
+    out: Out = DEFAULT_STORE,
+    path: Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")] = None,
+    limit: Annotated[int, Option("--limit", "-n", help="How many hits to show.", metavar="N")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Find pages in the room, best first.
+
+    Example: dd-agents search '"change of control" consent' --path Contracts
+    """
+    tools, text = _open(out), " ".join(query)
+    results = tools.search(text, path, limit)
+    while len(results["hits"]) < limit and (offset := results["next_offset"]):
+        more = tools.search(text, path, limit - len(results["hits"]), offset)
+        results = {**more, "hits": results["hits"] + more["hits"]}
+    if as_json:
+        print_json({**results, "query": plain(text)})
+    else:
+        _show_hits(results)
+
+
+def verify(
+    citations: Annotated[
+        Path, Argument(help='JSON lines of {"source_path", "exact_quote"} and optionally "page"; - for stdin.')
+    ],
+    out: Out = DEFAULT_STORE,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Check quotes against the room. Exits 1 if any does not verify.
+
+    Example: dd-agents verify citations.jsonl --json
+    """
+    from dd_agents.citations.citation_file import parse_citations
+    from dd_agents.config.text_file import read_text
+
+    tools = _open(out)
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if str(citations) == "-" else read_text(citations)
+    answers = tools.verify_all(parse_citations(text, "stdin" if str(citations) == "-" else str(citations)))
+    for number, answer in enumerate(answers, 1):
+        if as_json:
+            print_json(answer)
+        else:
+            _show_answer(number, answer)
+    verified = sum(answer["found"] for answer in answers)
+    if not quiet:
+        note(f"{verified:,} of {count(len(answers), 'citation')} verified.")
+    if verified < len(answers):
+        raise Exit(1)
+
+
+def mcp(out: Out = DEFAULT_STORE) -> None:
+    """Serve the room's tools to an MCP client, over stdin and stdout.
+
+    Example: dd-agents mcp --out /deals/atlas/dd-out
+    """
+    tools = _open(out)
+    from dd_agents.citations.server import serve
+
+    serve(tools)
+
+
+def _open(out: Path) -> "Tools":
+    from dd_agents.citations.tools import Tools
+    from dd_agents.room.store import Store
+
+    return Tools(Store(out.expanduser()))
+
+
+def _show_hits(results: "SearchResults") -> None:
+    for hit in results["hits"]:
+        remarks = ["doubtful OCR"] * hit["doubtful"] + ["file changed since"] * bool(hit["source_changed"])
+        remarks += [f"also in {copy}" for copy in hit["also_in"]]
+        print(plain(hit["label"] + (f" ({'; '.join(remarks)})" if remarks else "")))
+        print(f"    {plain(' '.join(hit['snippet'].split()))}\n")
+    if results["note"]:
+        note(results["note"].replace("get_coverage", "`dd-agents coverage`"))
+    if results["next_offset"]:
+        note("There are more hits: raise --limit.")
+    if results["hits"] and (unread := results["unread"]["documents"]):
+        note(f"Not all of {count(unread, 'document')} could be read and searched: see `dd-agents coverage`.")
+
+
+def _show_answer(number: int, answer: "Verification") -> None:
+    if answer["found"]:
+        print(f"{number}. verified: {plain(answer['label'] or '')}")
+    else:
+        print(f"{number}. NOT VERIFIED: {plain(answer['source_path'])}: {plain(answer['reason'] or '')}")
+    for line in [*(f"left out: {text}" for text in answer["omitted"]), *answer["warnings"]]:
+        print(f"    {plain(line)}")
