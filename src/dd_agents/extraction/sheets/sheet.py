@@ -93,14 +93,6 @@ class Sheet:
         if text := f"{'' if ticked is None else '☒' if ticked else '☐'} {label}".strip():
             self.blocks.append(Block(text, layer="form", place=address(*cell) if cell else None))
 
-    def put_blocks(self, blocks: list[Block], tables: list[Table], place: str | None) -> None:
-        for block in blocks:
-            block.place = place
-            if block.table is not None:
-                block.table += len(self.tables)
-        self.blocks += blocks
-        self.tables += tables
-
     @contextmanager
     def reading(self, what: str, code: str = "unread_content") -> Iterator[None]:
         """Damage met inside the block costs only the rest of `what`."""

@@ -1,0 +1,27 @@
+"""Pictures, charts and shapes on a sheet, read as they are in Word and PowerPoint files."""
+
+from collections.abc import Iterable
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.office.compose import compose_section
+from dd_agents.extraction.office.flow import Aside, Marks, Paragraph
+from dd_agents.extraction.office.pictures import picture
+from dd_agents.extraction.sheets.sheet import Cell, Sheet, address
+
+
+def put_asides(sheet: Sheet, asides: Iterable[Aside], marks: Marks, cell: Cell | None) -> None:
+    whole = Aside(place=address(*cell) if cell else None, flow=[Paragraph(marks.at(aside)) for aside in asides])
+    reading = compose_section([Paragraph(marks.at(whole))], marks, "")
+    page = reading.pages[0]
+    for block in page.blocks:
+        if block.table is not None:
+            block.table += len(sheet.tables)
+    sheet.blocks += page.blocks
+    sheet.tables += page.tables
+    sheet.pictures += [(each.data, each.place) for each in reading.pictures]
+    sheet.faults += [ReadError(f"{gap.reason} on {{pages}}", gap.code) for gap in reading.gaps]
+
+
+def put_picture(sheet: Sheet, data: bytes, cell: Cell | None) -> None:
+    marks = Marks()
+    put_asides(sheet, [picture(data, marks)], marks, cell)
