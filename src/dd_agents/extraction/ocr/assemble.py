@@ -1,0 +1,80 @@
+"""Turn the rows of a sheet into words and rules for layout, leaving out what is not text."""
+
+from statistics import median
+
+import numpy as np
+
+from dd_agents.extraction.layout.words import Rule, Word
+from dd_agents.extraction.ocr.markup import strikes_through
+from dd_agents.extraction.ocr.rows import Row, confidence, sureness
+from dd_agents.extraction.ocr.sheet import Sheet
+from dd_agents.extraction.ocr.strips import Strip
+
+DOUBTFUL = 0.6
+_ASCENT, _DESCENT = 1.35, 0.35  # a line's height, in capitals: 1.15 em in all
+_SIGNS = frozenset("$€£¥%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
+_FAINT = 70  # the contrast of print that shows through from the back of the sheet
+_BOLD = 1.25  # times the usual width of a stroke
+
+
+def is_text(row: Row, unit: float) -> bool:
+    """False for what was read from a signature, a logo, a stain or a picture."""
+    line = row.strip.line
+    letters = sum(map(str.isalnum, row.text))
+    if line.looks_printed and row.strip.contrast > _FAINT:
+        return letters > 0
+    if letters >= 3:
+        return sureness([row]) >= 0.5
+    plausible = 0.7 * unit < line.size < 4 * unit and row.strip.contrast > _FAINT
+    if not letters:
+        return bool(row.tokens) and _SIGNS.issuperset(row.text.replace(" ", "")) and confidence(row.tokens) > 0.5
+    return confidence(row.tokens) > (0.4 if plausible else 0.97) and line.size > 0.5 * unit
+
+
+def words_of(rows: list[Row], sheet: Sheet) -> list[Word]:
+    """Measured in the sheet's pixels."""
+    weights = [_stroke_width(row.strip) for row in rows]
+    usual = median(weights) if len(rows) >= 5 else float("inf")
+    words = []
+    for row, weight in zip(rows, weights, strict=True):
+        line = row.strip.line
+        strikes = strikes_through(line, sheet.across)
+        foot = line.baseline((line.x0 + line.x1) / 2)
+        for token in row.tokens:
+            # A line that still slopes must not reach into the next, nor its boxes miss their words.
+            baseline = foot if abs(line.slope) * (line.x1 - line.x0) < 0.4 * line.size else line.baseline(token.x0)
+            struck = sum(max(0, min(token.x1, stroke.end) - max(token.x0, stroke.start)) for stroke in strikes)
+            words.append(
+                Word(
+                    token.text,
+                    token.x0,
+                    baseline - _ASCENT * line.size,
+                    token.x1,
+                    baseline + _DESCENT * line.size,
+                    bold=weight > _BOLD * usual,
+                    layer="deleted" if struck > 0.7 * (token.x1 - token.x0) else "body",
+                    superscript=token.raised,
+                    confidence=round(token.confidence, 3),
+                    doubtful=token.confidence < DOUBTFUL,
+                )
+            )
+    return words
+
+
+def _stroke_width(strip: Strip) -> float:
+    """Over the line's size, measured across the middle of the small letters."""
+    size = strip.line.size
+    band = strip.ink[max(0, round(strip.baseline - 0.5 * size)) : max(1, round(strip.baseline - 0.2 * size))]
+    solid = band > 128
+    strokes = np.count_nonzero(solid[:, 1:] > solid[:, :-1])
+    return float(band.sum()) / 255 / max(1, int(strokes)) / size
+
+
+def rules_of(sheet: Sheet, rows: list[Row]) -> list[Rule]:
+    """Measured in the sheet's pixels."""
+    strikes = {id(stroke) for row in rows for stroke in strikes_through(row.strip.line, sheet.across)}
+    return [
+        *(Rule(s.start, s.middle, s.end, s.middle) for s in sheet.across if id(s) not in strikes),
+        *(Rule(s.middle, s.start, s.middle, s.end) for s in sheet.down),
+        *(Rule(x0, (top + low) / 2, x1, (top + low) / 2) for x0, top, x1, low in sheet.dashed.tolist()),
+    ]

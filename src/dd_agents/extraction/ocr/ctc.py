@@ -1,0 +1,43 @@
+"""Turn a network's probabilities at each step along a line into characters."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_NOTICEABLE = 0.1  # a rival less likely than this raises no doubt
+
+
+class Character(NamedTuple):
+    text: str  # empty where the network nearly saw a character, which is a doubt about the word around it
+    x: float  # in the network's steps, until it is placed on its strip
+    probability: float
+
+
+def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: int) -> list[Character]:
+    """The likeliest character at each step, with repeats collapsed. `probabilities` is overwritten."""
+    nothing = probabilities[:, blank].copy()
+    probabilities[:, blank] = 0
+    best = probabilities.argmax(axis=1)
+    likelihood = probabilities[np.arange(len(best)), best]
+    seen = likelihood > nothing
+    codes = np.where(seen, best, np.where(likelihood > _NOTICEABLE, -1 - best, blank))
+    starts = np.flatnonzero(np.diff(codes, prepend=len(alphabet)))
+    peaks = np.maximum.reduceat(likelihood, starts).tolist()
+    sums = np.add.reduceat(likelihood, starts).tolist()
+    places = ((starts + np.append(starts[1:], len(codes))) / 2).tolist()
+    runs = [blank, *codes[starts].tolist(), blank]
+    characters = []
+    for before, code, after, x, peak, total in zip(runs, runs[1:], runs[2:], places, peaks, sums, strict=False):
+        if code == blank:
+            continue
+        if code >= 0:
+            characters.append(Character(alphabet[code], x, peak))
+        elif -1 - code in (before, after):
+            continue  # the fringe of a character that was read
+        elif total > 0.6:  # a character that straddles two steps wins neither
+            characters.append(Character(alphabet[-1 - code], x, min(total, 0.7)))
+        elif alphabet[-1 - code] != " ":
+            characters.append(Character("", x, 1 - peak))
+    return characters

@@ -1,0 +1,88 @@
+"""Tell from the image that lines are in another script. A reader never says so: it writes look-alike junk."""
+
+import re
+from collections.abc import Sequence
+
+from dd_agents.extraction.ocr import program
+from dd_agents.extraction.ocr.engines import PP_OCR_SCRIPTS
+from dd_agents.extraction.ocr.orient import score
+from dd_agents.extraction.ocr.ppocr import PpOcrReader
+from dd_agents.extraction.ocr.readers import Readers
+from dd_agents.extraction.ocr.rows import Row, read_rows, sureness
+from dd_agents.extraction.ocr.sheet import Sheet
+from dd_agents.extraction.scripts import count_letters
+
+UNKNOWN = "Other"
+_SUSPECT = 0.85  # English OCR is sure of 55 to 75% of the letters of Russian
+_SAMPLE_LINES, _SAMPLE_SIZES = 3, 10
+# Cyrillic small letters look like Latin capitals and digits: "договор" is read as "goroBop".
+_CYRILLIC_JUNK = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z][036][A-Za-z]")
+
+
+def suspects(rows: Sequence[Row]) -> list[Row]:
+    """Lines long enough to judge and poorly read, the worst first."""
+    long = [row for row in rows if len(row.strip.line.letters) >= 5 and row.strip.inked.sum() > 3 * row.strip.line.size]
+    poor = [row for row in long if sureness([row]) < _SUSPECT and sum(map(str.isdigit, row.text)) <= row.length / 2]
+    return sorted(poor, key=lambda row: (sureness([row]) - 1) * len(row.strip.line.letters) * row.strip.line.evenness)
+
+
+def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> str | None:
+    """The script of these poorly read lines, when it is not one that they were read in."""
+    tried = {script for reader in readers.first for script in reader.scripts}
+    unexplained = []
+    for row in rows[:_SAMPLE_LINES]:
+        [seen] = read_rows(PpOcrReader(), [row.strip.start(_SAMPLE_SIZES)])
+        letters = count_letters("".join(t.text for t in seen.tokens if t.sure >= 0.7 * len(t.text)))
+        others = {script: count for script, count in letters.items() if script not in tried}
+        if sum(others.values()) >= max(4, 0.4 * seen.length) and (found := _commonest(others, seen, row)):
+            return found
+        # PP-OCR falls silent on a script that it lacks, where on poor print it makes mistakes.
+        if sum(letters.values()) < 0.3 * seen.strip.inked.sum() / row.strip.line.size * 1.6:
+            unexplained.append(row)
+        elif not unexplained and len(rows) < 2 * _SAMPLE_LINES:
+            return None
+    return _by_other_packs(unexplained, readers) or _without_packs(rows, unexplained, sheet, tried)
+
+
+def _commonest(letters: dict[str, int], seen: Row, row: Row) -> str | None:
+    if kana := letters.keys() & {"Hiragana", "Katakana"}:
+        return min(kana)
+    script = next(iter(letters))
+    # Cyrillic capitals pass for Latin or Greek ones, so those need a reading that is better throughout.
+    return script if script == "Han" or sureness([seen]) > max(0.9, sureness([row])) else None
+
+
+def _by_other_packs(rows: Sequence[Row], readers: Readers) -> str | None:
+    best, found = max(0.6, score(rows) + 0.1), None
+    for witness in readers.witnesses() if rows else ():
+        read = read_rows(witness, [row.strip for row in rows])
+        letters = count_letters("".join(row.text for row in read))
+        if score(read) > best and sum(letters.values()) >= 8:
+            best, found = score(read), next(iter(letters))
+    return found
+
+
+def _without_packs(rows: Sequence[Row], unexplained: Sequence[Row], sheet: Sheet, tried: set[str]) -> str | None:
+    printed = [row for row in unexplained if row.strip.line.looks_printed]
+    if not printed or not tried <= PP_OCR_SCRIPTS:
+        return None
+    if sureness(rows) > 0.5 and looks_cyrillic(rows, 3):
+        return "Cyrillic"
+    if len(unexplained) < min(len(rows), _SAMPLE_LINES) or len(rows) < 2:
+        return None
+    script = program.detect_script(sheet.grey, sheet.unit)
+    if script is not None:
+        return None if script in tried else script
+    return UNKNOWN if len(printed) == _SAMPLE_LINES and _is_crisp(printed) else None
+
+
+def looks_cyrillic(rows: Sequence[Row], at_least: int) -> bool:
+    """Whether many of the words, and at least this many, are what a Latin reader makes of Cyrillic."""
+    words = [token.text for row in rows for token in row.tokens if len(token.text) >= 4]
+    return sum(bool(_CYRILLIC_JUNK.search(word)) for word in words) >= max(at_least, 0.4 * len(words))
+
+
+def _is_crisp(rows: Sequence[Row]) -> bool:
+    """Sharp print that no engine can read is in another script. Blurred print is merely blurred."""
+    solid = sum(int((row.strip.ink > 190).sum()) for row in rows)
+    return solid > 0.4 * sum(int((row.strip.ink > 60).sum()) for row in rows)

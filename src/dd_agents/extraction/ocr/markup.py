@@ -1,0 +1,134 @@
+"""What the ink says beside its letters: footnote marks, strike-throughs, bullets and the dashes that mean nil."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from dd_agents.extraction.ocr.lines import Blob, Line, fit
+from dd_agents.extraction.ocr.rows import Reader, Row, confidence, read_rows
+from dd_agents.extraction.ocr.rules import Stroke
+from dd_agents.extraction.ocr.sheet import Sheet
+from dd_agents.extraction.ocr.strips import Token, cut
+
+_MARK = re.compile(r"\d{1,3}(,\d{1,2})*\)?|(\((\d{1,2}|[a-z])\),?)+|\[\d{1,2}\]")
+_ORDINAL = re.compile("st|nd|rd|th")
+
+
+def lift_marks(sheet: Sheet, reader: Reader, careful: Reader) -> dict[Line, list[Token]]:
+    """Take bullets and raised marks out of their lines, so that a footnote's number never becomes a digit."""
+    lifted: dict[Line, list[Token]] = {}
+
+    def lift(line: Line, blobs: list[Blob], token: Token) -> None:
+        for x0, top, x1, bottom in blobs:
+            sheet.ink[max(0, top - 1) : bottom + 1, x0 : x1 + 1] = 0
+        lifted.setdefault(line, []).append(token)
+
+    found = [(strip.line, group) for strip in sheet.strips for group in _raised_groups(strip.line)]
+    marks = read_rows(reader, [cut(sheet.ink, fit(group)) for _, group in found])
+    for (line, group), mark in zip(found, marks, strict=True):
+        if careful is not reader and not (_mark_text(mark) and confidence(mark.tokens) > 0.8):
+            [mark] = read_rows(careful, [mark.strip])
+        if (text := _mark_text(mark)) and confidence(mark.tokens) > 0.4:
+            lift(line, group, Token(text, group[0][0], group[-1][2], confidence(mark.tokens), len(text), raised=True))
+    for strip in sheet.strips:
+        if bullet := _bullet(sheet, strip.line):
+            lift(strip.line, [bullet], Token("•", bullet[0], bullet[2], 1.0, 1))
+    for index, strip in enumerate(sheet.strips):
+        if strip.line in lifted:
+            breaks = tuple((token.x0 + token.x1) / 2 for token in lifted[strip.line])
+            sheet.strips[index] = replace(cut(sheet.ink, strip.line), breaks=breaks)
+    return lifted
+
+
+def _mark_text(mark: Row) -> str | None:
+    text = mark.text.replace(" ", "")
+    text = {"l": "1", "I": "1", "(l)": "(1)", "(I)": "(1)"}.get(text, text)
+    return text if _MARK.fullmatch(text) or _ORDINAL.fullmatch(text) else None
+
+
+def put_back(row: Row, lifted: list[Token]) -> None:
+    for token in lifted:
+        before = [other for other in row.tokens if other.x0 < token.x0]
+        if _ORDINAL.fullmatch(token.text) and before:
+            before[-1].text += token.text
+            before[-1].x1 = token.x1
+        else:
+            row.put([], [token])
+
+
+def _raised_groups(line: Line) -> list[list[Blob]]:
+    """Runs of blobs well above the baseline, and taller than a quotation mark."""
+    size = line.size
+    raised = sorted(
+        blob
+        for blob in line.letters + line.attached
+        if 0.24 * size < line.intercept + line.slope * blob[0] - blob[3] < 0.75 * size
+        and 0.36 * size < blob[3] - blob[1] < 0.95 * size
+    )
+    groups: list[list[Blob]] = []
+    for blob in raised:
+        middle = (blob[0] + blob[2]) / 2
+        if any(x0 < middle < x1 and bottom > blob[3] + 2 for x0, _, x1, bottom in line.letters + line.attached):
+            continue  # the upper part of a broken letter, of "%" or of "?"
+        if groups and blob[0] - groups[-1][-1][2] < 0.35 * size:
+            groups[-1].append(blob)
+        else:
+            groups.append([blob])
+    return [
+        group
+        for group in groups
+        if max(bottom - top for _, top, _, bottom in group) >= 0.53 * size
+        and line.baseline(group[0][0]) - min(blob[1] for blob in group) > 0.92 * size
+        and len(group) <= 9
+    ]
+
+
+def _bullet(sheet: Sheet, line: Line) -> Blob | None:
+    """A solid, roundish blob that opens a line or stands alone."""
+    first, *rest = sorted(line.letters + line.attached) or [[0, 0, 0, 0]]
+    x0, top, x1, bottom = first
+    width, height = x1 - x0, bottom - top
+    if not (0.4 * sheet.unit < height < 1.3 * sheet.unit and 0.75 < width / height < 1.33):
+        return None
+    if rest and (rest[0][0] - x1 < 0.6 * width or line.baseline(x0) - bottom < 0.05 * line.size):
+        return None
+    patch = sheet.ink[top:bottom, x0:x1]
+    solid = patch > 0.6 * patch.max()
+    core = solid[height // 4 : height - height // 4, width // 4 : width - width // 4]
+    return first if core.all() and solid.mean() > 0.6 else None
+
+
+def strikes_through(line: Line, strokes: list[Stroke]) -> list[Stroke]:
+    """A rule through the middle of the small letters. One that runs on past the text belongs to a form or a table."""
+    return [
+        stroke
+        for stroke in strokes
+        if stroke.crossings >= 2
+        and line.x0 - 1.5 * line.size < stroke.start < stroke.end < line.x1 + 1.5 * line.size
+        and 0.2 * line.size < line.baseline((stroke.start + stroke.end) / 2) - stroke.middle < 0.65 * line.size
+    ]
+
+
+def add_nil_dashes(sheet: Sheet, rows: list[Row]) -> list[Row]:
+    """A dash alone in a table cell is too small to make a line, so it borrows that of a neighbour in its row."""
+    x0, top, x1, bottom = sheet.loose.T
+    dashes = sheet.loose[(x1 - x0 > 1.8 * (bottom - top)) & (x1 - x0 > 0.45 * sheet.unit)]
+    anchors = [row for row in rows if row.tokens]
+    if not len(dashes) or not anchors:
+        return []
+    lines = [row.strip.line for row in anchors]
+    feet, sizes, starts, ends = np.array([(n.baseline((n.x0 + n.x1) / 2), n.size, n.x0, n.x1) for n in lines]).T
+    found = []
+    for left, high, right, low in dashes.tolist():
+        height = (feet - (high + low) / 2) / sizes
+        distance = np.maximum(starts - right, left - ends)
+        level = np.flatnonzero((height > 0.15) & (height < 0.65) & (right - left < 2 * sizes))
+        if len(level) and distance[level].min() > 0:
+            index = level[distance[level].argmin()]
+            anchor = anchors[index]
+            if sheet.ink[high:low, left:right].max() > 0.5 * anchor.strip.contrast:
+                line = replace(anchor.strip.line, x0=left, x1=right, intercept=float(feet[index]), slope=0.0)
+                token = Token("—" if right - left > line.size else "-", left, right, 1.0, 1)
+                found.append(Row(replace(anchor.strip, line=line), [token], anchor.reader))
+    return found

@@ -1,0 +1,49 @@
+"""Small operations on 8-bit images."""
+
+from typing import Any, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+
+cv2.setNumThreads(1)  # every core has a worker of its own
+
+
+def pixels(image: Any) -> Pixels:
+    """OpenCV's results are typed as arrays of any number."""
+    return cast(Pixels, image)
+
+
+def morph(image: Pixels, operation: int, width: float, height: float | None = None) -> Pixels:
+    """Morphology with a rectangle, made odd each way so that nothing shifts."""
+    shape = (int(width if height is None else height) | 1, int(width) | 1)
+    return pixels(cv2.morphologyEx(image, operation, np.ones(shape, np.uint8)))
+
+
+def resized(image: Pixels, width: float, height: float) -> Pixels:
+    size = max(1, round(width)), max(1, round(height))
+    shrinks = size[1] < 0.7 * image.shape[0] or size[0] < 0.6 * image.shape[1]
+    return pixels(cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC))
+
+
+def halved(image: Pixels) -> Pixels:
+    """An exact half is many times quicker than any other reduction."""
+    height, width = max(1, image.shape[0] // 2), max(1, image.shape[1] // 2)
+    return pixels(cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA))
+
+
+def enlarged(small: Pixels, factor: int, shape: tuple[int, ...]) -> Pixels:
+    """Undo `halved`, once or more, giving back the odd rows and columns that it left off."""
+    padded = cv2.copyMakeBorder(small, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    return pixels(cv2.resize(padded, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR))[
+        : shape[0], : shape[1]
+    ]
+
+
+def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The start and end of each run of true values, a row for each."""
+    padded = np.zeros(len(flags) + 2, np.bool_)
+    padded[1:-1] = flags
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)

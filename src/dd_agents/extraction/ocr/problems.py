@@ -1,0 +1,30 @@
+"""The ways in which a reading falls short, as the gap list words them."""
+
+from collections.abc import Sequence
+
+from dd_agents.extraction.layout.words import Word
+from dd_agents.extraction.ocr import engines
+from dd_agents.extraction.ocr.result import Problem
+from dd_agents.extraction.scripts import packs_for
+
+DOUBTFUL_SHARE = 0.1  # of a page's characters; docs/research/ocr.md has the measurement
+_FEW_CHARACTERS = 12  # one smudged word on a nearly empty page is marked, and is no gap
+
+FAILED = Problem("ocr_failed", "OCR could not read the text on {pages}: extracted text is incomplete")
+DOUBTFUL = Problem("ocr_doubtful", "the OCR text of {pages} is too doubtful to rely on")
+
+
+def doubtful_share(words: Sequence[Word]) -> float:
+    doubtful = sum(len(word.text) for word in words if word.doubtful)
+    return doubtful / sum(len(word.text) for word in words) if doubtful > _FEW_CHARACTERS else 0.0
+
+
+def unsupported_script(script: str, languages: Sequence[str]) -> Problem:
+    configured = f"which the OCR languages ({', '.join(languages)}) do not read"
+    if not (packs := packs_for(script)):
+        return Problem("unsupported_script", f"the text on {{pages}} seems to be in a script {configured}")
+    remedy = f"Add a language that reads {script} to --languages ({', '.join(packs)}) and run again."
+    if packs[0] not in engines.installed_packs():
+        programs = [] if engines.tesseract_program() else ["tesseract"]
+        remedy += f" To install {packs[0]}: {engines.install_command(programs, packs[:1])}"
+    return Problem("unsupported_script", f"there is {script} text on {{pages}}, {configured}", remedy)

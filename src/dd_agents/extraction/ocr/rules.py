@@ -1,0 +1,118 @@
+"""Lift ruling lines, underlines and strike-throughs off the page, so that they are not read as letters."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from dd_agents.extraction.ocr.pixels import Pixels, morph, runs
+
+# Lengths, in heights of a small letter.
+_SHORTEST = 2.6  # an em dash is about 2.2
+_SURELY_A_RULE = 8.0  # longer than any run of touching serifs, or any stroke of a heading
+_SLENDER = 13  # length over thickness
+
+
+class Stroke(NamedTuple):
+    """Along and across are x and y for a horizontal stroke, and y and x for a vertical one."""
+
+    start: int
+    end: int
+    near: int
+    far: int
+    body: Pixels
+    touched: float  # the share of its length along which other ink touches it
+    crossings: int  # how many strokes of letters pass through it
+
+    @property
+    def middle(self) -> float:
+        return (self.near + self.far) / 2
+
+
+def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], list[Stroke]]:
+    """Erase the rules from both images, and return the horizontal and the vertical ones."""
+    across = [
+        stroke
+        for stroke in _strokes(marks, unit)
+        if stroke.end - stroke.start > _SURELY_A_RULE * unit or stroke.touched < 0.2 or _strikes(stroke, unit)
+    ]
+    down = [
+        stroke
+        for stroke in _strokes(marks.T, unit)
+        if stroke.end - stroke.start > _SURELY_A_RULE * unit or _meets(stroke, across, unit)
+    ]
+    for stroke in down:
+        _erase(ink.T, marks.T, stroke)
+    for stroke in across:
+        _erase(ink, marks, stroke)
+    for stroke in down:  # again, for the stubs that were kept where two rules cross
+        _erase(ink.T, marks.T, stroke)
+    return across, down
+
+
+def _strikes(stroke: Stroke, unit: float) -> bool:
+    return stroke.crossings >= max(3, 0.7 * (stroke.end - stroke.start) / unit) and stroke.touched < 0.7
+
+
+def _meets(stroke: Stroke, others: list[Stroke], reach: float) -> bool:
+    return any(
+        other.start - reach / 2 < stroke.middle < other.end + reach / 2
+        and stroke.start - reach / 4 < other.middle < stroke.end + reach / 4
+        and other.end - other.start > 1.5 * _SHORTEST * reach
+        for other in others
+    )
+
+
+def _strokes(marks: Pixels, unit: float) -> list[Stroke]:
+    length = int(_SHORTEST * unit)
+    rows = _rows_with_long_runs(marks, length)
+    if not len(rows):
+        return []
+    # Only those rows are searched, stacked with a blank row wherever some were left out.
+    places = np.arange(len(rows)) + np.cumsum(np.diff(rows, prepend=rows[0]) > 1)
+    stack = np.zeros((places[-1] + 1, marks.shape[1]), np.uint8)
+    stack[places] = marks[rows]
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(morph(stack, cv2.MORPH_OPEN, length, 1))
+    strokes = []
+    for label in range(1, count):
+        x, y, width, height, area = boxes[label].tolist()
+        if width * width < _SLENDER * area or area > 0.9 * unit * width:
+            continue
+        top = int(rows[np.searchsorted(places, y)])
+        body = (labels[y : y + height, x : x + width] == label).view(np.uint8)
+        above, below = _touching(marks, x, top, body)
+        crossings = len(runs(above & below))
+        strokes.append(Stroke(x, x + width, top, top + height, body, float((above | below).mean()), crossings))
+    return strokes
+
+
+def _rows_with_long_runs(marks: Pixels, length: int) -> np.ndarray:
+    """A quick sieve: a long run covers several neighbours among every third pixel."""
+    sparse = marks[:, ::3]
+    covered, reach = sparse, 1
+    while reach < length // 3:
+        step = min(reach, length // 3 - reach)
+        covered, reach = covered[:, step:] & covered[:, :-step], reach + step
+    return np.flatnonzero(covered.any(axis=1))
+
+
+def _touching(marks: Pixels, x: int, top: int, body: Pixels) -> tuple[np.ndarray, np.ndarray]:
+    """For each column of a stroke, whether there is ink just above it and just below it, past its ragged edge."""
+    columns = np.arange(x, x + body.shape[1])
+    first = top + body.argmax(axis=0) - 2
+    last = top + len(body) - body[::-1].argmax(axis=0) + 1
+    above = (first >= 0) & (marks[np.maximum(first, 0), columns] > 0)
+    return above, (last < len(marks)) & (marks[np.minimum(last, len(marks) - 1), columns] > 0)
+
+
+def _erase(ink: Pixels, marks: Pixels, stroke: Stroke) -> None:
+    """Keep the columns in which a letter passes through, and only trim those in which one rests on it."""
+    above, below = _touching(marks, stroke.start, stroke.near, stroke.body)
+    top, bottom = max(0, stroke.near - 2), min(len(ink), stroke.far + 2)
+    body = np.zeros((bottom - top, stroke.end - stroke.start), np.uint8)
+    body[stroke.near - top : stroke.far - top] = stroke.body
+    near_above, near_below = (np.convolve(side, np.ones(3), "same") > 0 for side in (above, below))
+    crossed = (above & near_below) | (below & near_above)
+    erased = np.where(above | below, body, morph(body, cv2.MORPH_DILATE, 1, 5)).view(np.bool_) & ~crossed
+    for image in (ink, marks):
+        image[top:bottom, stroke.start : stroke.end][erased] = 0

@@ -1,0 +1,25 @@
+"""Run ONNX graphs: on one thread, since every core has a worker of its own, and with no telemetry."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+class Session:
+    def __init__(self, model: bytes | Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # it keeps a plan for each input size, and no two lines are alike
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        return list(self._session.run(None, inputs))
+
+    def metadata(self, key: str) -> str:
+        return str(self._session.get_modelmeta().custom_metadata_map[key])

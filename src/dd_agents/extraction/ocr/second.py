@@ -1,0 +1,114 @@
+"""Read the doubtful words again: with the other languages, framed another way, and at last with PP-OCR."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from dd_agents.extraction.ocr.rows import Reader, Row, confidence, paired, read_rows, spelling, sureness
+from dd_agents.extraction.ocr.strips import Token
+from dd_agents.extraction.scripts import script_of
+
+# A word under its threshold is read again. A wrong digit costs more than a wrong letter, and hides better.
+OTHER_LANGUAGE = 0.95
+LOOK_AGAIN_WORD, LOOK_AGAIN_NUMBER = 0.85, 0.95
+SLOW_WORD, SLOW_NUMBER = 0.6, 0.85
+SLOW_WORDS_A_PAGE = 8  # numbers have no such cap
+_DISPUTED = 0.55  # the confidence of a number on which two sure readings differ
+
+_DIGIT = re.compile(r"\d")
+_NOT_PLAIN = re.compile(r"[^\w.,%()]")
+
+
+def _is_number(token: Token, row: Row) -> bool:
+    """A digit or two, alone in a cell, is often misread as a letter."""
+    return bool(_DIGIT.search(token.text)) or (len(token.text) <= 3 and len(row.tokens) == 1)
+
+
+def _reread(
+    rows: Sequence[Row], wanted: Callable[[Token, Row], bool], reader: Reader, again: bool = False
+) -> list[tuple[Row, Token, list[Token]]]:
+    chosen = [(row, token) for row in rows for token in row.tokens if wanted(token, row)]
+    parts = read_rows(reader, [row.strip.part(token.x0, token.x1) for row, token in chosen], again)
+    return [(row, token, part.tokens) for (row, token), part in zip(chosen, parts, strict=True)]
+
+
+def try_other_language(rows: Sequence[Row], first: Reader, other: Reader) -> None:
+    """Try the doubtful words. Where one turns out to hold a letter that `first` lacks, try its whole line."""
+    foreign = other.letters - first.letters
+    lines: dict[Row, None] = {}
+    for row, token, new in _reread(rows, lambda token, _: token.confidence < OTHER_LANGUAGE, other):
+        if not foreign.isdisjoint(spelling(new)) and confidence(new) > token.confidence - 0.15:
+            lines[row] = None
+        elif confidence(new) > token.confidence + 0.1:
+            row.put([token], new)
+    for row, rival in zip(lines, read_rows(other, [row.strip for row in lines]), strict=True):
+        leaning = 0.1 if sureness([rival]) > sureness([row]) else -0.1
+        for old, new in paired(row.tokens, rival.tokens):
+            # The first pack cannot write "ü" at all, so its confidence in "u" says little.
+            accented = first.scripts == other.scripts and not foreign.isdisjoint(spelling(new))
+            if new and confidence(new) + (0.2 if accented else leaning) > confidence(old):
+                row.put(old, new)
+        if leaning > 0:
+            row.reader = other
+
+
+def look_again(rows: Sequence[Row], reader: Reader) -> None:
+    def wanted(token: Token, row: Row) -> bool:
+        threshold = LOOK_AGAIN_NUMBER if _is_number(token, row) else LOOK_AGAIN_WORD
+        return token.confidence < threshold and reader.letters.issuperset(filter(str.isalpha, token.text))
+
+    for row, token, new in _reread([row for row in rows if row.reader is reader], wanted, reader, again=True):
+        if spelling(new) == token.text:
+            token.confidence = 1 - (1 - max(token.confidence, confidence(new))) * 0.6
+            token.sure = max(token.sure, new[0].sure)
+        elif confidence(new) > token.confidence:
+            # Two readings that differ leave a doubt, however sure one of them is.
+            for better in new:
+                better.confidence -= token.confidence / 4
+            row.put([token], new)
+
+
+def doubt_lost_points(rows: Sequence[Row]) -> None:
+    """The networks drop a decimal point with full confidence, so count the points that the ink has."""
+    for row in rows:
+        line = row.strip.line
+        numbers = [token for token in row.tokens if _DIGIT.search(token.text)]
+        if not numbers:
+            continue
+        points = [
+            (x0 + x1) / 2
+            for x0, top, x1, bottom in line.attached
+            if top > line.baseline(x0) - 0.35 * line.size
+            and abs(bottom - line.baseline(x0)) < 0.3 * line.size
+            and 0.06 * line.size < x1 - x0 < 0.35 * line.size
+        ]
+        for token in numbers:
+            if sum(token.x0 <= x <= token.x1 for x in points) > sum(map(token.text.count, ".,:;!?")):
+                token.confidence = min(token.confidence, _DISPUTED)
+
+
+def ask_slow_reader(rows: Sequence[Row], reader: Reader) -> bool:
+    """Returns whether there was anything to ask."""
+
+    def readable(token: Token, row: Row) -> bool:
+        scripts = set(map(script_of, token.text)) - {None}
+        return scripts <= reader.scripts and (not scripts or row.reader.scripts <= reader.scripts)
+
+    words = [t for row in rows for t in row.tokens if t.confidence < SLOW_WORD and not _is_number(t, row)]
+    worst = {id(token) for token in sorted(words, key=lambda token: token.confidence)[:SLOW_WORDS_A_PAGE]}
+
+    def wanted(token: Token, row: Row) -> bool:
+        doubted = token.confidence < SLOW_NUMBER if _is_number(token, row) else id(token) in worst
+        return doubted and readable(token, row)
+
+    asked = _reread(rows, wanted, reader)
+    for row, token, new in asked:
+        if _NOT_PLAIN.sub("", spelling(new)) == _NOT_PLAIN.sub("", token.text) != "" and len(new) == 1:
+            if len(new[0].text) != len(token.text) and confidence(new) > 0.9:
+                token.text = new[0].text  # a speck read as a dash, or a minus sign missed
+            token.confidence = max(token.confidence, confidence(new))
+            token.sure = len(token.text)
+        elif confidence(new) > min(0.7, token.confidence):
+            row.put([token], new)
+        elif new:
+            token.confidence = min(token.confidence, _DISPUTED)
+    return bool(asked)

@@ -1,0 +1,141 @@
+"""Cut a line out of the page for a reader, and put what it read back in place."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from dd_agents.extraction.ocr.ctc import Character
+from dd_agents.extraction.ocr.lines import Line
+from dd_agents.extraction.ocr.pixels import Pixels, pixels, resized, runs
+
+SURE = 0.8  # the probability from which a character is taken to be right
+_WIDEST_GAP = 0.9  # in sizes; networks invent characters in longer blanks
+
+
+class Framing(NamedTuple):
+    """Where a reader likes its text, in shares of its input's height."""
+
+    ascent: float
+    baseline: float
+    stretch: float  # of the width; time is proportional to it
+    margin: float
+
+
+class Framed(NamedTuple):
+    ink: Pixels
+    origin: float  # the strip's x at the left edge
+    pixel: float  # the strip's pixels in one of these
+
+    def placed(self, characters: list[Character], start: int, end: int, step: int) -> list[Character]:
+        """The characters seen from step `start` to step `end`, in the strip's own pixels."""
+        origin, scale = self.origin - start * step * self.pixel, step * self.pixel
+        return [Character(text, origin + x * scale, chance) for text, x, chance in characters if start <= x < end]
+
+
+@dataclass(slots=True)
+class Token:
+    """A word, placed by the page's x."""
+
+    text: str
+    x0: float
+    x1: float
+    confidence: float  # that of its least likely character
+    sure: int  # how many of its characters are sure
+    raised: bool = False
+
+
+@dataclass(eq=False)
+class Strip:
+    line: Line
+    ink: Pixels  # straightened, at full contrast, and with long blanks shortened
+    baseline: float
+    columns: NDArray[np.intp]  # the page's x for each column
+    inked: NDArray[np.bool_]  # for each column
+    contrast: int
+    breaks: tuple[float, ...] = ()  # page xs at which a word must end
+
+    def framed(self, height: int, framing: Framing, multiple: int) -> Framed:
+        rows, columns = self.ink.shape
+        scale = framing.ascent * height / self.line.size
+        scale = min(scale, (framing.baseline * height + 1) / max(1, self.baseline))
+        text = resized(self.ink, columns * scale * framing.stretch, rows * scale)
+        margin = round(framing.margin * height)
+        canvas = np.zeros((height, -(-(text.shape[1] + 2 * margin) // multiple) * multiple), np.uint8)
+        top = round(framing.baseline * height - self.baseline * len(text) / rows)
+        shown = text[max(0, -top) : height - top]
+        canvas[max(0, top) : max(0, top) + len(shown), margin : margin + text.shape[1]] = shown
+        pixel = columns / text.shape[1]
+        return Framed(canvas, -margin * pixel, pixel)
+
+    def part(self, x0: float, x1: float) -> "Strip":
+        start, end = np.searchsorted(self.columns, (x0 - 2, x1 + 2))
+        part = np.s_[min(start, len(self.columns) - 1) : max(end, start + 1)]
+        return replace(self, ink=self.ink[:, part], columns=self.columns[part], inked=self.inked[part])
+
+    def start(self, sizes: float) -> "Strip":
+        """About this many sizes of the line, ending in a gap."""
+        length = int(sizes * self.line.size)
+        gaps = np.flatnonzero(~self.inked[length : 2 * length])
+        return self.part(0, self.columns[min(length + (gaps[0] if len(gaps) else 0), len(self.columns) - 1)] - 1)
+
+    def tokens(self, characters: list[Character]) -> list[Token]:
+        """Group characters into words, and move each word's ends to the gaps in the ink."""
+        size, width = self.line.size, len(self.columns)
+        blanks = runs(~self.inked)
+        starts, ends = blanks.T
+        widths = self.columns[np.minimum(ends, width - 1)] - self.columns[starts]
+        forced = np.searchsorted(self.columns, self.breaks).tolist()
+        breaks = sorted(((starts + ends)[widths > 1.2 * size] / 2).tolist() + forced)
+        words: list[list[Character]] = [[]]
+        for character in characters:
+            while breaks and breaks[0] < character.x:
+                del breaks[0]
+                words.append([])
+            if character.text.isspace():
+                words.append([])
+            else:
+                words[-1].append(character)
+        words = [word for word in words if any(character.text for character in word)]
+        if not words:
+            return []
+        # Between two words, the widest blank near the characters on either side.
+        low = np.array([word[-1].x for word in words[:-1]])[:, None]
+        high = np.array([word[0].x for word in words[1:]])[:, None]
+        scores = np.where((ends > low - 0.1 * size) & (starts < high + 0.1 * size), widths + 1.0, 0)
+        scores = np.hstack([np.full((len(low), 1), 0.5), scores])
+        chosen = scores.argmax(axis=1)
+        halfway = np.clip((low + high)[:, 0] / 2, 0, width - 1).astype(np.intp)
+        inked = np.flatnonzero(self.inked)
+        first, last = (inked[0], inked[-1]) if len(inked) else (0, width - 1)
+        lefts = np.append(first, np.where(chosen, np.append(0, ends)[chosen], halfway))
+        rights = np.append(np.where(chosen, np.append(0, starts)[chosen] - 1, halfway), last)
+        x0s, x1s = (self.columns[np.clip(edge, 0, width - 1)].tolist() for edge in (lefts, rights))
+        return [_token(word, x0, max(x0, x1) + 1) for word, x0, x1 in zip(words, x0s, x1s, strict=True)]
+
+
+def _token(characters: list[Character], x0: float, x1: float) -> Token:
+    letters, _, chances = zip(*characters, strict=True)
+    text, confidence = "".join(letters), min(chances)
+    unsure = 0 if confidence >= SURE else sum(chance < SURE for chance in chances)
+    return Token(text, x0, x1, confidence, max(0, len(text) - unsure))
+
+
+def cut(ink: Pixels, line: Line) -> Strip:
+    x0, x1 = max(0, line.x0 - 2), min(ink.shape[1], line.x1 + 2)
+    above = round(line.above + 1.5)
+    rows = above + round(max(0, line.below) + 1.5)
+    shear = np.array([[1, 0, x0], [line.slope, 1, line.baseline(x0) - above]], np.float32)
+    strip = pixels(cv2.warpAffine(ink, shear, (max(1, x1 - x0), rows), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP))
+    peaks = strip.max(axis=0)
+    contrast = max(30, int(np.partition(peaks, rank := int(0.8 * len(peaks)))[rank]), int(peaks.max()) // 2)
+    inked = peaks > 0.35 * contrast
+    keep = np.ones(len(inked), np.bool_)
+    half = round(_WIDEST_GAP * line.size / 2)
+    blanks = runs(~inked)
+    for start, end in blanks[blanks[:, 1] - blanks[:, 0] > 2 * half].tolist():
+        keep[start + half : end - half] = False
+    strip = pixels(cv2.convertScaleAbs(strip if keep.all() else strip[:, keep], alpha=255 / contrast))
+    return Strip(line, strip, above, x0 + np.flatnonzero(keep), inked[keep], contrast)
