@@ -1,25 +1,170 @@
 """From the words and rules of one page to its blocks and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from dd_agents.extraction.layout.columns import find_regions
+from dd_agents.extraction.layout.direction import reads_leftwards
+from dd_agents.extraction.layout.hyphens import Hyphenation
+from dd_agents.extraction.layout.lines import Line, Run, find_lines, find_runs, run_gap, turned_runs, usual_size
+from dd_agents.extraction.layout.margins import split_line_numbers
+from dd_agents.extraction.layout.paragraphs import Paragraph, find_paragraphs, runs_on
+from dd_agents.extraction.layout.roles import anchor_notes, classify, mark_notes
+from dd_agents.extraction.layout.rules import Ruling
+from dd_agents.extraction.layout.tables.aligned import split_tables
+from dd_agents.extraction.layout.tables.grid import Grid, write_table
+from dd_agents.extraction.layout.tables.ruled import split_ruled
 from dd_agents.extraction.layout.words import Rule, Word
-from dd_agents.model import Block, Span, Table
+from dd_agents.extraction.layout.writer import Writer
+from dd_agents.model import Block, Box, Layer, Table
+
+_DIRECTION_SAMPLE = 40
 
 
 def lay_out(
     words: Sequence[Word], rules: Sequence[Rule], width: float, height: float, *, tables: bool = True
 ) -> tuple[list[Block], list[Table]]:
+    """The page's blocks in reading order, and the tables that they refer to.
+
+    Each layer is laid out alone and follows the body, so that none cuts into another's sentence. Struck-out words
+    take up room among the body's, and are set aside only when the text is written.
+    """
+    layers = _by_layer(words)
     blocks: list[Block] = []
-    last: dict[str, tuple[Block, Word]] = {}
+    found: list[Table] = []
+    for layer, members in layers.items():
+        is_body = layer == "body"
+        sheet = _Sheet(members, Ruling(rules if is_body else ()), width, height, layer, tables and is_body)
+        blocks += sheet.blocks(found)
+    return blocks, found
+
+
+def _by_layer(words: Sequence[Word]) -> dict[Layer, list[Word]]:
+    body = [word for word in words if word.layer == "body" and word.text]
+    if len(body) == len(words):
+        return {"body": body} if body else {}
+    layers: dict[Layer, list[Word]] = {"body": []}
     for word in words:
-        block, before = last.get(word.layer, (None, word))
-        if block is None or not -2 * (word.bottom - word.top) < word.top - before.bottom < (word.bottom - word.top) / 2:
-            block = Block("", layer=word.layer, method=word.method, box=(word.x0, word.top, word.x1, word.bottom))
-            blocks.append(block)
+        if word.text:
+            layers.setdefault("body" if word.layer == "deleted" else word.layer, []).append(word)
+    return {layer: members for layer, members in layers.items() if members}
+
+
+class _Sheet:
+    """The words of one layer."""
+
+    def __init__(
+        self, words: list[Word], ruling: Ruling, width: float, height: float, layer: Layer, tables: bool
+    ) -> None:
+        self._ruling, self._height, self._layer, self._tables = ruling, height, layer, tables
+        self._hyphenation = Hyphenation(words)
+        self._leftwards = reads_leftwards(words[:: len(words) // _DIRECTION_SAMPLE + 1])
+        turned = [word for word in words if word.turned]
+        upright = [word for word in words if not word.turned] if turned else words
+        widest_gap = run_gap(upright)
+        runs = find_runs(upright, widest_gap)
+        self._line_numbers: list[Run] = []
+        if layer == "body":
+            runs, self._line_numbers = split_line_numbers(runs, width, height)
+        self._turned = turned_runs(turned)
+        self._ruled: list[Grid] = []
+        if tables:
+            runs, self._ruled = split_ruled(runs + self._turned, ruling, widest_gap)
+            if turned:
+                self._turned = [run for run in runs if run.words[0].turned]
+                runs = [run for run in runs if not run.words[0].turned]
+        self._lines = find_lines(runs, widest_gap)
+        self._body_size = usual_size(self._lines)
+        raised = (word for line in self._lines for run in line.runs if not run.plain for word in run.words[1:])
+        self._marks = {word.text.strip("(),") for word in raised if word.superscript}
+
+    def blocks(self, tables: list[Table]) -> list[Block]:
+        """Adds to `tables` those that the blocks refer to."""
+        items = self._flow()
+        for grid in sorted(self._ruled, key=lambda grid: (grid.box[1], grid.box[0])):
+            items.insert(_position(grid.box, items), grid)
+        blocks: list[Block] = []
+        for item in items:
+            if isinstance(item, Paragraph):
+                blocks += self._write(item)
+                continue
+            table, written = write_table(item, self._hyphenation)
+            if table.rows:
+                written[0].table = len(tables)
+                tables.append(table)
+            blocks += written
+        for group in _turned_paragraphs(self._turned):
+            blocks += self._write_lines([[run] for run in group], self._layer)
+        if self._line_numbers:
+            blocks += self._write_lines([[run] for run in self._line_numbers], "furniture")
+        anchor_notes(blocks)
+        return blocks
+
+    def _flow(self) -> list[Paragraph | Grid]:
+        items: list[Paragraph | Grid] = []
+        open_paragraph = None  # the last of the column before, past its footnotes
+        for part in self._parts():
+            if isinstance(part, Grid):
+                items.append(part)
+                open_paragraph = None
+                continue
+            paragraphs = find_paragraphs(part, self._height, self._leftwards)
+            if self._layer == "body":
+                mark_notes(paragraphs, self._marks, self._ruling, self._body_size, self._height)
+            if open_paragraph and runs_on(open_paragraph, paragraphs[0], self._leftwards):
+                first = paragraphs.pop(0)
+                open_paragraph.lines += first.lines
+                open_paragraph.ends_full = first.ends_full
+            items += paragraphs
+            open_paragraph = next((p for p in reversed(paragraphs) if not p.is_note), open_paragraph)
+        return items
+
+    def _parts(self) -> Iterator[list[Line] | Grid]:
+        obstacles = [grid.box for grid in self._ruled]
+        for region in find_regions(self._lines, obstacles, self._leftwards):
+            for part in split_tables(region, self._ruling) if self._tables else [region]:
+                if isinstance(part, Grid):
+                    yield part
+                else:
+                    yield from find_regions(part, obstacles, self._leftwards, by_order=True)
+
+    def _write(self, paragraph: Paragraph) -> list[Block]:
+        blocks = self._write_lines(
+            [line.runs for line in paragraph.lines], "note" if paragraph.is_note else self._layer
+        )
+        if blocks[0].layer == "body":
+            classify(blocks[0], paragraph.lines, self._body_size)
+        return blocks
+
+    def _write_lines(self, lines: list[list[Run]], layer: Layer) -> list[Block]:
+        writer = Writer(self._hyphenation, layer, self._leftwards)
+        for runs in lines:
+            writer.write_line(runs)
+        return writer.blocks()
+
+
+def _turned_paragraphs(runs: list[Run]) -> list[list[Run]]:
+    groups: list[list[Run]] = []
+    for run in runs:
+        last = groups[-1][-1] if groups else None
+        if last is None or max(run.x0 - last.x1, last.x0 - run.x1) > run.size:
+            groups.append([])
+        groups[-1].append(run)
+    return groups
+
+
+def _position(box: Box, items: list[Paragraph | Grid]) -> int:
+    """A ruled table is read after the text just above it or before the text just below it, whichever is nearer."""
+    left, top, right, bottom = box
+    places = []
+    for index, item in enumerate(items):
+        if isinstance(item, Grid):
+            boxes = [item.box]
         else:
-            block.text += " "
-        box = (word.x0, word.top, word.x1, word.bottom)
-        block.spans.append(Span(len(block.text), len(block.text) + len(word.text), box, word.confidence, word.doubtful))
-        block.text += word.text
-        last[word.layer] = block, word
-    return blocks, []
+            boxes = [(line.x0, line.top, line.x1, line.bottom) for line in (item.lines[0], item.lines[-1])]
+        for x0, y0, x1, y1 in boxes:
+            aside = max(x0 - right, left - x1, 0)
+            if y0 + y1 < top + bottom:
+                places.append((max(top - y1, 0) + 3 * aside, -index - 1))
+            else:
+                places.append((max(y0 - bottom, 0) + 3 * aside, -index))
+    return -min(places)[1] if places else 0

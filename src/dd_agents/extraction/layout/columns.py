@@ -1,0 +1,175 @@
+"""Reading order: the page cut into regions that are each read from top to bottom."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from dd_agents.extraction.layout.lines import Line, Run, find_lines
+from dd_agents.extraction.layout.markers import MARKER, ends_clause
+from dd_agents.model import Box
+
+_DEEPEST = 8
+_NARROWEST_PROSE = 7.5  # line heights
+
+
+class _Gutter(NamedTuple):
+    score: float
+    x: float
+    start: int  # the lines that it runs through
+    end: int
+
+
+def find_regions(
+    lines: list[Line], obstacles: list[Box], leftwards: bool, *, by_order: bool = False, depth: int = 0
+) -> Iterator[list[Line]]:
+    """No gutter runs through an obstacle, such as a ruled table.
+
+    Columns are told by prose that wraps on both sides of a gutter. With `by_order`, any blocks that stand side by
+    side count too, if the file gives all of one before the other.
+    """
+    gutter = max(_gutters(lines, obstacles, by_order), default=None) if depth < _DEEPEST else None
+    if gutter is None:
+        if lines:
+            yield lines
+        return
+    runs = [run for line in lines[gutter.start : gutter.end] for run in line.runs]
+    sides = [find_lines(r for r in runs if r.x0 < gutter.x), find_lines(r for r in runs if r.x0 >= gutter.x)]
+    for part in (lines[: gutter.start], *(sides[::-1] if leftwards else sides), lines[gutter.end :]):
+        yield from find_regions(part, obstacles, leftwards, by_order=by_order, depth=depth + 1)
+
+
+def _gutters(lines: list[Line], obstacles: list[Box], by_order: bool) -> Iterator[_Gutter]:
+    for x in _left_edges(lines):
+        for start, end in _clear_stretches(lines, x, obstacles):
+            start, end = _trim(lines, start, end, x)
+            left, right = _sides(lines[start:end], x)
+            if len(left) < 2 or len(right) < 2 or left[0].top > right[-1].bottom or right[0].top > left[-1].bottom:
+                continue
+            if score := _score(left, right, lines[start:end], x, by_order):
+                yield _Gutter(score, x, start, end)
+
+
+def _left_edges(lines: list[Line]) -> list[float]:
+    """Just left of where runs start that have something to their left, on their own line or the one before or after."""
+    starts = [run.x0 for line in lines if len(line.runs) > 1 for run in line.runs[1:] if not _is_amount(run)]
+    for above, below in pairwise(lines):
+        if below.x0 > above.x1 and below.top < above.bottom:
+            starts.append(below.x0)
+        elif above.x0 > below.x1 and below.top < above.bottom:
+            starts.append(above.x0)
+    if len(starts) < 2:
+        return []
+    least = min([line.x0 for line in lines]) + 4 * lines[0].size
+    starts.sort()
+    edges: list[float] = []
+    for index, x in enumerate(starts):
+        if x > least and (not edges or x > edges[-1] + 5) and bisect_left(starts, x + 3, index) - index >= 2:
+            edges.append(x - 1)
+    return edges
+
+
+def _is_amount(run: Run) -> bool:
+    return len(run.words) < 3 and not any(map(str.isalpha, run.words[-1].text))
+
+
+def _clear_stretches(lines: list[Line], x: float, obstacles: list[Box]) -> Iterator[tuple[int, int]]:
+    barriers = [(top + bottom) / 2 for left, top, right, bottom in obstacles if left < x - 2 and x + 2 < right]
+    start = 0
+    for index, line in enumerate(lines):
+        crossed = False
+        for run in line.runs:
+            if run.x1 > x - 2:
+                crossed = run.x0 < x
+                break
+        above = lines[index - 1].top
+        if crossed or (barriers and index and any(above < y < line.top for y in barriers)):
+            if index - start >= 2:
+                yield start, index
+            start = index + crossed
+    if len(lines) - start >= 2:
+        yield start, len(lines)
+
+
+def _trim(lines: list[Line], start: int, end: int, x: float) -> tuple[int, int]:
+    """Leaves out a header or footer that stands off from the columns, and the end of a wide paragraph above them."""
+    if start and lines[start].x1 < x and lines[start].top - lines[start - 1].bottom < 0.3 * lines[start].size:
+        start += 1
+    for index in (start + 2, start + 1):
+        if index + 2 < end and lines[index].top - lines[index - 1].bottom > 1.2 * lines[index].size:
+            start = index
+            break
+    for index in (end - 2, end - 1):
+        if index - 2 > start and lines[index].top - lines[index - 1].bottom > 1.2 * lines[index - 1].size:
+            end = index
+            break
+    return start, end
+
+
+def _sides(lines: list[Line], x: float) -> tuple[list[Run], list[Run]]:
+    """The runs next to the gutter, past any bullet or clause number."""
+    left, right = [], []
+    for line in lines:
+        runs = line.runs
+        index = 0
+        while index < len(runs) and runs[index].x0 < x:
+            index += 1
+        if index:
+            left.append(runs[index - 1])
+        if index < len(runs):
+            is_marker = index + 1 < len(runs) and len(runs[index].words) == 1 and MARKER.fullmatch(runs[index].text)
+            right.append(runs[index + bool(is_marker)])
+    return left, right
+
+
+def _wraps(side: list[Run]) -> int:
+    """How many of the runs fill their column and run on into the next."""
+    edge = sorted([run.x1 for run in side])[-1 - len(side) // 8]
+    count = 0
+    for run, below in pairwise(side):
+        size, width = run.bottom - run.top, run.x1 - run.x0
+        if width < _NARROWEST_PROSE * size or below.top - run.bottom > 1.3 * size or below.x0 > run.x1:
+            continue
+        first, last = below.words[0], run.words[-1].text
+        fits = run.x1 + min(first.x1 - first.x0, 6 * size) + 2 * size < edge
+        goes_on = not (first.text[0].isupper() or first.text[0].isdigit()) or (len(run.words) > 5 and last[-1] != ")")
+        count += not fits and goes_on and not ends_clause(last) and not _is_amount(below)
+    return count
+
+
+def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_order: bool) -> float:
+    """Zero unless the two sides are to be read one after the other."""
+    orders = [[run.order for run in side] for side in (left, right)]
+    given_apart = max(orders[0]) < min(orders[1]) or max(orders[1]) < min(orders[0])
+    if by_order:
+        return len(left) + len(right) if given_apart else 0
+    wraps = _wraps(left), _wraps(right)
+    is_prose = [count >= max(1, 0.35 * len(side)) for count, side in zip(wraps, (left, right), strict=True)]
+    if all(is_prose) and (given_apart or not _is_tabular(lines, x)):
+        return sum(wraps)
+    # Prose beside something else, such as a table, a list or the labels of a chart.
+    prose, other = (left, right) if wraps[0] > wraps[1] else (right, left)
+    if max(wraps) < max(4, 0.5 * len(prose)):
+        return 0
+    return max(wraps) if (given_apart and len(other) > 3) or _are_out_of_step(prose, other) else 0
+
+
+def _is_tabular(lines: list[Line], x: float) -> bool:
+    """Whether short cells, such as labels or amounts, stand in line with the prose."""
+    short = sum(
+        any(run.x1 - run.x0 < 4 * run.size and not MARKER.fullmatch(run.text) for run in line.runs)
+        for line in lines
+        if len(line.runs) > 2 and line.x0 < x < line.x1 and line.runs[0].words[0].text[0].isupper()
+    )
+    return short > 0.25 * len(lines) and short >= 3
+
+
+def _are_out_of_step(prose: list[Run], other: list[Run]) -> bool:
+    """In a table, the cells beside a paragraph start on its lines, or stand at its middle."""
+    bottoms = [run.bottom for run in prose]
+    astray = 0
+    for run in other:
+        index = bisect_left(bottoms, run.bottom - 0.15 * run.size)
+        astray += 0 < index < len(bottoms) and bottoms[index] > run.bottom + 0.15 * run.size
+    width = max(run.x1 for run in other) - min(run.x0 for run in other)
+    return astray >= max(4, 0.5 * len(other)) and len(other) > 0.5 * len(prose) and width > 12 * prose[0].size

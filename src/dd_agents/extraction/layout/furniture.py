@@ -1,0 +1,184 @@
+"""Running headers and footers, page numbers and stamps.
+
+Blocks are peeled from the top and the foot of a page inwards, and the first that is not furniture ends it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from dd_agents.extraction.layout.markers import DIVISION, ROMAN, ends_clause
+from dd_agents.extraction.layout.outline import type_size
+from dd_agents.model import Block, Box, Page
+
+# Shares of the page's height.
+_ZONE = 0.16
+_MARGIN = 0.09
+_DRIFT = 0.02
+_MOST_BLOCKS = 6
+_LONGEST = 400
+
+_FOLIO = rf"(?P<label>(?:[A-Z]{{1,3}} ?[-–] ?){{0,2}}[0-9]{{1,4}}|{ROMAN})"
+_PAGE_WORD = r"(?i:page|seite|página|pagina|стр\.?|страница)"
+_OF = r"\s*(?i:of|von|de|di|sur|из|/)\s*[0-9]{1,4}"
+_PAGE_NUMBER = re.compile(rf"(?P<sign>[-–—~] ?|{_PAGE_WORD}\s*|第\s*)?{_FOLIO}(?:{_OF})?(?: ?[-–—~.]|\s*页.{{0,8}})?")
+_NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*{_FOLIO}(?:{_OF}|$)")
+_BATES = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{1,15}(?:[-_][A-Z]{1,10}){0,3}(?:[-_]?[0-9]{6,10}|[-_ ]0[0-9]{3,9})$")
+_LEGEND = re.compile(
+    r"(?i)(?:(?:strictly|highly|private|privileged|proprietary|confidential|vertraulich|confidentiel|and)\W*)+$"
+    r"|docusign envelope id|confidential treatment requested"
+)
+_NUMBER = re.compile(r"[0-9]{1,9}")
+
+_Key = tuple[bool, str, int | None]
+
+
+class _Candidate(NamedTuple):
+    block: Block
+    box: Box
+    page: Page
+    at_top: bool
+    depth: float  # how far it reaches in from its edge of the page, as a share of the height
+    keys: list[_Key]
+
+
+def mark_furniture(pages: list[Page], body_size: float) -> None:
+    edges = [(page, _candidates(page, True), _candidates(page, False)) for page in pages if page.height]
+    seen: dict[_Key, dict[int, float]] = defaultdict(dict)
+    for page, head, foot in edges:
+        for candidate in head + foot:
+            for key in candidate.keys:
+                seen[key][page.number] = candidate.depth
+    for page, head, foot in edges:
+        first = [c.block for c in _peel(head, seen, len(pages), body_size)]
+        last = [c.block for c in _peel(foot, seen, len(pages), body_size)]
+        for block in first + last:
+            _demote(block)
+        # A footer under the first of two columns must not come between them.
+        order = {id(block): -1 for block in first} | {id(block): 1 for block in last}
+        page.blocks.sort(key=lambda block: order.get(id(block), 0))
+        page.label = page.label or _label(page, [c for c in foot + head if c.block.layer == "furniture"], seen)
+    _mark_counted_pages(pages)
+
+
+def _demote(block: Block) -> None:
+    block.layer, block.kind, block.level, block.anchor = "furniture", "paragraph", 0, None
+
+
+def _candidates(page: Page, at_top: bool) -> list[_Candidate]:
+    """The short blocks nearest to an edge, from the outside in."""
+    height = page.height or 1.0
+    boxed = [(block, block.box) for block in page.blocks if block.box and block.layer in ("body", "note")]
+    boxed.sort(key=lambda pair: pair[1][1] if at_top else -pair[1][3])
+    found = []
+    for block, box in boxed[:_MOST_BLOCKS]:
+        if block.kind == "table" or len(block.text) > _LONGEST:
+            break
+        depth = box[3] / height if at_top else 1 - box[1] / height
+        is_number = len(block.text) < 24 and _PAGE_NUMBER.fullmatch(block.text)
+        if depth > (0.5 if at_top else 1) or (depth > _ZONE and not is_number):
+            break
+        found.append(_Candidate(block, box, page, at_top, depth, list(_keys(block.text, page.number, at_top))))
+    return found
+
+
+def _keys(text: str, page: int, at_top: bool) -> Iterator[_Key]:
+    """The text as it is, and with each number in turn taken to count the pages."""
+    text = text.replace(" ", "") if not DIVISION.fullmatch(text) else ""
+    if text and not text.isdecimal():
+        yield at_top, text, None
+    for number in list(_NUMBER.finditer(text))[-8:]:
+        yield (
+            at_top,
+            _NUMBER.sub("#", text) if len(text) > 40 else text[: number.start()] + "#" + text[number.end() :],
+            int(number[0]) - page,
+        )
+
+
+def _peel(
+    candidates: list[_Candidate], seen: dict[_Key, dict[int, float]], page_count: int, body_size: float
+) -> list[_Candidate]:
+    peeled: list[_Candidate] = []
+    kept = None
+    for candidate in candidates:
+        if kept and min(kept.box[3], candidate.box[3]) < max(kept.box[1], candidate.box[1]):
+            break
+        if _is_plainly_furniture(candidate) or _runs(candidate, seen, page_count, body_size):
+            peeled.append(candidate)
+        else:
+            kept = kept or candidate
+    return peeled
+
+
+def _is_plainly_furniture(candidate: _Candidate) -> bool:
+    text = candidate.block.text
+    if number := _PAGE_NUMBER.fullmatch(text):
+        label = number["label"]
+        if number["sign"] and (text[-1] in "-–—~" or number["sign"][0].isalpha()):
+            return True
+        if label == str(candidate.page.number) or not candidate.at_top:
+            is_year = len(label) == 4 and label.isdecimal()
+            return candidate.depth < 1.3 * _MARGIN and not is_year and not number["sign"]
+    if candidate.depth > _MARGIN or len(text) > 160:
+        return False
+    is_stamp = not candidate.at_top and _BATES.search(text) and text.isupper() and ":" not in text
+    return bool(is_stamp or _LEGEND.match(text) or (_NAMES_PAGE.search(text) and not ends_clause(text)))
+
+
+def _runs(candidate: _Candidate, seen: dict[_Key, dict[int, float]], page_count: int, body_size: float) -> bool:
+    """Whether it comes again at the same place on the pages around."""
+    block, page = candidate.block, candidate.page
+    is_number = _PAGE_NUMBER.fullmatch(block.text) is not None
+    if not is_number and (type_size([block]) > 1.3 * body_size or not _has_more_text(candidate)):
+        return False
+    for key in candidate.keys:
+        depths = seen[key]
+        if len(depths) < 2:
+            continue
+        near = [depths[n] for n in range(page.number - 4, page.number + 5) if n in depths and n != page.number]
+        alike = sum(is_number or abs(depth - candidate.depth) < _DRIFT for depth in near)
+        if alike >= 2 or (alike and (is_number or (page_count < 4 and candidate.depth < _MARGIN))):
+            return True
+    return False
+
+
+def _has_more_text(candidate: _Candidate) -> bool:
+    """A page's only sentence is its body, even if the next page says the same."""
+    page = candidate.page
+    height = page.height or 0.0
+    is_inner = any(b.box and b.box[3] > _ZONE * height and b.box[1] < (1 - _ZONE) * height for b in page.blocks)
+    return is_inner or candidate.depth < 0.7 * _MARGIN
+
+
+def _label(page: Page, furniture: list[_Candidate], seen: dict[_Key, dict[int, float]]) -> str | None:
+    for candidate in furniture:
+        if found := _PAGE_NUMBER.fullmatch(candidate.block.text):
+            return found["label"].replace(" ", "")
+    for candidate in furniture:
+        text = candidate.block.text
+        if found := _NAMES_PAGE.search(text):
+            return found["label"]
+        for word in (text.rpartition(" ")[2], text.partition(" ")[0]):
+            offset = int(word) - page.number if word.isdecimal() and len(word) < 4 else None
+            if offset is not None and any(key[2] == offset and len(seen[key]) > 2 for key in candidate.keys):
+                return word
+    return None
+
+
+def _mark_counted_pages(pages: list[Page]) -> None:
+    """A filing that was printed again has its old page numbers anywhere on the new pages, alone and centred."""
+    counted = []
+    for page in pages:
+        width = page.width or 0.0
+        for block in page.blocks:
+            if len(block.text) < 16 and block.box and abs(block.box[0] + block.box[2] - width) < 0.2 * width:
+                found = _PAGE_NUMBER.fullmatch(block.text)
+                if found and found["label"].isdecimal() and block.layer in ("body", "furniture"):
+                    counted.append((int(found["label"]), page.number, block))
+    steps = [b[0] - a[0] == 1 and b[1] - a[1] < 3 for a, b in pairwise(counted)]
+    for index, (first, second) in enumerate(pairwise(steps)):
+        if first and second and counted[index][1] < counted[index + 2][1]:
+            for _, _, block in counted[index : index + 3]:
+                _demote(block)

@@ -1,0 +1,100 @@
+"""What a paragraph is: a heading, a list item, a footnote or plain text."""
+
+import re
+
+from dd_agents.extraction.layout.lines import Line
+from dd_agents.extraction.layout.markers import DIVISION, NUMBERED, ends_clause, is_bullet, is_unfinished
+from dd_agents.extraction.layout.paragraphs import Paragraph, is_bold
+from dd_agents.extraction.layout.rules import Ruling
+from dd_agents.extraction.layout.writer import raised, words_around
+from dd_agents.model import Block
+
+_LONGEST_HEADING = 160
+_ANCHOR_CHARS = 60
+_NOTE_MARK = re.compile(r"\(?[0-9]{1,3}[.)]?|[*†‡]{1,3}")
+_WORD = re.compile(r"[^\W\d_]{3}|[\u3400-\u9fff]{2}")
+_LABELLED_VALUE = re.compile(r":\s*\S|_{3}|/s/|\.{4}")
+_BARE_NUMBER = re.compile(r"[0-9]{1,2}\s+(?=[A-ZА-Я])")
+
+
+def classify(block: Block, lines: list[Line], body_size: float) -> None:
+    """Sets the kind. A heading's level stays 0, for `finish` to set, unless the file's own tags give it."""
+    text, first = block.text, lines[0].runs[0].words[0]
+    number = NUMBERED.match(text)
+    if first.heading and len(text) <= 2 * _LONGEST_HEADING:
+        block.kind, block.level = "heading", first.heading
+    elif is_bullet(first.text) and len(text) > 2:
+        block.kind, block.level = "list_item", 1
+    elif len(lines) <= 3 and len(text) <= _LONGEST_HEADING and _is_heading(text, number, lines, body_size):
+        block.kind = "heading"
+    elif number:
+        block.kind, block.level = "list_item", 1
+
+
+def _is_heading(text: str, number: re.Match[str] | None, lines: list[Line], body_size: float) -> bool:
+    division = DIVISION.match(text)
+    start = division or number or _BARE_NUMBER.match(text)
+    title = text[start.end() :].lstrip(" .:-–—") if start else text
+    if division and not title:
+        return True
+    words = title.split()
+    if not _WORD.search(title) or title[0].islower() or title[0] in "([" or is_unfinished(words[-1]):
+        return False
+    if _LABELLED_VALUE.search(title) or title[-1] == ";" or len(lines[0].runs) > 1 + bool(start):
+        return False
+    is_sentence = ends_clause(title) and (len(words) > 8 or not start)
+    is_scanned = lines[0].runs[0].words[0].confidence is not None
+    if lines[0].size > (1.35 if is_scanned else 1.15) * body_size and not (is_sentence and len(words) > 4):
+        return True
+    if is_sentence and title[-1] != ":":
+        return False
+    if all(map(is_bold, lines)):
+        return len(words) <= 20
+    if title.isupper():
+        return len(lines) <= 2 and len(words) <= 12 and (bool(start) or not any(map(str.isdigit, title)))
+    is_titled = all(word[0].isupper() for word in words if len(word) > 4)
+    is_clause = bool(division) or (number is not None and number[0][0].isdigit())
+    return is_clause and is_titled and len(lines) == 1 and len(words) <= 8 and not any(map(str.isdigit, title))
+
+
+def mark_notes(paragraphs: list[Paragraph], marks: set[str], ruling: Ruling, body_size: float, height: float) -> None:
+    """Marks the footnotes among the paragraphs of one column. `marks` are the superscripts on the page."""
+    within_notes = False
+    for index, paragraph in enumerate(paragraphs):
+        line = paragraph.lines[0]
+        words = line.words
+        is_small = line.size < 0.93 * body_size
+        if words[0].superscript:
+            paragraph.is_note = len(words) > 1 and not is_bullet(words[0].text)
+        elif is_small and len(words) > 1:
+            above = paragraphs[index - 1].lines[-1] if index else None
+            is_marked = words[0].text.strip("().") in marks
+            is_last = line.top > 0.6 * height and all(p.lines[0].size < 0.93 * body_size for p in paragraphs[index:])
+            goes_on = within_notes and above is not None and line.top - above.bottom < 0.6 * line.size
+            is_numbered = is_last and _NOTE_MARK.fullmatch(words[0].text) is not None
+            paragraph.is_note = is_marked or goes_on or (is_numbered and _is_ruled_off(above, line, ruling))
+        within_notes = paragraph.is_note
+
+
+def _is_ruled_off(above: Line | None, line: Line, ruling: Ruling) -> bool:
+    if above is None:
+        return False
+    return any(
+        abs(rule.start - line.x0) < 4 * line.size and 3 * line.size < rule.end - rule.start < 20 * line.size
+        for rule in ruling.between(above.bottom + 1, line.top + 1)
+    )
+
+
+def anchor_notes(blocks: list[Block]) -> None:
+    """Gives each footnote the words that carry its mark."""
+    for note in blocks:
+        if note.layer != "note" or note.anchor:
+            continue
+        mark = raised(note.text.split()[0].strip("()."))
+        if mark.isascii() and mark.strip("*"):
+            continue
+        pattern = re.compile(rf"(?<![⁰¹²³⁴-⁹*]){re.escape(mark)}(?![⁰¹²³⁴-⁹*])⁾?")
+        for block in blocks:
+            if block.layer == "body" and (found := pattern.search(block.text)):
+                note.anchor = words_around(block.text[: found.end()], found.end() - _ANCHOR_CHARS, found.end())
+                break

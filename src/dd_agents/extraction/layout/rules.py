@@ -1,0 +1,108 @@
+"""Ruling lines, put together from the pieces in which files draw them."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from dd_agents.extraction.layout.words import Rule
+
+SNAP = 2.5  # points within which two rules are one, or touch
+_SHORTEST = 5.0
+_WHITE = 0xFFFFFF
+_MOST_RULES = 20_000  # more make a map or a drawing
+
+
+class Stroke(NamedTuple):
+    """A horizontal line at the height `at`, or a vertical one at that distance from the left."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Ruling:
+    """The strokes of a page, worked out only if someone asks."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules if len(rules) <= _MOST_RULES else ()
+
+    @cached_property
+    def drawn(self) -> list[Stroke]:
+        """The horizontal lines proper, without the edges of shading."""
+        lines = [r for r in self._rules if r.shade is None and r.x1 - r.x0 > r.bottom - r.top]
+        return _merge(Stroke((r.top + r.bottom) / 2, r.x0, r.x1) for r in lines)
+
+    @cached_property
+    def across(self) -> list[Stroke]:
+        shaded = ((r.shade, r.top, r.bottom, r.x0, r.x1) for r in self._shades)
+        return _merge([*self.drawn, *_outline(shaded)]) if self._shades else self.drawn
+
+    @cached_property
+    def down(self) -> list[Stroke]:
+        lines = [r for r in self._rules if r.shade is None and r.x1 - r.x0 <= r.bottom - r.top]
+        shaded = ((r.shade, r.x0, r.x1, r.top, r.bottom) for r in self._shades)
+        return _merge([*(Stroke((r.x0 + r.x1) / 2, r.top, r.bottom) for r in lines), *_outline(shaded)])
+
+    @cached_property
+    def _shades(self) -> list[Rule]:
+        return [rule for rule in self._rules if rule.shade not in (None, _WHITE)]
+
+    def between(self, top: float, bottom: float) -> list[Stroke]:
+        """The horizontal strokes from one height to another."""
+        strokes = self.across
+        return strokes[bisect_left(strokes, (top,)) : bisect_right(strokes, (bottom,))]
+
+
+def covered(strokes: Iterable[Stroke], start: float, end: float) -> float:
+    """The share of the stretch from `start` to `end` that the strokes run along."""
+    length, reached = 0.0, start
+    for low, high in sorted([(stroke.start, stroke.end) for stroke in strokes]):
+        high = min(high, end)
+        if high > reached and high > low:
+            length += high - max(low, reached)
+            reached = high
+    return length / (end - start) if end > start else 0.0
+
+
+def _merge(strokes: Iterable[Stroke]) -> list[Stroke]:
+    """Strokes in order, with double lines made single and dashes joined."""
+    bands: list[list[Stroke]] = []
+    for stroke in sorted(strokes):
+        if not bands or stroke.at - bands[-1][0].at > SNAP:
+            bands.append([])
+        bands[-1].append(stroke)
+    merged = []
+    for band in bands:
+        at = (band[0].at + band[-1].at) / 2
+        pieces = sorted([(stroke.start, stroke.end) for stroke in band])
+        start, end = pieces[0]
+        for low, high in pieces:
+            if low > end + SNAP:
+                merged.append(Stroke(at, start, end))
+                start = low
+            end = max(end, high)
+        merged.append(Stroke(at, start, end))
+    return [stroke for stroke in merged if stroke.end - stroke.start >= _SHORTEST]
+
+
+def _outline(areas: Iterable[tuple[int | None, float, float, float, float]]) -> Iterator[Stroke]:
+    """The edges of shaded areas, less those with the same colour beyond them: a cell is often shaded line by line."""
+    by_colour: dict[int | None, list[tuple[float, float, float, float]]] = defaultdict(list)
+    for colour, near, far, start, end in areas:
+        by_colour[colour].append((near, far, start, end))
+    for same in by_colour.values():
+        edges = sorted(
+            [(near - 0.3, near, start, end) for near, _, start, end in same]
+            + [(far + 0.3, far, start, end) for _, far, start, end in same]
+        )
+        waiting = sorted(same, reverse=True)
+        active: list[tuple[float, float, float, float]] = []
+        for beyond, at, start, end in edges:
+            while waiting and waiting[-1][0] <= beyond:
+                active.append(waiting.pop())
+            active = [area for area in active if area[1] >= beyond]
+            hiding = [Stroke(at, low, high) for _, _, low, high in active if low < end and high > start]
+            if not hiding or covered(hiding, start, end) < 0.5:
+                yield Stroke(at, start, end)

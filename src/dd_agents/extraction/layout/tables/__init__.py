@@ -1,0 +1,1 @@
+"""Finding tables, ruled or not, and their rows, columns and cells."""

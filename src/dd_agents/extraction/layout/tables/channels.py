@@ -1,0 +1,119 @@
+"""Columns, from the white channels that run down between the pieces of a table's lines."""
+
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from dd_agents.extraction.layout.lines import Line, Run
+from dd_agents.extraction.layout.markers import MARKER
+from dd_agents.extraction.layout.tables.pieces import is_amount, part_of
+
+
+class Placed(NamedTuple):
+    """A piece, and the first and last column that it lies in."""
+
+    first: int
+    last: int
+    run: Run
+
+
+class _Valley(NamedTuple):
+    crossings: int
+    left: float
+    right: float
+
+
+def find_boundaries(lines: Sequence[Line], ruled: Sequence[float] = ()) -> list[float]:
+    """Where one column ends and the next begins. `ruled` are the boundaries that are drawn."""
+    boundaries = list(ruled)
+    gaps = [(a, b) for line in lines for a, b in pairwise(line.runs) if not _holds(boundaries, a.x1 - 1, b.x0 + 1)]
+    if not gaps:
+        return boundaries
+    for valley in sorted(_valleys(lines), key=lambda valley: (valley.crossings, valley.left - valley.right)):
+        x = (valley.left + valley.right) / 2
+        support = [(a, b) for a, b in gaps if a.x1 <= x <= b.x0]
+        if not support and not valley.crossings and not ruled:
+            insort(boundaries, x)
+        elif _is_boundary(support, valley.crossings, len(lines), bool(ruled)):
+            insort(boundaries, x)
+            gaps = [(a, b) for a, b in gaps if not a.x1 <= x <= b.x0]
+    return _without_idle(boundaries, lines, ruled)
+
+
+def place(line: Line, boundaries: Sequence[float]) -> list[Placed]:
+    placed = []
+    for run in line.runs:
+        first, last = _columns(run, boundaries)
+        if first == last:
+            placed.append(Placed(first, last, run))
+        else:
+            placed += [Placed(*_columns(part, boundaries), part) for part in _part_at(run, boundaries[first:last])]
+    return placed
+
+
+def _columns(run: Run, boundaries: Sequence[float]) -> tuple[int, int]:
+    overhang = min(0.5 * (run.bottom - run.top), (run.x1 - run.x0) / 2)
+    return bisect_left(boundaries, run.x0 + overhang), bisect_left(boundaries, run.x1 - overhang)
+
+
+def _part_at(run: Run, boundaries: Sequence[float]) -> list[Run]:
+    """Cells of narrow columns come so close that they make one run. A heading that spans them has even spaces."""
+    gaps = [right.x0 - left.x1 for left, right in pairwise(run.words)]
+    size = run.size
+    space = min([gap for gap in gaps if gap > 0.1 * size], default=0) if len(gaps) > 1 else 0.25 * size
+    parts, start = [], 0
+    for index, (left, right) in enumerate(pairwise(run.words), 1):
+        numbers = left.text[-1].isdigit() and right.text[-1].isdigit() and not left.text[0].isalpha()
+        is_wide = gaps[index - 1] > min(max(1.4 * space, 0.33 * size), 0.6 * size)
+        if (is_wide or numbers) and _holds(boundaries, left.x1 - 0.7 * size, right.x0 + 0.7 * size):
+            parts.append(part_of(run, run.words[start:index]))
+            start = index
+    return [*parts, part_of(run, run.words[start:])] if parts else [run]
+
+
+def _holds(boundaries: Sequence[float], left: float, right: float) -> bool:
+    return bisect_left(boundaries, left) < bisect_right(boundaries, right)
+
+
+def _valleys(lines: Sequence[Line]) -> list[_Valley]:
+    """The stretches that fewer pieces cross than cross those on either side."""
+    runs = [run for line in lines if len(line.runs) > 1 for run in line.runs]
+    edges = sorted([(run.x0, 1) for run in runs] + [(run.x1, -1) for run in runs])
+    valleys, depth = [], 0
+    for (left, step), (right, following) in pairwise(edges):
+        depth += step
+        if step < 0 < following and right - left > 0.5:
+            valleys.append(_Valley(depth, left, right))
+    return valleys
+
+
+def _is_boundary(support: list[tuple[Run, Run]], crossings: int, lines: int, within_rules: bool) -> bool:
+    if not within_rules:
+        return len(support) > 0.7 * crossings and (len(support) > 1 or not crossings)
+    support = [(left, right) for left, right in support if not MARKER.fullmatch(left.text) or is_amount(right)]
+    amounts = sum(is_amount(right) for _, right in support)
+    return len(support) > max(crossings, 1) and (amounts >= max(2, 0.3 * lines) or len(support) >= max(4, 0.6 * lines))
+
+
+def _without_idle(boundaries: list[float], lines: Sequence[Line], ruled: Sequence[float]) -> list[float]:
+    """Two columns that are never both filled on one line are one, as when a heading stands aside from its numbers."""
+    filled: list[set[int]] = [set() for _ in range(len(boundaries) + 1)]
+    extents: list[list[float]] = [[] for _ in filled]
+    for index, line in enumerate(lines):
+        for run in line.runs:
+            column = bisect_left(boundaries, (run.x0 + run.x1) / 2)
+            filled[column].add(index)
+            extents[column].append((run.x0 + run.x1) / 2)
+    while True:
+        idle = [
+            (min(extents[index + 1], default=x) - max(extents[index], default=x), index)
+            for index, x in enumerate(boundaries)
+            if x not in ruled and filled[index].isdisjoint(filled[index + 1])
+        ]
+        if not idle:
+            return boundaries
+        _, index = min(idle)
+        del boundaries[index]
+        filled[index] |= filled.pop(index + 1)
+        extents[index] += extents.pop(index + 1)

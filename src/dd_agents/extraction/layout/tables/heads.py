@@ -1,0 +1,135 @@
+"""The column headings of a table whose rules do not show them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from dd_agents.extraction.layout.lines import Run
+from dd_agents.extraction.layout.rules import Ruling, covered
+from dd_agents.extraction.layout.tables.grid import Cell, row_cells
+from dd_agents.extraction.layout.tables.pieces import is_amount, is_year
+from dd_agents.extraction.layout.tables.rows import TableLine, rule_between
+
+_MOST_LINES = 9
+
+Extent = tuple[float, float]
+
+
+def has_values(line: TableLine) -> bool:
+    """Whether it has numbers other than the years, units and note marks that stand in headings."""
+    return any(
+        piece.first in line.amounts and not is_year(piece.run) and piece.run.text.strip("()$€£'’ s") not in ("000", "")
+        for piece in line.pieces
+    )
+
+
+def count_head_lines(lines: list[TableLine], ruling: Ruling, left: float, right: float) -> int:
+    top = lines[: _MOST_LINES + 1]
+    values = next((index for index, line in enumerate(top) if has_values(line) and line.label), None)
+    if values is None:
+        values = next((index for index, line in enumerate(top) if has_values(line)), None)
+    ruled = [
+        index
+        for index, (above, below) in enumerate(pairwise(top), 1)
+        if rule_between(above, below, ruling, left, right) > 0.85 and any(len(line.pieces) > 1 for line in top[:index])
+    ]
+    if ruled and (values is None or ruled[0] <= values):
+        count = ruled[0]
+        while values is not None and count < values and top[count].label is None:
+            count += 1
+        return count
+    if values is None:
+        plain = (index for index, line in enumerate(top) if not all(p.run.words[0].bold for p in line.pieces))
+        return next(plain, 0)
+    count = values
+    labelled = [index for index, line in enumerate(top[:values]) if line.label and not line.is_label_only]
+    for above, below in pairwise(labelled):
+        if top[below].top - top[above].bottom > 0.5 * top[above].size and not top[below].pieces[0].run.words[0].bold:
+            count = below
+            break
+    while count and top[count - 1].is_label_only:
+        count -= 1
+    return count
+
+
+def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling) -> list[Cell]:
+    """A row for each level of heading. `extents` are those of the columns below."""
+    cells: list[Cell] = []
+    latest: dict[int, Cell] = {}  # the lowest cell so far in each column
+    for index, line in enumerate(lines):
+        pieces = row_cells(0, [line])
+        for cell in pieces:
+            if index + 1 < len(lines):
+                _widen(cell, pieces, lines[index + 1 :], extents, ruling)
+            columns = range(cell.column, cell.last_column + 1)
+            above = latest.get(cell.column)
+            if above and _is_stacked(above, cell, ruling):
+                above.lines += cell.lines
+                continue
+            cell.row = cell.last_row = max(
+                [latest[column].row + 1 for column in columns if column in latest], default=0
+            )
+            cells.append(cell)
+            latest.update(dict.fromkeys(columns, cell))
+    depth = max([cell.row for cell in cells], default=0)
+    for cell in cells:
+        if all(latest[column] is cell for column in range(cell.column, cell.last_column + 1)):
+            cell.last_row = depth
+    return cells
+
+
+def _is_stacked(above: Cell, cell: Cell, ruling: Ruling) -> bool:
+    upper, lower = above.lines[-1][0], cell.lines[0][0]
+    if (above.column, above.last_column) != (cell.column, cell.last_column):
+        return False
+    strokes = ruling.between(upper.bottom - 0.3 * upper.size, lower.top + 0.4 * lower.size)
+    return lower.top - upper.bottom < 1.2 * upper.size and covered(strokes, lower.x0, lower.x1) < 0.8
+
+
+def _widen(cell: Cell, beside: list[Cell], below: list[TableLine], extents: Sequence[Extent], ruling: Ruling) -> None:
+    """Makes a heading span the columns that its rule runs under, or else those that it is centred over."""
+    if cell.column == 0:
+        return
+    run = cell.lines[0][0]
+    low = max([other.last_column + 1 for other in beside if other.column < cell.column], default=1)
+    high = min([other.column - 1 for other in beside if other.column > cell.column], default=len(extents) - 1)
+    if (low, high) == (cell.column, cell.last_column):
+        return
+    neighbours = [(other.lines[0][0].x0 + other.lines[0][0].x1) / 2 for other in beside if other is not cell]
+    for stroke in ruling.between(run.bottom - 0.3 * run.size, run.bottom + 2.2 * run.size):
+        is_own = (
+            not any(stroke.start < centre < stroke.end for centre in neighbours) and stroke.start > extents[0][0] + 5
+        )
+        if stroke.start < run.x0 + run.size and stroke.end > run.x1 - run.size and is_own:
+            under = [c for c in range(low, high + 1) if stroke.start < sum(extents[c]) / 2 < stroke.end]
+            if under and stroke.at < below[-1].top + 0.4 * run.size:
+                cell.column, cell.last_column = min(under[0], cell.column), max(under[-1], cell.last_column)
+                return
+    cell.column, cell.last_column = _centred_over(run, cell, low, high, below, extents)
+
+
+def _centred_over(
+    run: Run, cell: Cell, low: int, high: int, below: list[TableLine], extents: Sequence[Extent]
+) -> tuple[int, int]:
+    own = cell.column, cell.last_column
+    centre = (run.x0 + run.x1) / 2
+    under = [piece.run for piece in below[0].pieces if (piece.first, piece.last) == own]
+    if under and own[0] == own[1] and not is_amount(under[0]):
+        offsets = (under[0].x0 - run.x0, under[0].x1 - run.x1, (under[0].x0 + under[0].x1) / 2 - centre)
+        if min(map(abs, offsets)) < 1 and not is_year(run) and not _repeats(below[0]):
+            return own
+    headed = {piece.first for line in below for piece in line.pieces}
+    spans = [
+        (first, last)
+        for first in range(low, cell.column + 1)
+        for last in range(cell.last_column, high + 1)
+        if first in headed and last in headed
+        if abs((extents[first][0] + extents[last][1]) / 2 - centre) < 1.2 * run.size
+    ]
+    is_single = own[0] == own[1] and under and not _repeats(below[0]) and not is_amount(under[0])
+    return own if is_single and own in spans else max(spans, key=lambda span: span[1] - span[0], default=own)
+
+
+def _repeats(line: TableLine) -> bool:
+    """Whether the same headings come again, as they do under each of several wider ones."""
+    texts = [piece.run.text for piece in line.pieces]
+    return len(set(texts)) <= 0.6 * len(texts)

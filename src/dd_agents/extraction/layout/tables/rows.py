@@ -1,0 +1,156 @@
+"""Which of a table's lines make one row."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from dd_agents.extraction.layout.lines import Line, Run
+from dd_agents.extraction.layout.markers import BULLETS, is_unfinished
+from dd_agents.extraction.layout.rules import Ruling, covered
+from dd_agents.extraction.layout.tables.channels import Placed, place
+from dd_agents.extraction.layout.tables.pieces import is_amount
+
+
+class TableLine(Struct, gc=False):
+    pieces: list[Placed]
+    top: float
+    bottom: float
+    amounts: set[int]  # the columns after the first in which it has a number
+
+    @property
+    def size(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def label(self) -> Run | None:
+        return self.pieces[0].run if self.pieces[0].first == 0 else None
+
+    @property
+    def is_label_only(self) -> bool:
+        return self.pieces[-1].first == 0
+
+
+def place_lines(lines: Sequence[Line], boundaries: Sequence[float]) -> list[TableLine]:
+    placed = [place(line, boundaries) for line in lines]
+    return [
+        TableLine(
+            pieces, line.top, line.bottom, {piece.first for piece in pieces if piece.first and is_amount(piece.run)}
+        )
+        for line, pieces in zip(lines, placed, strict=True)
+    ]
+
+
+def rule_between(above: TableLine, below: TableLine, ruling: Ruling, left: float, right: float) -> float:
+    """How much of the stretch from `left` to `right` is ruled between two lines."""
+    strokes = ruling.between(above.bottom - 0.3 * above.size, below.top + 0.4 * below.size)
+    return covered(strokes, left, right) if strokes else 0.0
+
+
+def group_rows(lines: list[TableLine], ruling: Ruling) -> list[list[TableLine]]:
+    if not lines:
+        return []
+    left = min([line.pieces[0].run.x0 for line in lines])
+    right = max([line.pieces[-1].run.x1 for line in lines])
+    walls = [rule_between(above, below, ruling, left, right) > 0.75 for above, below in pairwise(lines)]
+    judge = _Judge(lines, walls)
+    rows = [[lines[0]]]
+    for index, line in enumerate(lines[1:], 1):
+        following = lines[index + 1] if index + 1 < len(lines) and not walls[index] else None
+        if not walls[index - 1] and judge.joins(rows[-1], line, following):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
+class _Judge:
+    """Knows how the table is set: how wide its columns are, and what parts its rows."""
+
+    def __init__(self, lines: list[TableLine], walls: list[bool]) -> None:
+        self._extents: dict[int, tuple[float, float]] = {}
+        for line in lines:
+            for first, last, run in line.pieces:
+                if first == last:
+                    left, right = self._extents.get(first, (run.x0, run.x1))
+                    self._extents[first] = min(left, run.x0), max(right, run.x1)
+        starts = [
+            (below.top - above.bottom, wall)
+            for (above, below), wall in zip(pairwise(lines), walls, strict=True)
+            if (label := below.label) and not below.is_label_only and not _goes_on(label)
+        ]
+        self._row_gap = sorted(starts)[len(starts) // 2][0] if starts else 0.0
+        self._rules_part_rows = sum(walls) >= 2 and sum(walls) > 0.6 * len(starts)
+
+    def joins(self, row: list[TableLine], line: TableLine, following: TableLine | None) -> bool:
+        above = row[-1]
+        if any(line.amounts & earlier.amounts for earlier in row):
+            return False
+        gap, size = line.top - above.bottom, min(line.size, above.size)
+        if gap < -0.3 * size:
+            return True
+        label, label_above = line.label, next((earlier.label for earlier in reversed(row) if earlier.label), None)
+        awaits_values = all(earlier.is_label_only for earlier in row)
+        if label and label_above and awaits_values and _is_heading(label_above, label):
+            return False
+        if self._rules_part_rows and gap < 1.5 * size and not (label and label_above and line.amounts):
+            return True
+        if gap > max(0.6 * size, self._row_gap + 0.1 * size) or gap > 1.2 * size:
+            return not label and not line.amounts and gap < self._row_gap - 0.2 * size
+        is_close = gap < self._row_gap - 0.2 * size
+        if label is None:
+            return self._fills_in(row, line, is_close)
+        if label_above is None:
+            return False
+        if _goes_on(label) and _goes_on(label_above) and not awaits_values and not line.is_label_only:
+            return is_close or (not line.amounts and all(self._wraps_in(row, piece) for piece in line.pieces))
+        if is_unfinished(label_above.words[-1].text) and label_above.words[-1].text[-1] != "-":
+            return True
+        if awaits_values:
+            is_full = len(label_above.words) > 2 and self._is_full(0, label_above, label)
+            return _goes_on(label) or is_close or (is_full and label.x0 > label_above.x0 - 1)
+        if line.amounts and not is_close:
+            return False
+        if line.is_label_only:
+            if label.words[-1].text[-1] == ":" or (following and following.label and _starts_above(line, following)):
+                return False
+            return _goes_on(label) or (is_close and not _is_heading(label, label_above))
+        return is_close or (_goes_on(label) and all(self._wraps_in(row, piece) for piece in line.pieces))
+
+    def _fills_in(self, row: list[TableLine], line: TableLine, is_close: bool) -> bool:
+        """Whether a line with nothing in the first column belongs to the row above it."""
+        filled = {piece.first for earlier in row for piece in earlier.pieces}
+        if line.amounts:
+            return filled.isdisjoint(line.amounts) and not any(earlier.amounts for earlier in row)
+        if is_close or line.pieces[0].run.words[0].text[0] in BULLETS:
+            return True
+        return any(self._wraps_in(row, piece) for piece in line.pieces) or len(line.pieces) < len(filled) - 1
+
+    def _wraps_in(self, row: list[TableLine], piece: Placed) -> bool:
+        upper = next((p.run for line in reversed(row) for p in line.pieces if p.first == piece.first), None)
+        if upper is None:
+            return False
+        if is_unfinished(upper.words[-1].text) or _goes_on(piece.run):
+            return True
+        return len(upper.words) > 2 and self._is_full(piece.first, upper, piece.run)
+
+    def _is_full(self, column: int, upper: Run, lower: Run) -> bool:
+        left, right = self._extents.get(column, (upper.x0, upper.x1))
+        word = lower.words[0]
+        return upper.x1 + (word.x1 - word.x0) + 0.3 * upper.size > right and right - left > 5 * upper.size
+
+
+def _goes_on(run: Run) -> bool:
+    text = run.words[0].text
+    return text[0].islower() or (text[0] == "(" and (len(text) > 4 or text[-1] != ")"))
+
+
+def _is_heading(upper: Run, lower: Run) -> bool:
+    """Whether a label without values heads the rows below it."""
+    return upper.words[-1].text[-1] == ":" or (upper.words[0].bold and not lower.words[0].bold and not _goes_on(lower))
+
+
+def _starts_above(line: TableLine, following: TableLine) -> bool:
+    """Whether the line is the first part of the label on the following one."""
+    label, below = line.label, following.label
+    return bool(label and below and not _goes_on(label) and _goes_on(below) and not following.is_label_only)

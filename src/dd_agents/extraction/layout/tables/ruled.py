@@ -1,0 +1,248 @@
+"""Tables drawn as a grid. The rules give most of the structure, and the text gives what they leave out."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from dd_agents.extraction.layout.lines import Run, find_lines
+from dd_agents.extraction.layout.markers import is_unfinished
+from dd_agents.extraction.layout.rules import SNAP, Ruling, Stroke, covered
+from dd_agents.extraction.layout.tables.aligned import CAPTION
+from dd_agents.extraction.layout.tables.channels import find_boundaries
+from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
+from dd_agents.extraction.layout.tables.heads import has_values
+from dd_agents.extraction.layout.tables.pieces import cut_line, part_of
+from dd_agents.extraction.layout.tables.rows import TableLine, group_rows, place_lines
+from dd_agents.model import Box
+
+_NARROWEST_CELL = 4.5  # points
+
+
+class _Frame(NamedTuple):
+    """Strokes that touch one another."""
+
+    box: Box
+    across: list[Stroke]
+    down: list[Stroke]
+
+
+def split_ruled(runs: list[Run], ruling: Ruling, widest_gap: float) -> tuple[list[Run], list[Grid]]:
+    """The runs outside ruled tables, and those tables."""
+    grids = []
+    for frame in sorted(
+        _frames(ruling), key=lambda frame: (frame.box[2] - frame.box[0]) * (frame.box[3] - frame.box[1])
+    ):
+        left, top, right, bottom = frame.box
+        inside = [r for r in runs if 2 * top < r.top + r.bottom < 2 * bottom and 2 * left < r.x0 + r.x1 < 2 * right]
+        if len(inside) > 2 and (grid := _read(frame, inside, ruling, widest_gap)):
+            grids.append(grid)
+            _, top, _, bottom = grid.box
+            taken = {id(run) for run in inside if 2 * top < run.top + run.bottom < 2 * bottom}
+            runs = [run for run in runs if id(run) not in taken]
+    return runs, grids
+
+
+def _frames(ruling: Ruling) -> Iterator[_Frame]:
+    if not ruling.down:
+        return
+    across = ruling.across
+    parents = list(range(len(across)))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = index = parents[parents[index]]
+        return index
+
+    posts = []
+    for post in ruling.down:
+        near = range(bisect_left(across, (post.start - SNAP,)), bisect_right(across, (post.end + SNAP,)))
+        touched = [index for index in near if across[index].start - SNAP <= post.at <= across[index].end + SNAP]
+        for index in touched[1:]:
+            parents[root(index)] = root(touched[0])
+        if touched:
+            posts.append((touched[0], post))
+    groups: dict[int, tuple[list[Stroke], list[Stroke]]] = {}
+    for index, post in posts:
+        groups.setdefault(root(index), ([], []))[1].append(post)
+    for index, stroke in enumerate(across):
+        if group := groups.get(root(index)):
+            group[0].append(stroke)
+    for rails, down in groups.values():
+        left, right = min(s.start for s in rails), max(s.end for s in rails)
+        top, bottom = min(rails[0].at, *(s.start for s in down)), max(rails[-1].at, *(s.end for s in down))
+        if any(left + _NARROWEST_CELL < post.at < right - _NARROWEST_CELL for post in down):
+            yield _Frame((left, top, right, bottom), rails, down)
+
+
+def _levels(strokes: list[Stroke], low: float, high: float) -> dict[float, list[Stroke]]:
+    """The strokes that lie within the frame, by position."""
+    levels: dict[float, list[Stroke]] = {}
+    last = low
+    for stroke in strokes:
+        if low + _NARROWEST_CELL < stroke.at < high - _NARROWEST_CELL:
+            last = stroke.at if stroke.at - last > _NARROWEST_CELL else last
+            levels.setdefault(last, []).append(stroke)
+    return levels
+
+
+def _cut_at_posts(run: Run, down: list[Stroke]) -> list[Run]:
+    if len(run.words) == 1 or run.words[0].turned:
+        return [run]
+    middle = (run.top + run.bottom) / 2
+    crossing = down[bisect_left(down, (run.x0,)) : bisect_left(down, (run.x1,))]
+    posts = [post.at for post in crossing if post.start < middle < post.end]
+    if not posts:
+        return [run]
+    parts: dict[int, list[int]] = {}
+    for index, word in enumerate(run.words):
+        parts.setdefault(bisect_left(posts, (word.x0 + word.x1) / 2), []).append(index)
+    return [part_of(run, [run.words[index] for index in part]) for part in parts.values()]
+
+
+def _read(frame: _Frame, runs: list[Run], ruling: Ruling, widest_gap: float) -> Grid | None:
+    left, top, right, bottom = frame.box
+    posts, rails = _levels(frame.down, left, right), _levels(frame.across, top, bottom)
+    xs, ys = list(posts), list(rails)
+    bands: list[list[Run]] = [[] for _ in range(len(ys) + 1)]
+    for run in runs:
+        bands[bisect_left(ys, (run.top + run.bottom) / 2)].append(run)
+    if sum(map(bool, bands)) < 2:
+        return None
+    band_lines = [find_lines(band, widest_gap) for band in bands]
+    for lines in band_lines:
+        for index, line in enumerate(lines):
+            line.runs = [part for run in line.runs for part in _cut_at_posts(run, frame.down)]
+            lines[index] = cut_line(line, [post.at for post in frame.down if post.start < line.top + 2 < post.end])
+    boundaries = find_boundaries([line for lines in band_lines for line in lines], xs)
+
+    cells: list[Cell] = []
+    edges = [top]  # of the rows
+    for lines, foot in zip(band_lines, [*ys, bottom], strict=True):
+        rows = _band_rows(place_lines(lines, boundaries), ruling, len(bands))
+        for row, group in enumerate(rows, len(edges) - 1):
+            cells += row_cells(row, group)
+        edges += [(above[-1].bottom + below[0].top) / 2 for above, below in pairwise(rows)] + [foot]
+    cells = _Walls(posts, rails, [left, *boundaries, right], edges).spread(cells)
+    cells, top, bottom = _without_captions(cells, edges, len(boundaries))
+    if not _is_table(cells, len(edges) - 1, len(boundaries) + 1):
+        return None
+    return Grid(cells, (left, top, right, bottom))
+
+
+def _band_rows(lines: list[TableLine], ruling: Ruling, bands: int) -> list[list[TableLine]]:
+    """What lies between two rules is one row, unless it holds several records."""
+    if len(lines) < 2:
+        return [lines]
+    valued = [line for line in lines if has_values(line)]
+    stacked = Counter(column for line in valued for column in line.amounts)
+    records = sum(line.label is not None or len(line.amounts) > 1 for line in valued)
+    if (records > 1 and max(stacked.values()) > 1 and sum(bool(line.label) for line in lines) != 1) or records > 2:
+        return group_rows(lines, ruling)
+    if bands <= 3 and len(lines) > 4:
+        rows = group_rows(lines, ruling)
+        if sum(bool(row[0].label) and not row[0].is_label_only for row in rows) > 2:
+            return rows
+    return [lines]
+
+
+class _Walls:
+    """Lets each cell take the room that no rule and no other cell keeps it from."""
+
+    def __init__(
+        self, posts: dict[float, list[Stroke]], rails: dict[float, list[Stroke]], xs: list[float], ys: list[float]
+    ) -> None:
+        self._posts, self._rails, self._xs, self._ys = posts, rails, xs, ys
+        self._owners: dict[tuple[int, int], Cell] = {}
+
+    def spread(self, cells: list[Cell]) -> list[Cell]:
+        for cell in cells:
+            self._claim(cell)
+        for cell in cells:
+            self._spread_sideways(cell)
+        kept = []
+        for cell in cells:
+            if self._owners[cell.row, cell.column] is cell:
+                self._spread_vertically(cell)
+                kept.append(cell)
+        return kept
+
+    def _claim(self, cell: Cell) -> None:
+        for row in range(cell.row, cell.last_row + 1):
+            for column in range(cell.column, cell.last_column + 1):
+                self._owners[row, column] = cell
+
+    def _is_open_left(self, row: int, column: int) -> bool:
+        strokes = self._posts.get(self._xs[column])
+        return 0 < column < len(self._xs) - 1 and not (strokes and covered(strokes, *self._ys[row : row + 2]) > 0.5)
+
+    def _is_open_above(self, row: int, cell: Cell) -> bool:
+        strokes = self._rails.get(self._ys[row])
+        return strokes is not None and covered(strokes, self._xs[cell.column], self._xs[cell.last_column + 1]) < 0.4
+
+    def _spread_sideways(self, cell: Cell) -> None:
+        first, last = cell.column, cell.last_column
+        while self._is_open_left(cell.row, first):
+            first -= 1
+        while self._is_open_left(cell.row, last + 1):
+            last += 1
+        if (first, last) == (cell.column, cell.last_column):
+            return
+        is_ruled = any(x in self._posts for x in self._xs[first + 1 : last + 1])
+        is_alone = all(self._owners.get((cell.row, column), cell) is cell for column in range(first, last + 1))
+        if is_alone and (is_ruled or (cell.column > 0 and not cell.is_amount)):
+            cell.column, cell.last_column = first, last
+            self._claim(cell)
+
+    def _spread_vertically(self, cell: Cell) -> None:
+        columns = range(cell.column, cell.last_column + 1)
+        while self._is_open_above(cell.row, cell) and not any((cell.row - 1, c) in self._owners for c in columns):
+            cell.row -= 1
+        while self._is_open_above(cell.last_row + 1, cell):
+            below = [self._owners[cell.last_row + 1, c] for c in columns if (cell.last_row + 1, c) in self._owners]
+            if below:
+                other = below[0]
+                if (other.column, other.last_column) != (cell.column, cell.last_column) or not _wraps(cell, other):
+                    break
+                cell.lines += other.lines
+            cell.last_row += 1
+        self._claim(cell)
+
+
+def _wraps(cell: Cell, below: Cell) -> bool:
+    """Whether text on both sides of a rule that stops short of it is one cell's."""
+    upper, lower = cell.lines[-1][0], below.lines[0][0]
+    if cell.is_amount and below.is_amount:
+        return False
+    goes_on = lower.words[0].text[0].islower() or is_unfinished(upper.words[-1].text)
+    return lower.top - upper.bottom < (1.0 if goes_on or cell.row == 0 else 0.15) * upper.size
+
+
+def _without_captions(cells: list[Cell], edges: list[float], last_column: int) -> tuple[list[Cell], float, float]:
+    """A title or notes are often boxed in with the table. Returns the cells left, and their top and bottom."""
+    cells = sorted(cells, key=lambda cell: cell.row)
+    top, bottom = edges[0], edges[-1]
+    while cells and _is_caption(cells[0], last_column):
+        top = edges[cells.pop(0).last_row + 1]
+    while cells and _is_caption(cells[-1], last_column):
+        bottom = edges[cells.pop().row]
+    return cells, top, bottom
+
+
+def _is_caption(cell: Cell, last_column: int) -> bool:
+    if cell.column > 0 or cell.last_column < last_column:
+        return False
+    return bool(CAPTION.match(cell.lines[0][0].text)) or sum(len(run.words) for run in cell.runs) > 15
+
+
+def _is_table(cells: list[Cell], height: int, width: int) -> bool:
+    """A chart has a grid too, with few words in it, and these lie across its lines."""
+    if sum(count > 1 for count in Counter(cell.row for cell in cells).values()) < 2:
+        if len({cell.row for cell in cells}) < 2 or sum(cell.row == cells[0].row for cell in cells) < 3:
+            return False
+    rows, columns = len({cell.row for cell in cells}), len({cell.column for cell in cells})
+    filled = sum((cell.last_row - cell.row + 1) * (cell.last_column - cell.column + 1) for cell in cells)
+    _, top, _, bottom = box_of(run for cell in cells for run in cell.runs)
+    is_page = rows <= 3 and max(len(cell.lines) for cell in cells) > 25 and bottom - top > 400
+    return not is_page and len(cells) > 0.2 * rows * columns and filled > 0.15 * height * width
