@@ -14,6 +14,8 @@ from dd_agents.errors import ReadError
 SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _DAMAGE = (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error)
 
+Tree = dict[str, "bytes | Tree"]
+
 
 class Storage:
     """A folder of streams. Names ignore case, and whatever is absent reads as empty."""
@@ -21,7 +23,6 @@ class Storage:
     def __init__(self, file: Any, entry: Any) -> None:
         self._file = file
         self._children: dict[str, Any] = entry.kids_dict if entry else {}
-        self.class_id: str = entry.clsid if entry else ""
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._children
@@ -29,8 +30,16 @@ class Storage:
     def names(self) -> list[str]:
         return sorted(child.name for child in self._children.values())
 
-    def is_storage(self, name: str) -> bool:
-        return bool(self._children[name.lower()].entry_type == olefile.STGTY_STORAGE)
+    @property
+    def is_damaged(self) -> bool:
+        """olefile passes over a part of the directory that it cannot find."""
+        return any("index out of range" in message for _, message in self._file.parsing_issues)
+
+    def tree(self) -> Tree:
+        return {
+            child.name: self.storage(name).tree() if child.entry_type == olefile.STGTY_STORAGE else self.read(name)
+            for name, child in self._children.items()
+        }
 
     def storage(self, name: str) -> "Storage":
         return Storage(self._file, self._children.get(name.lower()))
@@ -43,9 +52,9 @@ class Storage:
             # olefile's own look-up by path searches each folder from its start, for every stream.
             data: bytes = self._file._open(entry.isectStart, entry.size).getvalue()
         except _DAMAGE as error:
-            raise ReadError("A part of the file is damaged.") from error
+            raise ReadError("a part of the file is damaged") from error
         if len(data) < entry.size:
-            raise ReadError("A part of the file ends early.", "truncated")
+            raise ReadError("a part of the file ends early", "truncated")
         return data
 
 
@@ -55,5 +64,5 @@ def open_storage(source: Path | bytes) -> Iterator[Storage]:
         try:
             file = olefile.OleFileIO(stream)
         except _DAMAGE as error:
-            raise ReadError("The file's directory is damaged or cut off.") from error
+            raise ReadError("the file's directory is damaged or cut off") from error
         yield Storage(file, file.root)

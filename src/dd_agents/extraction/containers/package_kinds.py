@@ -3,10 +3,10 @@
 import re
 import struct
 import zipfile
-import zlib
 from pathlib import Path
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.containers.zip_directory import DAMAGE, open_directory
 
 # In order of precedence, by the name of a part and then by the content type of the main part.
 _OFFICE_KINDS = {
@@ -45,9 +45,9 @@ _PPT_ENCRYPTED_TOKEN = b"\xdf\xc4\xd1\xf3"
 
 def zip_kind(path: Path, head: bytes) -> str:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with open_directory(path, head) as archive:
             return _listed_zip_kind(archive)
-    except (zipfile.BadZipFile, zlib.error, OSError, ValueError, RuntimeError, EOFError, struct.error):
+    except DAMAGE:
         return _damaged_zip_kind(head)
 
 
@@ -64,6 +64,8 @@ def _listed_zip_kind(archive: zipfile.ZipFile) -> str:
             return kind
         types = start_of("[content_types].xml")
         return next((kind for kind, (_, main) in _OFFICE_KINDS.items() if main in types), "zip")
+    if "meta-inf/manifest.xml" in names and b":encryption-data" in start_of("meta-inf/manifest.xml"):
+        return "encrypted_office"
     if "mimetype" in names:
         return _mimetype_kind(start_of("mimetype"))
     if "content.xml" in names and "meta-inf/manifest.xml" in names:

@@ -28,15 +28,15 @@ _UNSUPPORTED = {
     "shortcut": ("a shortcut to a file on another computer", "Ask the seller for the file itself."),
 }
 _OTHERS = {
-    "empty": ("empty_file", "The file has no bytes."),
-    "media": ("audio_or_video", "The file is an audio or video recording."),
-    "rights_managed": ("rights_managed", "The file is locked by rights management, or encrypted to a recipient's key."),
-    "damaged_office": ("damaged", "The file is a legacy Office file or Outlook message that is damaged or cut off."),
+    "empty": ("empty_file", "the file has no bytes"),
+    "media": ("audio_or_video", "the file is an audio or video recording"),
+    "rights_managed": ("rights_managed", "the file is locked by rights management, or encrypted to a recipient's key"),
+    "damaged_office": ("damaged", "the file is a legacy Office file or Outlook message that is damaged or cut off"),
 }
 
 
 def gap_for(format: str) -> Gap:
     if format in _UNSUPPORTED:
         what, remedy = _UNSUPPORTED[format]
-        return make_gap("unsupported_format", f"The file is {what}, which no reader opens.", remedy=remedy)
-    return make_gap(*_OTHERS.get(format, ("unsupported_format", "The file is binary data of an unknown kind.")))
+        return make_gap("unsupported_format", f"the file is {what}, which no reader opens", remedy=remedy)
+    return make_gap(*_OTHERS.get(format, ("unsupported_format", "the file is binary data of an unknown kind")))
