@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dd_agents.api import extract, extract_to_jsonl, ingest
     from dd_agents.errors import DDAgentsError, SourceError, StoreError, UsageError
+    from dd_agents.fields.run import read_fields, run_fields
     from dd_agents.ingested import Room
     from dd_agents.model import Block, Document, Gap, Page, Table
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api": ("extract", "extract_to_jsonl", "ingest"),
     "errors": ("DDAgentsError", "SourceError", "StoreError", "UsageError"),
+    "fields.run": ("read_fields", "run_fields"),
     "ingested": ("Room",),
     "model": ("Block", "Document", "Gap", "Page", "Table"),
 }
@@ -31,6 +33,8 @@ __all__ = [
     "extract",
     "extract_to_jsonl",
     "ingest",
+    "read_fields",
+    "run_fields",
 ]
 
 

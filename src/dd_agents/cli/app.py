@@ -11,6 +11,11 @@ COMMANDS = {
     "ingest": "ingest:ingest",
     "extract": "extract:extract",
     "export": "export:export",
+    "search": "search:search",
+    "verify": "search:verify",
+    "mcp": "search:mcp",
+    "fields run": "fields:run",
+    "fields show": "fields:show",
     "extraction check": "check:check",
 }
 _GROUPS = {

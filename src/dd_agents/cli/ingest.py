@@ -1,16 +1,14 @@
 """`dd-agents ingest`."""
 
 import shlex
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from dd_agents.cli import options
-from dd_agents.cli.output import count, note, plain, print_json
+from dd_agents.cli.output import count, note, plain, print_json, progress_bar
 
 if TYPE_CHECKING:
     from dd_agents.room.summary import Summary
@@ -48,7 +46,7 @@ def ingest(
     from dd_agents.api import run_ingest
 
     try:
-        with _progress_bar(shown=not quiet and sys.stderr.isatty()) as progress:
+        with progress_bar(quiet) as progress:
             folder, _, summary = run_ingest(
                 sources,
                 out,
@@ -74,20 +72,6 @@ def ingest(
         print("\n".join(_describe(summary, folder)))
     if strict and summary.incomplete + summary.failed:
         raise Exit(1)
-
-
-@contextmanager
-def _progress_bar(shown: bool) -> Iterator[Callable[[float, int, int], None] | None]:
-    if not shown:
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
-
-    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left"
-    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=300) as bar:
-        task = bar.add_task("Listing the room", total=1)
-        yield lambda share, done, total: bar.update(task, completed=share, description=f"{done:,} of {total:,} files")
 
 
 def _describe(summary: "Summary", folder: Path) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -25,6 +27,20 @@ def print_json(value: Any) -> None:
 
 def note(message: str) -> None:
     print(plain(message, lines=True), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(quiet: bool, noun: str = "files") -> Iterator[Callable[[float, int, int], None] | None]:
+    if quiet or not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left"
+    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=300) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda share, done, total: bar.update(task, completed=share, description=f"{done:,} of {total:,} {noun}")
 
 
 def count(number: int, noun: str) -> str:

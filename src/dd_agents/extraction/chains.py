@@ -21,7 +21,7 @@ SLIDES = Step("anydoc", "office.slides:read", ("firecrawl-anydoc",))
 ANYDOC = Step("anydoc", "office.anydoc:read", ("firecrawl-anydoc",))
 IMAGE = Step("image", "images:read", ("pillow",))
 TEXT = Step("text", "text:read", ("chardetng-py",))
-ARCHIVE = Step("archive", "containers.archives:read", ("py7zr", "pyzipper"))
+ARCHIVE = Step("archive", "containers.archives:read", ("py7zr",))
 MAIL = Step("mail", "containers.mail:read", ("olefile",))
 
 CHAINS: dict[str, tuple[Step, ...]] = {

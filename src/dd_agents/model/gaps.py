@@ -101,7 +101,6 @@ GAP_KINDS: dict[str, GapKind] = {
         "ask_seller",
         "The entry is a pipe, a device, or a link that leaves the room.",
         "Put the file itself in the room.",
-        True,
     ),
     "worker_failed": GapKind(
         "run_again",

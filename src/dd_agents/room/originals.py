@@ -1,6 +1,8 @@
 """Going back to the files that a store was read from."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -79,14 +81,26 @@ def page_image(store: Store, path: str, page: int, long_edge: int) -> "Image":
         raise UsageError(f"{path} has no page images: only PDFs and pictures do")
     if not 1 <= page <= document.page_count:
         raise UsageError(f"{path} has no page {page}: it has {document.page_count}")
+    with _original(store, path, f"page {page} of {path} cannot be shown") as job:
+        image: Image = perform(load("render:render_page"), job.request(document.format), page, long_edge)[0]
+    return image
+
+
+@contextmanager
+def original_file(store: Store, path: str) -> Iterator[Path]:
+    """A document's own bytes, a member's too. UsageError says why they cannot be had."""
+    with _original(store, path, f"{path} cannot be opened") as job:
+        yield Path(job.file.path)
+
+
+@contextmanager
+def _original(store: Store, path: str, failure: str) -> Iterator[Job]:
     shelf = _shelves.setdefault(store, _Shelf())
     with shelf.lock:
         try:
-            job, _ = perform(_open, store, shelf, path)
-            image: Image = perform(load("render:render_page"), job.request(document.format), page, long_edge)[0]
+            yield perform(_open, store, shelf, path)[0]
         except ReadError as error:
-            raise UsageError(f"page {page} of {path} cannot be shown: {error.reason}") from None
-    return image
+            raise UsageError(f"{failure}: {error.reason}") from None
 
 
 def _open(store: Store, shelf: _Shelf, path: str) -> Job:
