@@ -33,7 +33,7 @@ def test_paths_start_at_the_config_and_foreign_sections_are_ignored(load, tmp_pa
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_config_and_passwords_read_the_same_however_they_were_saved(load, tmp_path, encoding):
     assert load("data_room:\r\n  path: Verträge\r\n", encoding).data_room.path == str(tmp_path / "Verträge")
-    for password in ("Grüße€1", "a£", "§$%&/()=?!*#é", "ab"):
+    for password in ("Grüße€1", "£500k", "§$%&/()=?!*#é", "ab"):
         (tmp_path / "pw").write_bytes(password.encode(encoding))
         assert read_passwords(str(tmp_path / "pw")) == (password,)
 
