@@ -8,7 +8,7 @@ from lxml import etree
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.office.compose import compose_section
-from dd_agents.extraction.office.flow import BULLET, CLOSE, Aside, Flow, Grid, Marks, Paragraph, numbered, raised
+from dd_agents.extraction.office.flow import BULLET, CLOSE, Flow, Grid, Marks, Paragraph, numbered, raised
 from dd_agents.extraction.office.numbering import format_number
 from dd_agents.extraction.office.package import Element
 from dd_agents.extraction.office.pictures import picture
@@ -25,8 +25,43 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_CONTENT = ("script", "style", "title", "xml", "ix:header", "noframes", "datalist", "rp", "desc", "metadata")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure "
-    "footer form header hr legend li main nav ol p pre section summary table td text th tr ul".split()
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "dialog",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hr",
+        "legend",
+        "li",
+        "main",
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "td",
+        "text",
+        "th",
+        "tr",
+        "ul",
+    ]
 ).union(_HEADINGS)
 _LIST_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LIST_FORMATS |= {"lower-alpha": "lowerLetter", "upper-alpha": "upperLetter", "none": "none"}

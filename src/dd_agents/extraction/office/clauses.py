@@ -21,6 +21,7 @@ _TYPED = re.compile(
 )
 _VALUE = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _CONTENTS_ENTRY = re.compile(r"[^\W\d].*[\s.](?:\d{1,3}|[ivx]{1,4}|[A-Z]-\d+)$")
+_RUN_IN_TITLE = re.compile(r"(?: [^\s.]+){1,6}(?=\. [^\sa-z])")
 _TITLE_CHARS = 80
 _NUMBER_RANK = 3
 _ITEM_RANK = 20
@@ -33,6 +34,7 @@ class _Entry(NamedTuple):
     style: str = ""  # equal for siblings, as "(a)" for "(b)" and "(c)"
     rank: int = -1  # lower is further out
     value: str = ""
+    is_item: bool = False  # of a list, so that unnumbered text after it may be no part of it
 
 
 class ClausePath:
@@ -58,7 +60,7 @@ class ClausePath:
             self._open.append(entry)
         elif not level:
             # Unnumbered text after "(c)" may close the whole list, so only the clause above is certain.
-            while self._open and self._open[-1].rank == _ITEM_RANK and not self._open[-1].heading:
+            while self._open and self._open[-1].is_item:
                 self._open.pop()
         self._after_attachment = is_attachment
         if self._open != before:
@@ -77,7 +79,10 @@ class ClausePath:
         else:
             style, rank = self._item_style(label, value, level), _ITEM_RANK
         is_title = len(text) <= _TITLE_CHARS and (heading or (rank <= _NUMBER_RANK and text[-1] not in ".;:,"))
-        return _Entry(_shorten(text) if is_title else label.rstrip("."), heading, level, style, rank, value)
+        run_in = rank <= _NUMBER_RANK and _RUN_IN_TITLE.match(text, len(label))
+        name = text if is_title else text[: run_in.end()] if run_in else label.rstrip(".")
+        is_item = rank == _ITEM_RANK or (style == "1" and not (is_title or run_in or text.endswith(":")))
+        return _Entry(_shorten(name), heading, level, style, rank, value, is_item and not heading)
 
     def _item_style(self, label: str, value: str, level: int) -> str:
         """ "(i)" is a letter when it follows "(h)" at its own level, and otherwise a Roman numeral."""

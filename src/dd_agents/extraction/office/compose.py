@@ -12,8 +12,10 @@ from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, m
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffc]")
 _ANCHOR_CHARS = 300
+_LEAD_IN_CHARS = 80  # a note is tied to the words just before its mark
 _HEADING_CHARS = 200  # contracts set whole clauses in heading styles to get their numbers
 _BLOCK_ROWS = 50
+_WINGDINGS_BULLETS = "oØüÜ"
 
 
 class _Context(NamedTuple):
@@ -24,6 +26,7 @@ class _Context(NamedTuple):
     author: str | None = None
     date: str | None = None
     anchor: str | None = None
+    repeats: bool = False
 
 
 @dataclass(slots=True)
@@ -48,17 +51,28 @@ class _Line:
 
 def compose_section(flow: Flow, marks: Marks, method: str) -> Reading:
     """A file without fixed pages, as one section whose blocks carry their clause path."""
-    composer = Composer(marks)
+    composer = _Composer(marks)
     composer.add_page(Page(1, "section", method), flow)
     return composer.finish()
 
 
-class Composer:
+def compose_slides(slides: list[tuple[Page, list[Aside]]], marks: Marks) -> Reading:
+    """Each slide from its asides in reading order. One that no method could read is a gap."""
+    composer = _Composer(marks)
+    for page, asides in slides:
+        composer.add_page(page, [Paragraph(marks.at(aside)) for aside in asides])
+    reading = composer.finish()
+    if damaged := [page.number for page, _ in slides if not page.method]:
+        reading.gaps.append(make_gap("damaged_page", "{pages} of the slides could not be read", damaged))
+    return reading
+
+
+class _Composer:
     def __init__(self, marks: Marks) -> None:
         self._marks = marks
         self._reading = Reading()
         self._placed: set[Aside] = set()
-        self._furniture: set[tuple[str | None, str | bytes]] = set()
+        self._furniture: set[str | bytes] = set()
         self._path = ClausePath()
         self._tables = 0
         # All text since the first anchor that is still open, and where each such anchor starts in it.
@@ -74,7 +88,7 @@ class Composer:
     def finish(self) -> Reading:
         """An aside whose token the converter swallowed has lost its place, and must not lose its text too."""
         for aside in self._marks.tied:
-            if aside not in self._placed:
+            if aside not in self._placed and self._reading.pages:
                 self._aside(_Tie(aside, 0), _Context())
         return self._reading
 
@@ -105,14 +119,14 @@ class Composer:
 
     def _is_repeated(self, context: _Context, content: str | bytes) -> bool:
         """Each section of a document has its own copy of the header, and a bare page number says nothing."""
-        if context.layer != "furniture":
+        if not context.repeats:
             return False
-        seen = (context.place, content) in self._furniture
-        self._furniture.add((context.place, content))
+        seen = content in self._furniture
+        self._furniture.add(content)
         return seen or (isinstance(content, str) and len(number := content.strip("-– ")) < 4 and number.isdecimal())
 
     def _add(self, text: str, kind: BlockKind, context: _Context) -> Block:
-        layer, place, author, date, anchor = context
+        layer, place, author, date, anchor, _ = context
         block = Block(text, kind, layer, place=place, author=author, date=date, anchor=anchor)
         self._page.blocks.append(block)
         return block
@@ -123,8 +137,9 @@ class Composer:
         layer = _combine(_combine(context.layer, outer.layer), aside.layer)
         credit = aside if aside.author or aside.date or aside.layer == "comment" else outer
         is_tied = layer in ("comment", "note", "deleted", "hidden")
-        place = aside.place if layer == "furniture" and not context.place else _join(context.place, aside.place)
-        inner = _Context(layer, place, credit.author, credit.date, (tie.anchor or context.anchor) if is_tied else None)
+        place = aside.place if aside.repeats else _join(context.place, aside.place)
+        anchor = (tie.anchor or context.anchor) if is_tied else None
+        inner = _Context(layer, place, credit.author, credit.date, anchor, aside.repeats or context.repeats)
         if tie.text:
             self._paragraph(Paragraph(tie.text), inner, False)
             return
@@ -203,7 +218,7 @@ class Composer:
         if main:
             self._tables += bool(kept)
             context = _Context(place=_join(self._path.place, f"table {self._tables}" if kept else None))
-        if kept and not self._is_repeated(context, rows_text(table.rows) if context.layer == "furniture" else ""):
+        if kept and not self._is_repeated(context, rows_text(table.rows) if context.repeats else ""):
             for first in range(0, len(kept), _BLOCK_ROWS):
                 block = self._add(rows_text(table.rows[first : first + _BLOCK_ROWS]), "table", context)
                 block.table, block.first_row = len(self._page.tables), first
@@ -250,7 +265,7 @@ def _combine(outer: Layer, inner: Layer) -> Layer:
 
 def _label(text: str) -> str:
     label = " ".join(_clean(text).split())
-    is_bullet = label == "o" or (len(label) == 1 and not label.isalnum() and label not in "☐☑☒§")
+    is_bullet = len(label) == 1 and (label in _WINGDINGS_BULLETS or not (label.isalnum() or label in "☐☑☒"))
     return BULLET if is_bullet else label
 
 
@@ -263,7 +278,7 @@ def _clean(text: str) -> str:
 
 def _around(text: str, offset: int, after: bool) -> str | None:
     """Whole words of `text` near `offset`."""
-    start = max(0, offset - _ANCHOR_CHARS // 2)
+    start = max(0, offset - (_ANCHOR_CHARS // 2 if after else _LEAD_IN_CHARS))
     end = start + _ANCHOR_CHARS if after else offset
     words = _clean(text[start:end]).split()
     return " ".join(words[bool(start) : -1 if after and end < len(text) else None]) or None

@@ -37,6 +37,7 @@ class Aside:
     author: str | None = None
     date: str | None = None
     flow: Flow = field(default_factory=list)
+    repeats: bool = False  # a header or footer: it belongs to no clause, and its copies are left out
     picture: bytes | None = None
     unread: str | None = None  # what could not be read, as "a chart"
 
@@ -91,6 +92,11 @@ def tokens(text: str) -> Iterator[tuple[str, Op | None, int]]:
     yield pieces[-1], None, 0
 
 
+def is_number(text: str) -> bool:
+    """Whether `text` was made by `numbered`."""
+    return next(tokens(text))[1] is Op.NUMBER
+
+
 def has_tokens(text: str) -> bool:
     return _START in text
 
@@ -112,7 +118,7 @@ class Marks:
 
     def __init__(self) -> None:
         self.asides: list[Aside] = []
-        self.tied: list[Aside] = []  # those that were given a place in the text
+        self.tied: list[Aside] = []  # those that the result must hold, at its end if no token places them
         self._indexes: dict[Aside, int] = {}
         self._spans: dict[tuple[Op, Layer, str | None, str | None], str] = {}
 

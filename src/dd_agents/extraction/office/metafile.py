@@ -16,7 +16,7 @@ _EMF_BITMAPS = {76: 84, 77: 84, 80: 48, 81: 48, 114: 84, 116: 84}
 _WMF_BITMAPS = {0x0F43: 28, 0x0B41: 26, 0x0940: 22}
 _WMF_CODE_PAGES = {128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "cp1253", 162: "cp1254", 177: "cp1255"}
 _WMF_CODE_PAGES |= {178: "cp1256", 186: "cp1257", 204: "cp1251", 238: "cp1250"}
-_SMALLEST_BITMAP = 2048  # bytes; smaller ones are icons and fill patterns
+_ICON_PIXELS = 64
 
 
 class _Run(NamedTuple):
@@ -48,7 +48,7 @@ class Metafile:
         return flow
 
     def add_bitmap(self, dib: bytes) -> None:
-        if len(dib) >= _SMALLEST_BITMAP:
+        if len(dib) > 40 and max(map(abs, struct.unpack_from("<ii", dib, 4))) > _ICON_PIXELS:
             self.bitmaps.append(bitmap_file(dib))
 
 

@@ -120,18 +120,19 @@ class Package:
         found = {field: next(filter(None, map(values.get, names)), None) for field, names in _PROPERTIES.items()}
         return Metadata(**found)
 
-    def rebuilt(self, parts: Mapping[str, Element | bytes]) -> bytes:
-        """A new package of only these parts, for a converter to read."""
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as target:
-            for name, part in parts.items():
-                target.writestr(name, part if isinstance(part, bytes) else etree.tostring(part, encoding="utf-8"))
-        return buffer.getvalue()
-
     def _entry(self, name: str) -> zipfile.ZipInfo:
         if name not in self:
             raise ReadError("a part of the file is missing")
         return self._entries[_key(name)]
+
+
+def zip_parts(parts: Mapping[str, Element | bytes]) -> bytes:
+    """A new package, for a converter to read."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as target:
+        for name, part in parts.items():
+            target.writestr(name, part if isinstance(part, bytes) else etree.tostring(part, encoding="utf-8"))
+    return buffer.getvalue()
 
 
 def parse_xml(data: bytes) -> Element:
@@ -153,6 +154,23 @@ def parse_xml(data: bytes) -> Element:
 
 def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
+
+
+def attributes(element: Element) -> dict[str, str]:
+    """By their names without the namespace."""
+    return {str(name).rpartition("}")[2]: str(text) for name, text in element.attrib.items()}
+
+
+def integer(text: str | None, default: int) -> int:
+    return int(text) if text and len(text) < 12 and text.removeprefix("-").isdecimal() else default
+
+
+def parent_of(element: Element) -> Element:
+    return next(element.iterancestors())
+
+
+def remove(element: Element) -> None:
+    parent_of(element).remove(element)
 
 
 def relationships_part(part: str) -> str:

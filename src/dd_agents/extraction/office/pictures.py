@@ -14,13 +14,16 @@ _GZIP = b"\x1f\x8b"
 _SVG = "{http://www.w3.org/2000/svg}"
 
 
-def picture(data: bytes, marks: Marks) -> Aside:
+def picture(data: bytes, marks: Marks, is_icon: bool = False) -> Aside:
+    """Of the icon of an embedded file only the caption is worth reading."""
     if data.startswith(_RASTERS) or data[4:8] == b"ftyp":
-        return Aside(picture=data)
+        return Aside(picture=None if is_icon else data)
     try:
         data = inflate(data) if data.startswith(_GZIP) else data
         if is_metafile(data):
             found = read_metafile(data)
+            if is_icon:
+                return Aside(place="embedded file", flow=found.lines())
             bitmaps = "".join(marks.at(Aside(picture=bitmap)) for bitmap in dict.fromkeys(found.bitmaps))
             text = Aside(place="picture", flow=found.lines())
             unread = "the text of a vector picture" if found.has_glyphs else None

@@ -1,0 +1,35 @@
+"""The characters of symbol fonts that carry meaning in a contract, such as a ticked box."""
+
+_SYMBOL = dict(
+    zip(
+        b"\xa3\xb3\xb4\xb7\xb8\xb9\xbb\xac\xae\xd2\xd3\xd4\xe2\xe3\xe4\xa0\xa5\xd6\xe5",
+        "≤≥×•÷≠≈←→®©™®©™€∞√∑",
+        strict=True,
+    )
+)
+_SYMBOL |= zip(b"abgdezhqiklmnxoprstufcywDSW", "αβγδεζηθικλμνξοπρστυφχψωΔΣΩ", strict=True)
+_SYMBOL |= {code: chr(code) for code in b" !#%&()*+,-./0123456789:;<=>?[]\xb0\xb1"}
+_FONTS = {
+    "symbol": _SYMBOL,
+    "wingdings": dict(zip(b" opqr\xa8x\xfd\xfe\xfb\xfc\xe0\xe8\xdf\xe7", " ☐☐☐☐☐☒☒☑✗✓→→←←", strict=True)),
+    "wingdings 2": dict(zip(b" \xa3*QSTROP", " ☐☐☒☒☒☑✗✓", strict=True)),
+    "webdings": dict(zip(b" acr", " ✓☐✗", strict=True)),
+    "wp typographicsymbols": dict(zip(b"A@>=BC'&", "“”‘’–—§¶", strict=True)),
+}
+
+
+def symbol(font: str, code: int) -> str:
+    """Word adds 0xF000 to the codes of symbol fonts. A mere ornament becomes a bullet."""
+    if (known := _FONTS.get(font.lower())) is not None:
+        return known.get(code & 0xFF, "•")
+    character = chr(code & (0xFF if code >> 8 == 0xF0 else 0xFFFF))
+    return character if character.isprintable() and "dings" not in font.lower() else "•"
+
+
+def is_symbol_font(font: str) -> bool:
+    return font.lower() in _FONTS
+
+
+def symbol_text(font: str, text: str) -> str:
+    """`text` as it looks in a symbol font."""
+    return "".join(symbol(font, ord(each)) if ord(each) >> 8 in (0, 0xF0) else each for each in text)
