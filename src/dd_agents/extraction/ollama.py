@@ -6,7 +6,6 @@ redirects, and the server forwards a request for a cloud model to ollama.com.
 
 from __future__ import annotations
 
-import ipaddress
 import re
 import socket
 import threading
@@ -19,6 +18,7 @@ import msgspec
 from msgspec import Struct
 
 from dd_agents.errors import DDAgentsError, UsageError
+from dd_agents.sources.download import is_loopback
 
 if TYPE_CHECKING:
     import httpx
@@ -56,13 +56,6 @@ class _Model(Struct):
 
 class _Listing(Struct):
     models: list[_Model] | None
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def parse_address(text: str) -> Address:

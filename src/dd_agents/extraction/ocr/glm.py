@@ -25,6 +25,7 @@ from dd_agents.extraction.ocr.glm_loops import LoopWatch
 from dd_agents.extraction.ocr.glm_match import page_tokens
 from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.ollama import OllamaError
+from dd_agents.sources.download import is_loopback
 
 PROMPT = "Text Recognition:"  # the model is trained on these very words
 
@@ -125,7 +126,7 @@ def _stream(png: bytes, watch: LoopWatch, settings: Settings, seconds: float) ->
 def _turn(settings: Settings, patience: float) -> Iterator[None]:
     """One of `ollama_requests` lock files, which all of this user's processes share and a crash gives back."""
     address = ollama.parse_address(settings.ollama_host)
-    host = "localhost" if ollama.is_loopback(address.host) else address.host
+    host = "localhost" if is_loopback(address.host) else address.host
     name = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {host} {address.port}")).hexdigest()[:16]  # noqa: PTH111
     folder = Path(tempfile.gettempdir())
     locks = [FileLock(folder / f"dd-agents-ollama-{name}-{slot}.lock") for slot in range(settings.ollama_requests)]

@@ -1,0 +1,1 @@
+"""Declared fields, read by a vision model into a lakehouse table."""

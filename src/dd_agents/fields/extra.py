@@ -1,0 +1,16 @@
+"""The libraries that only this feature needs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dd_agents.errors import MissingToolError
+
+
+@contextmanager
+def needs_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingToolError(
+            f'{error.name} is not installed: in the project\'s folder, run pip install ".[fields]"'
+        ) from None
