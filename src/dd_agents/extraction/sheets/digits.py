@@ -32,6 +32,10 @@ def general(value: float) -> str:
     return text if value else "0"
 
 
+def show_general(value: float) -> Shown:
+    return general(value), None
+
+
 def number_section(tokens: list[Token]) -> Callable[[float], Shown]:
     # One character for each token, so that patterns can find the parts of the section.
     shape = "".join(map(_symbol, tokens))
@@ -64,7 +68,7 @@ def _worded(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
         return lambda value: (words, general(value) if value else None)
     before, after = _literals(tokens[: shape.index("G")]).lstrip(), _literals(tokens[shape.rindex("G") + 1 :]).rstrip()
     if not before and not after:
-        return lambda value: (general(value), None)
+        return show_general
     return lambda value: (f"{'-' if value < 0 else ''}{before}{general(abs(value))}{after}", None)
 
 
@@ -100,14 +104,18 @@ def _decimal(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
         return minus + " ".join((text + tail).split()), general(value) if rounds else None
 
     plain = re.fullmatch(r"([L%]*)([9,]*9)(\.9+)?,*([L%]*)", shape)
-    if not plain or not re.fullmatch(
-        r"[#,]*0(\.0+)?", "".join(t.text for t in tokens[plain.end(1) : plain.start(4)]).rstrip(",")
-    ):
+    code = "".join(token.text for token in tokens[plain.end(1) : plain.start(4)]) if plain else ""
+    if not plain or not re.fullmatch(r"[#,]*0(\.0+)?,*|0+", code):
         return show
     prefix = re.sub(" +", " ", _literals(tokens[: plain.end(1)])).lstrip()
     suffix = re.sub(" +", " ", _literals(tokens[plain.start(4) :])).rstrip()
-    specification, unit = f"{',' if grouped else ''}.{decimals}f", 10.0**decimals
+    if decimals:
+        specification = f"{',' * grouped}.{decimals}f"
+    else:
+        specification = ",d" if grouped else f"0{code.count('0')}d"
+    unit = 10.0**decimals
     factor = scale * unit
+    negative_prefix = "-" + prefix
 
     def show_plain(value: float) -> Shown:
         """The same, five times as fast, for the formats that fill large sheets."""
@@ -115,7 +123,8 @@ def _decimal(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
         if not units < _FLOAT_SAFE:
             return show(value)
         rounded = int(units * _NUDGE + 0.5)
-        text = f"{'-' if value < 0 and rounded else ''}{prefix}{rounded / unit:{specification}}{suffix}"
+        digits = format(rounded / unit if decimals else rounded, specification)
+        text = (negative_prefix if value < 0 and rounded else prefix) + digits + suffix
         return text, general(value) if abs(rounded - units) > units * _NOISE else None
 
     return show_plain

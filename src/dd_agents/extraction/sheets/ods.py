@@ -109,11 +109,11 @@ class _Content:
         stored = next(filter(None, map(cell.get, _VALUES)), "").strip()
         if text:
             exact = _exact_value(cell, text)
-        elif stored and stored != "0":
+        elif stored and cell.find(f"{_TEXT}p") is None:  # written by a program that does not format
             text = stored
-            if len(cell):
-                sheet.masked.append(first)
-        elif (formula := cell.get(f"{_TABLE}formula")) and not stored and cell.find(f"{_TEXT}p") is None:
+        elif stored not in ("", "0"):
+            sheet.blanked[first] = stored
+        elif (formula := cell.get(f"{_TABLE}formula")) and cell.find(f"{_TEXT}p") is None:
             text = "=" + formula.partition("=")[2]
             sheet.without_result.append(first)
         if text:

@@ -15,13 +15,14 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.office.package import Element, local_name, parse_xml
 from dd_agents.extraction.sheets.sheet import column_letters, parse_area
 
-RawCell = tuple[str, str, str, str, str, str, str]
-"""Column letters, row number, other attributes, "<" if it has a formula, the formula, "<" if it has a value, and
-the value or inline string. Text is still escaped as in XML."""
+RawCell = tuple[str, str, str, str, str]
+"""Column letters, row number, other attributes, the formula's element if it has one, and the value or inline string.
+All is as it stands in the XML."""
 
 _PIECE_CHARS = 1 << 18
 _DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml[^>]*>")
 _CONTROL = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_HIDDEN_ROW = re.compile(r' hidden="(?:1|true)"| ht="0(?:\.0*)?"')
 _PREFIX = r"((?:[\w.-]+:)?)"
 
 
@@ -119,21 +120,24 @@ class CellScanner:
         prefix = self.pieces.prefix
         x = re.escape(prefix)
         cell = re.compile(
-            rf'<{x}c r="([A-Z]{{1,3}})([0-9]+)"([^>/]*)>'
-            rf"(?:(<){x}f[^>/]*(?:/>|>([^<]*)</{x}f>))?"
-            rf'(?:(<){x}(?:v|is><{x}t)(?: xml:space="preserve")?(?:>([^<]*)</{x}(?:v|t></{x}is)>| ?/>))?</{x}c>'
+            rf'<{x}c r="([A-Z]{{1,3}}+)([0-9]++)"([^>/]*+)>(|<{x}f[^>/]*+(?:/>|>[^<]*+</{x}f>))'
+            rf"<{x}(?:v ?/>|(?:v|is><{x}t[^>/]*+)>([^<]*+)</{x}(?:v|t></{x}is)>)</{x}c>"
         )
-        hidden = re.compile(rf'<{x}row r="([0-9]+)"[^>]*? (?:hidden="(?:1|true)"|ht="0(?:\.0*)?")')
+        row = re.compile(rf'<{x}row(?: r="([0-9]++)")?([^>]*+)>')
         for piece in self.pieces:
             cells = cell.findall(piece)
-            numbered = piece.count(f"<{prefix}row") == piece.count(f'<{prefix}row r="')
-            if cells and len(cells) == piece.count(f"</{prefix}c") and numbered and self.pieces.is_plain(piece):
-                if "hidden=" in piece or ' ht="0' in piece:
-                    self.hidden_rows.update(map(int, hidden.findall(piece)))
+            rows = row.findall(piece)
+            if (
+                cells
+                and len(cells) == piece.count(f"</{prefix}c")
+                and self.pieces.is_plain(piece)
+                and all(number for number, _ in rows)
+            ):
+                self.hidden_rows.update(int(number) for number, rest in rows if _HIDDEN_ROW.search(rest))
                 self._row = int(cells[-1][1])
                 yield cells
             else:
-                yield [cell for row in self.pieces.parse(piece).iter("{*}row") for cell in self._parse_row(row)]
+                yield [raw for each in self.pieces.parse(piece).iter("{*}row") for raw in self._parse_row(each)]
 
     def _parse_row(self, row: Element) -> Iterator[RawCell]:
         """A row or cell that gives no address follows the one before."""
@@ -154,13 +158,13 @@ class CellScanner:
                 elif name == "v" and not value:
                     value = child.text or ""
             if formula is not None or value:
+                # Without a value, the type of a formula's result means nothing.
+                names = ("s",) if value is None else ("s", "t", "vm")
                 yield (
                     column_letters(column),
                     str(number),
-                    "".join([f' {name}="{cell.get(name)}"' for name in ("s", "t", "vm") if name in cell.attrib]),
-                    "" if formula is None else "<",
-                    (formula or "").replace("&", "&amp;"),
-                    "" if value is None else "<",
+                    "".join([f' {name}="{cell.get(name)}"' for name in names if name in cell.attrib]),
+                    "" if formula is None else f"<f>{html.escape(formula)}</f>",
                     (value or "").replace("&", "&amp;"),
                 )
 

@@ -59,7 +59,7 @@ class Sheet:
     exact_values: dict[str, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    masked: list[Cell] = field(default_factory=list)  # their number format shows nothing
+    blanked: dict[Cell, str] = field(default_factory=dict)  # values whose number format shows nothing
     struck: list[Cell] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
     without_result: list[Cell] = field(default_factory=list)
@@ -139,6 +139,9 @@ def _page(sheet: Sheet, number: int, method: str) -> Page:
         page.blocks += _table_blocks(table, len(page.tables), sheet.hidden_rows)
         page.tables.append(table)
     _share_exact_values(sheet.exact_values, page.tables)
+    for (row, column), value in sheet.blanked.items():
+        row_title = next(iter(sheet.rows.get(row, {}).values()), None)
+        page.blocks.append(Block(value, layer="hidden", place=address(row, column), anchor=row_title))
     for block in sheet.blocks:
         if block.table is not None:
             block.table += len(page.tables)
@@ -219,7 +222,7 @@ def _hidden_cells(sheet: Sheet) -> str:
     parts = [
         _name("hidden row", list(map(str, rows))),
         _name("hidden column", list(map(column_letters, sorted(columns)))),
-        _name("blanked cell", [address(*cell) for cell in sheet.masked]),
+        _name("blanked cell", [address(*cell) for cell in sheet.blanked]),
     ]
     return "; ".join(filter(None, parts))
 

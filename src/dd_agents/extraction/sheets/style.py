@@ -34,7 +34,6 @@ class Styles(dict[int, Style]):
 
 
 def put_value(sheet: Sheet, row: int, column: int, value: float | str, style: Style) -> None:
-    """A value that its format blanks out is kept as it is stored, unless it is zero."""
     exact = None
     if isinstance(value, str):
         value = value.strip()
@@ -42,9 +41,8 @@ def put_value(sheet: Sheet, row: int, column: int, value: float | str, style: St
     else:
         text, exact = style.format.number(value)
     if value and not text:
-        text, exact = value if isinstance(value, str) else general(value), None
-        sheet.masked.append((row, column))
-    if text:
+        sheet.blanked[row, column] = value if isinstance(value, str) else general(value)
+    elif text := text.strip():
         sheet.put(row, column, text)
         if exact:
             sheet.exact_values[address(row, column)] = exact

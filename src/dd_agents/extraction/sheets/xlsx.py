@@ -1,7 +1,7 @@
 """Excel's XML workbooks: xlsx, xlsm and their templates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.office.package import Element, Package, local_name
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.sheets.attached import read_attached
+from dd_agents.extraction.sheets.digits import Shown, show_general
 from dd_agents.extraction.sheets.scan import (
     CellScanner,
     RawCell,
@@ -25,7 +26,8 @@ from dd_agents.model import Block
 METHOD = "xlsx"
 
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
-_STRING, _NUMBER, _OTHER = range(3)
+_STRING, _INLINE, _GENERAL, _NUMBER, _OTHER = range(5)
+_KINDS = {"s": _STRING, "str": _INLINE, "inlineStr": _INLINE, "n": _NUMBER}
 
 
 class _Workbook(NamedTuple):
@@ -94,6 +96,8 @@ def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: _Workbook) -> None
         filler.fill(cells)
     filler.finish()
     outline = scanner.pieces.outline()
+    if not local_name(outline).endswith("sheet"):
+        raise ReadError("the part is not a sheet")
     for column in outline.iterfind("{*}cols/{*}col"):
         if is_on(column.get("hidden")) or float(column.get("width") or 1) == 0:
             sheet.hide_columns(int(column.get("min", 1)), int(column.get("max", 0)))
@@ -112,51 +116,71 @@ class _Filler:
     def __init__(self, sheet: Sheet, workbook: _Workbook) -> None:
         self._sheet = sheet
         self._workbook = workbook
-        self._kinds: dict[str, tuple[int, Style, dict[str, str]]] = {}
+        self._columns: dict[str, int] = {}
+        # By a cell's attributes: what `fill` needs, and what `_put` needs.
+        self._kinds: dict[str, tuple[int, Callable[[float], Shown]]] = {}
+        self._descriptions: dict[str, tuple[Style, dict[str, str]]] = {}
         # Programs that cannot calculate save 0 for every formula. These are the formulas so far, while that holds.
         self._zeros: dict[Cell, str] | None = {} if workbook.recalculates else None
 
     def fill(self, cells: list[RawCell]) -> None:
-        """This loop is most of the time that a large sheet takes, so plain strings and numbers are done in place."""
+        """This loop is most of the time that a large sheet takes, so strings and numbers are done in place."""
         rows, exact_values = self._sheet.rows, self._sheet.exact_values
-        strings, kinds = self._workbook.strings, self._kinds
+        strings, kinds, columns = self._workbook.strings, self._kinds, self._columns
         current = ""
-        for cell in cells:
-            letters, digits, attributes, has_formula, _, _, value = cell
+        for letters, digits, attributes, formula, value in cells:
             if digits != current:
                 current, row = digits, rows.setdefault(int(digits), {})
-            kind, style, _ = kinds.get(attributes) or self._kind(attributes)
-            if kind != _OTHER and value and not (has_formula and self._zeros is not None):
-                try:
-                    text, exact = (strings[int(value)], None) if kind == _STRING else style.format.number(float(value))
-                except (ValueError, IndexError):
+            try:
+                kind, show = kinds[attributes]
+                if formula and self._zeros is not None:
                     text = ""
-                if text:
-                    row[column_number(letters)] = text
-                    if exact:
+                elif kind == _STRING:
+                    text = strings[int(value)]
+                elif (
+                    kind == _GENERAL and len(value) < 16 and value[-1] != "0" and "E" not in value and "e" not in value
+                ):
+                    text = value  # it is written just as it is displayed
+                elif kind == _INLINE:
+                    text = unescape(value)
+                elif kind == _OTHER:
+                    text = ""
+                else:
+                    text, exact = show(float(value))
+                    if exact and text:
                         exact_values[letters + digits] = exact
+                if text:
+                    row[columns[letters]] = text
                     continue
-            self._put(cell)
+            except (KeyError, ValueError, IndexError):  # the first cell of its style or column, or an odd one
+                pass
+            self._put(letters, digits, attributes, formula, value)
 
     def finish(self) -> None:
         for place, formula in (self._zeros or {}).items():
             self._put_formula(place, formula)
 
-    def _kind(self, attributes: str) -> tuple[int, Style, dict[str, str]]:
-        values = dict(_ATTRIBUTE.findall(attributes))
-        style = self._workbook.styles[int(values.get("s") or 0)]
-        kind = {"n": _NUMBER, "s": _OTHER if style.format.text else _STRING}.get(values.get("t", "n"), _OTHER)
-        self._kinds[attributes] = (_OTHER if style.struck else kind), style, values
-        return self._kinds[attributes]
+    def _describe(self, attributes: str) -> tuple[Style, dict[str, str]]:
+        if attributes not in self._descriptions:
+            values = dict(_ATTRIBUTE.findall(attributes))
+            style = self._workbook.styles[int(values.get("s") or 0)]
+            kind = _KINDS.get(values.get("t", "n"), _OTHER)
+            if style.struck or (kind != _NUMBER and style.format.text):
+                kind = _OTHER
+            elif kind == _NUMBER and style.format.number is show_general:
+                kind = _GENERAL
+            self._kinds[attributes] = kind, style.format.number
+            self._descriptions[attributes] = style, values
+        return self._descriptions[attributes]
 
-    def _put(self, cell: RawCell) -> None:
-        letters, digits, attributes, has_formula, formula, has_value, raw = cell
-        _, style, values = self._kinds[attributes]
-        kind, place, text = values.get("t", "n"), (int(digits), column_number(letters)), unescape(raw)
-        if has_formula and not text and not (has_value and kind in ("str", "inlineStr")):
+    def _put(self, letters: str, digits: str, attributes: str, formula: str, raw: str) -> None:
+        style, values = self._describe(attributes)
+        self._columns[letters] = column_number(letters)
+        kind, place, text = values.get("t", "n"), (int(digits), self._columns[letters]), unescape(raw)
+        if formula and not text and kind not in ("str", "inlineStr"):
             self._put_formula(place, formula)
             return
-        if has_formula and self._zeros is not None:
+        if formula and self._zeros is not None:
             if text == "0" and kind == "n":
                 self._zeros[place] = formula
             else:
@@ -187,7 +211,8 @@ class _Filler:
 
     def _put_formula(self, place: Cell, formula: str) -> None:
         self._sheet.without_result.append(place)
-        self._sheet.put(*place, f"={unescape(formula).removeprefix('=')}" if formula else UNKNOWN_FORMULA)
+        source = unescape(formula.partition(">")[2].partition("<")[0]).removeprefix("=")
+        self._sheet.put(*place, f"={source}" if source else UNKNOWN_FORMULA)
 
 
 def _notes(package: Package, part: str) -> Iterator[tuple[Cell, str, str | None]]:

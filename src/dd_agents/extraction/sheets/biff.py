@@ -1,0 +1,178 @@
+"""What xlrd passes over in an xls stream: print headers, text boxes, tick boxes, pictures and chart titles.
+
+Records are laid out as in [MS-XLS].
+"""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple
+
+from dd_agents.extraction.office import art
+from dd_agents.extraction.office.flow import Aside, Marks, Paragraph
+from dd_agents.extraction.sheets.asides import put_asides
+from dd_agents.extraction.sheets.sheet import Sheet
+from dd_agents.extraction.sheets.style import UNKNOWN_FORMULA, put_print_text
+from dd_agents.model import Block
+
+_FORMULA, _EOF, _HEADER, _FOOTER, _CONTINUE, _OBJECT, _SHEET = 0x06, 0x0A, 0x14, 0x15, 0x3C, 0x5D, 0x85
+_DRAWING_GROUP, _DRAWING, _TEXT, _CALCULATED, _BOF, _MORE_HEADERS = 0xEB, 0xEC, 0x1B6, 0x1C1, 0x809, 0x89C
+_CHART_TEXT = 0x100D
+_CHART, _TEXT_BOX, _PICTURE, _TICK_BOX, _OPTION_BUTTON, _DROP_DOWN, _NOTE = 5, 6, 8, 0x0B, 0x0C, 0x14, 0x19
+_EMBEDDED, _TICKED = 0x09, 0x12  # fields of an object
+_ANCHOR, _CLIENT_DATA = 0xF010, 0xF011
+_WORKSHEET, _MODULE = 0, 6
+# What programs that cannot calculate save as a formula's result: 0, or an empty string.
+_PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
+
+
+class Entry(NamedTuple):
+    name: str
+    hidden: bool
+    is_worksheet: bool  # and not a chart or a sheet of macros
+    offset: int
+
+
+@dataclass
+class _Object:
+    kind: int
+    fields: dict[int, bytes]
+    text: str = ""
+
+
+class Stream:
+    def __init__(self, data: bytes, encoding: str | None) -> None:
+        """Before Excel 97 the strings are in `encoding`."""
+        self._data = data
+        self._encoding = encoding
+        self._globals = list(self._records(0)) if data[:2] == struct.pack("<H", _BOF) else []
+        self.sheets = [
+            Entry(self._string(body, 7, body[6]), bool(body[4] & 3), body[5] == _WORKSHEET, _integer(body[:4]))
+            for kind, body, _, _ in self._globals
+            if kind == _SHEET and body[5] != _MODULE
+        ]
+
+    def read_rest(self, entry: Entry, sheet: Sheet) -> None:
+        formulas: list[bytes] = []
+        objects: list[_Object] = []
+        drawing = bytearray()  # one tree of shapes, which the objects and their texts interrupt
+        chart_texts: dict[str, None] = {}
+        for kind, body, more, depth in self._records(entry.offset):
+            if kind == _FORMULA:
+                formulas.append(body)
+            elif kind in (_HEADER, _FOOTER) and body and depth == 1:
+                width = 1 if self._encoding else 2
+                text = self._string(body, width, _integer(body[:width]))
+                put_print_text(sheet, "header" if kind == _HEADER else "footer", text)
+            elif kind == _MORE_HEADERS and len(body) > 38:
+                self._read_more_headers(body, sheet)
+            elif kind == _CHART_TEXT:
+                chart_texts[self._string(body, 3, body[2])] = None
+            elif kind == _OBJECT and self._encoding:
+                if _integer(body[4:6]) in (_TEXT_BOX, _PICTURE):
+                    sheet.cannot_read("a text box or picture")
+            elif depth > 1:
+                if kind == _TEXT:
+                    chart_texts[_text(body, more)[0]] = None
+            elif kind == _DRAWING:
+                drawing += body + b"".join(more)
+            elif kind == _OBJECT:
+                objects.append(_Object(_integer(body[4:6]), dict(_fields(body))))
+                drawing += b"".join(more)
+            elif kind == _TEXT and objects:
+                objects[-1].text, rest = _text(body, more)
+                drawing += rest
+        if not self._was_calculated and all(body[6:14] in _PLACEHOLDERS for body in formulas):
+            for body in formulas:
+                cell = _integer(body[:2]) + 1, _integer(body[2:4]) + 1
+                sheet.without_result.append(cell)
+                sheet.put(*cell, UNKNOWN_FORMULA)
+        self._read_objects(objects, bytes(drawing), sheet)
+        sheet.blocks += [Block(text, place="chart") for text in map(str.strip, chart_texts) if text]
+
+    def _read_objects(self, objects: list[_Object], drawing: bytes, sheet: Sheet) -> None:
+        """The shapes that have client data are the objects, in the same order."""
+        shapes: list[art.Record] = []
+        if any(each.kind not in (_CHART, _NOTE, _DROP_DOWN) for each in objects):
+            with sheet.reading("the pictures"):
+                shapes = [shape for shape in _whole(drawing).descendants(art.SHAPE) if shape.child(_CLIENT_DATA)]
+        for each, record in zip_longest(objects, shapes[: len(objects)]):
+            anchor = record.child(_ANCHOR) if record else None
+            cell = (anchor.number(6, 2) + 1, anchor.number(2, 2) + 1) if anchor else None
+            if each.kind in (_TICK_BOX, _OPTION_BUTTON):
+                sheet.put_control(cell, each.text, any(each.fields.get(_TICKED, b"")[:2]))
+            elif each.kind != _NOTE and _EMBEDDED not in each.fields:  # an embedded file's picture is its preview
+                marks, shape = Marks(), art.Shape(record) if record else None
+                text = Aside("hidden" if shape and shape.is_hidden else "body", flow=[Paragraph(each.text)])
+                put_asides(sheet, [text, *(shape.graphics(self._pictures, b"", marks) if shape else ())], marks, cell)
+
+    @cached_property
+    def _pictures(self) -> list[art.Record]:
+        pieces = (piece for kind, body, more, _ in self._globals if kind == _DRAWING_GROUP for piece in (body, *more))
+        return list(_whole(b"".join(pieces)).descendants(art.PICTURE_ENTRY))
+
+    @property
+    def _was_calculated(self) -> bool:
+        """Since Excel 2000, the program that calculated a workbook signs it."""
+        return bool(self._encoding) or any(kind == _CALCULATED for kind, *_ in self._globals)
+
+    def _records(self, position: int) -> Iterator[tuple[int, bytes, list[bytes], int]]:
+        """The records of one sheet, each with its continuations and its depth, which is 2 in a chart on the sheet."""
+        data, depth = self._data, 0
+        while True:
+            kind, size = struct.unpack_from("<HH", data, position)
+            body, more = data[position + 4 : position + 4 + size], []
+            position += 4 + size
+            depth += (kind == _BOF) - (kind == _EOF)
+            if depth <= 0:
+                return
+            while _integer(data[position : position + 2]) == _CONTINUE:
+                size = _integer(data[position + 2 : position + 4])
+                more.append(data[position + 4 : position + 4 + size])
+                position += 4 + size
+            yield kind, body, more, depth
+
+    def _string(self, body: bytes, offset: int, length: int) -> str:
+        if self._encoding:
+            return body[offset : offset + length].decode(self._encoding, "replace")
+        return _characters(body[offset:])[:length]
+
+    def _read_more_headers(self, body: bytes, sheet: Sheet) -> None:
+        """Those of even pages and of the first."""
+        offset = 38
+        for place, length in zip(("header", "footer") * 2, struct.unpack_from("<4H", body, 30), strict=True):
+            if length:
+                put_print_text(sheet, place, self._string(body, offset + 2, length))
+                offset += 3 + length * (1 + (body[offset + 2] & 1))
+
+
+def _integer(data: bytes) -> int:
+    return int.from_bytes(data, "little")
+
+
+def _characters(data: bytes) -> str:
+    """A byte that says how wide they are, then the characters."""
+    return data[1:].decode("utf-16-le" if data and data[0] & 1 else "latin-1", "replace")
+
+
+def _text(body: bytes, more: list[bytes]) -> tuple[str, bytes]:
+    """A shape's text, and what follows its characters and their formatting."""
+    length, formatting = struct.unpack_from("<HH", body, 10)
+    text, pieces = "", iter(more)
+    while len(text.encode("utf-16-le")) < 2 * length and (piece := next(pieces, None)):
+        text += _characters(piece)
+    return text.strip(), b"".join(pieces)[formatting:]
+
+
+def _fields(description: bytes) -> Iterator[tuple[int, bytes]]:
+    position = 0
+    while position + 4 <= len(description):
+        kind, size = struct.unpack_from("<HH", description, position)
+        yield kind, description[position + 4 : position + 4 + size]
+        position += 4 + size
+
+
+def _whole(data: bytes) -> art.Record:
+    return art.Record(0, 0, True, memoryview(data))
