@@ -48,6 +48,7 @@ class _Reader:
         self.has_clauses = False
         self._attachment: str | None = None
         self._clause: str | None = None
+        self._major = 0  # the first part of the last clause number
         self._items: list[_Item] = []
         self._items_are_citable = True  # not so in a definition, or in a clause's second list
         self._left = 0.0  # text further left is not the clause's
@@ -107,9 +108,13 @@ class _Reader:
         found = LEADING_NUMBER.match(text)
         if not found or block.kind == "paragraph" or (text[found.end() :].lstrip()[:1].isdigit()):
             return 0
+        is_bare = "." not in found[0]
+        if is_bare and int(found[1]) not in (1, self._major + 1, self._major + 2):  # "14 CFR Part 39" starts no clause
+            return 0
         if "." not in found[1] and self._clause and block.kind != "heading" and not self._is_next_clause(int(found[1])):
             return 0
         self._start_clause(found[1], block)
+        self._major = int(found[1].partition(".")[0])
         return found.end()
 
     def _is_next_clause(self, number: int) -> bool:

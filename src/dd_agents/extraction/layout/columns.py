@@ -7,10 +7,18 @@ from typing import NamedTuple
 
 from dd_agents.extraction.layout.lines import Line, Run, find_lines
 from dd_agents.extraction.layout.markers import MARKER, ends_clause
+from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.model import Box
 
 _DEEPEST = 8
 _NARROWEST_PROSE = 7.5  # line heights
+
+
+class Obstacles(NamedTuple):
+    """What no gutter runs through."""
+
+    tables: list[Box]
+    ruling: Ruling
 
 
 class _Gutter(NamedTuple):
@@ -21,12 +29,11 @@ class _Gutter(NamedTuple):
 
 
 def find_regions(
-    lines: list[Line], obstacles: list[Box], leftwards: bool, *, by_order: bool = False, depth: int = 0
+    lines: list[Line], obstacles: Obstacles, leftwards: bool, *, by_order: bool = False, depth: int = 0
 ) -> Iterator[list[Line]]:
-    """No gutter runs through an obstacle, such as a ruled table.
+    """Columns are told by prose that wraps on both sides of a gutter.
 
-    Columns are told by prose that wraps on both sides of a gutter. With `by_order`, any blocks that stand side by
-    side count too, if the file gives all of one before the other.
+    With `by_order`, any blocks that stand side by side count too, if the file gives all of one before the other.
     """
     gutter = max(_gutters(lines, obstacles, by_order), default=None) if depth < _DEEPEST else None
     if gutter is None:
@@ -39,7 +46,7 @@ def find_regions(
         yield from find_regions(part, obstacles, leftwards, by_order=by_order, depth=depth + 1)
 
 
-def _gutters(lines: list[Line], obstacles: list[Box], by_order: bool) -> Iterator[_Gutter]:
+def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterator[_Gutter]:
     for x in _left_edges(lines):
         for start, end in _clear_stretches(lines, x, obstacles):
             start, end = _trim(lines, start, end, x)
@@ -73,8 +80,9 @@ def _is_amount(run: Run) -> bool:
     return len(run.words) < 3 and not any(map(str.isalpha, run.words[-1].text))
 
 
-def _clear_stretches(lines: list[Line], x: float, obstacles: list[Box]) -> Iterator[tuple[int, int]]:
-    barriers = [(top + bottom) / 2 for left, top, right, bottom in obstacles if left < x - 2 and x + 2 < right]
+def _clear_stretches(lines: list[Line], x: float, obstacles: Obstacles) -> Iterator[tuple[int, int]]:
+    barriers = [(top + bottom) / 2 for left, top, right, bottom in obstacles.tables if left < x - 2 and x + 2 < right]
+    rails = [rule.at for rule in obstacles.ruling.drawn if rule.start < x - 30 and x + 30 < rule.end]
     start = 0
     for index, line in enumerate(lines):
         crossed = False
@@ -84,11 +92,18 @@ def _clear_stretches(lines: list[Line], x: float, obstacles: list[Box]) -> Itera
                 break
         above = lines[index - 1].top
         if crossed or (barriers and index and any(above < y < line.top for y in barriers)):
-            if index - start >= 2:
-                yield start, index
+            yield from _between_rails(lines, start, index, rails)
             start = index + crossed
-    if len(lines) - start >= 2:
-        yield start, len(lines)
+    yield from _between_rails(lines, start, len(lines), rails)
+
+
+def _between_rails(lines: list[Line], start: int, end: int, rails: list[float]) -> Iterator[tuple[int, int]]:
+    """A rule across a gutter ends the columns. Several close together part the rows of a table."""
+    cuts = [
+        i for i in range(start + 1, end) if rails and any(lines[i - 1].top + 4 < y < lines[i].top + 4 for y in rails)
+    ]
+    if len(cuts) < 3 or end - start > 12 * len(cuts):
+        yield from ((first, last) for first, last in pairwise([start, *cuts, end]) if last - first >= 2)
 
 
 def _trim(lines: list[Line], start: int, end: int, x: float) -> tuple[int, int]:

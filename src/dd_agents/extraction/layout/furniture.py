@@ -20,10 +20,13 @@ _DRIFT = 0.02
 _MOST_BLOCKS = 6
 _LONGEST = 400
 
+_DASHES = "-–—－~"
 _FOLIO = rf"(?P<label>(?:[A-Z]{{1,3}} ?[-–] ?){{0,2}}[0-9]{{1,4}}|{ROMAN})"
 _PAGE_WORD = r"(?i:page|seite|página|pagina|стр\.?|страница)"
 _OF = r"\s*(?i:of|von|de|di|sur|из|/)\s*[0-9]{1,4}"
-_PAGE_NUMBER = re.compile(rf"(?P<sign>[-–—~] ?|{_PAGE_WORD}\s*|第\s*)?{_FOLIO}(?:{_OF})?(?: ?[-–—~.]|\s*页.{{0,8}})?")
+_PAGE_NUMBER = re.compile(
+    rf"(?P<sign>[{_DASHES}] ?|{_PAGE_WORD}:?\s*|第\s*)?{_FOLIO}(?:{_OF})?(?: ?[{_DASHES}.]|\s*页.{{0,8}})?"
+)
 _NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*{_FOLIO}(?:{_OF}|$)")
 _BATES = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{1,15}(?:[-_][A-Z]{1,10}){0,3}(?:[-_]?[0-9]{6,10}|[-_ ]0[0-9]{3,9})$")
 _LEGEND = re.compile(
@@ -77,24 +80,23 @@ def _candidates(page: Page, at_top: bool) -> list[_Candidate]:
         if block.kind == "table" or len(block.text) > _LONGEST:
             break
         depth = box[3] / height if at_top else 1 - box[1] / height
-        is_number = len(block.text) < 24 and _PAGE_NUMBER.fullmatch(block.text)
-        if depth > (0.5 if at_top else 1) or (depth > _ZONE and not is_number):
+        # Where a page was printed again on longer paper, its footer follows the text wherever that ends.
+        if at_top and depth > _ZONE:
             break
         found.append(_Candidate(block, box, page, at_top, depth, list(_keys(block.text, page.number, at_top))))
     return found
 
 
 def _keys(text: str, page: int, at_top: bool) -> Iterator[_Key]:
-    """The text as it is, and with each number in turn taken to count the pages."""
-    text = text.replace(" ", "") if not DIVISION.fullmatch(text) else ""
-    if text and not text.isdecimal():
-        yield at_top, text, None
-    for number in list(_NUMBER.finditer(text))[-8:]:
-        yield (
-            at_top,
-            _NUMBER.sub("#", text) if len(text) > 40 else text[: number.start()] + "#" + text[number.end() :],
-            int(number[0]) - page,
-        )
+    """The text as it is, and its letters with each number in turn taken to count the pages."""
+    if DIVISION.fullmatch(text):
+        return
+    if not text.isdecimal():
+        yield at_top, text.replace(" ", ""), None
+    # On facing pages the number changes sides.
+    letters = _NUMBER.sub("", text).replace(" ", "")
+    for number in _NUMBER.findall(text)[-8:]:
+        yield at_top, letters, int(number) - page
 
 
 def _peel(
@@ -103,22 +105,23 @@ def _peel(
     peeled: list[_Candidate] = []
     kept = None
     for candidate in candidates:
-        if kept and min(kept.box[3], candidate.box[3]) < max(kept.box[1], candidate.box[1]):
-            break
-        if _is_plainly_furniture(candidate) or _runs(candidate, seen, page_count, body_size):
+        is_behind = kept and min(kept.box[3], candidate.box[3]) < max(kept.box[1], candidate.box[1])
+        if _is_plainly_furniture(candidate, not is_behind) or (
+            not is_behind and _runs(candidate, seen, page_count, body_size)
+        ):
             peeled.append(candidate)
         else:
             kept = kept or candidate
     return peeled
 
 
-def _is_plainly_furniture(candidate: _Candidate) -> bool:
+def _is_plainly_furniture(candidate: _Candidate, is_outermost: bool) -> bool:
     text = candidate.block.text
     if number := _PAGE_NUMBER.fullmatch(text):
         label = number["label"]
-        if number["sign"] and (text[-1] in "-–—~" or number["sign"][0].isalpha()):
+        if number["sign"] and (text[-1] in _DASHES or number["sign"][0].isalpha()):
             return True
-        if label == str(candidate.page.number) or not candidate.at_top:
+        if is_outermost and (label == str(candidate.page.number) or not candidate.at_top):
             is_year = len(label) == 4 and label.isdecimal()
             return candidate.depth < 1.3 * _MARGIN and not is_year and not number["sign"]
     if candidate.depth > _MARGIN or len(text) > 160:
@@ -131,13 +134,15 @@ def _runs(candidate: _Candidate, seen: dict[_Key, dict[int, float]], page_count:
     """Whether it comes again at the same place on the pages around."""
     block, page = candidate.block, candidate.page
     is_number = _PAGE_NUMBER.fullmatch(block.text) is not None
-    if not is_number and (type_size([block]) > 1.3 * body_size or not _has_more_text(candidate)):
+    repeats = [seen[key] for key in candidate.keys if len(seen[key]) > 1]
+    if not repeats or (not is_number and (type_size([block]) > 1.3 * body_size or not _has_more_text(candidate))):
         return False
-    for key in candidate.keys:
-        depths = seen[key]
-        if len(depths) < 2:
-            continue
+    for depths in repeats:
         near = [depths[n] for n in range(page.number - 4, page.number + 5) if n in depths and n != page.number]
+        if candidate.depth > _ZONE and not is_number:
+            if len(near) >= 3 and len(depths) >= max(5, 0.4 * page_count) and len(page.blocks) > 2:
+                return True
+            continue
         alike = sum(is_number or abs(depth - candidate.depth) < _DRIFT for depth in near)
         if alike >= 2 or (alike and (is_number or (page_count < 4 and candidate.depth < _MARGIN))):
             return True

@@ -2,7 +2,7 @@
 
 import re
 
-BULLETS = "•·◦▪▫■□●○‣⁃►▶➢➤✓✔❖♦◆∙\uf0a7\uf0b7\uf0a8\uf0d8\uf076\uf0fc\uf06e\uf0be"
+BULLETS = "•·◦▪▫■□●○‣⁃►▶➢➤✓✔☐☑☒❖♦◆∙\uf0a7\uf0b7\uf0a8\uf0d8\uf076\uf0fc\uf06e\uf0be"
 ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _ITEM = rf"(?:[0-9]{{1,3}}|(?i:{ROMAN})|[a-zA-Zа-я]|aa|bb|cc|dd|ee|ff|gg|hh|jj|kk|ll|mm|nn)"
 _DECIMAL = r"[0-9]{1,2}(?:\.[0-9]{1,2}){1,5}"
@@ -37,7 +37,11 @@ def ends_clause(text: str) -> bool:
 
 def is_unfinished(word: str) -> bool:
     """Whether no label or sentence ends with this word."""
-    return word in _LINKING_WORDS or (word[-1] in ",&/-" and len(word) > 1) or word == "&"
+    return (
+        (word.lower() if len(word) > 1 and word.isupper() else word) in _LINKING_WORDS
+        or (word[-1] in ",&/-" and len(word) > 1)
+        or word == "&"
+    )
 
 
 def is_bullet(text: str) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from dd_agents.extraction.layout.columns import find_regions
+from dd_agents.extraction.layout.columns import Obstacles, find_regions
 from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import Line, Run, find_lines, find_runs, run_gap, turned_runs, usual_size
 from dd_agents.extraction.layout.margins import split_line_numbers
 from dd_agents.extraction.layout.paragraphs import Paragraph, find_paragraphs, runs_on
 from dd_agents.extraction.layout.roles import anchor_notes, classify, mark_notes
-from dd_agents.extraction.layout.rules import Ruling
+from dd_agents.extraction.layout.rules import Ruling, split_typed_rules
 from dd_agents.extraction.layout.tables.aligned import split_tables
 from dd_agents.extraction.layout.tables.grid import Grid, write_table
 from dd_agents.extraction.layout.tables.ruled import split_ruled
@@ -55,7 +55,7 @@ class _Sheet:
     def __init__(
         self, words: list[Word], ruling: Ruling, width: float, height: float, layer: Layer, tables: bool
     ) -> None:
-        self._ruling, self._height, self._layer, self._tables = ruling, height, layer, tables
+        self._height, self._layer, self._tables = height, layer, tables
         self._hyphenation = Hyphenation(words)
         self._leftwards = reads_leftwards(words[:: len(words) // _DIRECTION_SAMPLE + 1])
         turned = [word for word in words if word.turned]
@@ -72,7 +72,8 @@ class _Sheet:
             if turned:
                 self._turned = [run for run in runs if run.words[0].turned]
                 runs = [run for run in runs if not run.words[0].turned]
-        self._lines = find_lines(runs, widest_gap)
+        self._lines, typed = split_typed_rules(find_lines(runs, widest_gap))
+        self._ruling = ruling.plus(typed)
         self._body_size = usual_size(self._lines)
         raised = (word for line in self._lines for run in line.runs if not run.plain for word in run.words[1:])
         self._marks = {word.text.strip("(),") for word in raised if word.superscript}
@@ -113,13 +114,12 @@ class _Sheet:
             if open_paragraph and runs_on(open_paragraph, paragraphs[0], self._leftwards):
                 first = paragraphs.pop(0)
                 open_paragraph.lines += first.lines
-                open_paragraph.ends_full = first.ends_full
             items += paragraphs
             open_paragraph = next((p for p in reversed(paragraphs) if not p.is_note), open_paragraph)
         return items
 
     def _parts(self) -> Iterator[list[Line] | Grid]:
-        obstacles = [grid.box for grid in self._ruled]
+        obstacles = Obstacles([grid.box for grid in self._ruled], self._ruling)
         for region in find_regions(self._lines, obstacles, self._leftwards):
             for part in split_tables(region, self._ruling) if self._tables else [region]:
                 if isinstance(part, Grid):

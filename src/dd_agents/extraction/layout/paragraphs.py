@@ -16,7 +16,6 @@ _PAGE_MARGIN = 0.1  # of the page's height, at its top and at its foot
 class Paragraph(Struct, gc=False):
     lines: list[Line]
     is_note: bool = False
-    ends_full: bool = False  # its last line reaches the margin, so it may go on in the next column
 
 
 class _Measure(Struct, gc=False):
@@ -35,6 +34,14 @@ def is_bold(line: Line) -> bool:
     return words[-1].bold and all([word.bold or not word.text[0].isalpha() for word in words])
 
 
+def has_bare_number(line: Line) -> bool:
+    """Whether a number without a full stop hangs in front of the line, as it does in English contracts."""
+    if len(line.runs) != 2:
+        return False
+    number, text = line.runs[0].words, line.runs[1].words[0].text
+    return len(number) == 1 and len(number[0].text) < 3 and number[0].text.isdecimal() and not text[0].isdigit()
+
+
 def find_paragraphs(lines: list[Line], page_height: float, leftwards: bool) -> list[Paragraph]:
     measure = _measure(lines, leftwards)
     paragraphs: list[Paragraph] = []
@@ -43,7 +50,6 @@ def find_paragraphs(lines: list[Line], page_height: float, leftwards: bool) -> l
             paragraphs[-1].lines.append(line)
         else:
             paragraphs.append(Paragraph([line]))
-    paragraphs[-1].ends_full = measure.has_margin and _room_left(lines[-1], measure) < 4 * measure.size
     return [part for paragraph in paragraphs for part in _split_margin_line(paragraph, page_height)]
 
 
@@ -51,7 +57,8 @@ def runs_on(paragraph: Paragraph, following: Paragraph, leftwards: bool) -> bool
     """Whether a sentence that ends one column goes on at the head of the next."""
     above, below = paragraph.lines[-1], following.lines[0]
     last, first = _last_word(above, leftwards).text, _first_word(below, leftwards).text
-    if not paragraph.ends_full or below.top >= above.top or ends_clause(last) or MARKER.fullmatch(first):
+    is_full = above.x1 - above.x0 > max(8 * above.size, 0.75 * (paragraph.lines[0].x1 - paragraph.lines[0].x0))
+    if not is_full or below.top >= above.top or ends_clause(last) or MARKER.fullmatch(first):
         return False
     goes_on = not first[0].isupper() or is_unfinished(last) or (len(paragraph.lines) > 1 and last.islower())
     return goes_on and abs(above.size - below.size) < 0.15 * above.size and is_bold(above) == is_bold(below)
@@ -64,18 +71,17 @@ def _measure(lines: list[Line], leftwards: bool) -> _Measure:
     left, right = starts[outliers], ends[-1 - outliers]
     measure = _Measure(left, right, size, 1.25 * size, False, leftwards)
     slack = max(0.12 * (right - left), 3 * size)
-    pitches = sorted(
-        [
-            below.top - above.top
-            for above, below in pairwise(lines)
-            if _room_left(above, measure) < slack
-            and below.top - above.top < 2.7 * size
-            and not ends_clause(_last_word(above, leftwards).text)
-        ]
-    )
-    if len(pitches) >= 2:
-        measure.pitch = pitches[(len(pitches) - 1) // 2]
-        measure.has_margin = right - left > 9 * size
+    wraps = [
+        (below.top - above.top, _first_word(below, leftwards).text[0])
+        for above, below in pairwise(lines)
+        if _room_left(above, measure) < slack
+        and below.top - above.top < 2.7 * size
+        and not ends_clause(_last_word(above, leftwards).text)
+    ]
+    if len(wraps) >= 2:
+        measure.pitch = sorted(wraps)[(len(wraps) - 1) // 2][0]
+        runs_on = any(letter.isalpha() and not letter.isupper() for _, letter in wraps)
+        measure.has_margin = right - left > (9 if runs_on else 28) * size
     return measure
 
 
@@ -100,7 +106,8 @@ def _continues(paragraph: list[Line], line: Line, measure: _Measure) -> bool:
         return False
     closed = ends_clause(last.text)
     mid_sentence = not closed and (first.text[0].islower() or is_unfinished(last.text))
-    if abs(line.bottom - line.top - size) > (0.35 if mid_sentence else tolerance) * size:
+    change = min(abs(line.bottom - line.top - size), abs(first.bottom - first.top - last.bottom + last.top))
+    if change > (0.35 if mid_sentence else tolerance) * size:
         return False
     usual_pitch = measure.pitch * (size / measure.size if size > 1.2 * measure.size > 0 else 1)
     if pitch > usual_pitch + (0.05 + tolerance) * size and not (mid_sentence and pitch < 2.3 * size):
@@ -110,13 +117,13 @@ def _continues(paragraph: list[Line], line: Line, measure: _Measure) -> bool:
     full = _room_left(above, measure) < word_width + size
     if _starts_item(paragraph, line, first, last, full):
         return False
+    indent = above.x1 - line.x1 if measure.leftwards else line.x0 - above.x0
     if mid_sentence:
-        return full or len(above.words) > 3 or first.text[0].islower()
+        return first.text[0].islower() or ((full or len(above.words) > 3) and indent < 12 * size)
     if first.heading or (len(paragraph) == 1 and _titles_division(above, line)):
         return True
     if last.bold != first.bold and is_bold(above if last.bold else line):
         return False
-    indent = above.x1 - line.x1 if measure.leftwards else line.x0 - above.x0
     if len(paragraph) > 1 and abs(indent) > 0.8 * size and abs(line.x0 + line.x1 - above.x0 - above.x1) > size:
         return False
     if closed:
@@ -133,7 +140,11 @@ def _continues(paragraph: list[Line], line: Line, measure: _Measure) -> bool:
 
 def _is_spread(line: Line) -> bool:
     """Whether the line is a label and a value, or an entry of a list of contents, and not a part of a sentence."""
-    return len(line.runs) > 1 and line.runs[-1].x0 - line.runs[-2].x1 > 4 * line.size
+    return len(line.runs) > 1 and line.runs[-1].x0 - line.runs[-2].x1 > 4 * line.size and not _is_item(line)
+
+
+def _is_item(line: Line) -> bool:
+    return len(line.runs) == 2 and len(line.runs[0].words) == 1 and len(line.runs[1].words) > 6 and _hangs(line)
 
 
 def _hangs(line: Line) -> bool:
@@ -151,7 +162,7 @@ def _titles_division(above: Line, line: Line) -> bool:
 
 def _starts_item(paragraph: list[Line], line: Line, first: Word, last: Word, full: bool) -> bool:
     """A number that a wrap has brought to the head of a line, as in "thirty / (30) days", starts nothing."""
-    if first.text[0] in BULLETS:
+    if first.text[0] in BULLETS or has_bare_number(line):
         return True
     closed = ends_clause(last.text)
     if not MARKER.fullmatch(first.text):

@@ -4,7 +4,7 @@ import re
 
 from dd_agents.extraction.layout.lines import Line
 from dd_agents.extraction.layout.markers import DIVISION, NUMBERED, ends_clause, is_bullet, is_unfinished
-from dd_agents.extraction.layout.paragraphs import Paragraph, is_bold
+from dd_agents.extraction.layout.paragraphs import Paragraph, has_bare_number, is_bold
 from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.extraction.layout.writer import raised, words_around
 from dd_agents.model import Block
@@ -27,7 +27,7 @@ def classify(block: Block, lines: list[Line], body_size: float) -> None:
         block.kind, block.level = "list_item", 1
     elif len(lines) <= 3 and len(text) <= _LONGEST_HEADING and _is_heading(text, number, lines, body_size):
         block.kind = "heading"
-    elif number:
+    elif number or (has_bare_number(lines[0]) and lines[0].runs[1].x0 - lines[0].x0 < 6 * body_size):
         block.kind, block.level = "list_item", 1
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from dd_agents.extraction.layout.lines import Line
 from dd_agents.extraction.layout.words import Rule
 
 SNAP = 2.5  # points within which two rules are one, or touch
@@ -42,17 +43,32 @@ class Ruling:
     @cached_property
     def down(self) -> list[Stroke]:
         lines = [r for r in self._rules if r.shade is None and r.x1 - r.x0 <= r.bottom - r.top]
-        shaded = ((r.shade, r.x0, r.x1, r.top, r.bottom) for r in self._shades)
-        return _merge([*(Stroke((r.x0 + r.x1) / 2, r.top, r.bottom) for r in lines), *_outline(shaded)])
+        return _merge(Stroke((r.x0 + r.x1) / 2, r.top, r.bottom) for r in lines)
 
     @cached_property
     def _shades(self) -> list[Rule]:
         return [rule for rule in self._rules if rule.shade not in (None, _WHITE)]
 
+    def plus(self, rules: Sequence[Rule]) -> "Ruling":
+        return Ruling([*self._rules, *rules]) if rules else self
+
     def between(self, top: float, bottom: float) -> list[Stroke]:
         """The horizontal strokes from one height to another."""
         strokes = self.across
         return strokes[bisect_left(strokes, (top,)) : bisect_right(strokes, (bottom,))]
+
+
+def split_typed_rules(lines: list[Line]) -> tuple[list[Line], list[Rule]]:
+    """A typewriter rules a table or underlines a word with a line of dashes, which must not end up in a sentence."""
+    kept, rules = [], []
+    for line in lines:
+        first = line.runs[0].words[0].text
+        if first[0] in "-=" and len(first) > 3 and not any(word.text.strip("-=") for word in line.words):
+            middle = (line.top + line.bottom) / 2
+            rules += [Rule(word.x0, middle, word.x1, middle) for word in line.words]
+        else:
+            kept.append(line)
+    return kept, rules
 
 
 def covered(strokes: Iterable[Stroke], start: float, end: float) -> float:

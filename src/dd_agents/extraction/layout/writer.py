@@ -134,6 +134,12 @@ class Writer:
                 self._length -= 1
                 self._spans[-1].end -= 1
             return ""
+        if (
+            end in "–—/"
+            and last.text[-2:-1].strip("–—")
+            and (end != "/" or "://" in last.text or last.text[-2].isalpha())
+        ):
+            return ""
         if end < "\u3000" and start < "\u3000":
             return " "
         return "" if _UNSPACED.match(end) or _UNSPACED.match(start) else " "

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from dd_agents.extraction.layout.lines import Line, Run
 from dd_agents.extraction.layout.markers import MARKER
-from dd_agents.extraction.layout.tables.pieces import is_amount, part_of
+from dd_agents.extraction.layout.tables.pieces import is_amount, slice_run
+
+_EDGE = 1.0  # points by which the pieces of two columns may touch
 
 
 class Placed(NamedTuple):
@@ -32,12 +34,12 @@ def find_boundaries(lines: Sequence[Line], ruled: Sequence[float] = ()) -> list[
         return boundaries
     for valley in sorted(_valleys(lines), key=lambda valley: (valley.crossings, valley.left - valley.right)):
         x = (valley.left + valley.right) / 2
-        support = [(a, b) for a, b in gaps if a.x1 <= x <= b.x0]
+        support = [(a, b) for a, b in gaps if a.x1 - _EDGE <= x <= b.x0 + _EDGE]
         if not support and not valley.crossings and not ruled:
             insort(boundaries, x)
         elif _is_boundary(support, valley.crossings, len(lines), bool(ruled)):
             insort(boundaries, x)
-            gaps = [(a, b) for a, b in gaps if not a.x1 <= x <= b.x0]
+            gaps = [(a, b) for a, b in gaps if not a.x1 - _EDGE <= x <= b.x0 + _EDGE]
     return _without_idle(boundaries, lines, ruled)
 
 
@@ -62,14 +64,13 @@ def _part_at(run: Run, boundaries: Sequence[float]) -> list[Run]:
     gaps = [right.x0 - left.x1 for left, right in pairwise(run.words)]
     size = run.size
     space = min([gap for gap in gaps if gap > 0.1 * size], default=0) if len(gaps) > 1 else 0.25 * size
-    parts, start = [], 0
+    cuts = []
     for index, (left, right) in enumerate(pairwise(run.words), 1):
         numbers = left.text[-1].isdigit() and right.text[-1].isdigit() and not left.text[0].isalpha()
         is_wide = gaps[index - 1] > min(max(1.4 * space, 0.33 * size), 0.6 * size)
         if (is_wide or numbers) and _holds(boundaries, left.x1 - 0.7 * size, right.x0 + 0.7 * size):
-            parts.append(part_of(run, run.words[start:index]))
-            start = index
-    return [*parts, part_of(run, run.words[start:])] if parts else [run]
+            cuts.append(index)
+    return slice_run(run, cuts)
 
 
 def _holds(boundaries: Sequence[float], left: float, right: float) -> bool:
@@ -79,7 +80,9 @@ def _holds(boundaries: Sequence[float], left: float, right: float) -> bool:
 def _valleys(lines: Sequence[Line]) -> list[_Valley]:
     """The stretches that fewer pieces cross than cross those on either side."""
     runs = [run for line in lines if len(line.runs) > 1 for run in line.runs]
-    edges = sorted([(run.x0, 1) for run in runs] + [(run.x1, -1) for run in runs])
+    edges = sorted(
+        [(run.x0 + _EDGE, 1) for run in runs] + [(max(run.x1 - _EDGE, run.x0 + 2 * _EDGE), -1) for run in runs]
+    )
     valleys, depth = [], 0
     for (left, step), (right, following) in pairwise(edges):
         depth += step

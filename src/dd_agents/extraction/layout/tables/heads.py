@@ -7,7 +7,7 @@ from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.extraction.layout.tables.grid import Cell, row_cells
 from dd_agents.extraction.layout.tables.pieces import is_amount, is_year
-from dd_agents.extraction.layout.tables.rows import TableLine, rule_between
+from dd_agents.extraction.layout.tables.rows import TableLine, goes_on, rule_between
 
 _MOST_LINES = 9
 
@@ -23,32 +23,41 @@ def has_values(line: TableLine) -> bool:
 
 
 def count_head_lines(lines: list[TableLine], ruling: Ruling, left: float, right: float) -> int:
+    """The headings end at the first rule across the table, or else before the first numbers, or with the bold type."""
     top = lines[: _MOST_LINES + 1]
-    values = next((index for index, line in enumerate(top) if has_values(line) and line.label), None)
-    if values is None:
-        values = next((index for index, line in enumerate(top) if has_values(line)), None)
-    ruled = [
+    valued = [index for index, line in enumerate(top) if has_values(line)]
+    values = next((index for index in valued if top[index].label), valued[0] if valued else None)
+    ruled = (
         index
         for index, (above, below) in enumerate(pairwise(top), 1)
         if rule_between(above, below, ruling, left, right) > 0.85 and any(len(line.pieces) > 1 for line in top[:index])
-    ]
-    if ruled and (values is None or ruled[0] <= values):
-        count = ruled[0]
+    )
+    count = next(ruled, None)
+    if count is not None and (values is None or count <= values):
         while values is not None and count < values and top[count].label is None:
             count += 1
-        return count
-    if values is None:
-        plain = (index for index, line in enumerate(top) if not all(p.run.words[0].bold for p in line.pieces))
-        return next(plain, 0)
-    count = values
-    labelled = [index for index, line in enumerate(top[:values]) if line.label and not line.is_label_only]
-    for above, below in pairwise(labelled):
-        if top[below].top - top[above].bottom > 0.5 * top[above].size and not top[below].pieces[0].run.words[0].bold:
-            count = below
-            break
-    while count and top[count - 1].is_label_only:
+    elif values is None:
+        count = next((index for index, line in enumerate(top) if not _is_bold(line)), 0)
+    else:
+        count = _before_text_rows(top[:values])
+    while count and top[count - 1].is_label_only and not goes_on(top[count - 1].pieces[0].run):
         count -= 1
     return count
+
+
+def _is_bold(line: TableLine) -> bool:
+    return all(piece.run.words[0].bold for piece in line.pieces)
+
+
+def _before_text_rows(lines: list[TableLine]) -> int:
+    """Rows that hold no number may come between the headings and the first that does."""
+    labelled = [index for index, line in enumerate(lines) if line.label and not line.is_label_only]
+    for above, below in pairwise(labelled):
+        upper, lower = lines[above], lines[below]
+        is_apart = lower.top - upper.bottom > 0.5 * upper.size
+        if not _is_bold(lower) and (is_apart or _is_bold(upper) or len(labelled) > 3):
+            return below
+    return len(lines)
 
 
 def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling) -> list[Cell]:
@@ -58,8 +67,7 @@ def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
     for index, line in enumerate(lines):
         pieces = row_cells(0, [line])
         for cell in pieces:
-            if index + 1 < len(lines):
-                _widen(cell, pieces, lines[index + 1 :], extents, ruling)
+            _widen(cell, pieces, lines[index + 1 :], extents, ruling)
             columns = range(cell.column, cell.last_column + 1)
             above = latest.get(cell.column)
             if above and _is_stacked(above, cell, ruling):
@@ -101,10 +109,11 @@ def _widen(cell: Cell, beside: list[Cell], below: list[TableLine], extents: Sequ
         )
         if stroke.start < run.x0 + run.size and stroke.end > run.x1 - run.size and is_own:
             under = [c for c in range(low, high + 1) if stroke.start < sum(extents[c]) / 2 < stroke.end]
-            if under and stroke.at < below[-1].top + 0.4 * run.size:
+            if under and (stroke.at < below[-1].top + 0.4 * run.size if below else len(beside) == 1):
                 cell.column, cell.last_column = min(under[0], cell.column), max(under[-1], cell.last_column)
                 return
-    cell.column, cell.last_column = _centred_over(run, cell, low, high, below, extents)
+    if below:
+        cell.column, cell.last_column = _centred_over(run, cell, low, high, below, extents)
 
 
 def _centred_over(

@@ -16,6 +16,7 @@ SUFFIX = re.compile(r"\)?%\)?|\)|¢")
 _AMOUNT = re.compile(
     rf"[(\[<>≤≥~±+\-–−△▲#† ]*{_SIGN}?[(+\-–− ]*[.,]?[0-9][0-9.,'’ ]*[%)\]*†‡¢€$£x ]*(?:[a-zKMB]|pts?|bps?|mn?|bn)?\)?"
     rf"|{_SIGN}? ?[-–—−‒]{{1,3}} ?%?|(?i:n/?[am]|n\.[am]\.|nil)|[†‡#*]+|\.{{2,3}}|…"
+    rf"|{_SIGN}? ?\[[ *•●]{{1,9}}\] ?%?"  # a figure that was withheld
 )
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:[-–/][0-9]{2,4})?\*?")
 _LEADER = re.compile(r"[.·…]{3,}$|…$")
@@ -45,23 +46,25 @@ def cut_line(line: Line, posts: Sequence[float] = ()) -> Line:
 
     `posts` are the vertical rules that cross it.
     """
-    pieces = [piece for run in line.runs for piece in (_cut_run(run) if len(run.words) > 1 else _bare(run))]
+    pieces = [piece for run in line.runs for piece in _cut_run(run)]
     return replace(make_line(_attach_signs(pieces, posts)), top=line.top, bottom=line.bottom) if pieces else line
 
 
-def part_of(run: Run, words: list[Word]) -> Run:
-    return make_run(words, run.order, run.plain)
-
-
-def _bare(run: Run) -> list[Run]:
-    return _cut_run(run) if run.words[0].text.endswith(("....", "……")) else [run]
+def slice_run(run: Run, cuts: Sequence[int]) -> list[Run]:
+    """The parts of a run, cut before the words at these indexes."""
+    if not cuts:
+        return [run]
+    return [make_run(run.words[a:b], run.order + a, run.plain) for a, b in pairwise([0, *cuts, len(run.words)])]
 
 
 def _cut_run(run: Run) -> list[Run]:
-    parts = [part for words in _without_leaders(run.words) for part in _part_numbers(words, run.size)]
-    if len(parts) == 1 and len(parts[0]) == len(run.words) and parts[0][-1] is run.words[-1]:
+    words = run.words
+    if len(words) == 1 and not words[0].text.endswith(("....", "……")):
         return [run]
-    return [part_of(run, words) for words in parts]
+    parts = [run]
+    if any([word.text[-1] in ".·…" for word in words]):
+        parts = [make_run(kept, run.order, run.plain) for kept in _without_leaders(words)]
+    return [piece for part in parts for piece in slice_run(part, _between_numbers(part))]
 
 
 def _without_leaders(words: list[Word]) -> Iterator[list[Word]]:
@@ -88,22 +91,21 @@ def _without_leaders(words: list[Word]) -> Iterator[list[Word]]:
         yield kept
 
 
-def _part_numbers(words: list[Word], size: float) -> Iterator[list[Word]]:
-    start = 0
-    for index, (left, right) in enumerate(pairwise(words), 1):
+def _between_numbers(run: Run) -> list[int]:
+    cuts = []
+    for index, (left, right) in enumerate(pairwise(run.words), 1):
         if left.text[-1].isalpha() or right.text[0].isalpha() or right.superscript or not _AMOUNT.fullmatch(left.text):
             continue
-        gap = (right.x0 - left.x1) / size
+        gap = (right.x0 - left.x1) / run.size
         if CURRENCY.fullmatch(right.text):
-            apart = index == len(words) - 1 or gap > 0.3
+            apart = index == len(run.words) - 1 or gap > 0.3
         elif _THOUSANDS.fullmatch(right.text) and left.text.lstrip("(+-–−$€£").isdecimal():
             apart = gap > 0.6
         else:
             apart = gap > 0.36 and _AMOUNT.fullmatch(right.text) is not None
         if apart:
-            yield words[start:index]
-            start = index
-    yield words[start:]
+            cuts.append(index)
+    return cuts
 
 
 def _attach_signs(pieces: list[Run], posts: Sequence[float]) -> list[Run]:

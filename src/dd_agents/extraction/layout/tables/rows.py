@@ -77,9 +77,10 @@ class _Judge:
         starts = [
             (below.top - above.bottom, wall)
             for (above, below), wall in zip(pairwise(lines), walls, strict=True)
-            if (label := below.label) and not below.is_label_only and not _goes_on(label)
+            if (label := below.label) and not below.is_label_only and not goes_on(label)
         ]
         self._row_gap = sorted(starts)[len(starts) // 2][0] if starts else 0.0
+        self._is_given_by_cell = _is_given_by_cell(lines)
         self._rules_part_rows = sum(walls) >= 2 and sum(walls) > 0.6 * len(starts)
 
     def joins(self, row: list[TableLine], line: TableLine, following: TableLine | None) -> bool:
@@ -90,6 +91,10 @@ class _Judge:
         if gap < -0.3 * size:
             return True
         label, label_above = line.label, next((earlier.label for earlier in reversed(row) if earlier.label), None)
+        if self._is_given_by_cell and gap < 0.6 * size and _comes_inside(row, line):
+            # Two stacks, of labels and of their values, are given in the same order as two cells that wrap.
+            if all(self._wraps_in(row, piece) for piece in line.pieces[1:]):
+                return True
         awaits_values = all(earlier.is_label_only for earlier in row)
         if label and label_above and awaits_values and _is_heading(label_above, label):
             return False
@@ -102,20 +107,20 @@ class _Judge:
             return self._fills_in(row, line, is_close)
         if label_above is None:
             return False
-        if _goes_on(label) and _goes_on(label_above) and not awaits_values and not line.is_label_only:
+        if goes_on(label) and goes_on(label_above) and not awaits_values and not line.is_label_only:
             return is_close or (not line.amounts and all(self._wraps_in(row, piece) for piece in line.pieces))
         if is_unfinished(label_above.words[-1].text) and label_above.words[-1].text[-1] != "-":
             return True
         if awaits_values:
             is_full = len(label_above.words) > 2 and self._is_full(0, label_above, label)
-            return _goes_on(label) or is_close or (is_full and label.x0 > label_above.x0 - 1)
+            return goes_on(label) or is_close or (is_full and label.x0 > label_above.x0 - 1)
         if line.amounts and not is_close:
             return False
         if line.is_label_only:
             if label.words[-1].text[-1] == ":" or (following and following.label and _starts_above(line, following)):
                 return False
-            return _goes_on(label) or (is_close and not _is_heading(label, label_above))
-        return is_close or (_goes_on(label) and all(self._wraps_in(row, piece) for piece in line.pieces))
+            return goes_on(label) or (is_close and not _is_heading(label, label_above))
+        return is_close or (goes_on(label) and all(self._wraps_in(row, piece) for piece in line.pieces))
 
     def _fills_in(self, row: list[TableLine], line: TableLine, is_close: bool) -> bool:
         """Whether a line with nothing in the first column belongs to the row above it."""
@@ -130,7 +135,7 @@ class _Judge:
         upper = next((p.run for line in reversed(row) for p in line.pieces if p.first == piece.first), None)
         if upper is None:
             return False
-        if is_unfinished(upper.words[-1].text) or _goes_on(piece.run):
+        if is_unfinished(upper.words[-1].text) or goes_on(piece.run):
             return True
         return len(upper.words) > 2 and self._is_full(piece.first, upper, piece.run)
 
@@ -140,17 +145,38 @@ class _Judge:
         return upper.x1 + (word.x1 - word.x0) + 0.3 * upper.size > right and right - left > 5 * upper.size
 
 
-def _goes_on(run: Run) -> bool:
+def goes_on(run: Run) -> bool:
     text = run.words[0].text
     return text[0].islower() or (text[0] == "(" and (len(text) > 4 or text[-1] != ")"))
 
 
 def _is_heading(upper: Run, lower: Run) -> bool:
     """Whether a label without values heads the rows below it."""
-    return upper.words[-1].text[-1] == ":" or (upper.words[0].bold and not lower.words[0].bold and not _goes_on(lower))
+    return upper.words[-1].text[-1] == ":" or (upper.words[0].bold and not lower.words[0].bold and not goes_on(lower))
 
 
 def _starts_above(line: TableLine, following: TableLine) -> bool:
     """Whether the line is the first part of the label on the following one."""
     label, below = line.label, following.label
-    return bool(label and below and not _goes_on(label) and _goes_on(below) and not following.is_label_only)
+    return bool(label and below and not goes_on(label) and goes_on(below) and not following.is_label_only)
+
+
+def _is_given_by_cell(lines: list[TableLine]) -> bool:
+    """Whether the file gives the table row by row, and not column by column or in an order that means nothing."""
+    if lines[0].pieces[0].run.words[0].confidence is not None:
+        return False
+    latest = fresh = labelled = 0
+    for line in lines:
+        if line.label and not line.is_label_only:
+            labelled += 1
+            fresh += line.label.order >= latest
+        latest = max(latest, *[piece.run.order for piece in line.pieces])
+    return fresh >= max(2, 0.4 * labelled)
+
+
+def _comes_inside(row: list[TableLine], line: TableLine) -> bool:
+    """Whether the line's first piece is given straight after the one above it, before a cell further right."""
+    first = line.pieces[0]
+    pieces = [piece for earlier in row for piece in earlier.pieces]
+    follows = any(p.first == first.first and p.run.order + len(p.run.words) == first.run.order for p in pieces)
+    return follows and any(p.first > first.first and p.run.order > first.run.order for p in pieces)

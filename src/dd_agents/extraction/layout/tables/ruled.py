@@ -9,11 +9,11 @@ from typing import NamedTuple
 from dd_agents.extraction.layout.lines import Run, find_lines
 from dd_agents.extraction.layout.markers import is_unfinished
 from dd_agents.extraction.layout.rules import SNAP, Ruling, Stroke, covered
-from dd_agents.extraction.layout.tables.aligned import CAPTION
+from dd_agents.extraction.layout.tables.stretches import CAPTION
 from dd_agents.extraction.layout.tables.channels import find_boundaries
 from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
 from dd_agents.extraction.layout.tables.heads import has_values
-from dd_agents.extraction.layout.tables.pieces import cut_line, part_of
+from dd_agents.extraction.layout.tables.pieces import cut_line, slice_run
 from dd_agents.extraction.layout.tables.rows import TableLine, group_rows, place_lines
 from dd_agents.model import Box
 
@@ -95,10 +95,8 @@ def _cut_at_posts(run: Run, down: list[Stroke]) -> list[Run]:
     posts = [post.at for post in crossing if post.start < middle < post.end]
     if not posts:
         return [run]
-    parts: dict[int, list[int]] = {}
-    for index, word in enumerate(run.words):
-        parts.setdefault(bisect_left(posts, (word.x0 + word.x1) / 2), []).append(index)
-    return [part_of(run, [run.words[index] for index in part]) for part in parts.values()]
+    columns = [bisect_left(posts, (word.x0 + word.x1) / 2) for word in run.words]
+    return slice_run(run, [index for index, (a, b) in enumerate(pairwise(columns), 1) if a != b])
 
 
 def _read(frame: _Frame, runs: list[Run], ruling: Ruling, widest_gap: float) -> Grid | None:
@@ -245,4 +243,10 @@ def _is_table(cells: list[Cell], height: int, width: int) -> bool:
     filled = sum((cell.last_row - cell.row + 1) * (cell.last_column - cell.column + 1) for cell in cells)
     _, top, _, bottom = box_of(run for cell in cells for run in cell.runs)
     is_page = rows <= 3 and max(len(cell.lines) for cell in cells) > 25 and bottom - top > 400
-    return not is_page and len(cells) > 0.2 * rows * columns and filled > 0.15 * height * width
+    has_words = any(not cell.is_amount for cell in cells)
+    return (
+        not is_page
+        and (has_words or len(cells) > 0.6 * rows * columns)
+        and len(cells) > 0.2 * rows * columns
+        and filled > 0.15 * height * width
+    )
