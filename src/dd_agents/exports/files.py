@@ -39,7 +39,7 @@ def rows_with_files(
         trees = {kind: stack.enter_context(Tree(folder / kind, kind, room)) for kind in kinds}
         for document in documents:
             files = {kind: _write_files(document, kind, tree) for kind, tree in trees.items()}
-            yield document_row(document, {kind: file and str(file) for kind, file in files.items()}, **naming)
+            yield document_row(document, {kind: str(file) if file else None for kind, file in files.items()}, **naming)
 
 
 def _write_files(document: Document, kind: FileKind, tree: Tree) -> Path | None:

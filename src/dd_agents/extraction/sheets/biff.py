@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from dd_agents.extraction.office import art
 from dd_agents.extraction.office.flow import Aside, Marks, Paragraph
-from dd_agents.extraction.sheets.asides import put_asides
+from dd_agents.extraction.sheets.asides import put_asides, put_picture
 from dd_agents.extraction.sheets.sheet import Sheet
 from dd_agents.extraction.sheets.style import UNKNOWN_FORMULA, put_print_text
 from dd_agents.model import Block
 
 _FORMULA, _EOF, _HEADER, _FOOTER, _CONTINUE, _OBJECT, _SHEET = 0x06, 0x0A, 0x14, 0x15, 0x3C, 0x5D, 0x85
 _DRAWING_GROUP, _DRAWING, _TEXT, _CALCULATED, _BOF, _MORE_HEADERS = 0xEB, 0xEC, 0x1B6, 0x1C1, 0x809, 0x89C
-_CHART_TEXT = 0x100D
-_CHART, _TEXT_BOX, _PICTURE, _TICK_BOX, _OPTION_BUTTON, _DROP_DOWN, _NOTE = 5, 6, 8, 0x0B, 0x0C, 0x14, 0x19
+_OLD_PICTURE, _CHART_TEXT = 0x7F, 0x100D
+_CHART, _TEXT_BOX, _TICK_BOX, _OPTION_BUTTON, _DROP_DOWN, _NOTE = 5, 6, 0x0B, 0x0C, 0x14, 0x19
 _EMBEDDED, _TICKED = 0x09, 0x12  # fields of an object
 _ANCHOR, _CLIENT_DATA = 0xF010, 0xF011
 _WORKSHEET, _MODULE = 0, 6
@@ -71,8 +71,10 @@ class Stream:
             elif kind == _CHART_TEXT:
                 chart_texts[self._string(body, 3, body[2])] = None
             elif kind == _OBJECT and self._encoding:
-                if _integer(body[4:6]) in (_TEXT_BOX, _PICTURE):
-                    sheet.cannot_read("a text box or picture")
+                if _integer(body[4:6]) == _TEXT_BOX:
+                    sheet.cannot_read("a text box")
+            elif kind == _OLD_PICTURE:
+                put_picture(sheet, _old_picture(body + b"".join(more)), None)
             elif depth > 1:
                 if kind == _TEXT:
                     chart_texts[_text(body, more)[0]] = None
@@ -172,6 +174,11 @@ def _fields(description: bytes) -> Iterator[tuple[int, bytes]]:
         kind, size = struct.unpack_from("<HH", description, position)
         yield kind, description[position + 4 : position + 4 + size]
         position += 4 + size
+
+
+def _old_picture(data: bytes) -> bytes:
+    """Before Excel 97: a 24-bit bitmap without its file header, or a metafile after its size."""
+    return b"BM" + struct.pack("<III", len(data) + 6, 0, 26) + data[8:] if data[0] == 9 else data[16:]
 
 
 def _whole(data: bytes) -> art.Record:

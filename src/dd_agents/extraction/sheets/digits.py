@@ -28,6 +28,8 @@ def general(value: float) -> str:
     """All 15 digits that Excel keeps. How many of them it displays depends on the column's width."""
     text = f"{value:.15g}"
     if "e" in text:
+        if 1 < abs(value) < 1e20:  # as a rule an account number, of which every saved digit counts
+            return f"{Decimal(repr(value)).normalize():f}"
         return f"{Decimal(text):f}" if 1e-10 < abs(value) < 1 else text.upper()
     return text if value else "0"
 
@@ -109,10 +111,8 @@ def _decimal(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
         return show
     prefix = re.sub(" +", " ", _literals(tokens[: plain.end(1)])).lstrip()
     suffix = re.sub(" +", " ", _literals(tokens[plain.start(4) :])).rstrip()
-    if decimals:
-        specification = f"{',' * grouped}.{decimals}f"
-    else:
-        specification = ",d" if grouped else f"0{code.count('0')}d"
+    whole_numbers = ",d" if grouped else f"0{code.count('0')}d"
+    specification = f"{',' * grouped}.{decimals}f" if decimals else whole_numbers
     unit = 10.0**decimals
     factor = scale * unit
     negative_prefix = "-" + prefix

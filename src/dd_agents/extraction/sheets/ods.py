@@ -164,7 +164,7 @@ def _text(element: Element) -> str:
 def _exact_value(cell: Element, text: str) -> str | None:
     """The stored value, if it has digits that the text does not show."""
     shown = re.sub(r"\D", "", text)
-    if value := cell.get(f"{_OFFICE}value"):
+    if shown and (value := cell.get(f"{_OFFICE}value")):
         exact = general(float(value))
         return None if re.sub(r"E.*|\D", "", exact).strip("0") in shown else exact
     value = cell.get(f"{_OFFICE}date-value", "").removesuffix("T00:00:00")
