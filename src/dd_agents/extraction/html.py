@@ -6,6 +6,7 @@ from urllib.parse import unquote_to_bytes
 
 from lxml import etree
 
+from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.office.compose import compose_section
 from dd_agents.extraction.office.flow import BULLET, CLOSE, Flow, Grid, Marks, Paragraph, numbered, raised
@@ -14,7 +15,6 @@ from dd_agents.extraction.office.package import Element
 from dd_agents.extraction.office.pictures import picture
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.stylesheet import Stylesheet
-from dd_agents.extraction.text import decode
 from dd_agents.model import Merge, Metadata
 
 METHOD = "lxml"
@@ -23,46 +23,10 @@ _CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,80}?encoding)
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # An inline XBRL filing keeps its contexts and units in the header, for programs alone.
 _NOT_CONTENT = ("script", "style", "title", "xml", "ix:header", "noframes", "datalist", "rp", "desc", "metadata")
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "td",
-        "text",
-        "th",
-        "tr",
-        "ul",
-    ]
-).union(_HEADINGS)
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+BLOCKS = {"address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div"}
+BLOCKS |= {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main"}
+BLOCKS |= {"nav", "ol", "p", "pre", "section", "summary", "table", "td", "text", "th", "tr", "ul", *HEADINGS}
 _LIST_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LIST_FORMATS |= {"lower-alpha": "lowerLetter", "upper-alpha": "upperLetter", "none": "none"}
 _LIST_FORMATS |= {"lower-latin": "lowerLetter", "upper-latin": "upperLetter"}
@@ -204,11 +168,11 @@ def html_flow(root: Element, depth: int = 0) -> Flow:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag, starts = element.tag, event == "start"
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             if pieces:
                 end_paragraph()
-            if tag in _HEADINGS:
-                headings = [*headings, _HEADINGS[tag]] if starts else headings[:-1]
+            if tag in HEADINGS:
+                headings = [*headings, HEADINGS[tag]] if starts else headings[:-1]
             elif tag == "pre":
                 preformatted += 1 if starts else -1
             elif tag == "table" and starts and depth < _MAX_DEPTH and is_data_table(element):

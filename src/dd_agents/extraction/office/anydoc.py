@@ -41,7 +41,7 @@ def read(request: Request) -> Reading:
 
 
 def fallback_gap(format: str) -> Gap:
-    return make_gap("unread_content", f"only a fallback reader could read the file, and it misses {_LOSSES[format]}")
+    return make_gap("unread_content", f"only a fallback reader could read the file, and it may miss {_LOSSES[format]}")
 
 
 def convert(data: bytes, format: str, marks: Marks) -> Flow:

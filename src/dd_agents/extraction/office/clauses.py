@@ -13,7 +13,8 @@ _DIVISIONS = (
     "section|clause|§",
 )
 _NAMED = re.compile(
-    rf"(?i:{'|'.join(f'({words})' for words in _DIVISIONS)})\s*(?P<number>\d+(?:\.\d+)*[A-Z]?|(?<=\s)(?:[IVXLC]+|[A-Z]))\b"
+    rf"(?i:{'|'.join(f'({words})' for words in _DIVISIONS)})\s*"
+    r"(?P<number>\d+(?:\.\d+)*[A-Z]?|(?<=\s)(?:[IVXLC]+|[A-Z]))\b"
 )
 _TYPED = re.compile(
     r"(?:\d{1,3}(?:\.\d{1,3})*\.|\d{1,3}(?:\.\d{1,2})+(?=\s+[^\sa-z\d%])|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,5})\)"

@@ -56,6 +56,12 @@ def compose_section(flow: Flow, marks: Marks, method: str) -> Reading:
     return composer.finish()
 
 
+def compose_page(page: Page, flow: Flow) -> Page:
+    """Fill a page from a flow without marks."""
+    _Composer(Marks()).add_page(page, flow)
+    return page
+
+
 def compose_slides(slides: list[tuple[Page, list[Aside]]], marks: Marks) -> Reading:
     """Each slide from its asides in reading order. One that no method could read is a gap."""
     composer = _Composer(marks)
@@ -111,7 +117,7 @@ class _Composer:
             if paragraph.heading and len(line.text) <= _HEADING_CHARS and context.layer == "body":
                 kind, level = "heading", paragraph.heading
             block = self._add(line.text, kind, context)
-            block.level = level
+            block.level = level if kind != "paragraph" else 0
             if line.insertion and context.layer == "body":
                 block.author, block.date = line.insertion.author, line.insertion.date
         for tie in line.ties:
@@ -163,7 +169,7 @@ class _Composer:
             return _Line(_clean(marked))
         line = _Line("")
         spans: list[Aside] = []
-        live = ""
+        live, label_start = "", 0
         for plain, op, argument in tokens(marked):
             cover = next((span for span in spans if span.layer == "deleted"), spans[-1]) if spans else None
             if cover is None:
@@ -174,9 +180,12 @@ class _Composer:
                 self._trail.append(plain)
             if op is Op.CLOSE:
                 del spans[-1:]
-            elif op is Op.NUMBER:
-                line.label, line.level = _label(live), argument
-                live = ""
+            elif op is Op.LABEL:
+                label_start = len(live)
+            elif op is Op.LEVEL and live[:label_start].strip():  # a converter has run two paragraphs together
+                live = f"{live[:label_start]} {_label(live[label_start:])} "
+            elif op is Op.LEVEL:
+                line.label, line.level, live = _label(live), argument, ""
             elif op is not None:
                 aside = self._marks.asides[argument]
                 if op is Op.OPEN:

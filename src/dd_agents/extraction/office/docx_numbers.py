@@ -6,10 +6,10 @@ writes "One" and "01" as "1", and gives nothing for the fields that number claus
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from dd_agents.extraction.office.drawing import choose_alternates
-from dd_agents.extraction.office.numbering import LEVELS, Counter, Level
+from dd_agents.extraction.office.numbering import LEVELS, Counter, Level, NumberedList
 from dd_agents.extraction.office.package import Element, integer
 from dd_agents.extraction.office.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.office.wordml import Styles, W, child, is_on, value
@@ -37,14 +37,6 @@ _FIELD_LISTS = {
 }
 
 
-@dataclass(eq=False)
-class _List:
-    definition: str  # lists with the same one count together
-    levels: list[Level]
-    styles: dict[str | None, int] = field(default_factory=dict)  # the level that a paragraph style is tied to
-    restarts: dict[int, int] = field(default_factory=dict)  # by level, until first used
-
-
 class Numbers:
     """Give it a story's paragraphs and number fields in order."""
 
@@ -54,9 +46,9 @@ class Numbers:
         self._styles = styles
         self._definitions = {each.get(f"{W}abstractNumId"): each for each in _all(root, "abstractNum")}
         self._instances = {each.get(f"{W}numId"): each for each in _all(root, "num")}
-        self._lists: dict[str | None, _List | None] = {}
+        self._lists: dict[str | None, NumberedList | None] = {}
         self._counters: dict[tuple[str, str], Counter] = defaultdict(Counter)
-        self._last: tuple[_List, int] | None = None
+        self._last: tuple[NumberedList, int] | None = None
         self.story = ""  # text boxes, notes and headers each count on their own
 
     def paragraph(self, properties: Element) -> tuple[str, int] | None:
@@ -81,12 +73,12 @@ class Numbers:
         switches = {key.lower(): int(number) for key, number in re.findall(r"\\([lsLS])\s*([0-9]{1,6})", instruction)}
         if kind.startswith("AUTONUM") and kind in _FIELD_LISTS:
             outline = self._styles.get(value(properties, "pStyle"), "pPr/outlineLvl")
-            found, index = _List(kind, _FIELD_LISTS[kind]), integer(outline, 0) % (LEVELS - 1)
+            found, index = NumberedList(kind, _FIELD_LISTS[kind]), integer(outline, 0) % (LEVELS - 1)
         elif kind != "LISTNUM":
             return None
         elif name in _FIELD_LISTS or not self._last:
             name = name if name in _FIELD_LISTS else "NUMBERDEFAULT"
-            found, index = _List(name, _FIELD_LISTS[name]), 0
+            found, index = NumberedList(name, _FIELD_LISTS[name]), 0
         else:
             found, index = self._last[0], self._last[1] + 1
         index = min(max(switches.get("l", index + 1), 1), LEVELS) - 1
@@ -95,22 +87,21 @@ class Numbers:
         label = self._count(found, index)
         return label.rstrip(".") if "\\e" in instruction else label
 
-    def _count(self, found: _List, index: int) -> str:
-        counter = self._counters[self.story, found.definition]
-        return counter.advance(found.levels, index, found.restarts.pop(index, None))
+    def _count(self, found: NumberedList, index: int) -> str:
+        return found.count(self._counters[self.story, found.definition], index)
 
-    def _list(self, id: str | None) -> _List | None:
+    def _list(self, id: str | None) -> NumberedList | None:
         if id not in self._lists:
             self._lists[id] = self._load(id) if id and id != "0" and id in self._instances else None
         return self._lists[id]
 
-    def _load(self, id: str) -> _List:
+    def _load(self, id: str) -> NumberedList:
         instance = self._instances[id]
         name = value(instance, "abstractNumId")
         if style := value(self._definitions.get(name), "numStyleLink"):
             linked = self._instances.get(self._styles.get(style, "pPr/numPr/numId"))
             name = value(linked, "abstractNumId") or name
-        found = _List(name or "", [_UNUSED] * LEVELS)
+        found = NumberedList(name or "", [_UNUSED] * LEVELS)
         for level in (*_all(self._definitions.get(name), "lvl"), *_all(instance, "lvl")):
             index = integer(level.get(f"{W}ilvl"), 0) % LEVELS
             found.levels[index] = _level(level)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from dd_agents.extraction.office.docx_numbers import Numbers
-from dd_agents.extraction.office.flow import CLOSE, Marks, is_number, numbered, raised
+from dd_agents.extraction.office.flow import CLOSE, LABEL, Marks, numbered, raised
 from dd_agents.extraction.office.package import Element, integer, parent_of, remove
 from dd_agents.extraction.office.symbols import is_symbol_font, symbol, symbol_text
 from dd_agents.extraction.office.wordml import (
@@ -76,9 +76,9 @@ def mark_paragraphs(root: Element, numbers: Numbers, styles: Styles) -> None:
         if child(element, "sectPr") is not None and not _has_live_text(paragraph):
             continue
         # A hidden paragraph counts without showing: that is how Word skips a number.
-        if (number := numbers.paragraph(element)) and number[0].strip():
-            if not is_hidden or _has_live_text(paragraph):
-                prepend(paragraph, [text_run(numbered(*number))])
+        number = numbers.paragraph(element)
+        if number and number[0].strip() and (not is_hidden or _has_live_text(paragraph)):
+            prepend(paragraph, [text_run(numbered(*number))])
         if is_hidden and is_on(value(end, "specVanish")):
             joins.append((paragraph, False))
     for paragraph, is_deleted in joins:
@@ -176,7 +176,7 @@ def _join(paragraph: Element, is_deleted: bool) -> None:
     content = [each for each in paragraph if each.tag != f"{W}pPr"]
     if is_deleted:
         first = next(following.iterchildren(f"{W}r"), None)
-        if first is not None and is_number(first.findtext(f"{W}t") or ""):
+        if first is not None and (first.findtext(f"{W}t") or "").startswith(LABEL):
             content.insert(0, first)
     else:
         etree.strip_elements(following, f"{W}pPr")

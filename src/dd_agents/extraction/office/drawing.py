@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.office.compose import compose_section
 from dd_agents.extraction.office.flow import BULLET, Aside, Flow, Marks, Paragraph, numbered
 from dd_agents.extraction.office.package import MC, Element, Package, R, local_name
 from dd_agents.extraction.office.pictures import picture
-from dd_agents.model import Block, Table
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 TRUE = ("1", "true", "on")
@@ -57,15 +55,6 @@ def graphics(package: Package, part: str, drawing: Element, marks: Marks) -> Ite
                     yield _chart_or_diagram(package, link.target if link else "")
             except ReadError:
                 yield Aside(unread=what)
-
-
-def drawing_blocks(package: Package, part: str) -> tuple[list[Block], list[Table]]:
-    """The text and data of a chart part, or of a SmartArt data part."""
-    marks = Marks()
-    reading = compose_section([Paragraph(marks.at(_chart_or_diagram(package, part)))], marks, "")
-    if reading.gaps:
-        raise ReadError(reading.gaps[0].reason, "unread_content")
-    return reading.pages[0].blocks, reading.pages[0].tables
 
 
 def shape_text(shape: Element) -> Flow:

@@ -48,8 +48,9 @@ class Op(IntEnum):
     STORY = 2  # from this paragraph on, the flow is the aside's content
     OPEN = 3  # text up to CLOSE is on the aside's layer
     CLOSE = 4
-    NUMBER = 5  # what precedes is the paragraph's number or bullet; the argument is its level
-    INSERTED = 6  # the aside's author inserted text here
+    LABEL = 5  # text up to LEVEL is the paragraph's number or bullet
+    LEVEL = 6  # the argument is the label's level
+    INSERTED = 7  # the aside's author inserted text here
 
 
 # Unicode's noncharacters, which are for a program's own use: no font or code page maps them, and none is markup.
@@ -70,12 +71,16 @@ def _token(op: Op, argument: int = 0) -> str:
     return _START + f"{op:x}{argument:x}".translate(_TO_DIGITS) + _END
 
 
-CLOSE = _token(Op.CLOSE)
+CLOSE, LABEL = _token(Op.CLOSE), _token(Op.LABEL)
 
 
 def numbered(label: str, level: int) -> str:
     """What goes before the text of a list item or clause. Levels count from 1."""
-    return label + _token(Op.NUMBER, level)
+    return LABEL + label + label_end(level)
+
+
+def label_end(level: int) -> str:
+    return _token(Op.LEVEL, level)
 
 
 def raised(text: str) -> str:
@@ -90,11 +95,6 @@ def tokens(text: str) -> Iterator[tuple[str, Op | None, int]]:
         digits = code.translate(_FROM_DIGITS)
         yield plain, Op(int(digits[0])), int(digits[1:], 16)
     yield pieces[-1], None, 0
-
-
-def is_number(text: str) -> bool:
-    """Whether `text` was made by `numbered`."""
-    return next(tokens(text))[1] is Op.NUMBER
 
 
 def has_tokens(text: str) -> bool:

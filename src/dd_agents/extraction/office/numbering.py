@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from dd_agents.extraction.office.flow import BULLET
@@ -10,32 +10,10 @@ from dd_agents.extraction.office.flow import BULLET
 LEVELS = 10
 _LARGEST_SPELLED = 3999
 _PLACEHOLDER = re.compile(r"%(10|[1-9])")
-_NUMERALS = tuple(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ["M", "CM", "D", "CD", "C", "XC", "L", "XL", "X", "IX", "V", "IV", "I"],
-        strict=True,
-    )
-)
-_UNITS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-]
-_UNITS += ["sixteen", "seventeen", "eighteen", "nineteen"]
+_NUMERALS = {1000: "M", 900: "CM", 500: "D", 400: "CD", 100: "C", 90: "XC", 50: "L", 40: "XL", 10: "X", 9: "IX"}
+_NUMERALS |= {5: "V", 4: "IV", 1: "I"}
+_UNITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_UNITS += ["thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"}
 _ORDINALS["twelve"] = "twelfth"
@@ -78,6 +56,19 @@ class Counter:
         return _PLACEHOLDER.sub(show, level.pattern)
 
 
+@dataclass(eq=False)
+class NumberedList:
+    """One use of a list definition in a Word file."""
+
+    definition: str  # lists with the same one count together
+    levels: list[Level]
+    styles: dict[str | None, int] = field(default_factory=dict)  # the level that a paragraph style is tied to
+    restarts: dict[int, int] = field(default_factory=dict)  # by level, until first used
+
+    def count(self, counter: Counter, index: int) -> str:
+        return counter.advance(self.levels, index, self.restarts.pop(index, None))
+
+
 def format_number(number: int, format: str) -> str:
     if format in ("none", "bullet"):
         return ""
@@ -88,7 +79,7 @@ def format_number(number: int, format: str) -> str:
 
 def _roman(number: int) -> str:
     text = ""
-    for value, numeral in _NUMERALS:
+    for value, numeral in _NUMERALS.items():
         times, number = divmod(number, value)
         text += numeral * times
     return text
@@ -141,7 +132,7 @@ _ALPHABETS = {
     "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
     "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
     "aiueoFullWidth": "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン",
-    "irohaFullWidth": "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセスン",
+    "irohaFullWidth": "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセス",
 }
 _FORMATS: dict[str, Callable[[int], str]] = {
     **{name: partial(_letters, alphabet) for name, alphabet in _ALPHABETS.items()},

@@ -83,7 +83,10 @@ def mark_numbers(root: Element, styles: Styles) -> None:
                 counter = by_id.get(own.get("continue-list", "")) or before or Counter()
                 counters[element] = by_id[element.get(XML_ID)] = by_style[style] = counter
             continue
-        paragraph_list = styles.of(own.get("style-name")).get("list-style-name")
+        look = styles.of(own.get("style-name"))
+        paragraph_list = look.get("list-style-name")
+        if look.get("enable-numbering") == "false":
+            continue
         if lists:
             item = next(element.iterancestors())
             if item.tag != f"{TEXT}list-item" or next(item.iterchildren(*_PARAGRAPHS, f"{TEXT}list")) is not element:
@@ -154,10 +157,7 @@ def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change]
 def _look(element: Element, styles: Styles) -> dict[str, str]:
     style = styles.of(element.get(f"{TEXT}style-name"))
     look = {name: style[name] for name in ("text-position", "text-line-through-style", "display") if name in style}
-    if (
-        element.get(f"{TEXT}display") == "none"
-        or element.get(f"{TEXT}is-hidden") == "true"
-        or any(each.get(f"{TEXT}is-hidden") == "true" for each in element.iterchildren(f"{TEXT}hidden-paragraph"))
-    ):
+    holders = (element, *element.iterchildren(f"{TEXT}hidden-paragraph"))
+    if element.get(f"{TEXT}display") == "none" or any(each.get(f"{TEXT}is-hidden") == "true" for each in holders):
         look["display"] = "none"
     return look

@@ -25,7 +25,7 @@ _HEADERS_FOOTERS, _HEADERS_FOOTERS_ATOM, _SLIDE_LIST, _USER_EDIT = 4057, 4058, 4
 _PROG_TAGS, _BINARY_TAG_DATA, _COMMENT, _COMMENT_ATOM = 5000, 5003, 12000, 12001
 _DG_CONTAINER, _CLIENT_TEXTBOX, _CHILD_ANCHOR, _CLIENT_DATA = 0xF002, 0xF00D, 0xF00F, 0xF011
 _META_CHARACTERS = (4056, 4087, 4088, 4089, 4090, 4117)  # an asterisk that stands for a number, date or footer
-_TABLE_PROPERTIES = 0x39F
+_FORMER_PLACEHOLDER, _TABLE_PROPERTIES = 1056, 0x39F
 _TITLE_TEXTS = (0, 6)
 _FURNITURE_PLACEHOLDERS = (7, 8, 9, 10)
 _FURNITURE_SWITCHES = {0: (0x05, "footer"), 1: (0x10, "header"), 2: (0x20, "footer")}
@@ -154,9 +154,11 @@ def _shapes(page: Record, flat: bool = False) -> Iterator[Record]:
 
 
 def _placeholder(shape: Record) -> int | None:
-    return next(
-        (each.number(4, 1) for data in shape.children(_CLIENT_DATA) for each in data.children(_PLACEHOLDER)), None
-    )
+    """PowerPoint 2007 and later save a footer as a plain box, with a note of what it was."""
+    for data in shape.children(_CLIENT_DATA):
+        for each in data.children(_PLACEHOLDER, _FORMER_PLACEHOLDER):
+            return each.number(4 if each.kind == _PLACEHOLDER else 0, 1)
+    return None
 
 
 def _text(shape: Record, outline: list[Flow]) -> Flow:

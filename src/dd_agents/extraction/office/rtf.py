@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dd_agents.extraction.office import anydoc
 from dd_agents.extraction.office.compose import compose_section
-from dd_agents.extraction.office.flow import CLOSE, Aside, Marks, Paragraph, numbered, raised
+from dd_agents.extraction.office.flow import CLOSE, LABEL, Aside, Marks, Paragraph, label_end, raised
 from dd_agents.extraction.office.metafile import bitmap_file
 from dd_agents.extraction.office.ole import codec_of, packed_date
 from dd_agents.extraction.office.pictures import picture
@@ -159,14 +159,14 @@ class _Rewriter:
     def _end_paragraph(self) -> None:
         if self._label:
             out, index = self._label
-            out[index] = _encode(numbered("", min(max(self._look.ilvl, 0), 8) + 1))
+            out[index] = _encode(label_end(min(max(self._look.ilvl, 0), 8) + 1))
             self._label = None
 
     def _group(self, match: re.Match[bytes]) -> int:
         """Act on the start of a named group, and say where to go on."""
         name = match["group"].decode()
         if name in ("listtext", "pntext"):
-            self._open("label")
+            self._open("label", _encode(LABEL) + b"{")
         elif name == "fldinst":
             self._open("", match[0])
             self._look = self._look._replace(in_instruction=True)
