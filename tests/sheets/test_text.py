@@ -73,6 +73,16 @@ def test_excels_own_conventions_are_understood(read):
     ]
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_table_of_sentences_is_still_a_table(read, delimiter):
+    rows = [
+        ["No.", "Question put to the seller by counsel", "Answer"],
+        ["1", "Is there any claim, or any threat of one?", "None that we know of at this time."],
+        ["2", "Has any customer given notice in the last year?", "Two have; see the schedule, which follows."],
+    ]
+    assert read(as_csv(rows, delimiter))[0].tables[0].rows == rows
+
+
 def test_decimal_commas_do_not_outvote_semicolons(read):
     assert read("1,5;2,5\n3,5;4,5\n")[0].tables[0].rows == [["1,5", "2,5"], ["3,5", "4,5"]]
 
@@ -82,6 +92,7 @@ def test_decimal_commas_do_not_outvote_semicolons(read):
     [
         "Call notes\nIf a term is void, the others stay.\nNo delay is a waiver, and none is implied.\nOwed €3,988,400.",
         "Rent is £1,200 a month\nThe deposit is £3,600 in all\nRates are £2,100 a year",
+        "Notes\n\nThe lease ends on 3 May, and is not renewed.\nShe is owed 1,250,000.",
         "Dear Sir,\nThank you, as ever.\nRegards, Ann",
         "Amount\n1,50\n22,75\n1.204,00",
         "1.\tThe Supplier shall deliver the goods on time.\n2.\tThe Buyer shall pay within thirty days of that.",

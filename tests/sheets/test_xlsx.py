@@ -4,7 +4,7 @@ import re
 
 import openpyxl
 import pytest
-from sheets.workbooks import build, debtors, edit, on_layer, read
+from sheets.workbooks import build, debtors, edit, on_layer, png, read
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.sheets import scan, xlsx
@@ -162,6 +162,15 @@ def test_prompts_struck_cells_and_chart_sheets(tmp_path):
     assert on_layer(reading.pages[0], "note") == [("B1", "Leave out the claim")]
     assert "Churn doubles" in reading.pages[1].text
     assert not reading.gaps
+
+
+def test_pictures_in_the_print_header_and_the_background_are_furniture(tmp_path):
+    def fill(_, sheet):
+        sheet.set_header("&C&G", {"image_center": "a.png", "image_data_center": io.BytesIO(png())})
+        sheet.set_background(io.BytesIO(png("red")))
+
+    pictures = read(xlsx, build(fill), tmp_path).pictures
+    assert [(each.data, each.layer) for each in pictures] == [(png("red"), "furniture"), (png(), "furniture")]
 
 
 def test_a_tick_box_says_whether_it_is_ticked(tmp_path):

@@ -9,9 +9,9 @@ from PIL import Image
 from dd_agents.extraction.reader import Request
 
 
-def png():
+def png(colour="navy"):
     buffer = io.BytesIO()
-    Image.new("RGB", (40, 20), "navy").save(buffer, "PNG")
+    Image.new("RGB", (40, 20), colour).save(buffer, "PNG")
     return buffer.getvalue()
 
 

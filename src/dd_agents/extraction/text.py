@@ -11,7 +11,7 @@ from dd_agents.model import Block, Page, PageKind
 
 METHOD = "text"
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\ufeff]")  # colour codes too
 _LIST_MARKER = re.compile(r"(?:[-*•·–]|\(?[0-9]{1,3}[.)]|[0-9]{1,3}(?:\.[0-9]{1,3})+\.?|\(?[a-z]\)|\([ivx]{1,5}\))\s")
 _WRAPPED_LINE_CHARS = 40
 _MAX_BLOCK_LINES = 200

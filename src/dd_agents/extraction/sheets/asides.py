@@ -7,6 +7,7 @@ from dd_agents.extraction.office.compose import compose_section
 from dd_agents.extraction.office.flow import Aside, Marks, Paragraph
 from dd_agents.extraction.office.pictures import picture
 from dd_agents.extraction.sheets.sheet import Cell, Sheet, address
+from dd_agents.model import Layer
 
 
 def put_asides(sheet: Sheet, asides: Iterable[Aside], marks: Marks, cell: Cell | None) -> None:
@@ -18,10 +19,10 @@ def put_asides(sheet: Sheet, asides: Iterable[Aside], marks: Marks, cell: Cell |
             block.table += len(sheet.tables)
     sheet.blocks += page.blocks
     sheet.tables += page.tables
-    sheet.pictures += [(each.data, each.place) for each in reading.pictures]
+    sheet.pictures += reading.pictures
     sheet.faults += [ReadError(f"{gap.reason} on {{pages}}", gap.code) for gap in reading.gaps]
 
 
-def put_picture(sheet: Sheet, data: bytes, cell: Cell | None) -> None:
+def put_picture(sheet: Sheet, data: bytes, cell: Cell | None, layer: Layer = "body") -> None:
     marks = Marks()
-    put_asides(sheet, [picture(data, marks)], marks, cell)
+    put_asides(sheet, [Aside(layer, flow=[Paragraph(marks.at(picture(data, marks)))])], marks, cell)

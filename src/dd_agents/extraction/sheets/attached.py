@@ -8,13 +8,14 @@ from lxml import etree
 from dd_agents.extraction.office.drawing import choose_alternates, graphics, shape_text
 from dd_agents.extraction.office.flow import Aside, Marks
 from dd_agents.extraction.office.package import Package
-from dd_agents.extraction.sheets.asides import put_asides
+from dd_agents.extraction.sheets.asides import put_asides, put_picture
 from dd_agents.extraction.sheets.scan import is_on
 from dd_agents.extraction.sheets.sheet import Cell, Sheet, parse_area
 
 Notes = Callable[[Package, str], Iterable[tuple[Cell, str, str | None]]]
 """The cell, text and author of each note in a part."""
 
+_PRINT_PICTURE = re.compile(rb'shape id="[LCR][HF]')  # left, centre or right; header or footer
 _CONTROL = re.compile(rb'ObjectType="(?!Note|Pict)')
 
 
@@ -28,8 +29,16 @@ def read_attached(sheet: Sheet, package: Package, part: str, notes: Notes) -> No
     with sheet.reading("a drawing"):
         for name in _parts(package, part, "drawing"):
             _read_drawing(sheet, package, name)
+        # Beside an embedded file, a sheet's own pictures are its previews. Otherwise they are the background.
+        has_objects = any(package.related(part, kind) for kind in ("oleObject", "package", "control"))
+        backdrops = [] if has_objects else package.related(part, "image")
         for name in package.related(part, "vmlDrawing"):
-            _read_controls(sheet, package.read(name))
+            shapes = package.read(name)
+            _read_controls(sheet, shapes)
+            if _PRINT_PICTURE.search(shapes):
+                backdrops += package.related(name, "image")
+        for name in dict.fromkeys(backdrops):
+            put_picture(sheet, package.read(name), None, "furniture")
 
 
 def _parts(package: Package, part: str, kind: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ _OLD_PICTURE, _CHART_TEXT = 0x7F, 0x100D
 _CHART, _TEXT_BOX, _TICK_BOX, _OPTION_BUTTON, _DROP_DOWN, _NOTE = 5, 6, 0x0B, 0x0C, 0x14, 0x19
 _EMBEDDED, _TICKED = 0x09, 0x12  # fields of an object
 _ANCHOR, _CLIENT_DATA = 0xF010, 0xF011
-_WORKSHEET, _MODULE = 0, 6
+WORKSHEET, MACRO_SHEET, _MODULE = 0, 1, 6
 # What programs that cannot calculate save as a formula's result: 0, or an empty string.
 _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
 
@@ -31,7 +31,7 @@ _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
 class Entry(NamedTuple):
     name: str
     hidden: bool
-    is_worksheet: bool  # and not a chart or a sheet of macros
+    kind: int
     offset: int
 
 
@@ -49,7 +49,7 @@ class Stream:
         self._encoding = encoding
         self._globals = list(self._records(0)) if data[:2] == struct.pack("<H", _BOF) else []
         self.sheets = [
-            Entry(self._string(body, 7, body[6]), bool(body[4] & 3), body[5] == _WORKSHEET, _integer(body[:4]))
+            Entry(self._string(body, 7, body[6]), bool(body[4] & 3), body[5], _integer(body[:4]))
             for kind, body, _, _ in self._globals
             if kind == _SHEET and body[5] != _MODULE
         ]

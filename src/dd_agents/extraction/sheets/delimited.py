@@ -67,29 +67,29 @@ def _regularity(sample: str, delimiter: str) -> float:
     titles, notes = min(rows.index(regular[0]), _TITLE_ROWS), min(rows[::-1].index(regular[-1]), _NOTE_ROWS)
     body_rows = len(rows) - titles - notes
     share = len(regular) / body_rows
-    if share < 0.6 and (len(divided) < 4 or len(divided) < 0.9 * body_rows):
+    if len(regular) < 2 or (share < 0.6 and (len(divided) < 4 or len(divided) < 0.9 * body_rows)):
         return 0
     if delimiter == "," and len(rows[0]) == 1 and all(_ONE_NUMBER.fullmatch(",".join(row)) for row in divided):
         return 0  # one column of amounts under its header
     values = [value for row in divided for value in row if value]
     sentences = sum(len(value.split()) >= _SENTENCE_WORDS for value in values) / len(values)
     labelled = _is_header(next(row for row in divided if len(row) == width))
-    if delimiter in "\t|":
-        is_prose = sentences > 0.3 and not labelled  # clause numbers, each with a tab after it
+    if delimiter in "\t|":  # prose has them after clause numbers
+        is_prose = not labelled and sentences > 0.3 and len(values) < 2.5 * len(divided)
+    elif labelled and share > 0.9 and sentences < 0.1 and len(regular) > max(2, titles + notes):
+        is_prose = False
     else:
-        is_prose = _is_punctuation(sample, delimiter) and not (
-            labelled and share > 0.9 and sentences < 0.1 and len(regular) > max(2, titles + notes)
-        )
+        is_prose = _is_punctuation(sample, delimiter, 0.4 if labelled or sentences < 0.15 else 0.05)
     return 0 if is_prose else min(share, 1) * (1 if labelled else 0.7)
 
 
-def _is_punctuation(sample: str, mark: str) -> bool:
+def _is_punctuation(sample: str, mark: str, spaced_share: float) -> bool:
     """In a sentence, the mark has a space after it or stands inside a number."""
     unquoted = re.sub(r'"[^"]*"', '""', sample)
     marks = len(re.findall(rf"{mark}[^{mark}\r\n]", unquoted))
-    spaced = len(re.findall(rf"{mark} \S", unquoted))
-    in_numbers = len(re.findall(r"[0-9],[0-9]{2,3}\b", unquoted)) if mark == "," else 0
-    return spaced > 0.4 * marks or spaced + in_numbers >= 0.95 * marks
+    spaced = len(re.findall(rf"{mark}[”’)]? \S", unquoted))
+    in_numbers = len(re.findall(r"(?<=[0-9]),[0-9]{2,3}\b", unquoted)) if mark == "," else 0
+    return spaced > spaced_share * marks or spaced + in_numbers >= 0.95 * marks
 
 
 def _is_header(row: list[str]) -> bool:

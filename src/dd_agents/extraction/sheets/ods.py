@@ -32,8 +32,8 @@ def read(request: Request) -> Reading:
         with package.open("content.xml") as stream:
             try:
                 reading = to_reading(_Content(package).sheets(stream), METHOD)
-            except etree.XMLSyntaxError as error:
-                raise ReadError("a part of the file is not well-formed XML") from error
+            except (etree.XMLSyntaxError, ValueError) as error:
+                raise ReadError("the workbook's XML is damaged") from error
         reading.metadata = package.metadata()
     return reading
 

@@ -127,14 +127,10 @@ class CellScanner:
         for piece in self.pieces:
             cells = cell.findall(piece)
             rows = row.findall(piece)
-            if (
-                cells
-                and len(cells) == piece.count(f"</{prefix}c")
-                and self.pieces.is_plain(piece)
-                and all(number for number, _ in rows)
-            ):
+            is_whole = len(cells) == piece.count(f"</{prefix}c") and all(number for number, _ in rows)
+            if rows and is_whole and self.pieces.is_plain(piece):
                 self.hidden_rows.update(int(number) for number, rest in rows if _HIDDEN_ROW.search(rest))
-                self._row = int(cells[-1][1])
+                self._row = int(rows[-1][0])
                 yield cells
             else:
                 yield [raw for each in self.pieces.parse(piece).iter("{*}row") for raw in self._parse_row(each)]

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from dd_agents.errors import ReadError
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, Flag, Gap, Merge, Page, Table, make_gap, rows_text
@@ -65,7 +67,7 @@ class Sheet:
     without_result: list[Cell] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # what is not in a cell: comments, text boxes, print headers
     tables: list[Table] = field(default_factory=list)  # those that `blocks` refer to
-    pictures: list[tuple[bytes, str | None]] = field(default_factory=list)  # each with the cell it sits on
+    pictures: list[Picture] = field(default_factory=list)  # their page and position are set later
     faults: list[ReadError] = field(default_factory=list)  # their reasons may hold "{pages}"
 
     def put(self, row: int, column: int, text: str) -> None:
@@ -113,7 +115,7 @@ def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
     for number, sheet in enumerate(sheets, 1):
         page = _page(sheet, number, method)
         reading.pages.append(page)
-        reading.pictures += [Picture(data, number, len(page.blocks), place=place) for data, place in sheet.pictures]
+        reading.pictures += [replace(each, page=number, position=len(page.blocks)) for each in sheet.pictures]
         reading.gaps += _gaps(sheet, number)
         if detail := _hidden_cells(sheet):
             reading.flags.append(Flag("hidden_cells", [number], detail))

@@ -10,7 +10,7 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.ole import SIGNATURE, open_storage
 from dd_agents.extraction.office.ole import ole_metadata
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.extraction.sheets.biff import Stream
+from dd_agents.extraction.sheets.biff import MACRO_SHEET, WORKSHEET, Stream
 from dd_agents.extraction.sheets.sheet import Sheet, to_reading
 from dd_agents.extraction.sheets.style import BOOLEANS, ERRORS, Styles, put_value
 from dd_agents.model import Metadata
@@ -53,8 +53,10 @@ def _sheets(book: Any, data: bytes) -> Iterator[Sheet]:
         yield from (_fill(Sheet(source.name), source, styles) for source in worksheets)
     for entry in stream.sheets:
         sheet = Sheet(entry.name, entry.hidden)
-        if entry.is_worksheet:
+        if entry.kind == WORKSHEET:
             _fill(sheet, next(worksheets), styles)
+        elif entry.kind == MACRO_SHEET:
+            sheet.cannot_read("the cells of a macro sheet")
         with sheet.reading("some text boxes or pictures"):
             stream.read_rest(entry, sheet)
         yield sheet

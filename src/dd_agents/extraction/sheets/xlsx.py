@@ -71,7 +71,10 @@ def _workbook(package: Package, main: str, root: Element) -> _Workbook:
     date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
     styles = Styles((), {}, date1904)
     for part in parts("styles"):
-        styles = _styles(package.xml(part), date1904)
+        try:
+            styles = _styles(package.xml(part), date1904)
+        except ValueError as error:
+            raise ReadError("the workbook's styles are damaged") from error
     recalculates = any(is_on(each.get("fullCalcOnLoad")) for each in root.iterfind("{*}calcPr"))
     return _Workbook(strings, styles, datetime(1904, 1, 1) if date1904 else datetime(1899, 12, 30), recalculates)
 
