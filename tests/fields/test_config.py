@@ -64,6 +64,12 @@ def test_sections_may_stand_beside_the_task_and_a_deals_own_target_is_not_ours(t
     assert load_config(task.config).task == nested
 
 
+def test_a_provider_and_a_mode_are_taken_in_any_case(task):
+    task.set(model={"provider": "OpenAI"}, target={"mode": "Overwrite"}, archive="False")
+    loaded = load_config(task.config).task
+    assert (loaded.model.provider, loaded.target.mode, loaded.archive) == ("openai", "overwrite", False)
+
+
 def test_the_example_config_names_a_source_that_exists():
     task = load_config(PROJECT / "configs/fields.yaml").task
     assert list((PROJECT / task.source).rglob(task.pattern))

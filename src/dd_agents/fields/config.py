@@ -119,6 +119,9 @@ def _task_values(sections: Mapping[str, Any], path: Path) -> dict[str, Any]:
     if isinstance(model, dict) and any(re.fullmatch(r"(?i).*(key|token|secret)", str(key)) for key in model):
         variables = " or ".join(KEY_VARIABLES.values())
         raise UsageError(f"{SECTION}.model holds a key: remove it, and set {variables} in the environment")
+    for section, key in (("model", "provider"), ("target", "mode")):  # people write OpenAI
+        if isinstance(values.get(section), dict) and isinstance(values[section].get(key), str):
+            values[section][key] = values[section][key].lower()
     if isinstance(archive := values.get("archive"), str) and archive.lower() in ("true", "false"):
         values["archive"] = archive.lower() == "true"  # not a folder of that name
     if values.keys() <= {field.name for field in msgspec.structs.fields(Task)}:  # or the misspelt key is the cause

@@ -70,9 +70,10 @@ def is_local(url: str) -> bool:
 
 def connect(model: Model, url: str, question: Question) -> "Provider":
     """Raises UsageError when the model cannot be used, as far as that shows without asking it anything."""
+    kinds: dict[str, type[Provider]] = {"ollama": _Ollama, "openai": _OpenAI, "anthropic": _Anthropic}
     keep_secrets_out_of_logs()
     with needs_extra():
-        return {"ollama": _Ollama, "openai": _OpenAI, "anthropic": _Anthropic}[model.provider](model, url, question)
+        return kinds[model.provider](model, url, question)
 
 
 class Provider(ABC):

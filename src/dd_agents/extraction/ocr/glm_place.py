@@ -100,9 +100,11 @@ def rule_tables(tokens: list[Token], others: Sequence[Word], rules: list[Rule]) 
         xs = _edges([(cell.column, cell.columns, _extents(found, False)) for cell, found in cells.items()])
         ys = _edges([(cell.row, cell.rows, _extents(found, True)) for cell, found in cells.items()])
         area = (min(xs.values()), min(ys.values()), max(xs.values()), max(ys.values()))
-        seen = [word for found in cells.values() for token in found for word in token.words]
+        own = {token for found in cells.values() for token in found}
+        seen = [word for token in own for word in token.words]
+        foreign = [*others, *(word for token in tokens if token not in own for word in token.words)]
         # A row that the model skipped would be joined to its neighbour, so layout finds such a table by itself.
-        if any(_holds(area, word) and not any(on_one_line(own, word) for own in seen) for word in others):
+        if any(_holds(area, word) and not any(on_one_line(at, word) for at in seen) for word in foreign):
             continue
         boxes = {c: (xs[c.column], ys[c.row], xs[c.column + c.columns], ys[c.row + c.rows]) for c in cells}
         for cell, (left, top, right, bottom) in boxes.items():
@@ -125,7 +127,9 @@ def _extents(tokens: list[Token], down: bool) -> list[tuple[bool, Extent]]:
 def _edges(cells: list[tuple[int, int, list[tuple[bool, Extent]]]]) -> dict[int, float]:
     """Where each row or column starts. One in which no cell starts takes no room."""
     starts = sorted({start for start, _, _ in cells})
-    every = [extent for _, _, extents in cells for _, extent in extents]
+    every = _surest([item for _, _, extents in cells for item in extents])
+    for outermost in (starts[0], starts[-1]):
+        every += _surest([item for start, _, extents in cells if start == outermost for item in extents])
     low, high = min(a for a, _ in every) - _PADDING, max(b for _, b in every) + _PADDING
     cuts = [low]
     for start in starts[1:]:
@@ -155,7 +159,9 @@ def _cut(ends: list[float], starts: list[float]) -> float:
 
 
 def _holds(box: Box, word: Word) -> bool:
-    return box[0] <= (word.x0 + word.x1) / 2 <= box[2] and box[1] <= (word.top + word.bottom) / 2 <= box[3]
+    """The boxes of two lines overlap a little."""
+    slack = (word.bottom - word.top) / 4
+    return box[0] <= (word.x0 + word.x1) / 2 <= box[2] and box[1] - slack <= word.top and word.bottom <= box[3] + slack
 
 
 def _touches(box: Box, rule: Rule) -> bool:
