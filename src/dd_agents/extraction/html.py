@@ -13,6 +13,7 @@ from dd_agents.extraction.office.flow import BULLET, CLOSE, Flow, Grid, Marks, P
 from dd_agents.extraction.office.numbering import format_number
 from dd_agents.extraction.office.package import Element
 from dd_agents.extraction.office.pictures import picture
+from dd_agents.extraction.office.symbols import tick_box
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.stylesheet import Stylesheet
 from dd_agents.model import Merge, Metadata
@@ -92,7 +93,7 @@ def _mark_element(element: Element, marks: Marks, styles: Stylesheet) -> None:
             except binascii.Error:
                 element.tag, element.text = "span", marks.unread("a damaged picture")
         case "input" if (kind := element.get("type", "text").lower()) not in ("hidden", "password", "image"):
-            box = "☐" if element.get("checked") is None else "☒"
+            box = tick_box(element.get("checked") is not None)
             value = box if kind in ("checkbox", "radio") else _CONTROLS.sub(" ", element.get("value", ""))
             element.tag, element.text = "span", f" {value} "
         case "select":

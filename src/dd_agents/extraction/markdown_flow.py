@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 
 from dd_agents.extraction.office.flow import CLOSE, Flow, Marks, Paragraph, grid_of
 
-# markitdown escapes little, so a document's own punctuation passes through it disguised as private-use characters.
-# Every mark in its output is then its own.
-_SHIELD = {ord(each): 0xF0000 + ord(each) for each in string.punctuation + "\n"}
+# markitdown escapes little and drops some spaces, so a document's own punctuation and spaces pass through it disguised
+# as private-use characters. Every mark in its output is then its own.
+_SHIELD = {ord(each): 0xF0000 + ord(each) for each in string.punctuation + " \n"}
 _UNSHIELD = {disguise: code for code, disguise in _SHIELD.items()}
 _EMPHASIS = re.compile(r"[*`\\]|</?u>|<!--.*?-->|^> ")
 _RULE = re.compile(r"\|(?: *-{3,} *\|)+")
@@ -27,15 +27,14 @@ def shielded_flow(markdown: str, marks: Marks) -> Flow:
         return _EMPHASIS.sub("", text).replace("\x0b", "\n").translate(_UNSHIELD)
 
     flow: Flow = []
-    for is_table, group in groupby(markdown.replace("  \n", "\x0b").split("\n"), lambda line: line.startswith("|")):
-        found = list(group)
+    for is_table, lines in _runs(markdown.replace("  \n", "\x0b")):
         if is_table:
             # Tables follow each other without a blank line, and each has one rule, under its first row.
-            starts = [0, *[index - 1 for index, line in enumerate(found) if index > 1 and _RULE.fullmatch(line)]]
-            for start, end in pairwise([*starts, len(found)]):
-                flow.append(grid_of([list(map(plain, row)) for row in rows(found[start:end])]))
+            starts = [0, *[index - 1 for index, line in enumerate(lines) if index > 1 and _RULE.fullmatch(line)]]
+            for start, end in pairwise([*starts, len(lines)]):
+                flow.append(grid_of([list(map(plain, row)) for row in rows(lines[start:end])]))
         else:
-            flow += [Paragraph(plain(line.lstrip("#")), len(line) - len(line.lstrip("#"))) for line in found]
+            flow += [Paragraph(plain(line.lstrip("#")), len(line) - len(line.lstrip("#"))) for line in lines]
     return flow
 
 
@@ -43,9 +42,14 @@ def page_flow(markdown: str) -> Flow:
     """A PDF page. Its text is as it was printed, and only its tables are Markdown."""
     flow: Flow = []
     for chunk in re.split(r"\n\s*\n", markdown):
-        for is_table, lines in groupby(chunk.split("\n"), lambda line: line.startswith("| ") and line.endswith("|")):
-            flow.append(grid_of(rows(list(lines))) if is_table else Paragraph(" ".join(lines)))
+        flow += [grid_of(rows(lines)) if is_table else Paragraph(" ".join(lines)) for is_table, lines in _runs(chunk)]
     return flow
+
+
+def _runs(markdown: str) -> list[tuple[bool, list[str]]]:
+    """Runs of lines, each with whether they are rows of a table."""
+    runs = groupby(markdown.split("\n"), lambda line: line.startswith("| ") and line.endswith("|"))
+    return [(is_table, list(lines)) for is_table, lines in runs]
 
 
 def rows(lines: list[str]) -> list[list[str]]:

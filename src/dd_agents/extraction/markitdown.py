@@ -83,6 +83,8 @@ def _pptx(request: Request) -> Reading:
     from dd_agents.extraction.office.pptx import read_pptx
 
     def convert(slides: list[Element], pack: Callable[[], bytes], marks: Marks) -> Flow:
+        for properties in (each for slide in slides for each in slide.iter("{*}cNvSpPr")):
+            properties.set("txBox", "1")  # markitdown fails on a shape that is of no kind
         _shield_texts(slides)
         return shielded_flow(_markdown("PptxConverter", pack()), marks)
 

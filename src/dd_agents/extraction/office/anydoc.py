@@ -9,6 +9,7 @@ from dd_agents.extraction.office.compose import compose_section
 from dd_agents.extraction.office.flow import BULLET, CLOSE, Aside, Flow, Grid, Marks, Paragraph, numbered
 from dd_agents.extraction.office.numbering import format_number
 from dd_agents.extraction.office.pictures import picture
+from dd_agents.extraction.office.symbols import tick_box
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Gap, Merge, make_gap
 
@@ -123,7 +124,7 @@ class _Walker:
             case "line_break":
                 return "\n"
             case "checkbox":
-                return "☒ " if inline.checked else "☐ "
+                return tick_box(inline.checked)
             case "note_ref" if note := self._notes.pop(inline.note_id or "", None):
                 self._counts[note.kind] += 1
                 place = f"{note.kind} {self._counts[note.kind]}"

@@ -23,6 +23,7 @@ _TYPED = re.compile(
 _VALUE = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _CONTENTS_ENTRY = re.compile(r"[^\W\d].*[\s.](?:\d{1,3}|[ivx]{1,4}|[A-Z]-\d+)$")
 _RUN_IN_TITLE = re.compile(r"(?: [^\s.]+){1,6}(?=\. [^\sa-z])")
+_HEADING_CHARS = 200
 _TITLE_CHARS = 80
 _NUMBER_RANK = 3
 _ITEM_RANK = 20
@@ -36,6 +37,15 @@ class _Entry(NamedTuple):
     rank: int = -1  # lower is further out
     value: str = ""
     is_item: bool = False  # of a list, so that unnumbered text after it may be no part of it
+
+
+def reads_as_title(text: str, label: str) -> bool:
+    """Contracts set whole clauses in heading styles, to get their numbers."""
+    words = text[len(label) :].split()
+    if len(text) > _HEADING_CHARS or not words:
+        return len(text) <= _HEADING_CHARS
+    ends_like_clause = words[-1][-1] in ",;:" or words[-1] in ("and", "or") or (text[-1] == "." and len(words) > 8)
+    return not (label and (ends_like_clause or words[0].islower()))
 
 
 class ClausePath:
@@ -81,7 +91,7 @@ class ClausePath:
             style, rank = self._item_style(label, value, level), _ITEM_RANK
         is_title = len(text) <= _TITLE_CHARS and (heading or (rank <= _NUMBER_RANK and text[-1] not in ".;:,"))
         run_in = rank <= _NUMBER_RANK and _RUN_IN_TITLE.match(text, len(label))
-        name = text if is_title else text[: run_in.end()] if run_in else label.rstrip(".")
+        name = text.rstrip(".") if is_title else text[: run_in.end()] if run_in else label.rstrip(".")
         is_item = rank == _ITEM_RANK or (style == "1" and not (is_title or run_in or text.endswith(":")))
         return _Entry(_shorten(name), heading, level, style, rank, value, is_item and not heading)
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dd_agents.extraction.office.clauses import SEPARATOR, ClausePath
+from dd_agents.extraction.office.clauses import SEPARATOR, ClausePath, reads_as_title
 from dd_agents.extraction.office.flow import BULLET, Aside, Flow, Grid, Marks, Op, Paragraph, has_tokens, tokens
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, make_gap, rows_text
@@ -13,7 +13,6 @@ from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, m
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffc]")
 _ANCHOR_CHARS = 300
 _LEAD_IN_CHARS = 80  # a note is tied to the words just before its mark
-_HEADING_CHARS = 200  # contracts set whole clauses in heading styles to get their numbers
 _BLOCK_ROWS = 50
 _WINGDINGS_BULLETS = "oØüÜ"
 
@@ -107,15 +106,16 @@ class _Composer:
 
     def _paragraph(self, paragraph: Paragraph, context: _Context, main: bool) -> None:
         line = self._line(paragraph.text)
+        heading = paragraph.heading if paragraph.heading and reads_as_title(line.text, line.label) else 0
         if main:
             if line.text:
-                self._path.advance(line.text, paragraph.heading, line.label, line.level)
+                self._path.advance(line.text, heading, line.label, line.level)
             context = _Context(place=self._path.place)
         if line.text and not self._is_repeated(context, line.text):
             kind: BlockKind = "list_item" if line.label else "paragraph"
             level = line.level
-            if paragraph.heading and len(line.text) <= _HEADING_CHARS and context.layer == "body":
-                kind, level = "heading", paragraph.heading
+            if heading and context.layer == "body":
+                kind, level = "heading", heading
             block = self._add(line.text, kind, context)
             block.level = level if kind != "paragraph" else 0
             if line.insertion and context.layer == "body":

@@ -19,7 +19,7 @@ from dd_agents.extraction.office.doc_lists import HIDDEN, read_lists, read_style
 from dd_agents.extraction.office.flow import CLOSE, Aside, Marks, Paragraph, numbered, raised
 from dd_agents.extraction.office.numbering import LEVELS, Counter, format_number
 from dd_agents.extraction.office.ole import ole_metadata, packed_date
-from dd_agents.extraction.office.symbols import symbol
+from dd_agents.extraction.office.symbols import symbol, tick_box
 from dd_agents.extraction.reader import Reading
 
 # Property codes, the "sprms" of [MS-DOC].
@@ -225,7 +225,7 @@ def _form_value(data: bytes, offset: int) -> str:
     position = counted_string(data, start + 10)[1] + 2
     chosen = number(data, position) if chosen == _UNSET else chosen
     if kind == _CHECK_BOX:
-        return "☒ " if chosen else "☐ "
+        return tick_box(chosen)
     position += 2
     for _ in ("format", "help", "status", "entry macro", "exit macro"):
         position = counted_string(data, position)[1] + 2

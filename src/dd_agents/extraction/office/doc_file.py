@@ -136,7 +136,7 @@ class DocFile:
         listing = self._modifiers + struct.pack("<BI", 2, len(listing)) + listing
         struct.pack_into("<8I", main, _FIB_LENGTHS, bounds[-1], *[0] * 7)
         struct.pack_into("<II", main, _FIB_TABLE + 8 * Part.PIECES, len(self.table), len(listing))
-        for part in (Part.FOOTNOTE_MARKS, Part.ENDNOTE_MARKS):
+        for part in (Part.FOOTNOTE_MARKS, Part.ENDNOTE_MARKS, Part.LIST_INSTANCES):  # the new texts stand for these
             struct.pack_into("<II", main, _FIB_TABLE + 8 * part, 0, 0)
         return write_storage({"WordDocument": bytes(main), self._table_name: self.table + listing, "Data": self.data})
 

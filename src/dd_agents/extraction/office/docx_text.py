@@ -8,7 +8,7 @@ from lxml import etree
 from dd_agents.extraction.office.docx_numbers import Numbers
 from dd_agents.extraction.office.flow import CLOSE, LABEL, Marks, numbered, raised
 from dd_agents.extraction.office.package import Element, integer, parent_of, remove
-from dd_agents.extraction.office.symbols import is_symbol_font, symbol, symbol_text
+from dd_agents.extraction.office.symbols import is_symbol_font, symbol, symbol_field, symbol_text, tick_box
 from dd_agents.extraction.office.wordml import (
     PRESERVE,
     VAL,
@@ -213,12 +213,10 @@ def _field_text(start: Element, instruction: str, paragraph: Element, numbers: N
         instruction_part.text = (instruction_part.text or "").replace("FORMCHECKBOX", "")  # or anydoc adds its own box
     if (box := start.find(f"{W}ffData/{W}checkBox")) is not None:
         checked = value(box, "checked")
-        return "☒ " if is_on(value(box, "default") if checked is None else checked) else "☐ "
+        return tick_box(is_on(value(box, "default") if checked is None else checked))
     if (menu := start.find(f"{W}ffData/{W}ddList")) is not None:
         entries = [entry.get(VAL) for entry in menu.iter(f"{W}listEntry")]
         return dict(enumerate(entries)).get(integer(value(menu, "result") or value(menu, "default"), 0))
-    if match := re.match(r'\s*SYMBOL\s+([0-9]{1,5})(?:.*\\f\s*"([^"]*)")?', instruction, re.I):
-        return symbol(match[2] or "", int(match[1]))
     if match := re.match(r"\s*MACROBUTTON\s+\S+\s(.*)", instruction, re.I):
         return match[1]
-    return numbers.field(instruction, child(paragraph, "pPr"))
+    return symbol_field(instruction) or numbers.field(instruction, child(paragraph, "pPr"))

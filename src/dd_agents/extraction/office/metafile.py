@@ -1,5 +1,6 @@
 """The text and bitmaps inside a Windows metafile, which is how Office stores a pasted range, chart or page."""
 
+import math
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -34,9 +35,15 @@ class Metafile:
 
     def lines(self) -> Flow:
         """Runs on one baseline make a line, in the order in which the lines were first drawn."""
+        widths = sorted(run.width / len(run.text) for run in self.runs)
+        slack = widths[len(widths) // 2] * 0.7 if widths else 0  # cells in different fonts are not quite level
+        baselines: dict[float, float] = {}
+        baseline = -math.inf
+        for y in sorted({run.y for run in self.runs}):
+            baselines[y] = baseline = baseline if y - baseline <= slack else y
         rows: dict[float, list[_Run]] = {}
         for run in dict.fromkeys(self.runs):
-            rows.setdefault(run.y, []).append(run)
+            rows.setdefault(baselines[run.y], []).append(run)
         flow: Flow = []
         for runs in rows.values():
             text, end = "", None

@@ -25,9 +25,10 @@ from dd_agents.extraction.office.odf_text import (
     mark_layers,
     mark_numbers,
 )
-from dd_agents.extraction.office.package import Element, Package, attributes, local_name, zip_parts
+from dd_agents.extraction.office.package import Element, Package, attributes, integer, local_name, zip_parts
 from dd_agents.extraction.office.pictures import picture
 from dd_agents.extraction.office.stories import convert_in_pieces
+from dd_agents.extraction.office.symbols import tick_box
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Page
 
@@ -85,6 +86,8 @@ class _Document:
                 self._changes[id] = local_name(change), *_credit(next(change.iter(f"{OFFICE}change-info"), change))
                 self._deletions[id] = change
         etree.strip_elements(body, f"{TEXT}tracked-changes")
+        controls = [{**attributes(each), "kind": local_name(each)} for each in body.iterfind(".//{*}form/*")]
+        self._controls = {control.get("id"): _control_text(control) for control in controls}
 
     def page_furniture(self, kind: str) -> Paragraph:
         tokens = ""
@@ -138,6 +141,8 @@ class _Document:
 
     def _mark(self, root: Element, styles: Styles) -> None:
         etree.strip_elements(root, *_NOISE, with_tail=False)
+        for field in list(root.iter("{*}fieldmark")):
+            _become_text(field, _field_text(field))
         comments: list[tuple[Element, Aside]] = []
         for element in list(root.iter(f"{OFFICE}annotation", f"{TEXT}note", f"{TEXT}change", f"{DRAW}*")):
             if element is root or root not in element.iterancestors() or element.tag == f"{DRAW}a":
@@ -170,6 +175,8 @@ class _Document:
             if id not in self._deletions:
                 return ""
             return self._story(Aside("deleted", None, *self._changes[id][1:]), self._deletions[id], styles)
+        if element.tag == f"{DRAW}control":
+            return self._controls.get(element.get(f"{DRAW}control", ""), "")
         return self.marks.at(self._shape(element, styles, "text box"))
 
     def _shapes(self, holder: Element, styles: Styles) -> Iterator[Aside]:
@@ -235,6 +242,8 @@ class _Document:
         tables = root.findall(f".//{TABLE}table")
         content.extend(tables or root.findall(f".//{TEXT}p"))
         etree.strip_elements(content, f"{DRAW}g")
+        for blank in content.iterfind(f".//{TABLE}table-cell[@{OFFICE}value='NaN']"):
+            blank.clear()
         place = "chart" if root.find(f"{OFFICE}body/{OFFICE}chart") is not None else "object"
         return self._story(Aside(place=place), content, Styles([root]))
 
@@ -243,6 +252,23 @@ def _become_text(element: Element, text: str) -> None:
     is_inline = next(element.iterancestors(f"{TEXT}p", f"{TEXT}h"), None) is not None
     element.clear(keep_tail=True)
     element.tag, element.text = f"{TEXT}span" if is_inline else f"{TEXT}p", text
+
+
+def _field_text(field: Element) -> str:
+    """A tick box or drop-down list that came from Word."""
+    options = [(each.get("name"), each.get("value", "")) for each in map(attributes, field)]
+    if attributes(field).get("type", "").endswith("FORMCHECKBOX"):
+        return tick_box(("Checkbox_Checked", "true") in options)
+    entries = [text for name, text in options if name == "Dropdown_ListEntry"]
+    return "".join(entries[integer(dict(options).get("Dropdown_Selected"), 0) :][:1])
+
+
+def _control_text(control: dict[str, str]) -> str:
+    """What a form control shows. Its attributes also hold its kind."""
+    if control["kind"] in ("checkbox", "radio"):
+        is_ticked = control.get("current-state") == "checked" or control.get("current-selected") == "true"
+        return tick_box(is_ticked) + control.get("label", "")
+    return control.get("current-value") or control.get("label", "")
 
 
 def _credit(holder: Element) -> tuple[str | None, str | None]:

@@ -79,7 +79,9 @@ def mark_numbers(root: Element, styles: Styles) -> None:
         if element.tag == f"{TEXT}list":
             if not lists:
                 style = own.get("style-name")
-                before = by_style.get(style) if own.get("continue-numbering") == "true" else None
+                # LibreOffice may name a list to go on from that it did not write.
+                goes_on = own.get("continue-numbering") == "true" or "continue-list" in own
+                before = by_style.get(style) if goes_on else None
                 counter = by_id.get(own.get("continue-list", "")) or before or Counter()
                 counters[element] = by_id[element.get(XML_ID)] = by_style[style] = counter
             continue

@@ -14,14 +14,15 @@ from dd_agents.extraction.office.flow import CLOSE, LABEL, Aside, Marks, Paragra
 from dd_agents.extraction.office.metafile import bitmap_file
 from dd_agents.extraction.office.ole import codec_of, packed_date
 from dd_agents.extraction.office.pictures import picture
+from dd_agents.extraction.office.symbols import symbol_field, tick_box
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Metadata, make_gap
 
 _DROPPED = "nonshppict shprslt objdata listpicture themedata datastore xe tc atnid ftnsep ftnsepc aftnsep aftnsepc"
-_CONSUMED = "pict info revtbl atnauthor atrfstart atnref atndate ftnalt"
+_CONSUMED = "pict info revtbl atnauthor atrfstart atnref atndate ftnalt fldinst"
 _UNTOUCHED = "fonttbl colortbl stylesheet listtable listoverridetable bkmkstart bkmkend datafield"
 _STORIES = "header[lrf]? footer[lrf]? footnote annotation shptxt dptxbxtext"
-_GROUPS = f"{_DROPPED} {_CONSUMED} {_UNTOUCHED} {_STORIES} listtext pntext pn fldinst".replace(" ", "|")
+_GROUPS = f"{_DROPPED} {_CONSUMED} {_UNTOUCHED} {_STORIES} listtext pntext pn".replace(" ", "|")
 _WORDS = "deleted|revised|revauthdel|revauth|revdttmdel|revdttm|v|super|sub|nosupersub|plain|pard|par|cell|nestcell"
 _EVENT = re.compile(
     rf"\{{\s*(?:\\\*\s*)?\\(?P<group>{_GROUPS})(?![a-z]) ?|\\(?P<word>{_WORDS}|ilvl|ls|uc|bin|ftnalt)(?![a-z])"
@@ -35,6 +36,7 @@ _TEXT = re.compile(
 _ESCAPE = re.compile(
     rb"\\u(-?[0-9]+) ?(?:\\'..|[^\\{}])?|((?:\\'[0-9a-fA-F]{2}|[^\\{}\r\n])+)|\\([\\{}])|\\[a-z]+-?[0-9]* ?"
 )
+_TICK_BOX, _UNSET = 1, 25
 _PAGES = {"f": "first page ", "l": "even page "}
 
 
@@ -51,7 +53,6 @@ class _Look(NamedTuple):
     super: int = 0
     ilvl: int = 0
     uc: int = 1
-    in_instruction: bool = False
 
 
 def read_rtf(data: bytes) -> Reading:
@@ -117,7 +118,7 @@ class _Rewriter:
 
     def _text(self, chunk: bytes) -> None:
         look = self._look
-        if (look.deleted or look.v or look.revised or look.super) and not look.in_instruction:
+        if look.deleted or look.v or look.revised or look.super:
             chunk = _TEXT.sub(lambda match: self._marked(match[0]) if match["text"] else match[0], chunk)
         self._out.append(chunk)
 
@@ -142,9 +143,9 @@ class _Rewriter:
         """Follow a control word, and say how many bytes after it are binary."""
         word, number = match["word"].decode(), int(match["number"] or 1)
         if word in _Look._fields:
-            self._look = self._look._replace(**{word: number})  # type: ignore[arg-type]
+            self._look = self._look._replace(**{word: number})
         elif word == "plain":
-            self._look = _Look(ilvl=self._look.ilvl, uc=self._look.uc, in_instruction=self._look.in_instruction)
+            self._look = _Look(ilvl=self._look.ilvl, uc=self._look.uc)
         elif word in ("sub", "nosupersub", "pard"):
             self._look = self._look._replace(ilvl=0) if word == "pard" else self._look._replace(super=0)
         elif word in ("par", "cell", "nestcell"):
@@ -167,9 +168,6 @@ class _Rewriter:
         name = match["group"].decode()
         if name in ("listtext", "pntext"):
             self._open("label", _encode(LABEL) + b"{")
-        elif name == "fldinst":
-            self._open("", match[0])
-            self._look = self._look._replace(in_instruction=True)
         elif re.fullmatch(_STORIES.replace(" ", "|"), name):
             self._outer.append((self._aside(name), self._out))
             self._out = []
@@ -230,6 +228,8 @@ class _Rewriter:
         match name:
             case "pict":
                 self._tie(self._picture(body))
+            case "fldinst" if shown := self._field_text(body):
+                self._out.append(self._marked(_encode(shown)))
             case "info":
                 self.metadata = self._info(body)
             case "revtbl":
@@ -247,6 +247,18 @@ class _Rewriter:
                 self._outer[-1][0].date = packed_date(int(body))
             case "ftnalt" if self._outer:
                 self._outer[-1][0].place = "endnote"
+
+    def _field_text(self, body: bytes) -> str | None:
+        """What a field without a saved result shows: a symbol, a tick box or the choice from a list."""
+        form = {name: int(number) for name, number in re.findall(rb"\\ff(type|res|defres)([0-9]{1,3})", body)}
+        chosen = form.get(b"defres", 0) if form.get(b"res", _UNSET) == _UNSET else form[b"res"]
+        if form.get(b"type") == _TICK_BOX:
+            return tick_box(chosen)
+        if b"FORMCHECKBOX" in body:
+            return self.marks.unread("whether a box is ticked")
+        if entries := re.findall(rb"\\ffl ([^{}]*)", body)[chosen:]:
+            return self._plain(entries[0])
+        return symbol_field(self._plain(body))
 
     def _picture(self, body: bytes) -> Aside:
         binary = re.search(rb"\\bin([0-9]{1,10}) ?", body)

@@ -1,5 +1,7 @@
 """The characters of symbol fonts that carry meaning in a contract, such as a ticked box."""
 
+import re
+
 _SYMBOL = dict(
     zip(
         b"\xa3\xb3\xb4\xb7\xb8\xb9\xbb\xac\xae\xd2\xd3\xd4\xe2\xe3\xe4\xa0\xa5\xd6\xe5",
@@ -24,6 +26,16 @@ def symbol(font: str, code: int) -> str:
         return known.get(code & 0xFF, "•")
     character = chr(code & (0xFF if code >> 8 == 0xF0 else 0xFFFF))
     return character if character.isprintable() and "dings" not in font.lower() else "•"
+
+
+def symbol_field(instruction: str) -> str | None:
+    """What a SYMBOL field shows; None for any other field."""
+    match = re.match(r'\s*SYMBOL\s+([0-9]{1,5})(?:.*\\f\s*"([^"]*)")?', instruction, re.I)
+    return match and symbol(match[2] or "", int(match[1]))
+
+
+def tick_box(is_ticked: object) -> str:
+    return "☒ " if is_ticked else "☐ "
 
 
 def is_symbol_font(font: str) -> bool:
