@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dd_agents.extraction.layout.lines import Line, Run, find_lines
-from dd_agents.extraction.layout.markers import MARKER, ends_clause
+from dd_agents.extraction.layout.markers import MARKER, ends_clause, is_clause_number
 from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.model import Box
 
@@ -47,31 +47,53 @@ def find_regions(
 
 
 def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterator[_Gutter]:
-    for x in _left_edges(lines):
-        for start, end in _clear_stretches(lines, x, obstacles):
-            start, end = _trim(lines, start, end, x)
-            left, right = _sides(lines[start:end], x)
-            if len(left) < 2 or len(right) < 2 or left[0].top > right[-1].bottom or right[0].top > left[-1].bottom:
-                continue
-            if score := _score(left, right, lines[start:end], x, by_order):
-                yield _Gutter(score, x, start, end)
+    fewest = 1 if by_order else 2
+    for x in _left_edges(lines, fewest):
+        for stretch in _clear_stretches(lines, x, obstacles):
+            start, foot = _trim(lines, *stretch, x)
+            for end in {foot, _end_of_turn(lines, start, foot, x)} if by_order else (foot,):
+                left, right = _sides(lines[start:end], x)
+                if (
+                    min(len(left), len(right)) < fewest
+                    or left[0].top > right[-1].bottom
+                    or right[0].top > left[-1].bottom
+                ):
+                    continue
+                if score := _score(left, right, lines[start:end], x, by_order):
+                    yield _Gutter(score, x, start, end)
 
 
-def _left_edges(lines: list[Line]) -> list[float]:
+def _end_of_turn(lines: list[Line], start: int, end: int, x: float) -> int:
+    """The line, after a blank one, at which the file comes back to the left side from the right."""
+    earliest = min([run.order for line in lines[start:end] for run in line.runs if run.x0 >= x], default=0)
+    for index in range(start + 1, end):
+        line = lines[index]
+        if line.x0 < x and line.runs[0].order > earliest:
+            return index if line.top - lines[index - 1].bottom > 0.6 * line.size else end
+    return end
+
+
+def _left_edges(lines: list[Line], fewest: int) -> list[float]:
     """Just left of where runs start that have something to their left, on their own line or the one before or after."""
-    starts = [run.x0 for line in lines if len(line.runs) > 1 for run in line.runs[1:] if not _is_amount(run)]
+    starts = [
+        run.x0
+        for line in lines
+        if len(line.runs) > 1
+        for before, run in pairwise(line.runs)
+        if not _is_amount(run) and not (len(before.words) < 3 and is_clause_number(before.text))
+    ]
     for above, below in pairwise(lines):
         if below.x0 > above.x1 and below.top < above.bottom:
             starts.append(below.x0)
         elif above.x0 > below.x1 and below.top < above.bottom:
             starts.append(above.x0)
-    if len(starts) < 2:
+    if len(starts) < fewest:
         return []
     least = min([line.x0 for line in lines]) + 4 * lines[0].size
     starts.sort()
     edges: list[float] = []
     for index, x in enumerate(starts):
-        if x > least and (not edges or x > edges[-1] + 5) and bisect_left(starts, x + 3, index) - index >= 2:
+        if x > least and (not edges or x > edges[-1] + 5) and bisect_left(starts, x + 3, index) - index >= fewest:
             edges.append(x - 1)
     return edges
 
@@ -110,6 +132,11 @@ def _trim(lines: list[Line], start: int, end: int, x: float) -> tuple[int, int]:
     """Leaves out a header or footer that stands off from the columns, and the end of a wide paragraph above them."""
     if start and lines[start].x1 < x and lines[start].top - lines[start - 1].bottom < 0.3 * lines[start].size:
         start += 1
+    first_right = next((index for index in range(start, end) if lines[index].x1 > x), start)
+    for index in range(first_right, start, -1):
+        if lines[index].top - lines[index - 1].bottom > 0.6 * lines[index].size:
+            start = index
+            break
     for index in (start + 2, start + 1):
         if index + 2 < end and lines[index].top - lines[index - 1].bottom > 1.2 * lines[index].size:
             start = index
@@ -157,7 +184,11 @@ def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_or
     orders = [[run.order for run in side] for side in (left, right)]
     given_apart = max(orders[0]) < min(orders[1]) or max(orders[1]) < min(orders[0])
     if by_order:
-        return len(left) + len(right) if given_apart else 0
+        return (
+            len(left) + len(right)
+            if given_apart and (min(len(left), len(right)) > 1 or _are_stacked(left, right))
+            else 0
+        )
     wraps = _wraps(left), _wraps(right)
     is_prose = [count >= max(1, 0.35 * len(side)) for count, side in zip(wraps, (left, right), strict=True)]
     if all(is_prose) and (given_apart or not _is_tabular(lines, x)):
@@ -188,3 +219,10 @@ def _are_out_of_step(prose: list[Run], other: list[Run]) -> bool:
         astray += 0 < index < len(bottoms) and bottoms[index] > run.bottom + 0.15 * run.size
     width = max(run.x1 for run in other) - min(run.x0 for run in other)
     return astray >= max(4, 0.5 * len(other)) and len(other) > 0.5 * len(prose) and width > 12 * prose[0].size
+
+
+def _are_stacked(left: list[Run], right: list[Run]) -> bool:
+    """Whether one run stands well apart from a few close lines, which are not to be read around it."""
+    stack = max(left, right, key=len)
+    is_close = all(below.top - above.bottom < 0.5 * above.size for above, below in pairwise(stack))
+    return len(stack) > 1 and is_close and min(r.x0 for r in right) - max(r.x1 for r in left) > 1.5 * stack[0].size

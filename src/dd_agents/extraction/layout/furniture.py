@@ -31,7 +31,7 @@ _NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*{_FOLIO}(?:{_OF}|$)")
 _BATES = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{1,15}(?:[-_][A-Z]{1,10}){0,3}(?:[-_]?[0-9]{6,10}|[-_ ]0[0-9]{3,9})$")
 _LEGEND = re.compile(
     r"(?i)(?:(?:strictly|highly|private|privileged|proprietary|confidential|vertraulich|confidentiel|and)\W*)+$"
-    r"|docusign envelope id|confidential treatment requested"
+    r"|\W*(?:execution (?:copy|version)|draft|entwurf)\W*$|docusign envelope id|confidential treatment requested"
 )
 _NUMBER = re.compile(r"[0-9]{1,9}")
 

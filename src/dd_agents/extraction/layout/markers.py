@@ -23,6 +23,7 @@ DIVISION = re.compile(
 )
 """The start of a named division, such as "Article IV" or "§ 3"."""
 
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3})*\.?")
 _CLOSERS = "\"'”’)]»"
 _STOPS = tuple(".:;!?。：；！？")
 _LINKING_WORDS = frozenset(
@@ -46,3 +47,8 @@ def is_unfinished(word: str) -> bool:
 
 def is_bullet(text: str) -> bool:
     return text[0] in BULLETS or text in ("-", "–", "—", "*")
+
+
+def is_clause_number(text: str) -> bool:
+    """Whether this, standing apart at the head of a line, would number or bullet it."""
+    return bool(MARKER.fullmatch(text) or _PLAIN_NUMBER.fullmatch(text) or DIVISION.fullmatch(text.rstrip(".")))

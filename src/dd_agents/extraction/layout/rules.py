@@ -42,12 +42,23 @@ class Ruling:
 
     @cached_property
     def down(self) -> list[Stroke]:
-        lines = [r for r in self._rules if r.shade is None and r.x1 - r.x0 <= r.bottom - r.top]
+        lines = [
+            r for r in self._rules if r.shade is None and r.x1 - r.x0 <= r.bottom - r.top and not self._is_sliver(r)
+        ]
         return _merge(Stroke((r.x0 + r.x1) / 2, r.top, r.bottom) for r in lines)
 
     @cached_property
     def _shades(self) -> list[Rule]:
         return [rule for rule in self._rules if rule.shade not in (None, _WHITE)]
+
+    @cached_property
+    def _shade_corners(self) -> set[tuple[int, int, int | None]]:
+        return {(round(x), round(r.top), r.shade) for r in self._rules if r.shade is not None for x in (r.x0, r.x1)}
+
+    def _is_sliver(self, rule: Rule) -> bool:
+        """Whether it only carries on the shading beside it, as the narrow cells of a table made from HTML do."""
+        corners = self._shade_corners
+        return bool(corners) and any((round(x), round(rule.top), rule.colour) in corners for x in (rule.x0, rule.x1))
 
     def plus(self, rules: Sequence[Rule]) -> "Ruling":
         return Ruling([*self._rules, *rules]) if rules else self

@@ -31,3 +31,4 @@ class Rule(Struct, gc=False):
     x1: float
     bottom: float
     shade: int | None = None  # the colour of a shaded rectangle, as 0xRRGGBB; None for a line
+    colour: int | None = None  # of a line that is a thin filled rectangle, which may be only a sliver of shading

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from dd_agents.extraction.layout.lines import Line, Run, find_lines
+from dd_agents.extraction.layout.markers import is_clause_number, is_unfinished
 from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.extraction.layout.tables.channels import find_boundaries
 from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
 from dd_agents.extraction.layout.tables.heads import Extent, count_head_lines, has_values, head_cells
 from dd_agents.extraction.layout.tables.pieces import cut_line
 from dd_agents.extraction.layout.tables.rows import TableLine, group_rows, place_lines
-from dd_agents.extraction.layout.tables.stretches import CAPTION, as_pieces, find_stretches, is_clause_number, lines_up
+from dd_agents.extraction.layout.tables.stretches import CAPTION, as_pieces, find_stretches, lines_up
 
 _SIGNING = re.compile(
     r"(?i)(?:by|its|signed|witness|per|attn|attention)\s?:|/s/|by$|(?:authori[sz]ed )?signat(?:ure|ory)\b"
@@ -40,6 +41,12 @@ def split_tables(lines: list[Line], ruling: Ruling) -> Iterator[list[Line] | Gri
             done = end
     if done < len(lines):
         yield lines[done:]
+
+
+def read_whole(lines: list[Line], ruling: Ruling) -> Grid | None:
+    """The table that these lines, already cut into pieces, make all together."""
+    found = _read(lines, 0, 0, len(lines), ruling)
+    return found[0] if found else None
 
 
 def _is_signature_block(lines: list[Line]) -> bool:
@@ -140,8 +147,12 @@ def _is_tail(line: Line, above: Line, extents: list[Extent], ruling: Ruling, lea
     if line.x0 > extents[0][1]:
         return True
     first = line.runs[0].words[0].text
-    is_indented = line.x0 > above.x0 + 0.3 * size
-    return line.x1 < extents[1][0] and line.x0 > above.x0 - 1 and (first[0].islower() or is_indented)
+    is_indented = line.x0 > above.x0 + 0.3 * size and line.x1 < extents[0][1] + size
+    return (
+        line.x1 < extents[1][0]
+        and line.x0 > above.x0 - 1
+        and (first[0].islower() or is_indented or is_unfinished(above.runs[0].words[-1].text))
+    )
 
 
 def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width: int) -> bool:
@@ -151,7 +162,8 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
     if not full_rows or not _are_aligned(body):
         return False
     if sum(cell.is_amount for cell in values) > 0.5 * len(values):
-        is_dense = len(body) > 0.3 * len(counts) * width
+        has_labels = any(cell.column == 0 and not cell.is_amount for cell in body)
+        is_dense = len(body) > (0.3 if has_labels else 0.6) * len(counts) * width
         return is_dense and (full_rows >= 2 or (len(head) > 1 and any(map(has_values, lines))))
     if full_rows < (1 if len(head) > 1 else 3) or len(body) < 0.45 * len(counts) * width:
         return False
@@ -159,7 +171,7 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
     is_numbered = sum(map(is_clause_number, labels)) > 0.5 * len(labels)
     if is_numbered and sum(count > 2 for count in counts.values()) < 0.6 * full_rows:
         return False
-    return (width > 2 and bool(head)) or not _is_given_by_column(body)
+    return (width > 2 and bool(head)) or not _is_given_by_column(head + body)
 
 
 def _are_aligned(cells: list[Cell]) -> bool:

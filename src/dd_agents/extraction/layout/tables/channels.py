@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dd_agents.extraction.layout.lines import Line, Run
 from dd_agents.extraction.layout.markers import MARKER
-from dd_agents.extraction.layout.tables.pieces import is_amount, slice_run
+from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount, slice_run
 
 _EDGE = 1.0  # points by which the pieces of two columns may touch
 
@@ -22,8 +22,8 @@ class Placed(NamedTuple):
 
 class _Valley(NamedTuple):
     crossings: int
-    left: float
-    right: float
+    x: float
+    width: float
 
 
 def find_boundaries(lines: Sequence[Line], ruled: Sequence[float] = ()) -> list[float]:
@@ -32,8 +32,13 @@ def find_boundaries(lines: Sequence[Line], ruled: Sequence[float] = ()) -> list[
     gaps = [(a, b) for line in lines for a, b in pairwise(line.runs) if not _holds(boundaries, a.x1 - 1, b.x0 + 1)]
     if not gaps:
         return boundaries
-    for valley in sorted(_valleys(lines), key=lambda valley: (valley.crossings, valley.left - valley.right)):
-        x = (valley.left + valley.right) / 2
+    opens, closes = sorted([a.x1 - _EDGE for a, _ in gaps]), sorted([b.x0 + _EDGE for _, b in gaps])
+
+    def promise(valley: _Valley) -> tuple[int, int, float]:
+        return valley.crossings, bisect_left(closes, valley.x) - bisect_right(opens, valley.x), -valley.width
+
+    for valley in sorted(_valleys(lines), key=promise):
+        x = valley.x
         support = [(a, b) for a, b in gaps if a.x1 - _EDGE <= x <= b.x0 + _EDGE]
         if not support and not valley.crossings and not ruled:
             insort(boundaries, x)
@@ -68,7 +73,8 @@ def _part_at(run: Run, boundaries: Sequence[float]) -> list[Run]:
     for index, (left, right) in enumerate(pairwise(run.words), 1):
         numbers = left.text[-1].isdigit() and right.text[-1].isdigit() and not left.text[0].isalpha()
         is_wide = gaps[index - 1] > min(max(1.4 * space, 0.33 * size), 0.6 * size)
-        if (is_wide or numbers) and _holds(boundaries, left.x1 - 0.7 * size, right.x0 + 0.7 * size):
+        is_sign = CURRENCY.fullmatch(left.text) or SUFFIX.fullmatch(right.text)
+        if (is_wide or numbers) and not is_sign and _holds(boundaries, left.x1 - 0.7 * size, right.x0 + 0.7 * size):
             cuts.append(index)
     return slice_run(run, cuts)
 
@@ -86,8 +92,8 @@ def _valleys(lines: Sequence[Line]) -> list[_Valley]:
     valleys, depth = [], 0
     for (left, step), (right, following) in pairwise(edges):
         depth += step
-        if step < 0 < following and right - left > 0.5:
-            valleys.append(_Valley(depth, left, right))
+        if step < 0 < following:
+            valleys.append(_Valley(depth, (left + right) / 2, right - left))
     return valleys
 
 

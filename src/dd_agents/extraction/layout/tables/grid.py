@@ -48,6 +48,8 @@ def row_cells(row: int, lines: list[TableLine]) -> list[Cell]:
     )
     cells: list[Cell] = []
     for first, index, _, last, run in pieces:
+        if cells and cells[-1].column < first <= cells[-1].last_column and (cells[-1].column == 0 or is_amount(run)):
+            cells[-1].last_column = first - 1  # it only overhung its column
         if not cells or first > cells[-1].last_column:
             cells.append(Cell(row, row, first, last, [[] for _ in lines]))
         cells[-1].last_column = max(cells[-1].last_column, last)

@@ -6,8 +6,9 @@ from itertools import pairwise
 from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.extraction.layout.tables.grid import Cell, row_cells
-from dd_agents.extraction.layout.tables.pieces import is_amount, is_year
+from dd_agents.extraction.layout.tables.pieces import is_year
 from dd_agents.extraction.layout.tables.rows import TableLine, goes_on, rule_between
+from dd_agents.extraction.layout.tables.stretches import lines_up
 
 _MOST_LINES = 9
 
@@ -121,24 +122,27 @@ def _centred_over(
 ) -> tuple[int, int]:
     own = cell.column, cell.last_column
     centre = (run.x0 + run.x1) / 2
-    under = [piece.run for piece in below[0].pieces if (piece.first, piece.last) == own]
-    if under and own[0] == own[1] and not is_amount(under[0]):
-        offsets = (under[0].x0 - run.x0, under[0].x1 - run.x1, (under[0].x0 + under[0].x1) / 2 - centre)
-        if min(map(abs, offsets)) < 1 and not is_year(run) and not _repeats(below[0]):
-            return own
-    headed = {piece.first for line in below for piece in line.pieces}
+    headings = {piece.first: piece.run for line in below for piece in line.pieces}
     spans = [
         (first, last)
         for first in range(low, cell.column + 1)
         for last in range(cell.last_column, high + 1)
-        if first in headed and last in headed
+        if first in headings and last in headings
         if abs((extents[first][0] + extents[last][1]) / 2 - centre) < 1.2 * run.size
     ]
-    is_single = own[0] == own[1] and under and not _repeats(below[0]) and not is_amount(under[0])
-    return own if is_single and own in spans else max(spans, key=lambda span: span[1] - span[0], default=own)
+    if own[0] == own[1] and own[0] in headings and lines_up(run, headings[own[0]]):
+        # It may be the first line of its own column's heading, as "After" is over "2023".
+        spans = [span for span in spans if _is_group(span, headings, len(extents))]
+    return max(spans, key=lambda span: span[1] - span[0], default=own)
 
 
-def _repeats(line: TableLine) -> bool:
-    """Whether the same headings come again, as they do under each of several wider ones."""
-    texts = [piece.run.text for piece in line.pieces]
-    return len(set(texts)) <= 0.6 * len(texts)
+def _is_group(span: tuple[int, int], headings: dict[int, Run], width: int) -> bool:
+    """Whether these columns are all the table's years, or one of several sets with the same headings."""
+    first, count = span[0], span[1] - span[0] + 1
+
+    def texts(start: int) -> list[str | None]:
+        return [headings[column].text if column in headings else None for column in range(start, start + count)]
+
+    if span == (1, width - 1):
+        return is_year(headings[first]) and is_year(headings[span[1]])
+    return (width - first) % count == 0 and texts(first) in (texts(first - count), texts(first + count))

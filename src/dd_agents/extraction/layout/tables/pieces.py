@@ -59,11 +59,11 @@ def slice_run(run: Run, cuts: Sequence[int]) -> list[Run]:
 
 def _cut_run(run: Run) -> list[Run]:
     words = run.words
-    if len(words) == 1 and not words[0].text.endswith(("....", "……")):
+    if len(words) == 1 and not words[0].text.endswith(("....", "……", ")$", "%$")):
         return [run]
     parts = [run]
-    if any([word.text[-1] in ".·…" for word in words]):
-        parts = [make_run(kept, run.order, run.plain) for kept in _without_leaders(words)]
+    if any([word.text[-1] in ".·…$" and word.text != "$" for word in words]):
+        parts = [make_run(kept, run.order, run.plain) for kept in _without_leaders(list(_with_signs_freed(words)))]
     return [piece for part in parts for piece in slice_run(part, _between_numbers(part))]
 
 
@@ -94,18 +94,30 @@ def _without_leaders(words: list[Word]) -> Iterator[list[Word]]:
 def _between_numbers(run: Run) -> list[int]:
     cuts = []
     for index, (left, right) in enumerate(pairwise(run.words), 1):
-        if left.text[-1].isalpha() or right.text[0].isalpha() or right.superscript or not _AMOUNT.fullmatch(left.text):
+        if left.text[-1].isalpha() or right.text[0].isalpha() or right.superscript:
+            continue
+        if not (_AMOUNT.fullmatch(left.text) or SUFFIX.fullmatch(left.text)):
             continue
         gap = (right.x0 - left.x1) / run.size
         if CURRENCY.fullmatch(right.text):
-            apart = index == len(run.words) - 1 or gap > 0.3
+            apart = index == len(run.words) - 1 or gap > 0.3 or (right.text == "$" and left.text[-1] != ",")
         elif _THOUSANDS.fullmatch(right.text) and left.text.lstrip("(+-–−$€£").isdecimal():
             apart = gap > 0.6
         else:
-            apart = gap > 0.36 and _AMOUNT.fullmatch(right.text) is not None
+            apart = (gap > 0.36 or left.text == "%") and _AMOUNT.fullmatch(right.text) is not None
         if apart:
             cuts.append(index)
     return cuts
+
+
+def _with_signs_freed(words: list[Word]) -> Iterator[Word]:
+    """In a tight table, the bracket of one number touches the dollar sign of the next."""
+    for word in words:
+        if len(word.text) > 2 and word.text.endswith((")$", "%$")):
+            x = word.x1 - 0.43 * (word.bottom - word.top)
+            yield from (replace(word, text=word.text[:-1], x1=x), replace(word, text="$", x0=x))
+        else:
+            yield word
 
 
 def _attach_signs(pieces: list[Run], posts: Sequence[float]) -> list[Run]:

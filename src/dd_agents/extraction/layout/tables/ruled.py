@@ -10,6 +10,7 @@ from dd_agents.extraction.layout.lines import Run, find_lines
 from dd_agents.extraction.layout.markers import is_unfinished
 from dd_agents.extraction.layout.rules import SNAP, Ruling, Stroke, covered
 from dd_agents.extraction.layout.tables.stretches import CAPTION
+from dd_agents.extraction.layout.tables.aligned import read_whole
 from dd_agents.extraction.layout.tables.channels import find_boundaries
 from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
 from dd_agents.extraction.layout.tables.heads import has_values
@@ -87,12 +88,24 @@ def _levels(strokes: list[Stroke], low: float, high: float) -> dict[float, list[
     return levels
 
 
+def _posts_through(run: Run, down: list[Stroke]) -> list[float]:
+    middle = (run.top + run.bottom) / 2
+    crossing = down[bisect_left(down, (run.x0,)) : bisect_left(down, (run.x1,))]
+    return [post.at for post in crossing if post.start < middle < post.end]
+
+
+def _strikes_words(down: list[Stroke], runs: list[Run]) -> bool:
+    """The lines of a drawing or a stamp run through words, as those of a table do not."""
+    struck = sum(
+        any(word.x0 + 3 < x < word.x1 - 3 for x in _posts_through(run, down) for word in run.words) for run in runs
+    )
+    return struck > max(2, 0.12 * len(runs))
+
+
 def _cut_at_posts(run: Run, down: list[Stroke]) -> list[Run]:
     if len(run.words) == 1 or run.words[0].turned:
         return [run]
-    middle = (run.top + run.bottom) / 2
-    crossing = down[bisect_left(down, (run.x0,)) : bisect_left(down, (run.x1,))]
-    posts = [post.at for post in crossing if post.start < middle < post.end]
+    posts = _posts_through(run, down)
     if not posts:
         return [run]
     columns = [bisect_left(posts, (word.x0 + word.x1) / 2) for word in run.words]
@@ -106,14 +119,18 @@ def _read(frame: _Frame, runs: list[Run], ruling: Ruling, widest_gap: float) -> 
     bands: list[list[Run]] = [[] for _ in range(len(ys) + 1)]
     for run in runs:
         bands[bisect_left(ys, (run.top + run.bottom) / 2)].append(run)
-    if sum(map(bool, bands)) < 2:
+    if sum(map(bool, bands)) < 2 or _strikes_words(frame.down, runs):
         return None
     band_lines = [find_lines(band, widest_gap) for band in bands]
     for lines in band_lines:
         for index, line in enumerate(lines):
             line.runs = [part for run in line.runs for part in _cut_at_posts(run, frame.down)]
             lines[index] = cut_line(line, [post.at for post in frame.down if post.start < line.top + 2 < post.end])
-    boundaries = find_boundaries([line for lines in band_lines for line in lines], xs)
+    all_lines = [line for lines in band_lines for line in lines]
+    boundaries = find_boundaries(all_lines, xs)
+    # Where most columns have no rule between them, the frame only shows where the table is.
+    if len(boundaries) - len(xs) > max(1, len(xs)) and (grid := read_whole(all_lines, ruling)):
+        return Grid(grid.cells, frame.box)
 
     cells: list[Cell] = []
     edges = [top]  # of the rows

@@ -8,20 +8,15 @@ from functools import reduce
 from itertools import pairwise
 
 from dd_agents.extraction.layout.lines import Line, Run, join_runs, make_line
-from dd_agents.extraction.layout.markers import DIVISION, MARKER, ends_clause
+from dd_agents.extraction.layout.markers import ends_clause, is_clause_number
 from dd_agents.extraction.layout.tables.pieces import cut_line, has_leader, is_amount, is_year, slice_run
 
 CAPTION = re.compile(
     r"(?i:table|tabelle|tableau|tabla|tabella|exhibit|figure|chart)\s+[A-Z]{0,3}[-.]?[0-9IVX]|(?i:sources?|notes?):"
 )
-_CLAUSE_NUMBER = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3})*\.?")
 _WIDEST_SPACE = 2.8  # line heights between two lines of a table
 _MOST_LABELS = 6  # lines without values between two rows
 _TAB_TOLERANCE = 0.4  # points
-
-
-def is_clause_number(text: str) -> bool:
-    return bool(MARKER.fullmatch(text) or _CLAUSE_NUMBER.fullmatch(text) or DIVISION.fullmatch(text.rstrip(".")))
 
 
 def as_pieces(lines: list[Line]) -> list[Line]:
@@ -125,9 +120,9 @@ def _are_linked(lines: list[Line], start: int, above: int, below: int) -> bool:
 
 
 def lines_up(run: Run, other: Run) -> bool:
-    """Whether two pieces share their left edge, their right edge or their middle. A number may end in a bracket."""
+    """Whether two pieces share their left edge, their right edge or their middle. A sign may hang past a number."""
     offset = min(abs(run.x0 - other.x0), abs(run.x1 - other.x1), abs(run.x0 + run.x1 - other.x0 - other.x1) / 2)
-    return offset < 0.3 * run.size or (offset < 0.9 * run.size and is_amount(run))
+    return offset < 0.3 * run.size or (offset < 1.3 * run.size and is_amount(run))
 
 
 def _is_sentence(line: Line, space_above: float) -> bool:
