@@ -60,8 +60,9 @@ def report(label, make, pages, count):
         make(room, pages, count)
         cost = ingest(room, out, watch_memory=True)
         print(
-            f"{count:,} {label}: {cost.seconds:.1f} s, {cost.cores_busy:.2f} cores busy, coordinator {cost.own_mb:.0f} MB,"
-            f" largest worker {cost.child_mb:.0f} MB, store {(out / 'room.sqlite').stat().st_size / 2**20:.0f} MB;"
+            f"{count:,} {label}: {cost.seconds:.1f} s, {cost.cores_busy:.2f} cores busy,"
+            f" coordinator {cost.own_mb:.0f} MB, largest worker {cost.child_mb:.0f} MB,"
+            f" store {(out / 'room.sqlite').stat().st_size / 2**20:.0f} MB;"
             f" unchanged {ingest(room, out).seconds:.1f} s",
             flush=True,
         )

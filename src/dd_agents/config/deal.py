@@ -76,9 +76,11 @@ def convert_section(values: Any, kind: type[T], name: str) -> T:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
         key = place.rstrip("`")
-        field = next((f for f in _fields(kind) if f".{f.encode_name}" == key), None)
-        if field and problem.startswith("Invalid enum value"):
-            problem += f"; choose from {', '.join(map(str, get_args(field.type)))}"
+        if problem.startswith("Invalid enum value"):
+            inner: Any = kind
+            for part in re.findall(r"\.(\w+)", key):
+                inner = next(field.type for field in _fields(inner) if field.encode_name == part)
+            problem += f"; choose from {', '.join(map(str, get_args(inner)))}"
         raise UsageError(f"{name}{key}: {problem}") from None
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import traceback
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -69,7 +70,7 @@ def read_file(request: Request, first_pages: tuple[int, ...], scratch: Path) -> 
     part, reading = run_chain(replace(request, pages=first_pages) if request.format in PAGE_OCR else request)
     part.chain[:0] = unwrapped
     if request.format in OFFICE and part.pages:
-        reading.members = load("office.embedded:members")(request)
+        reading.members = chain(reading.members, load("office.embedded:members")(request))
     return part, reading
 
 

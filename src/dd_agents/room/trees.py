@@ -21,11 +21,13 @@ from dd_agents.room.futures import each
 from dd_agents.room.reading import FileReading, Run
 from dd_agents.room.recipes import Recipe
 from dd_agents.room.tasks import Job
+from dd_agents.room.workers import perform
 from dd_agents.room.writer import Content
 from dd_agents.sources.names import distinct
 from dd_agents.sources.source import Entry, Source
 
 Advance = Callable[[float], None]
+_QUICK_TO_HASH_BYTES = 200_000  # quicker than a task's trip to a worker and back
 
 
 class _Tree(Struct):
@@ -60,8 +62,13 @@ class TreeReader:
         if entry.gap:
             return [unread(entry.path, entry.uri, entry.gap, entry.size)]
         async with self._scratch() as folder:
+            fetch = tasks.fetch, source, entry, folder, self._run.recipes.settings
             try:
-                file, _ = await self._run.workers.run(tasks.fetch, source, entry, folder, self._run.recipes.settings)
+                if entry.uri.startswith("file:") and (entry.size or 0) <= _QUICK_TO_HASH_BYTES:
+                    await asyncio.sleep(0)  # a run of known files must still let commits and Ctrl-C through
+                    file, _ = perform(*fetch)
+                else:
+                    file, _ = await self._run.workers.run(*fetch)
             except ReadError as error:
                 return [unread(entry.path, entry.uri, cause_gap(error), entry.size)]
             return await self._read_file(_Tree(entry.uri), entry.path, file, 0, advance)
