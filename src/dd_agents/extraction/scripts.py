@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 # By Unicode script, the packs that a deal is likeliest to need first.
 _PACKS = {
-    "Latin": "eng deu fra spa ita por nld pol Latin afr aze bos bre cat ceb ces cos cym dan deu_latf enm epo est eus fao"
-    " fil fin frk frm fry gla gle glg hat hrv hun ind isl ita_old jav kmr lat lav lit ltz mlt mri msa nor oci que"
+    "Latin": "eng deu fra spa ita por nld pol Latin afr aze bos bre cat ceb ces cos cym dan deu_latf enm epo est eus"
+    " fao fil fin frk frm fry gla gle glg hat hrv hun ind isl ita_old jav kmr lat lav lit ltz mlt mri msa nor oci que"
     " ron slk slv spa_old sqi srp_latn sun swa swe tgl ton tur uzb vie yor Fraktur Vietnamese",
     "Cyrillic": "rus ukr bul srp bel kaz mkd Cyrillic aze_cyrl kir mon tat tgk uzb_cyrl",
     "Greek": "ell grc Greek",

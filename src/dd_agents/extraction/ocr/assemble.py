@@ -7,38 +7,45 @@ import numpy as np
 from dd_agents.extraction.layout.words import Rule, Word
 from dd_agents.extraction.ocr.markup import strikes_through
 from dd_agents.extraction.ocr.rows import Row, confidence, sureness
+from dd_agents.extraction.ocr.rules import Stroke
 from dd_agents.extraction.ocr.sheet import Sheet
 from dd_agents.extraction.ocr.strips import Strip
 
 DOUBTFUL = 0.6
+SMALLEST = 0.75  # the size of a lone character worth keeping, in heights of the page's small letters
 _ASCENT, _DESCENT = 1.35, 0.35  # a line's height, in capitals: 1.15 em in all
 _SIGNS = frozenset("$€£¥%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
 _FAINT = 70  # the contrast of print that shows through from the back of the sheet
 _BOLD = 1.25  # times the usual width of a stroke
 
 
+def shows_text(strip: Strip) -> bool:
+    """Whether this is plainly a line of text, readable or not."""
+    return strip.contrast > _FAINT and (strip.line.looks_printed or (strip.line.detected and strip.line.width > 6))
+
+
 def is_text(row: Row, unit: float) -> bool:
     """False for what was read from a signature, a logo, a stain or a picture."""
     line = row.strip.line
     letters = sum(map(str.isalnum, row.text))
-    if line.looks_printed and row.strip.contrast > _FAINT:
+    if shows_text(row.strip):
         return letters > 0
     if letters >= 3:
         return sureness([row]) >= 0.5
-    plausible = 0.7 * unit < line.size < 4 * unit and row.strip.contrast > _FAINT
+    plausible = SMALLEST * unit < line.size < 4 * unit and row.strip.contrast > _FAINT
     if not letters:
         return bool(row.tokens) and _SIGNS.issuperset(row.text.replace(" ", "")) and confidence(row.tokens) > 0.5
     return confidence(row.tokens) > (0.4 if plausible else 0.97) and line.size > 0.5 * unit
 
 
-def words_of(rows: list[Row], sheet: Sheet) -> list[Word]:
+def words_of(rows: list[Row], strokes: list[Stroke]) -> list[Word]:
     """Measured in the sheet's pixels."""
     weights = [_stroke_width(row.strip) for row in rows]
     usual = median(weights) if len(rows) >= 5 else float("inf")
     words = []
     for row, weight in zip(rows, weights, strict=True):
         line = row.strip.line
-        strikes = strikes_through(line, sheet.across)
+        strikes = strikes_through(line, strokes)
         foot = line.baseline((line.x0 + line.x1) / 2)
         for token in row.tokens:
             # A line that still slopes must not reach into the next, nor its boxes miss their words.

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from dd_agents.extraction.ocr.pixels import Pixels, runs
+from dd_agents.extraction.ocr.pixels import Pixels, patches, runs
 
 Boxes = NDArray[np.int32]  # a row for each blob: left, top, right, bottom
 _BAND = 3  # rows in one bucket of the neighbour search
@@ -17,18 +16,17 @@ _LEADER_DOTS = 5
 class Blobs(NamedTuple):
     letters: Boxes
     small: Boxes  # dots, dashes, accents
-    large: Boxes  # pictures, frames, signatures
-    specks: int
 
 
 def find_blobs(marks: Pixels, unit: float) -> Blobs:
-    stats = cv2.connectedComponentsWithStats(marks, connectivity=8)[2][1:].astype(np.int32)
+    stats = patches(marks)
     width, height, area = stats[:, 2:].T
     boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
     speck = area < max(2, unit * unit / 80)
     small = ~speck & (height < 0.5 * unit)
-    large = ~speck & ~small & ((height > 14 * unit) | (area < 0.07 * width * height) | (width > 30 * height))
-    return Blobs(boxes[~(speck | small | large)], boxes[small], boxes[large], int(speck.sum()))
+    # Pictures, frames and signatures.
+    large = ~small & ((height > 14 * unit) | (area < 0.07 * width * height) | (width > 30 * height))
+    return Blobs(boxes[~(speck | small | large)], boxes[small])
 
 
 def chains(boxes: Boxes, reach: float, aligned_reach: float) -> list[Boxes]:

@@ -6,9 +6,20 @@ from PIL import Image
 
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.layout.words import Word
-from dd_agents.extraction.ocr import assemble, engines, foreign, markup, orient, problems, program, rescue, second
+from dd_agents.extraction.ocr import (
+    assemble,
+    engines,
+    foreign,
+    markup,
+    orient,
+    problems,
+    program,
+    rescue,
+    second,
+    sideways,
+)
 from dd_agents.extraction.ocr.pose import Pose, survey
-from dd_agents.extraction.ocr.ppocr import PpOcrReader
+from dd_agents.extraction.ocr.ppocr import PpOcrReader, detect_lines
 from dd_agents.extraction.ocr.readers import Readers, readers_for
 from dd_agents.extraction.ocr.result import OcrResult, Problem
 from dd_agents.extraction.ocr.rows import Reader, Row, read_rows, sureness
@@ -16,8 +27,7 @@ from dd_agents.extraction.ocr.sheet import Sheet, take_apart
 from dd_agents.extraction.ocr.source import Source, source_of
 
 POOR = 0.92  # a page with a smaller share of sure characters goes to PP-OCR whole
-_PROGRAM_CONVINCING, _PROGRAM_USABLE = 0.75, 0.55  # Tesseract's mean confidence
-_CLEAR_OF_JUNK = 0.93
+_PROGRAM_UPRIGHT, _PROGRAM_SURE = 0.6, 0.9  # Tesseract's mean confidence
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
@@ -37,41 +47,70 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
 class _Page:
     def __init__(self, source: Source, readers: Readers, name: str) -> None:
         self.source, self.readers, self.steps = source, readers, [name]
+        self._remeasured = False
+        self._turned: list[Word] = []
 
     def read(self, pose: Pose) -> OcrResult:
         readers = self.readers
         sheet, reader = self._upright(pose)
-        rows = self._first_reading(sheet, reader)
+        if readers.needs_program and not readers.are_fast:
+            return self._read_by_program(sheet, reader)
+        self._ran(self.steps[0] if readers.are_fast else reader.name)
+        self._turned, rows = sideways.read_sideways(sheet, self._first_reading(sheet, reader), reader)
         suspects = foreign.suspects(rows)
-        if readers.needs_program and (suspects or not readers.are_fast):
-            words, turned = self._by_program(sheet)
-            if _mean_confidence(words) > _PROGRAM_USABLE:
-                return self._result(turned, words, [])
+        if readers.needs_program and suspects:
+            return self._read_by_program(sheet, reader)
         script = foreign.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, rows, suspects, script)
-        printed = sum(row.strip.line.looks_printed for row in rows)
-        if (script or _is_poor(rows)) and all(row.reader.scripts <= readers.careful.scripts for row in rows):
-            self._ran(readers.careful.name)
-            measured, lines = rescue.remeasured(self.source.grey, sheet)
-            rows = rescue.read_detected(measured, lines, rows if measured is sheet else [], readers.careful)
-            sheet, printed = measured, sum(line.x1 - line.x0 > 6 * line.size for line in lines)
-        if readers.are_fast and second.ask_slow_reader([r for r in rows if r.reader in readers.first], readers.careful):
-            self._ran(readers.careful.name)
-        rows = [row for row in rows if assemble.is_text(row, sheet.unit)]
-        rows += markup.add_nil_dashes(sheet, rows)
-        return self._result(sheet, assemble.words_of(rows, sheet), rows, printed)
+        if (script or _is_poor(rows)) and reader.scripts <= readers.careful.scripts and _can_replace(rows, readers):
+            return self._rescued(sheet, rows, reader)
+        return self._finished(sheet, rows)
 
     def read_plainly(self, pose: Pose) -> OcrResult:
-        """Only the program's words are used. The other engines still tell which way is up, and a foreign script."""
-        sheet, reader = self._upright(pose)
+        return self._read_by_program(*self._upright(pose))
+
+    def _rescued(self, sheet: Sheet, rows: list[Row], reader: Reader) -> OcrResult:
+        readers = self.readers
+        self._ran(readers.careful.name)
+        lines = detect_lines(sheet.grey, sheet.unit)
+        if not self._remeasured and (pose := rescue.remeasured(sheet, lines)):
+            self._remeasured = True
+            return self.read(pose)
+        kept, strips = rescue.share_out(sheet, lines, rows)
+        read = read_rows(reader, strips, again=not readers.are_fast)
+        suspects = foreign.suspects(read)
+        script = foreign.script_of_suspects(suspects, sheet, readers)
+        if script and script not in readers.scripts:
+            return self._without_foreign(sheet, kept + read, suspects, script)
+        return self._finished(
+            measured, kept + (read_rows(readers.careful, strips, again=True) if readers.are_fast else read)
+        )
+
+    def _finished(self, sheet: Sheet, rows: list[Row]) -> OcrResult:
+        careful, smallest = self.readers.careful, assemble.SMALLEST * sheet.unit
+        if second.ask_slow_reader(
+            [r for r in rows if r.reader is not careful and r.strip.line.size > smallest], careful
+        ):
+            self._ran(careful.name)
+        text = [row for row in rows if assemble.is_text(row, sheet.unit)]
+        unread = sum(assemble.shows_text(row.strip) for row in set(rows).difference(text))
+        text += markup.add_nil_dashes(sheet, text)
+        text.sort(key=lambda row: row.strip.line.baseline(row.strip.line.x0))
+        return self._result(sheet, assemble.words_of(text, sheet.across) + self._turned, text, unread)
+
+    def _read_by_program(self, sheet: Sheet, reader: Reader) -> OcrResult:
+        """Only the program's words are used. The other engines still tell of a script that it was not given."""
         words, turned = self._by_program(sheet)
-        rows = read_rows(reader, sheet.strips)
-        script = foreign.script_of_suspects(foreign.suspects(rows), sheet, self.readers)
-        if script and script not in self.readers.scripts:
-            problem = problems.unsupported_script(script, self.readers.languages)
-            return self._result(turned, [word for word in words if not word.doubtful], [], problem=problem)
-        return self._result(turned, words, [], sum(row.strip.line.looks_printed for row in rows))
+        readers, unread = self.readers, 0
+        if _mean_confidence(words) < _PROGRAM_SURE:
+            rows = read_rows(reader, sheet.strips if readers.are_fast else orient.sample(sheet.strips))
+            script = foreign.script_of_suspects(foreign.suspects(rows), sheet, readers)
+            if script and script not in readers.scripts:
+                problem = problems.unsupported_script(script, readers.languages)
+                return self._result(turned, [word for word in words if not word.doubtful], [], problem=problem)
+            unread = max(0, sum(map(assemble.shows_text, sheet.strips)) - len(words))
+        return self._result(turned, words, [], unread)
 
     def _ran(self, step: str) -> None:
         if step not in self.steps:
@@ -79,7 +118,9 @@ class _Page:
 
     def _upright(self, pose: Pose) -> tuple[Sheet, Reader]:
         readers = self.readers
-        made = orient.trials(self.source.grey, pose, readers.first, 6 if readers.are_fast else 3)
+        made = orient.trials(
+            self.source.grey, pose, readers.first, 2 + 2 * len(readers.first) if readers.are_fast else 3
+        )
         chosen = orient.best(made)
         legible = [one.sheet for one in made if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
         if len(made) > 1 and legible:
@@ -111,7 +152,7 @@ class _Page:
 
     def _by_program(self, sheet: Sheet) -> tuple[list[Word], Sheet]:
         """The best reading of the four ways up, stopping at the first that convinces."""
-        readings: list[tuple[list[Word], Sheet]] = []
+        best: tuple[list[Word], Sheet] = [], sheet
         for turns in (0, 2, 1, 3):
             turned = take_apart(self.source.grey, sheet.pose.turned(turns)) if turns else sheet
             try:
@@ -120,25 +161,26 @@ class _Page:
                 self._ran(f"pytesseract (failed: {error})")
                 break
             self._ran("pytesseract")
-            readings.append((words, turned))
-            if _mean_confidence(words) > _PROGRAM_CONVINCING or not (words or turns):
+            if not turns or _mean_confidence(words) > _mean_confidence(best[0]) + 0.15:
+                best = words, turned
+            if _mean_confidence(words) > _PROGRAM_UPRIGHT or not (words or turns):
                 break
-        return max(readings, key=lambda reading: _mean_confidence(reading[0]), default=([], sheet))
+        return best
 
     def _without_foreign(self, sheet: Sheet, rows: list[Row], suspects: list[Row], script: str) -> OcrResult:
         """Look-alike junk would only mislead a search, so only the lines that were read cleanly stay."""
         mostly = sum(row.length for row in suspects) > 0.25 * sum(row.length for row in rows)
         rows = [row for row in rows if row not in suspects and assemble.is_text(row, sheet.unit)]
         if mostly:
-            rows = [row for row in rows if sureness([row]) > _CLEAR_OF_JUNK and not foreign.looks_cyrillic([row], 1)]
+            rows = [row for row in rows if foreign.is_clear_of_junk(row)]
         problem = problems.unsupported_script(script, self.readers.languages)
-        return self._result(sheet, assemble.words_of(rows, sheet), rows, problem=problem)
+        return self._result(sheet, assemble.words_of(rows, sheet.across), rows, problem=problem)
 
     def _result(
-        self, sheet: Sheet, words: list[Word], rows: list[Row], printed: int = 0, problem: Problem | None = None
+        self, sheet: Sheet, words: list[Word], rows: list[Row], unread: int = 0, problem: Problem | None = None
     ) -> OcrResult:
-        """`printed` is how many lines of text the page visibly has."""
-        if problem is None and printed > 1 + len(words):
+        """`unread` is how many lines are plainly text and gave no words."""
+        if problem is None and unread >= (2 if words else 1):
             problem = problems.FAILED
         elif problem is None and problems.doubtful_share(words) > problems.DOUBTFUL_SHARE:
             problem = problems.DOUBTFUL
@@ -148,10 +190,14 @@ class _Page:
 
 def _is_poor(rows: list[Row]) -> bool:
     """A page with no more than a few specks or a page number is not worth the detector's time."""
-    return (
-        sureness(rows) < POOR
-        and sum(len(row.strip.line.letters) for row in rows if len(row.strip.line.letters) > 2) > 5
-    )
+    letters = [len(row.strip.line.letters) for row in rows]
+    lost = any(count >= 12 and sureness([row]) < 0.5 for row, count in zip(rows, letters, strict=True))
+    return lost or (sureness(rows) < POOR and sum(count for count in letters if count > 2) > 5)
+
+
+def _can_replace(rows: list[Row], readers: Readers) -> bool:
+    """PP-OCR must not read over a script that it lacks."""
+    return all(row.reader.scripts <= readers.careful.scripts or sureness([row]) < 0.8 for row in rows)
 
 
 def _mean_confidence(words: list[Word]) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +12,18 @@ from dd_agents.extraction.ocr.compiled import compiled_pack
 from dd_agents.extraction.ocr.ctc import Character, decode
 from dd_agents.extraction.ocr.pixels import Pixels
 from dd_agents.extraction.ocr.runtime import Session
-from dd_agents.extraction.ocr.strips import Framing, Strip
+from dd_agents.extraction.ocr.strips import Framed, Framing, Strip
 from dd_agents.extraction.ocr.traineddata import UnsupportedPackError
 from dd_agents.extraction.scripts import scripts_read_by
 
 _CELL = 3  # pixels each way that the network pools into one
 _BATCH_COLUMNS = 4096
 _RIBBON_COLUMNS = 240
+_DRIFT = 3  # columns between a joint and the space that is read there
+_WIDE_MARGIN = 0.14
 _FAINT = 48  # ink below this, above the first real ink of a column, is taken for paper
-FIRST_LOOK = Framing(ascent=0.46, baseline=0.71, stretch=1.0, margin=0.055)
-SECOND_LOOK = Framing(ascent=0.62, baseline=0.77, stretch=0.95, margin=0.055)
+FIRST_LOOK = Framing(ascent=0.44, baseline=0.72, stretch=1.0, margin=0.08)
+SECOND_LOOK = Framing(ascent=0.62, baseline=0.77, stretch=0.95, margin=0.08)
 
 
 class FastReader:
@@ -34,7 +37,7 @@ class FastReader:
         self._height = compiled.height
         self._cells, self._columns, self._lines = map(Session, (compiled.cells, compiled.columns, compiled.lines))
         # The states after 0, 1, 2... cells of bare paper.
-        paper = self._cell_features(np.zeros((self._height, _CELL), np.uint8))[:, :1]
+        paper = self._cell_features(np.zeros((self._height, _CELL), np.uint8), 0)[:, :1]
         self._paper_states = [[np.zeros((1, 1, compiled.state_size), np.float32)] * 2]
         for _ in range(self._height // _CELL):
             hidden, memory = self._paper_states[-1]
@@ -42,20 +45,34 @@ class FastReader:
 
     def read(self, strips: Sequence[Strip], again: bool = False) -> list[list[Character]]:
         """With `again`, the lines are framed another way, which gives a partly independent reading."""
-        framed = [strip.framed(self._height, SECOND_LOOK if again else FIRST_LOOK, _CELL) for strip in strips]
-        ribbons = _ribbons([frame.ink.shape[1] // _CELL for frame in framed])
+        framing = SECOND_LOOK if again else FIRST_LOOK
         read: list[list[Character]] = [[] for _ in strips]
+        waiting = list(range(len(strips)))
+        # A character can be given early or late, so where two lines ran together either may have the other's.
+        for margin, length in ((framing.margin, _RIBBON_COLUMNS), (_WIDE_MARGIN, _RIBBON_COLUMNS), (framing.margin, 0)):
+            framed = {i: strips[i].framed(self._height, framing._replace(margin=margin), _CELL) for i in waiting}
+            for index, characters in self._read_ribbons(framed, length):
+                read[index] = characters
+                del framed[index]
+            waiting = list(framed)
+        return read
+
+    def _read_ribbons(self, framed: dict[int, Framed], length: int) -> list[tuple[int, list[Character]]]:
+        """The lines that came apart cleanly from their neighbours."""
+        columns = {index: frame.ink.shape[1] // _CELL for index, frame in framed.items()}
+        ribbons = _ribbons(columns, length)
+        read = []
         while ribbons:
-            batch = ribbons[: max(1, _BATCH_COLUMNS // ribbons[0][0])]
+            longest = ribbons[0][0]
+            batch = [r for size, r in ribbons[: max(1, _BATCH_COLUMNS // longest)] if size > 0.6 * longest]
             del ribbons[: len(batch)]
-            lines = [np.hstack([framed[index].ink for index in members]) for _, members in batch]
-            for (_, members), steps in zip(batch, self._probabilities(lines), strict=True):
-                characters = decode(steps, self._alphabet, self._blank)
-                start = 0
-                for index in members:
-                    end = start + framed[index].ink.shape[1] // _CELL
-                    read[index] = framed[index].placed(characters, start, end, _CELL)
-                    start = end
+            lines = [np.hstack([framed[index].ink for index in ribbon]) for ribbon in batch]
+            for ribbon, steps in zip(batch, self._probabilities(lines), strict=True):
+                starts = [0, *accumulate(columns[index] for index in ribbon[:-1])]
+                parts = _unstrung(decode(steps, self._alphabet, self._blank), starts[1:])
+                for index, start, part in zip(ribbon, starts, parts, strict=True):
+                    if part is not None:
+                        read.append((index, framed[index].placed(part, start, _CELL)))
         return read
 
     def _probabilities(self, lines: list[Pixels]) -> list[NDArray[np.float32]]:
@@ -67,46 +84,62 @@ class FastReader:
         [probabilities] = self._lines.run(columns=columns, lengths=lengths)
         return [probabilities[:length, index] for index, length in enumerate(lengths)]
 
-    def _cell_features(self, ink: Pixels) -> NDArray[np.float32]:
+    def _cell_features(self, ink: Pixels, start: int) -> NDArray[np.float32]:
+        """For each column, the features of its cells from row `start` down."""
         padded = np.zeros((ink.shape[0] + 2, ink.shape[1] + 2), np.uint8)
         padded[1:-1, 1:-1] = ink
-        chunk = 256 * _CELL  # its convolution stays in the processor's cache
-        pieces = (padded[None, None, :, x : x + chunk + 2] for x in range(0, ink.shape[1], chunk))
-        return np.concatenate([self._cells.run(ink=piece.astype(np.float32))[0] for piece in pieces])
+        band, chunk = padded[None, None, start * _CELL :], 256 * _CELL  # it stays in the CPU's cache
+        pieces = (band[..., x : x + chunk + 2].astype(np.float32) for x in range(0, ink.shape[1], chunk))
+        return np.concatenate([self._cells.run(ink=piece)[0] for piece in pieces])
 
     def _column_states(self, ink: Pixels) -> NDArray[np.float32]:
         """Run down each column from its first ink. Nearly half of a line is the paper above that."""
-        features = self._cell_features(ink)
-        rows = features.shape[1]
-        inked = (ink > _FAINT).reshape(rows, _CELL, -1).any(axis=1)
+        rows = self._height // _CELL
+        inked = ink.reshape(rows, _CELL, -1).max(axis=1) > _FAINT
         inked = inked[:, 0::_CELL] | inked[:, 1::_CELL] | inked[:, 2::_CELL]
         first = np.where(inked.any(axis=0), inked.argmax(axis=0), rows)
+        start = min(rows - 1, int(first.min()))
+        features = self._cell_features(ink, start)
         states = np.repeat(self._paper_states[rows][0][0], len(first), axis=0)
         for row in range(rows):
             if len(columns := np.flatnonzero(first == row)):
                 hidden, memory = (np.repeat(state, len(columns), axis=1) for state in self._paper_states[row])
-                cells = np.ascontiguousarray(features[columns, row:].transpose(1, 0, 2))
+                cells = np.ascontiguousarray(features[columns, row - start :].transpose(1, 0, 2))
                 states[columns] = self._columns.run(cells=cells, hidden=hidden, memory=memory)[0][0]
         return states
 
 
-def _ribbons(lengths: list[int]) -> list[tuple[int, list[int]]]:
-    """String short lines together, as the length and the members of each ribbon, the longest first.
+def _ribbons(columns: dict[int, int], length: int) -> list[tuple[int, list[int]]]:
+    """String lines shorter than `length` together. Returns each ribbon's length and members, the longest first.
 
     The networks were trained on whole lines. They read 96% of lone amounts when strung, and 73% when padded and alone.
     """
     ribbons: list[tuple[int, list[int]]] = []
     total, members = 0, []
-    for index, length in enumerate(lengths):
-        if length >= _RIBBON_COLUMNS:
-            ribbons.append((length, [index]))
+    for index, size in columns.items():
+        if size >= length:
+            ribbons.append((size, [index]))
             continue
-        total += length
+        total += size
         members.append(index)
-        if total >= _RIBBON_COLUMNS:
+        if total >= length:
             ribbons.append((total, members))
             total, members = 0, []
     return sorted([*ribbons, (total, members)] if members else ribbons, reverse=True)
+
+
+def _unstrung(characters: list[Character], joints: list[int]) -> list[list[Character] | None]:
+    """Cut a ribbon's reading at the space by each joint. A part is None when a joint beside it has no space."""
+    spaces = {index: character.x for index, character in enumerate(characters) if character.text == " "}
+    cuts: list[int | None] = [-1]
+    for joint in joints:
+        near = [index for index, x in spaces.items() if abs(x - joint) <= _DRIFT]
+        cuts.append(near[0] if len(near) == 1 else None)
+    cuts.append(len(characters))
+    return [
+        None if start is None or end is None or start == end else characters[start + 1 : end]
+        for start, end in pairwise(cuts)
+    ]
 
 
 @cache

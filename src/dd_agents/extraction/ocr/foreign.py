@@ -21,9 +21,15 @@ _CYRILLIC_JUNK = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z][036][A-Za-z]")
 
 def suspects(rows: Sequence[Row]) -> list[Row]:
     """Lines long enough to judge and poorly read, the worst first."""
-    long = [row for row in rows if len(row.strip.line.letters) >= 5 and row.strip.inked.sum() > 3 * row.strip.line.size]
-    poor = [row for row in long if sureness([row]) < _SUSPECT and sum(map(str.isdigit, row.text)) <= row.length / 2]
-    return sorted(poor, key=lambda row: (sureness([row]) - 1) * len(row.strip.line.letters) * row.strip.line.evenness)
+    poor = [
+        row
+        for row in rows
+        if (len(row.strip.line.letters) >= 5 or row.strip.line.detected)
+        and row.strip.inked_width > 2.5
+        and sureness([row]) < _SUSPECT
+        and sum(map(str.isdigit, row.text)) <= row.length / 2
+    ]
+    return sorted(poor, key=lambda row: (sureness([row]) - 1) * row.strip.inked_width * row.strip.line.evenness**2)
 
 
 def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> str | None:
@@ -34,13 +40,11 @@ def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> s
         [seen] = read_rows(PpOcrReader(), [row.strip.start(_SAMPLE_SIZES)])
         letters = count_letters("".join(t.text for t in seen.tokens if t.sure >= 0.7 * len(t.text)))
         others = {script: count for script, count in letters.items() if script not in tried}
-        if sum(others.values()) >= max(4, 0.4 * seen.length) and (found := _commonest(others, seen, row)):
+        if sum(others.values()) >= max(3, 0.4 * seen.length) and (found := _commonest(others, seen, row)):
             return found
         # PP-OCR falls silent on a script that it lacks, where on poor print it makes mistakes.
-        if sum(letters.values()) < 0.3 * seen.strip.inked.sum() / row.strip.line.size * 1.6:
+        if sum(letters.values()) < 0.5 * seen.strip.inked_width:
             unexplained.append(row)
-        elif not unexplained and len(rows) < 2 * _SAMPLE_LINES:
-            return None
     return _by_other_packs(unexplained, readers) or _without_packs(rows, unexplained, sheet, tried)
 
 
@@ -63,23 +67,30 @@ def _by_other_packs(rows: Sequence[Row], readers: Readers) -> str | None:
 
 
 def _without_packs(rows: Sequence[Row], unexplained: Sequence[Row], sheet: Sheet, tried: set[str]) -> str | None:
-    printed = [row for row in unexplained if row.strip.line.looks_printed]
-    if not printed or not tried <= PP_OCR_SCRIPTS:
+    if not unexplained or not tried <= PP_OCR_SCRIPTS:
         return None
     if sureness(rows) > 0.5 and looks_cyrillic(rows, 3):
         return "Cyrillic"
-    if len(unexplained) < min(len(rows), _SAMPLE_LINES) or len(rows) < 2:
+    # Silence proves little unless the detector vouches that there is text, and not a picture.
+    text = [row for row in unexplained if row.strip.line.detected]
+    if sum(row.strip.inked_width for row in text) < 12 or 2 * len(text) <= min(len(rows), _SAMPLE_LINES):
         return None
     script = program.detect_script(sheet.grey, sheet.unit)
-    if script is not None:
-        return None if script in tried else script
-    return UNKNOWN if len(printed) == _SAMPLE_LINES and _is_crisp(printed) else None
+    if script is not None and script not in tried:
+        return script
+    return UNKNOWN if _is_crisp(text) else None
 
 
 def looks_cyrillic(rows: Sequence[Row], at_least: int) -> bool:
     """Whether many of the words, and at least this many, are what a Latin reader makes of Cyrillic."""
     words = [token.text for row in rows for token in row.tokens if len(token.text) >= 4]
     return sum(bool(_CYRILLIC_JUNK.search(word)) for word in words) >= max(at_least, 0.4 * len(words))
+
+
+def is_clear_of_junk(row: Row) -> bool:
+    """On a page that is mostly foreign: figures, or a line too long to have been read cleanly by chance."""
+    letters = sum(map(str.isalpha, row.text))
+    return sureness([row]) > 0.93 and (not letters or (letters >= 15 and not looks_cyrillic([row], 1)))
 
 
 def _is_crisp(rows: Sequence[Row]) -> bool:

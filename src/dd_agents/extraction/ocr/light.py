@@ -43,7 +43,7 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
         x, y, width, height, _ = boxes[label]
         panel = (labels[y : y + height, x : x + width] == label).view(np.uint8)
         area = np.s_[y * _COARSE : (y + height) * _COARSE, x * _COARSE : (x + width) * _COARSE]
-        if width < 3 * cell or grey[area].shape != (height * _COARSE, width * _COARSE):
+        if min(grey.shape) < _COARSE or not _is_fill(dark[y : y + height, x : x + width], cell):
             continue
         panel = _with_letters_filled(panel, 6 * cell)
         inner = cv2.erode(panel, np.ones((3, 3), np.uint8), borderValue=(0,))
@@ -53,19 +53,20 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
         fill = int(np.median(values))
         lighter, darker = values[values > fill + _CONTRAST], values[values < fill - _CONTRAST]
         even = np.count_nonzero(np.abs(values.astype(np.int16) - fill) < _CONTRAST / 2) > 0.55 * values.size
-        if even and lighter.size > max(2 * darker.size, unit) and _has_bare_margin(small, dark, boxes[label]):
+        if even and lighter.size > max(2 * darker.size, unit):
             shades = np.clip(255 - (np.arange(256) - fill) * 255 / (np.percentile(lighter, 80) - fill), 0, 255)
-            # One cell more takes in the fill's soft edge, which would be left as a frame.
             result = grey.copy() if result is grey else result
             inside = panel.repeat(_COARSE, axis=0).repeat(_COARSE, axis=1) > 0
             np.copyto(result[area], pixels(cv2.LUT(grey[area], shades.astype(np.uint8))), where=inside)
     return result
 
 
-def _has_bare_margin(small: Pixels, dark: Pixels, box: np.ndarray) -> bool:
-    """A fill runs unbroken above or below its text. Heavy black type has no such row."""
-    x, y, width, height, _ = box
-    return bool(dark[y : y + height, x : x + width].mean(axis=1).max() > 0.9 or height > 40)
+def _is_fill(dark: Pixels, cell: float) -> bool:
+    """A fill is large, or runs unbroken both above and below its text. Heavy black type does neither."""
+    height, width = dark.shape
+    unbroken = dark.mean(axis=1) > 0.9
+    framed = unbroken[: (height + 2) // 3].any() and unbroken[2 * height // 3 :].any()
+    return min(height, width) > 12 * cell or bool(framed and width > 1.5 * height)
 
 
 def _with_letters_filled(panel: Pixels, tallest: float) -> Pixels:
@@ -83,5 +84,5 @@ def marks_of(ink: Pixels, unit: float) -> Pixels:
     """255 where the ink is strong beside its neighbours, so that grey print counts and a tint behind black does not."""
     peaks = np.ascontiguousarray(morph(ink, cv2.MORPH_DILATE, 3)[1::_COARSE, 1::_COARSE]) if min(ink.shape) > 1 else ink
     peaks = morph(peaks, cv2.MORPH_DILATE, 2.5 * unit / _COARSE)
-    threshold = np.maximum(_FAINTEST_INK, peaks * np.float32(0.42)).astype(np.uint8)
+    threshold = np.maximum(_FAINTEST_INK, peaks * np.float32(0.34)).astype(np.uint8)
     return pixels(cv2.compare(ink, enlarged(threshold, _COARSE, ink.shape), cv2.CMP_GT))

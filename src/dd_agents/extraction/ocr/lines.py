@@ -24,6 +24,7 @@ class Line:
     letters: list[Blob] = field(default_factory=list)
     attached: list[Blob] = field(default_factory=list)  # punctuation, accents, raised marks
     evenness: float = 1.0  # the share of its letters that stand on the baseline
+    small: float = 0.0  # the height of its smaller letters
 
     def baseline(self, x: float) -> float:
         return self.intercept + self.slope * x
@@ -31,7 +32,19 @@ class Line:
     @property
     def looks_printed(self) -> bool:
         """Enough letters in good enough order that it is text, whether or not anything can read it."""
-        return len(self.letters) >= 5 and self.evenness >= 0.6 and self.x1 - self.x0 > 4 * self.size
+        count = len(self.letters)
+        orderly = self.evenness >= 0.6 and len(self.attached) < 1.5 * count
+        return count >= 5 and orderly and self.width > 4
+
+    @property
+    def detected(self) -> bool:
+        """It comes from PP-OCR's detector, which sees no letters."""
+        return not self.letters
+
+    @property
+    def width(self) -> float:
+        """In sizes."""
+        return (self.x1 - self.x0) / self.size
 
     def attach(self, blob: Blob) -> None:
         x0, top, x1, bottom = blob
@@ -43,7 +56,7 @@ class Line:
         self.attached.append(blob)
 
 
-def find_lines(blobs: Blobs, unit: float) -> tuple[list[Line], Boxes]:
+def find_lines(blobs: Blobs) -> tuple[list[Line], Boxes]:
     """The lines, and the small blobs that belong to none."""
     found = [fit(chain.tolist()) for chain in chains(blobs.letters, 1.2, 2.6)]
     lines = _without_fragments(sorted(found, key=lambda line: (-len(line.letters), -line.size)))
@@ -51,7 +64,7 @@ def find_lines(blobs: Blobs, unit: float) -> tuple[list[Line], Boxes]:
     for _ in range(2):  # the second round reaches the quotation mark after a full stop
         loose = _attach_small(lines, loose)
     lines = _joined(lines)
-    _size_short_lines(lines, unit)
+    _size_flat_lines(lines)
     return sorted(lines, key=lambda line: line.baseline(line.x0)), loose
 
 
@@ -68,11 +81,14 @@ def fit(letters: list[Blob]) -> Line:
     standing = [level for level in levels if level > levels[len(levels) // 2] - 0.36 * tallest]
     intercept = standing[int(0.3 * (len(standing) - 1))] if len(letters) > 4 else standing[0]
     heights = sorted(intercept + slope * x - blob[1] for x, blob in zip(xs, letters, strict=True))
-    size = max(3.0, heights[round(0.88 * (len(heights) - 1))])
+    # Most letters may be small ones, and in Cyrillic nearly all are.
+    small = heights[len(heights) // 3]
+    tall = [height for height in heights if 1.22 * small < height < 1.75 * small]
+    size = max(3.0, heights[round(0.88 * (len(heights) - 1))], tall[len(tall) // 2] if tall else 0)
     even = sum(abs(level - intercept) <= 0.13 * size + 0.5 for level in levels) / len(levels)
     above, below = min(heights[-1], 1.5 * size), min(levels[-1] - intercept, 0.5 * size)
     x0, x1 = letters[0][0], max(blob[2] for blob in letters)
-    return Line(x0, x1, intercept, slope, max(size, above / 1.2), above, below, letters, [], even)
+    return Line(x0, x1, intercept, slope, max(size, above / 1.2), above, below, letters, [], even, small)
 
 
 def _table(lines: list[Line]) -> np.ndarray:
@@ -85,7 +101,7 @@ def _without_fragments(candidates: list[Line]) -> list[Line]:
     x0, x1, intercept, slope, size = table.T
     free = np.zeros(len(candidates), np.bool_)
     # A few letters beside something larger yield to it, so long lines go first and then the large before the small.
-    order = sorted(range(len(table)), key=lambda i: (-max(3, len(candidates[i].letters)), -min(size[i], 1e9)))
+    order = sorted(range(len(table)), key=lambda i: (-max(3, len(candidates[i].letters)), -size[i]))
     for index in order:
         line = candidates[index]
         centre = (line.x0 + line.x1) / 2
@@ -153,12 +169,11 @@ def _joined(lines: list[Line]) -> list[Line]:
     return [line for line, kept in zip(lines, free.tolist(), strict=True) if kept]
 
 
-def _size_short_lines(lines: list[Line], unit: float) -> None:
-    """A word such as "or", alone on its line, has no tall letter to measure, and would be read as capitals."""
-    long = [line for line in lines if len(line.letters) >= 15]
-    if not long:
-        return
-    usual = median(line.size for line in long)
-    for line in lines:
-        if len(line.letters) < 15 and 0.6 * usual < line.size < 0.8 * usual:
-            line.size = usual
+def _size_flat_lines(lines: list[Line]) -> None:
+    """A line such as "or", with no tall letter to measure, would be read as capitals."""
+    mixed = [line for line in lines if len(line.letters) >= 10 and line.small < 0.85 * line.size]
+    if mixed:
+        size, small = median(line.size for line in mixed), median(line.small for line in mixed)
+        for line in lines:
+            if abs(line.size - small) <= 0.09 * small:
+                line.size = size

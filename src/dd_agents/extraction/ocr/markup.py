@@ -9,9 +9,10 @@ from dd_agents.extraction.ocr.lines import Blob, Line, fit
 from dd_agents.extraction.ocr.rows import Reader, Row, confidence, read_rows
 from dd_agents.extraction.ocr.rules import Stroke
 from dd_agents.extraction.ocr.sheet import Sheet
-from dd_agents.extraction.ocr.strips import Token, cut
+from dd_agents.extraction.ocr.strips import Strip, Token, cut
 
 _MARK = re.compile(r"\d{1,3}(,\d{1,2})*\)?|(\((\d{1,2}|[a-z])\),?)+|\[\d{1,2}\]")
+_SYMBOLS = frozenset("*™®'’‘“”\"")  # raised, and harmless in their line
 _ORDINAL = re.compile("st|nd|rd|th")
 
 
@@ -24,12 +25,14 @@ def lift_marks(sheet: Sheet, reader: Reader, careful: Reader) -> dict[Line, list
             sheet.ink[max(0, top - 1) : bottom + 1, x0 : x1 + 1] = 0
         lifted.setdefault(line, []).append(token)
 
-    found = [(strip.line, group) for strip in sheet.strips for group in _raised_groups(strip.line)]
+    found = [(strip.line, group) for strip in sheet.strips for group in _raised_groups(sheet, strip)]
     marks = read_rows(reader, [cut(sheet.ink, fit(group)) for _, group in found])
     for (line, group), mark in zip(found, marks, strict=True):
-        if careful is not reader and not (_mark_text(mark) and confidence(mark.tokens) > 0.8):
+        if not _SYMBOLS.isdisjoint(mark.text) and (len(group) == 1 or confidence(mark.tokens) > 0.6):
+            continue
+        if careful is not reader and not (_mark_text(mark) and confidence(mark.tokens) > 0.9):
             [mark] = read_rows(careful, [mark.strip])
-        if (text := _mark_text(mark)) and confidence(mark.tokens) > 0.4:
+        if (text := _mark_text(mark)) and confidence(mark.tokens) > 0.6:
             lift(line, group, Token(text, group[0][0], group[-1][2], confidence(mark.tokens), len(text), raised=True))
     for strip in sheet.strips:
         if bullet := _bullet(sheet, strip.line):
@@ -57,31 +60,40 @@ def put_back(row: Row, lifted: list[Token]) -> None:
             row.put([], [token])
 
 
-def _raised_groups(line: Line) -> list[list[Blob]]:
-    """Runs of blobs well above the baseline, and taller than a quotation mark."""
-    size = line.size
+def _raised_groups(sheet: Sheet, strip: Strip) -> list[list[Blob]]:
+    """Runs of blobs that are well above the baseline and taller than a quotation mark."""
+    line, size = strip.line, strip.line.size
     raised = sorted(
         blob
         for blob in line.letters + line.attached
-        if 0.24 * size < line.intercept + line.slope * blob[0] - blob[3] < 0.75 * size
-        and 0.36 * size < blob[3] - blob[1] < 0.95 * size
+        if 0.1 * size < line.intercept + line.slope * blob[0] - blob[3] < 0.75 * size
+        and 0.36 * size < blob[3] - blob[1] < 1.05 * size
     )
     groups: list[list[Blob]] = []
     for blob in raised:
-        middle = (blob[0] + blob[2]) / 2
-        if any(x0 < middle < x1 and bottom > blob[3] + 2 for x0, _, x1, bottom in line.letters + line.attached):
-            continue  # the upper part of a broken letter, of "%" or of "?"
         if groups and blob[0] - groups[-1][-1][2] < 0.35 * size:
             groups[-1].append(blob)
         else:
             groups.append([blob])
-    return [
-        group
-        for group in groups
-        if max(bottom - top for _, top, _, bottom in group) >= 0.53 * size
-        and line.baseline(group[0][0]) - min(blob[1] for blob in group) > 0.92 * size
-        and len(group) <= 9
+    return [group for group in groups if len(group) <= 9 and _stands_free(sheet, strip, group)]
+
+
+def _stands_free(sheet: Sheet, strip: Strip, group: list[Blob]) -> bool:
+    """Not the bowl of a broken P, the ring of "%" or an apostrophe, all of which can be read as digits."""
+    size = strip.line.size
+    x0, x1, baseline = group[0][0], max(blob[2] for blob in group), round(strip.line.baseline(group[0][0]))
+    top, bottom = min(blob[1] for blob in group), max(blob[3] for blob in group)
+    if bottom - top < 0.53 * size or baseline - top < 0.92 * size or baseline - min(b[3] for b in group) < 0.24 * size:
+        return False
+    faint = 0.22 * strip.contrast
+    below = sheet.ink[bottom + 1 : baseline + 1, x0 + 1 : x1 - 1]
+    before = sheet.ink[max(0, top) : bottom, max(0, x0 - 2) : x0].max(axis=0, initial=0)
+    after = sheet.ink[
+        max(0, round(baseline - 0.7 * size)) : round(baseline - 0.3 * size), x1 + 1 : x1 + int(0.3 * size)
     ]
+    opens_line = x0 <= strip.line.x0 + 1
+    touched = below.max(initial=0) > faint or (len(before) and before.min() > faint)
+    return not touched and (opens_line or after.max(initial=0) <= faint)
 
 
 def _bullet(sheet: Sheet, line: Line) -> Blob | None:

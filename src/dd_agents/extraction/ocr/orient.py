@@ -20,7 +20,7 @@ class Trial(NamedTuple):
     score: float
 
 
-def sample(strips: Sequence[Strip], count: int = 6, sizes: int = 14) -> list[Strip]:
+def sample(strips: Sequence[Strip], count: int = 4, sizes: int = 14) -> list[Strip]:
     """The starts of a few of the longest lines, spread down the page."""
     printed = [strip for strip in strips if strip.line.looks_printed] or strips
     longest = set(sorted(printed, key=lambda strip: -len(strip.line.letters))[: max(count, len(printed) // 2)])
@@ -32,7 +32,7 @@ def score(rows: Sequence[Row]) -> float:
     return sureness(rows, _HANDICAP)
 
 
-def trial(sheet: Sheet, readers: Sequence[Reader], count: int = 6) -> Trial:
+def trial(sheet: Sheet, readers: Sequence[Reader], count: int = 4) -> Trial:
     strips = sample(sheet.strips, count)
     readings = [(reader, read_rows(reader, strips)) for reader in readers]
     reader, rows = max(readings, key=lambda pair: sum(t.confidence * t.sure for row in pair[1] for t in row.tokens))
@@ -51,4 +51,6 @@ def trials(grey: Pixels, pose: Pose, readers: Sequence[Reader], count: int) -> l
 
 def best(made: Sequence[Trial]) -> Trial:
     """A page is turned only on real evidence: a lone 6 is not a 9."""
-    return max(made, key=lambda one: one.score + _UPRIGHT_BIAS * (one.sheet.pose.turns == 0))
+    highest = max(one.score for one in made)
+    bias = _UPRIGHT_BIAS if highest > 0.55 else 3 * _UPRIGHT_BIAS
+    return max(made, key=lambda one: one.score + bias * (one.sheet.pose.turns == 0))

@@ -42,6 +42,20 @@ def enlarged(small: Pixels, factor: int, shape: tuple[int, ...]) -> Pixels:
     ]
 
 
+def patches(marks: Pixels) -> NDArray[np.int32]:
+    """The left, top, width, height and area of each connected patch. Blank rows and margins are not searched."""
+    inked = marks.max(axis=1) > 0
+    rows = np.flatnonzero(inked | np.roll(inked, 1))
+    if not len(rows):
+        return np.zeros((0, 5), np.int32)
+    packed = marks[rows]
+    columns = np.flatnonzero(packed.max(axis=0))
+    stats = cv2.connectedComponentsWithStats(packed[:, columns[0] : columns[-1] + 1])[2][1:].astype(np.int32)
+    stats[:, 0] += columns[0]
+    stats[:, 1] = rows[stats[:, 1]]
+    return stats
+
+
 def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
     """The start and end of each run of true values, a row for each."""
     padded = np.zeros(len(flags) + 2, np.bool_)

@@ -19,7 +19,7 @@ from dd_agents.extraction.ocr.runtime import Session
 from dd_agents.extraction.ocr.strips import Framing, Strip
 
 _HEIGHT, _STEP = 48, 8
-NARROW = Framing(ascent=0.6, baseline=0.76, stretch=0.65, margin=0.08)
+NARROW = Framing(ascent=0.6, baseline=0.76, stretch=0.8, margin=0.08)
 WIDE = Framing(ascent=0.6, baseline=0.76, stretch=1.0, margin=0.08)
 _FIRST_EAST_ASIAN = "\u2e80"
 _DETECTION_UNIT = 8  # the height of a small letter that detection is run at
@@ -55,7 +55,7 @@ class PpOcrReader:
             framed = strip.framed(_HEIGHT, WIDE if again else NARROW, _STEP)
             outputs, alphabet = _alphabet(self.scripts)
             [[steps]] = _session("rec").run(x=_as_input(255 - framed.ink))
-            read.append(framed.placed(decode(steps[:, outputs], alphabet, 0), 0, len(steps), _STEP))
+            read.append(framed.placed(decode(steps[:, outputs], alphabet, 0), 0, _STEP))
         return read
 
 

@@ -3,46 +3,46 @@
 from statistics import median
 
 from dd_agents.extraction.ocr.lines import Line
-from dd_agents.extraction.ocr.pixels import Pixels
-from dd_agents.extraction.ocr.ppocr import detect_lines
-from dd_agents.extraction.ocr.rows import Reader, Row, confidence, read_rows, sureness
-from dd_agents.extraction.ocr.sheet import Sheet, take_apart
-from dd_agents.extraction.ocr.strips import cut
+from dd_agents.extraction.ocr.pose import Pose
+from dd_agents.extraction.ocr.rows import Row, confidence, sureness
+from dd_agents.extraction.ocr.sheet import Sheet
+from dd_agents.extraction.ocr.strips import Strip, cut
 
 _UNIT_OF_SIZE = 0.72
 _CLEAN = 0.9
 
 
-def remeasured(grey: Pixels, sheet: Sheet) -> tuple[Sheet, list[Line]]:
-    """The lines that PP-OCR sees, and the sheet that they are on: a new one if broken letters had been taken for tiny."""
-    lines = detect_lines(sheet.grey, sheet.unit)
+def remeasured(sheet: Sheet, lines: list[Line]) -> Pose | None:
+    """A better pose, when the detected lines show that broken letters were taken for tiny ones."""
     if len(lines) >= 3 and (unit := _UNIT_OF_SIZE * median(line.size for line in lines)) > 1.6 * sheet.unit:
-        sheet = take_apart(grey, sheet.pose._replace(units=(unit / sheet.scale,) * 2))
-        lines = detect_lines(sheet.grey, sheet.unit)
-    return sheet, lines
+        return sheet.pose._replace(units=(unit / sheet.scale, unit / sheet.scale))
+    return None
 
 
-def read_detected(sheet: Sheet, lines: list[Line], rows: list[Row], careful: Reader) -> list[Row]:
-    """Read the detected lines, except those that `rows` already has cleanly."""
-    clean = [row for row in rows if confidence(row.tokens) >= _CLEAN]
-    unread, replaced = [], set()
-    for line in lines:
-        inside = [row for row in rows if _overlap(line, row.strip.line) > 0]
-        covered = sum(_overlap(line, row.strip.line) for row in inside)
-        if covered < line.x1 - line.x0 - 1.6 * line.size or any(row not in clean for row in inside) or not inside:
-            unread.append(line)
-            replaced.update(inside)
-    # A line that is replaced in part is replaced whole, or the rest of it would be lost.
-    unread += [n for n in lines if n not in unread and any(_overlap(n, row.strip.line) > 0 for row in replaced)]
-    ink = sheet.unlifted_ink()
-    read = read_rows(careful, [cut(ink, line) for line in unread], again=True)
+def share_out(sheet: Sheet, lines: list[Line], rows: list[Row]) -> tuple[list[Row], list[Strip]]:
+    """The rows worth keeping, and the detected lines that they do not already hold cleanly."""
+    clean = {row for row in rows if confidence(row.tokens) >= _CLEAN}
+    inside = {line: {row for row in rows if _overlap(line, row.strip.line)} for line in lines}
+    unread = {
+        line
+        for line, own in inside.items()
+        if not own or own - clean or sum(_overlap(line, r.strip.line) for r in own) < (line.width - 1.6) * line.size
+    }
+    replaced: set[Row] = set()
+    # A row that is replaced in part is replaced whole, or the rest of it would be lost.
+    while more := {row for line in unread for row in inside[line]} - replaced:
+        replaced |= more
+        unread |= {line for line, own in inside.items() if own & more}
+    seen = {row for own in inside.values() for row in own}
+    on_text = len(lines) >= 3  # the detector misses a lone digit in a table, and rightly ignores a photograph
     kept = [
         row
         for row in rows
-        if not any(_overlap(line, row.strip.line) > 0 for line in unread)
-        and (row in clean or (row.strip.line.looks_printed and sureness([row]) > 0.7))
+        if row not in replaced
+        and (row in seen or (on_text and row in clean) or (row.strip.line.looks_printed and sureness([row]) > 0.7))
     ]
-    return sorted(kept + read, key=lambda row: row.strip.line.baseline(row.strip.line.x0))
+    ink = sheet.unlifted_ink()
+    return kept, [cut(ink, line) for line in lines if line in unread]
 
 
 def _overlap(detected: Line, own: Line) -> float:

@@ -48,7 +48,7 @@ def sureness(rows: Iterable[Row], handicap: int = 0) -> float:
     sure, total = 0, float(handicap)
     for row in rows:
         sure += sum(token.sure for token in row.tokens)
-        total += max(row.length, 0.6 * int(row.strip.inked.sum()) / row.strip.line.size)
+        total += max(row.length, 0.6 * row.strip.inked_width)
     return sure / total if total else 0.0
 
 

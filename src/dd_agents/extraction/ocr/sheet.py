@@ -40,6 +40,6 @@ def take_apart(source: Pixels, pose: Pose) -> Sheet:
     across, down = lift_rules(ink, marks, unit)
     blobs = find_blobs(marks, unit)
     small, dashed = lift_leaders(ink, marks, blobs.small, unit)
-    lines, loose = find_lines(blobs._replace(small=small), unit)
+    lines, loose = find_lines(blobs._replace(small=small))
     strips = [cut(ink, line) for line in lines]
     return Sheet(pose, grey, ink, unit, scale, to_source, strips, across, down, dashed, loose)

@@ -29,10 +29,10 @@ class Framed(NamedTuple):
     origin: float  # the strip's x at the left edge
     pixel: float  # the strip's pixels in one of these
 
-    def placed(self, characters: list[Character], start: int, end: int, step: int) -> list[Character]:
-        """The characters seen from step `start` to step `end`, in the strip's own pixels."""
+    def placed(self, characters: list[Character], start: int, step: int) -> list[Character]:
+        """Characters seen in a line that began at step `start`, in the strip's own pixels."""
         origin, scale = self.origin - start * step * self.pixel, step * self.pixel
-        return [Character(text, origin + x * scale, chance) for text, x, chance in characters if start <= x < end]
+        return [Character(text, origin + x * scale, chance) for text, x, chance in characters]
 
 
 @dataclass(slots=True)
@@ -45,6 +45,7 @@ class Token:
     confidence: float  # that of its least likely character
     sure: int  # how many of its characters are sure
     raised: bool = False
+    lacks_point: bool = False  # its ink shows a decimal point that its text does not
 
 
 @dataclass(eq=False)
@@ -56,6 +57,11 @@ class Strip:
     inked: NDArray[np.bool_]  # for each column
     contrast: int
     breaks: tuple[float, ...] = ()  # page xs at which a word must end
+
+    @property
+    def inked_width(self) -> float:
+        """In sizes. Latin print has about 1.6 characters to one."""
+        return np.count_nonzero(self.inked) / self.line.size
 
     def framed(self, height: int, framing: Framing, multiple: int) -> Framed:
         rows, columns = self.ink.shape
