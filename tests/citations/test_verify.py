@@ -50,12 +50,17 @@ def verifies(source, quote):
         ("the Seller's heirs", "the Seller"),
         ("Fee – 500 a year", "500 a year"),
         ("the fee.¹ It is due", "the fee. It is due"),
+        ("Sales of 500⁽¹⁾ in all", "Sales of 500 in all"),
         (["a fee of $500¹ is due", aside("1 Net of tax.", "note")], "a fee of $500 is due"),
         (["a fee of $500¹ is due", aside("1 Net of tax.", "note")], "$500"),
         ("a fee of $500¹ is due", "a fee of $500[^1] is due"),
         (["It covers:", "• 500 units", "• spares"], "It covers: - 500 units - spares"),
         (["1. Term", "One year."], "## 1. Term\n\nOne year."),
         (["The fee is", "[***]"], "The fee is [***]"),
+        ("Fees " + "[***]\t" * 90 + "end", "Fees " + "[***] " * 80),
+        ("W I T N E S S E T H: that", "Witnesseth: that"),
+        ("in lieu of it", "in l ieu of it"),
+        (["in these areas:", Block("(a) Europe", "list_item")], "these areas: Europe"),
         ("wait... and see", "wait… and see"),
         ("It shall pay now.", "... shall pay ..."),
     ],
@@ -74,6 +79,8 @@ def test_typography_is_forgiven(source, quote):
         ("the therapist said", "the the rapist said"),
         ("the rapist said", "therapist said"),
         ("may re-sign", "may resign"),
+        ("a typical case", "atypical case"),
+        ("it is notable", "it is not able"),
         ("may resign", "may re-sign"),
         ("the Sellers' rights", "the Seller's rights"),
         ("we'll pay", "well pay"),
@@ -113,6 +120,8 @@ def test_typography_is_forgiven(source, quote):
         ("about 10⁶ units", "about 106 units"),
         (["of 500 m² in all", aside("2 A note.", "note")], "of 500 m in all"),
         ("pay 1½ times", "pay 1 times"),
+        ("Insured: ○ Yes ● No", "Insured: ● Yes ○ No"),
+        (["☐ Yes", "☒ No"], "☒ Yes"),
         ("pay 1½ times", "pay 11/2 times"),
     ],
 )
@@ -211,6 +220,24 @@ def test_a_header_or_note_cannot_be_worked_into_a_sentence(quote):
     assert not verify_quote(ACROSS, quote)["found"]
 
 
+def test_single_lines_side_by_side_may_be_read_across_but_columns_of_prose_may_not():
+    def printed(text, left, *tops):
+        spans = [Span(0, len(text), (left, top, left + 100, top + 10)) for top in tops]
+        return Block(text, box=(left, tops[0], left + 100, tops[-1] + 10), spans=spans)
+
+    left = [printed("SELLER", 50, 100), printed("By: A", 50, 130)]
+    assert verifies([*left, printed("BUYER", 300, 100)], "SELLER BUYER")
+    assert not verifies([*left, printed("BUYER", 300, 115)], "SELLER BUYER")
+    assert not verifies([*left, printed("shall pay", 300, 100, 112)], "SELLER shall pay")
+
+
+def test_an_items_letter_may_be_left_out_but_not_changed():
+    item = Block("(b) applies", "list_item")
+    assert verify_quote(document(["If so:", item]), "If so: applies")["matched_text"] == "If so:\n(b) applies"
+    assert not verifies(["If so:", item], "If so: (a) applies")
+    assert not verifies(["Only clause 4", item], "Only clause 4 applies")
+
+
 def test_a_word_may_be_broken_over_a_page_end():
     broken = document(["on termi-", aside("7")], "nation of it")
     assert verify_quote(broken, "on termination of it")["found"]
@@ -303,6 +330,8 @@ def test_a_quote_that_stops_short_of_a_negation_carries_a_warning():
         ("Buyer may pay $1,500 within thirty days of the invoice date", [("may", "shall")]),
         ("shall pay $1,500 within days", [("", "thirty")]),
         ("within thirty months", [("months", "days")]),
+        ("pay $1,500 with- in thirty days of the order date", [("order", "invoice")]),
+        ("pay $1,500, within thirty days.", [("$1,500,", "$1,500"), ("days.", "days")]),
         ("500", [("500", "$1,500")]),
     ],
 )

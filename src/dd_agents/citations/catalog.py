@@ -10,8 +10,6 @@ from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR, Document
 from dd_agents.room.store import Store, decode_document
 
-_MOST_RANGES = 64
-
 
 class Entry:
     def __init__(self, path: str, status: str, record: bytes, ids: range) -> None:
@@ -36,23 +34,11 @@ class Scope:
 
     @cached_property
     def mask(self) -> bytes:
-        """A byte for each page id from 0, which is 1 for those in scope. SQLite tests it faster than any join."""
+        """A byte for each page id from 0, which is 1 for those in scope."""
         mask = bytearray(self._runs[-1].stop if self._runs else 0)
         for ids in self._runs:
             mask[ids.start : ids.stop] = b"\x01" * len(ids)
         return bytes(mask)
-
-    @cached_property
-    def ranges(self) -> list[tuple[int, int]]:
-        """A few stretches of ids that together hold the scope, and leave out the widest holes."""
-        runs = self._runs
-        if not runs:
-            return []
-        holes = sorted(
-            ((runs[index].start - runs[index - 1].stop, index) for index in range(1, len(runs))), reverse=True
-        )
-        cuts = sorted(index for width, index in holes[: _MOST_RANGES - 1] if width > 100)
-        return [(runs[low].start, runs[high - 1][-1]) for low, high in zip([0, *cuts], [*cuts, len(runs)], strict=True)]
 
     @cached_property
     def gaps(self) -> list[GapNote]:

@@ -19,8 +19,10 @@ def parse_citations(text: str, name: str) -> list[Citation]:
         start = position
         try:
             value, position = decoder.raw_decode(text, position)
-            is_array = isinstance(value, list)
-            found = msgspec.convert(value, list[Citation] if is_array else Citation, strict=False)
+            if isinstance(value, list):
+                citations += msgspec.convert(value, list[Citation], strict=False)
+            else:
+                citations.append(msgspec.convert(value, Citation, strict=False))
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             is_syntax = isinstance(error, json.JSONDecodeError)
             line = text.count("\n", 0, start) + 1
@@ -28,7 +30,6 @@ def parse_citations(text: str, name: str) -> list[Citation]:
                 f"{name}, line {line}: {'not JSON: ' if is_syntax else ''}{error}. "
                 'Write each line as {"source_path": "...", "exact_quote": "..."}'
             ) from None
-        citations += found if is_array else [found]
     if not citations:
         raise UsageError(f"{name} holds no citations")
     return citations

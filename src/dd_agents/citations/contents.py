@@ -74,7 +74,7 @@ def tables(shelf: Shelf, path: str, number: int | None, offset: int) -> Tables:
     for page, index in found:
         table = page.tables[index]
         first = max(0, offset - position)
-        rows = []
+        rows: list[list[str | None]] = []
         for row in _rows(table, first):
             room -= len(msgspec.json.encode(row)) * (2 if table.exact_values else 1)
             if room < 0 and (rows or parts):

@@ -23,7 +23,7 @@ _BONDS = [
         rf"(?i:\bnon ?-\s*){_W}|(?i:\band/or\b)",
         rf"{_W}(?<!\b(?i:l|d|qu))'(?![sS]\b){_W}|(?<={_W})'[sS]\b",  # `Seller` may be taken from `Seller's`
         r"\d[.,:/·٫٬]\d|(?<![\p{L}.])\.\d",
-        r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)|\d \d/\d",
+        r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)|\b\d\d? \d/\d\d?\b(?!/)",
         rf"(?:(?<![\w)\]%-])-|(?<=\t)- |[−<>≤≥±] ?|~){_CURRENCY}\.?\d",
         r"(?<=[.,]\d{1,2})\d-(?!\S)",  # a ledger's trailing minus
         rf"\d ?[%‰¼½¾⅓⅔⅛⅜⅝⅞]|\d[ \n]{_SCALE}|[\d{_NUMERALS}]{_NUMERALS}",

@@ -78,22 +78,27 @@ def literal_pattern(query: str, case_sensitive: bool) -> re.Pattern[str] | None:
     if len(simple) > 2 and simple[0] == simple[-1] == '"':
         simple = simple[1:-1].strip()
     parts = list(_QUERY_PART.finditer(simple))
-    patterns = []
-    for index, part in enumerate(parts):
-        inner = 0 < index < len(parts) - 1
-        if part.lastgroup in ("number", "digits"):
-            digits = re.sub(r"\D", "", part[0])
-            spelled = _SEPARATOR.join(f"{int(digits):,}".split(",")) if part.lastgroup == "number" else digits
-            patterns.append(rf"(?<!\d){spelled}(?!\d)")
-        elif part.lastgroup == "word":
-            patterns.append(_letters(part[0]))
-        elif part.lastgroup == "space" and inner:
-            patterns.append(r"[\s•-]*" if "-" in part[0] else r"[\s•-]+")
-        elif part.lastgroup == "quote":
-            patterns.append("['\"]")
-        else:
-            patterns.append(re.escape(part[0]) + (r"\s?" if index < len(parts) - 1 and not part[0].isspace() else ""))
-    return re.compile("".join(patterns), 0 if case_sensitive else re.IGNORECASE) if simple.strip() else None
+    pattern = "".join(_part_pattern(part, index > 0, index < len(parts) - 1) for index, part in enumerate(parts))
+    return re.compile(pattern, 0 if case_sensitive else re.IGNORECASE) if simple.strip() else None
+
+
+def _part_pattern(part: re.Match[str], follows: bool, leads: bool) -> str:
+    text = part[0]
+    match part.lastgroup:
+        case "number":
+            groups = f"{int(re.sub('[^0-9]', '', text)):,}".split(",")
+            return rf"(?<!\d){_SEPARATOR.join(groups)}(?!\d)"
+        case "digits":
+            return rf"(?<!\d){text}(?!\d)"
+        case "word":
+            return _letters(text)
+        case "space" if follows and leads:
+            return r"[\s•-]*" if "-" in text else r"[\s•-]+"
+        case "space":  # at either end, a dash is what is sought
+            return r"\s*" * follows + "-+" * ("-" in text) + r"\s*" * leads
+        case "quote":
+            return "['\"]"
+    return re.escape(text) + r"\s?" * leads
 
 
 @lru_cache(maxsize=256)

@@ -58,7 +58,7 @@ _DASHES = re.compile("[-−]+")
 _SEPARATOR = re.compile(r"""[\s"•]|\.{5}""")
 _YEAR = re.compile(r"(?:19|20)\d\d\b")
 _OPENING_QUOTE = re.compile(r"""(?<!\w)['"]\S""")
-_RAISED = re.compile(rf"[{SUPERSCRIPTS}]+")
+_RAISED = re.compile(rf"\([{SUPERSCRIPTS}]+\)|[{SUPERSCRIPTS}]+(?:,[{SUPERSCRIPTS}]+)*")
 _SQUARED_UNIT = re.compile(r"(?<![^\W\d])(?:[kcm]?m|ft|yd|in)$")
 _UNSPACED = regex.compile(UNSPACED)
 
@@ -77,6 +77,9 @@ def plain(text: str) -> str:
 
 
 def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool = False) -> bool:
+    # A form's ● and ○ say which answer was chosen, so a quote may leave a bullet out but not change it.
+    if any(mark != "•" and plain(mark) == "•" and mark not in source for mark in quoted):
+        return False
     quoted, source = plain(quoted), plain(source)
     if quoted == source:
         return True
@@ -97,7 +100,7 @@ def without_footnote_marks(gap: str, setting: Setting) -> str:
     """A quote may leave out a footnote mark, but not a power: `m²`, or `10⁶` where there is no note 6."""
 
     def keep_power(raised: re.Match[str]) -> str:
-        if raised.start() == 0:
+        if raised.start() == 0 and raised[0][0] != "(":
             if _SQUARED_UNIT.search(setting.before):
                 return raised[0]
             if setting.before[-1:].isdigit() and raised[0] not in setting.footnotes:

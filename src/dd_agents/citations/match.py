@@ -1,13 +1,14 @@
 """Deciding whether a passage is the quote."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from dd_agents.citations.edges import REACH, cuts
 from dd_agents.citations.marks import SOFT_HYPHEN, Setting, plain, same_marks
-from dd_agents.citations.paths import ASIDES, Path, find_paths
+from dd_agents.citations.paths import ASIDES, Path, find_paths, item_letter
 from dd_agents.citations.places import sheet_rows
 from dd_agents.citations.quote import Piece
 from dd_agents.citations.source import Segment, Source
@@ -18,7 +19,10 @@ MAX_OMITTED_LETTERS = 10_000  # about four pages; with no limit, any sentence co
 Fault = Literal["cut", "marks", "layers", "deleted"]
 
 _ENDS_SENTENCE = re.compile(r"""[.!?。]['")\]\s]*$""")
-_LONGEST_EDGE = 200
+_LETTER_SPACING = re.compile(
+    r"\s[b-hj-np-tv-xz] [a-z].|.[a-z] [b-hj-np-tv-xz][\s.,:;]|\s[A-Z] [A-Z][\s.,:;]", re.DOTALL
+)
+_EDGE_SLACK = 12  # marks that only one side has, such as quote marks and emphasis
 
 
 class Match(NamedTuple):
@@ -78,9 +82,9 @@ class Matcher:
         if start is None or end is None:
             return "cut"
         segments = _trim([source.whole(block) for block in path.blocks], start, end)
-        lead, trail = source.before(segments[0], _LONGEST_EDGE), source.after(segments[-1], _LONGEST_EDGE)
-        before, after = source.text(lead), source.text(trail)
-        text = "\n".join([self._with_line_ends(segment) for segment in segments])
+        before = source.text(source.before(segments[0], 2 * (REACH + len(piece.head))))
+        after = source.text(source.after(segments[-1], 2 * (REACH + len(piece.tail))))
+        text = "\n".join([self._with_line_ends(self._as_quoted(segment, path)) for segment in segments])
         footnotes = source.footnotes(first, last)
         head = _head_length(piece.head, before, Setting("", text[:REACH], footnotes))
         tail = _tail_length(piece.tail, after, Setting((before + text)[-REACH:], "", footnotes))
@@ -106,6 +110,10 @@ class Matcher:
             inner, *outer = self.source.after(segments[-1], tail)
             segments = [*segments[:-1], segments[-1]._replace(end=inner.end), *outer]
         return segments
+
+    def _as_quoted(self, segment: Segment, path: Path) -> Segment:
+        letter = item_letter(self.source.blocks[segment.block]) if segment.block in path.unlettered else None
+        return segment._replace(start=letter.end()) if letter else segment
 
     def _with_line_ends(self, segment: Segment) -> str:
         """The segment's text, with a soft hyphen wherever a line ended within a word."""
@@ -159,10 +167,20 @@ def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str]) -> boo
             start = end = _inside(words, offset)
         quoted = piece.gaps.get(offset, "")
         if quoted != text[start:end]:
+            if not quoted and _is_letter_spacing(text, start, end):
+                continue
+            if start == end and _is_letter_spacing(piece.text, *piece.spans[offset]):
+                continue
             left = (before + text[:start])[-REACH:] if start < REACH else text[start - REACH : start]
             if not same_marks(quoted, text[start:end], Setting(left, text[end : end + REACH], footnotes)):
                 return False
     return True
+
+
+def _is_letter_spacing(text: str, start: int, end: int) -> bool:
+    """Whether this gap is a space beside a letter that cannot be a word: `W H E R E A S`, or `w ith`."""
+    around = text[max(0, start - 2) : start].rjust(2) + text[start:end] + text[end : end + 2].ljust(2)
+    return bool(_LETTER_SPACING.fullmatch(around))
 
 
 def _inside(words: Words, offset: int) -> int:
@@ -181,7 +199,7 @@ def _head_length(quoted: str, before: str, setting: Setting) -> int | None:
     starts_line = "\n" in gap or not spans
     fitting = [
         length
-        for length in range(len(gap) + 1)
+        for length in _likely_lengths(quoted, gap[::-1])
         if same_marks(quoted, gap[len(gap) - length :], setting, starts_line=starts_line)
     ]
     return min(fitting, key=lambda length: _misfit(quoted, gap[len(gap) - length :]), default=None)
@@ -192,10 +210,17 @@ def _tail_length(quoted: str, after: str, setting: Setting) -> int | None:
         return 0
     spans = Words(after).spans
     gap = after[: spans[0][0]] if spans else after
-    fitting = [length for length in range(len(gap) + 1) if same_marks(quoted, gap[:length], setting)]
+    fitting = [length for length in _likely_lengths(quoted, gap) if same_marks(quoted, gap[:length], setting)]
     return min(fitting, key=lambda length: _misfit(quoted, gap[:length]), default=None)
 
 
-def _misfit(quoted: str, source: str) -> tuple[bool, int]:
-    """Of the stretches that fit, the best is as long as the quote's own and keeps to the line."""
-    return "\n" in source and "\n" not in quoted, abs(len("".join(quoted.split())) - len("".join(source.split())))
+def _likely_lengths(quoted: str, gap: str) -> list[int]:
+    wanted = len("".join(plain(quoted).split()))
+    ends = [0, *(index for index, mark in enumerate(gap, 1) if plain(mark).strip())]
+    return sorted({*ends[:_EDGE_SLACK], *ends[max(0, wanted - _EDGE_SLACK) : wanted + _EDGE_SLACK]})
+
+
+def _misfit(quoted: str, source: str) -> int:
+    """Of the stretches that fit, the best has just the quote's own marks."""
+    ours, theirs = (Counter("".join(plain(text).replace("'", '"').split())) for text in (quoted, source))
+    return (ours - theirs).total() + (theirs - ours).total()

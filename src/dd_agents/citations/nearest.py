@@ -25,6 +25,7 @@ _LONGEST_SCAN = 2_000_000  # letters
 
 _TOKEN = regex.compile(rf"{UNSPACED}|[^\s|{UNSPACED}]+", regex.V1)
 _TYPOGRAPHY = str.maketrans("", "", f"'\"*_#•\\{SOFT_HYPHEN}{OPTIONAL_SPACE}")
+_LINE_END = regex.compile(r"(?<=\p{L})-\s+(?=\p{L})")
 _PUNCTUATION = ".,;:"
 
 
@@ -53,11 +54,13 @@ def find_nearest(source: Source, piece: Piece) -> Resemblance | None:
         )
         for start, end, low, high in changes
     ]
-    if differences and changes[-1][1] == len(ours):  # a quote need not take the punctuation that follows it
-        ending = differences[-1]
-        if _key(ending["quote"]) == _key(ending["source"]).rstrip(_PUNCTUATION):
-            differences.pop()
-    return Resemblance(_joined(tokens[first:last]), differences)
+    return Resemblance(_joined(tokens[first:last]), [one for one in differences if not _is_wrapping(one)])
+
+
+def _is_wrapping(difference: Difference) -> bool:
+    """Whether the two sides are one word, broken at a line end on one of them."""
+    quote, source = _key(difference["quote"]), _key(difference["source"])
+    return any(_LINE_END.sub(joint, quote) == _LINE_END.sub(joint, source) for joint in ("", "-"))
 
 
 def _window(source: Source, wanted: str) -> list[Segment]:
@@ -96,7 +99,8 @@ def _likeliest_start(wanted: str, letters: str) -> int | None:
 
 def _align(ours: list[str], theirs: list[str]) -> tuple[int, int, list[tuple[int, int, int, int]]]:
     """The stretch of their words that stands for ours, and the spans of both that differ."""
-    runs = [run for run in SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks() if run.size]
+    our_words, their_words = ([key.rstrip(_PUNCTUATION) for key in keys] for keys in (ours, theirs))
+    runs = SequenceMatcher(None, our_words, their_words, autojunk=False).get_matching_blocks()[:-1]
     # A common word may match far from the passage.
     while len(runs) > 1 and runs[0].size < 3 and runs[0].size <= runs[1].size and _drift(*runs[:2]) > 3:
         del runs[0]
@@ -114,6 +118,10 @@ def _align(ours: list[str], theirs: list[str]) -> tuple[int, int, list[tuple[int
             start, low = start + 1, low + 1
         if start < end or low < high:
             changes.append((start, end, low, high))
+        for own, other in zip(range(end, end + size), range(high, high + size), strict=True):
+            # A quote need not take the punctuation that follows it.
+            if ours[own] != theirs[other] and (own < len(ours) - 1 or ours[own] != our_words[own]):
+                changes.append((own, own + 1, other, other + 1))
         start, low = end + size, high + size
     return first, last, changes
 

@@ -1,20 +1,24 @@
 """The runs of blocks whose letters and digits are those of a quote."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from dd_agents.citations.source import Source
-from dd_agents.model import Layer
+from dd_agents.model import Block, Box, Layer
 
 # Printed on the page, so a copy of the page may hold them in mid-sentence.
 ASIDES: tuple[Layer, ...] = ("furniture", "note", "form")
 _ANCHOR_LENGTH = 12
+_ITEM_LETTER = re.compile(r"\(([a-z]|[ivx]{2,5})\)\s+(?=\w)")
+_ENDS_CLAUSE = re.compile(r"(?:[.:;]|[,;] (?:and|or))$")
 
 
 class Path(NamedTuple):
     blocks: list[int]
     start: int  # in the first block's skeleton
     end: int  # in the last one's
+    unlettered: tuple[int, ...] = ()  # list items whose `(a)` the quote leaves out
     one_text: bool = True  # False when it only follows the blocks as they are listed, whatever their layers
 
 
@@ -28,10 +32,9 @@ def find_paths(source: Source, wanted: str, start: int, end: int) -> Iterator[Pa
             yield Path([block], offset, offset + len(wanted))
         elif wanted.startswith(opening):
             rest = wanted[len(opening) :]
-            if found := _through_text(source, block, rest):
-                yield Path([block, *found[0]], offset, found[1])
-            elif found := _as_listed(source, block, rest):
-                yield Path([block, *found[0]], offset, found[1], one_text=False)
+            opened = Path([block], offset, 0)
+            if found := _through_text(source, opened, rest) or _as_listed(source, opened, rest):
+                yield found
 
 
 def _openings(source: Source, wanted: str, start: int, end: int) -> list[int]:
@@ -52,27 +55,71 @@ def positions_of(wanted: str, text: str, start: int = 0, end: int | None = None)
         start += 1
 
 
-def _through_text(source: Source, block: int, rest: str) -> tuple[list[int], int] | None:
+def _through_text(source: Source, opened: Path, rest: str) -> Path | None:
     """Follow one text, taking in any whole asides that the quote has at a break."""
-    stack: list[tuple[int, int, list[int]]] = [(block, 0, [])]
+    stack = [(opened.blocks[0], 0, opened)]
     tried = set()
     while stack:
-        block, done, taken = stack.pop()
-        following = source.neighbour(block, 1)
-        if following is None or (block, done) in tried:
+        block, done, path = stack.pop()
+        if (block, done) in tried:
             continue
         tried.add((block, done))
-        for aside in _asides(source, block, following):
+        below = source.neighbour(block, 1)
+        for aside in _asides(source, block, below) if below is not None else ():
             letters = source.skeletons[aside]
-            if letters and rest.startswith(letters, done) and aside not in taken and done + len(letters) < len(rest):
-                stack.append((block, done + len(letters), [*taken, aside]))
-        letters = source.skeletons[following]
-        if len(letters) >= len(rest) - done:
-            if letters.startswith(rest[done:]):
-                return [*taken, following], len(rest) - done
-        elif rest.startswith(letters, done):
-            stack.append((following, done + len(letters), [*taken, following]))
+            if aside not in path.blocks and 0 < len(letters) < len(rest) - done and rest.startswith(letters, done):
+                stack.append((block, done + len(letters), path._replace(blocks=[*path.blocks, aside])))
+        for following, skipped in _entrances(source, block, below):
+            letters = source.skeletons[following][skipped:]
+            ends = letters.startswith(rest[done:])
+            if ends or rest.startswith(letters, done):
+                unlettered = (*path.unlettered, following) if skipped else path.unlettered
+                longer = Path([*path.blocks, following], path.start, skipped + len(rest) - done, unlettered)
+                if ends:
+                    return longer
+                stack.append((following, done + len(letters), longer))
     return None
+
+
+def _entrances(source: Source, block: int, below: int | None) -> Iterator[tuple[int, int]]:
+    """The blocks that may come next, each with the letters at its start that are passed over."""
+    if below is not None:
+        yield below, 0
+        # Like a bullet, an item's letter is layout. After an unfinished clause it may be a wrapped cross-reference.
+        letter = item_letter(source.blocks[below])
+        if letter and _ENDS_CLAUSE.search(source.blocks[block].text[-8:]):
+            yield below, len(letter[1])
+    if (beside := _beside(source, block)) is not None and beside != below:
+        yield beside, 0
+
+
+def item_letter(block: Block) -> re.Match[str] | None:
+    return _ITEM_LETTER.match(block.text) if block.kind == "list_item" else None
+
+
+def _beside(source: Source, block: int) -> int | None:
+    """The next block to the right, where each is a single line and they share it.
+
+    Signature blocks, and labels with their values, are listed column by column, but a reader may as well read across.
+    """
+    if source.layers[block] != "body" or not (own := _only_line(source.blocks[block])):
+        return None
+    number = source.pages[block].number
+    on_line = [
+        (box[0], other)
+        for other in source.on_pages(number, number)
+        if source.layers[other] == "body"
+        and (box := source.blocks[other].box)
+        and box[0] >= own[2]
+        and box[1] < (own[1] + own[3]) / 2 < box[3]
+    ]
+    nearest = min(on_line)[1] if on_line else block
+    return nearest if nearest > block and _only_line(source.blocks[nearest]) else None
+
+
+def _only_line(block: Block) -> Box | None:
+    spans = block.spans
+    return block.box if spans and (spans[-1].box[1] + spans[-1].box[3]) / 2 < spans[0].box[3] else None
 
 
 def _asides(source: Source, block: int, following: int) -> list[int]:
@@ -84,17 +131,17 @@ def _asides(source: Source, block: int, following: int) -> list[int]:
     return [other for other in nearby if source.layers[other] in ASIDES]
 
 
-def _as_listed(source: Source, block: int, rest: str) -> tuple[list[int], int] | None:
-    taken: list[int] = []
-    for following in range(block + 1, len(source.blocks)):
+def _as_listed(source: Source, opened: Path, rest: str) -> Path | None:
+    taken = list(opened.blocks)
+    for following in range(taken[0] + 1, len(source.blocks)):
         if source.layers[following] == "deleted":
             continue
-        if source.unread_between(taken[-1] if taken else block, following):
+        if source.unread_between(taken[-1], following):
             break
         taken.append(following)
         letters = source.skeletons[following]
         if letters.startswith(rest):
-            return taken, len(rest)
+            return Path(taken, opened.start, len(rest), one_text=False)
         if not rest.startswith(letters):
             break
         rest = rest[len(letters) :]

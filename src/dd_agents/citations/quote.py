@@ -36,7 +36,8 @@ class Piece:
         self.text = text = _SHEET_ROW.sub("", text) if numbered_rows else text
         self.skeleton = skeleton(text)
         words = Words(text)
-        self.gaps = {offset: text[start:end] for offset, (start, end) in words.gaps().items()}
+        self.spans = words.gaps()
+        self.gaps = {offset: text[start:end] for offset, (start, end) in self.spans.items()}
         self.head = text[: words.spans[0][0]].lstrip() if words.spans else ""
         self.tail = text[words.spans[-1][1] :].rstrip() if words.spans else ""
 

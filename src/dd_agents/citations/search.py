@@ -16,7 +16,7 @@ from dd_agents.citations.answers import (
 )
 from dd_agents.citations.catalog import Scope
 from dd_agents.citations.locate import best_place, literal_pattern, snippet
-from dd_agents.citations.query import Phrase, Query, check_length, parse, phrase_of
+from dd_agents.citations.query import Query, check_length, parse, phrase_of
 from dd_agents.citations.ranking import MOST_RANKED, matching, rank
 from dd_agents.citations.shelf import Shelf
 from dd_agents.citations.source import Segment, Source
@@ -27,15 +27,13 @@ _GAPS_SHOWN = 10
 _COPIES_SHOWN = 5
 _MOST_COUNTED = 10_000
 _OTHERS_CHECKED = 3
+_NO_WORDS = "The query has no word or number. search_in_file also finds symbols."
 
 
 def search_room(shelf: Shelf, text: str, path: str | None, limit: int, offset: int) -> SearchResults:
     query, scope = parse(text), shelf.catalog.scope(path)
-    if not query.alternatives:
-        ranked, note = list[int](), "The query has no word or number. search_in_file also finds symbols."
-    else:
-        ranked, overflows = rank(shelf.store.connection, query, scope, offset + limit + 1)
-        note = _room_note(scope, bool(ranked), overflows)
+    ranked, overflows = rank(shelf.store.connection, query, scope, offset + limit + 1)
+    note = _room_note(scope, bool(ranked), overflows) if query.alternatives else _NO_WORDS
     hits = (_hit(shelf, scope, page_id, query) for page_id in ranked[offset : offset + limit])
     return SearchResults(
         query=text,
@@ -77,11 +75,11 @@ def search_file(shelf: Shelf, path: str, text: str, case_sensitive: bool, limit:
 def find_elsewhere(shelf: Shelf, quote: str) -> list[Occurrence]:
     """The first few documents in which the quote does verify."""
     words = quote.split()
-    # Either end may be on another page.
-    ends = filter(None, (phrase_of(" ".join(part)) for part in (words[:8], words[-8:])))
+    length = min(8, max(3, len(words) // 2))  # either end may be on another page
+    ends = filter(None, (phrase_of(" ".join(part)) for part in (words[:length], words[-length:])))
     scope = shelf.catalog.scope(None)
-    expression = " OR ".join(Phrase(end.spellings).expression for end in ends)
-    pages = matching(shelf.store.connection, expression, scope.ranges, scope.mask, 20) if expression else []
+    expression = " OR ".join(end.expression for end in ends)
+    pages = islice(matching(shelf.store.connection, expression, scope), 20) if expression else []
     paths = dict.fromkeys(scope.owners(page)[0].path for page in pages)
     answers = (shelf.load(path).verify(quote) for path in islice(paths, _OTHERS_CHECKED))
     return [answer["occurrences"][0] for answer in answers if answer["found"]]
