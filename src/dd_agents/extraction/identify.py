@@ -54,13 +54,14 @@ _BINARY_SIGNATURES = {
     "tar": rb".{100}(?:[0-7 ]{6}[0-7 \x00][ \x00]){3}",  # from before the "ustar" mark
 }
 _DISPLACED_PDF = rb"%PDF-\d\.\d.{0,2048}?\d\s+\d+\s+obj"
+_USUAL_JUNK_BYTES = 1024
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1a\x1b"))
 _MAX_CONTROL_SHARE = 0.02  # random bytes have 0.1
 
 MAILBOX_SEPARATOR = rb"(?m)^From \S[^\r\n]*\d\d:\d\d[^\r\n]*\r?\n(?=[!-9;-~]+:)"
 # Apple Mail writes a message's length on a line before it.
 MAIL_PREAMBLE = r"\s*(?:From [^\n]*\n|\d+ *\r?\n)?"
-_MAIL_HEADERS = r"(?:[!-9;-~]+ ?:[^\n]*(?:\n|\Z)(?:[ \t][^\n]*\n)*)+"
+_MAIL_HEADERS = r"(?:[!-9;-~]+ ?:[^\n]*(?:\n|\Z)(?:[ \t][^\n]*\n|\S[^\n:]*\n(?=[!-9;-~]+:))*)+"
 _TRANSPORT_HEADERS = {"received", "message-id", "mime-version", "return-path", "delivered-to", "content-type"}
 
 _XML_ROOTS = {
@@ -105,13 +106,17 @@ def _without_signature(file: BufferedReader, head: bytes) -> str:
     # Mail comes first: it may hold a PDF, or any other bytes, unencoded.
     if kind := _mail_kind(text):
         return "mbox" if text.startswith("From ") and _has_second_message(file) else kind
-    if re.search(_DISPLACED_PDF, head, re.DOTALL):
-        return "pdf"
     size = file.seek(0, 2)
     file.seek(max(size - _SAMPLE_BYTES, 0))
     tail = file.read()
     file.seek(size // 2)
-    if _is_wide_text(text) if wide else all(map(_is_narrow_text, (head, file.read(_SAMPLE_BYTES), tail))):
+    samples = (head, file.read(_SAMPLE_BYTES), tail) if size > 2 * _SAMPLE_BYTES else (head, tail)
+    is_text = _is_wide_text(text) if wide else all(map(_is_narrow_text, samples))
+    # A text may quote the start of a PDF, but does not end as one.
+    start = re.search(_DISPLACED_PDF, head, re.DOTALL)
+    if start and (start.start() < _USUAL_JUNK_BYTES or not is_text or b"%%EOF" in tail[-64:]):
+        return "pdf"
+    if is_text:
         return _markup_kind(text) or "text"
     if b"PK\x05\x06" in tail and b"PK\x01\x02" in tail:  # self-extracting, or with its first bytes damaged
         return "zip"
@@ -120,7 +125,8 @@ def _without_signature(file: BufferedReader, head: bytes) -> str:
 
 def _is_narrow_text(sample: bytes) -> bool:
     content = sample.rstrip(b"\x00")  # old systems pad a text to a whole block
-    if len(sample) - len(content) > 4096 or (sample and not content):
+    padding = len(sample) - len(content)
+    if padding > 4096 or (padding > 1 and b"\n" not in content):
         return False
     controls = len(content) - len(content.translate(None, _CONTROL_BYTES))
     if controls > len(content) * _MAX_CONTROL_SHARE:

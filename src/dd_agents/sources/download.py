@@ -9,9 +9,11 @@ from pathlib import Path
 
 from dd_agents.errors import ReadError
 
-# In Azure's "container@account" the first part is no user. A secret key may hold a slash, so a port must be told apart.
 _CREDENTIALS = re.compile(
-    r"(?i)(?<=://)(?:[^/?#:]*:(?!\d*(?:[/?#]|$))[^?#]*@|(?<!abfs://)(?<!abfss://)(?<!az://)[^/?#]*@)"
+    r"(?i)(?<=://)(?:"
+    r"[^/?#:\[]*:(?!\d*(?:[/?#]|$))[^@]*@"  # a password may hold a slash, and so must be told from a port
+    r"|(?<!abfs://)(?<!abfss://)(?<!az://)[^/?#]*@"  # in Azure's "container@account" the first part is no user
+    r")(?:[^/?#]*@)?"
 )
 # At the levels below, these log whole URLs and the headers that carry keys.
 _TALKATIVE_LIBRARIES = (

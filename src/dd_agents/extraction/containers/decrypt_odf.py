@@ -10,6 +10,7 @@ from Cryptodome.Cipher import AES, Blowfish
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.compression import inflate
 from dd_agents.extraction.containers.guards import LOCKED, check_size, verified
+from dd_agents.extraction.containers.package_writer import write_odf
 from dd_agents.extraction.office.package import Element, Package, local_name
 from dd_agents.extraction.reader import Request
 
@@ -23,8 +24,7 @@ Fields = dict[str, str]
 
 def unlock_odf(request: Request, destination: Path) -> None:
     with Package(request.path) as package:
-        manifest = package.xml(_MANIFEST)
-        locked = dict(_locked_parts(manifest))
+        locked = dict(_locked_parts(package.xml(_MANIFEST)))
         if any("salt" not in fields for fields in locked.values()):
             raise ReadError("the file is encrypted to a recipient's key", "rights_managed", True)
         check_size(sum(int(fields["size"]) for fields in locked.values()), request.path.stat().st_size)
@@ -39,18 +39,17 @@ def unlock_odf(request: Request, destination: Path) -> None:
             if probe != _WHOLE:
                 parts = {name: package.read(name) for name in package.names if name not in (probe, _MANIFEST)}
                 parts |= {name: _decrypt(parts[name], locked[name], password) for name in locked if name in parts}
-                content = package.rebuilt({**parts, probe: content, _MANIFEST: manifest})
+                content = write_odf(parts.get("mimetype", b"").decode(), {**parts, probe: content})
             destination.write_bytes(content)
             return
     raise ReadError(LOCKED, "password_required", True)
 
 
 def _locked_parts(manifest: Element) -> Iterator[tuple[str, Fields]]:
-    """Each encrypted part, with the attributes that describe how. The description leaves the manifest."""
+    """Each encrypted part, with the attributes that describe how."""
     for entry in manifest:
         if len(entry) and local_name(entry) == "file-entry":
             fields = {str(key).rpartition("}")[2]: str(value) for each in entry.iter() for key, value in each.items()}
-            del entry[:]
             yield fields["full-path"], fields
 
 

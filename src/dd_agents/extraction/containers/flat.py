@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 
 from dd_agents.config.limits import MAX_XML_BYTES
+from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.excel_2003 import to_xlsx
 from dd_agents.extraction.containers.package_writer import Content, OfficePackage, write_odf
 from dd_agents.extraction.containers.word_2003 import to_docx
 from dd_agents.extraction.office.package import Element, local_name, parse_xml
 from dd_agents.extraction.reader import Request
-from dd_agents.extraction.text import decode
 
 _PACKAGE = "{http://schemas.microsoft.com/office/2006/xmlPackage}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
@@ -59,7 +59,7 @@ def _from_flat_odf(root: Element) -> bytes:
         _move_out(binary, name)
         parts[name] = base64.b64decode(binary.text or "")
     for name, sections in _ODF_PARTS.items():
-        part = parts[f"{name}.xml"] = root.makeelement(f"{_OFFICE}document-{name}", nsmap=root.nsmap)
+        part = parts[f"{name}.xml"] = root.makeelement(f"{_OFFICE}document-{name}", nsmap=root.nsmap)  # type: ignore[arg-type]
         part.extend(copy.deepcopy(section) for section in root if local_name(section) in sections)
     root[:] = [section for section in root if local_name(section) in ("font-face-decls", "automatic-styles", "body")]
     root.tag = f"{_OFFICE}document-content"

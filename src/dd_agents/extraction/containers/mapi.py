@@ -8,12 +8,12 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.bodies import Body
 from dd_agents.extraction.containers.message import ELSEWHERE, Attachment, Mail
 from dd_agents.extraction.containers.mime import parse, unwrap_smime
 from dd_agents.extraction.containers.rtf_body import decompress, encapsulated_html
-from dd_agents.extraction.text import decode
 from dd_agents.model import Gap, make_gap
 
 NARROW_TEXT, WIDE_TEXT, OBJECT, BINARY = 0x1E, 0x1F, 0x0D, 0x102

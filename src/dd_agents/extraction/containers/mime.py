@@ -11,12 +11,12 @@ from email.policy import Compat32
 from email.utils import parsedate_to_datetime
 from urllib.parse import unquote
 
+from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers import pkcs7
 from dd_agents.extraction.containers.bodies import Body
 from dd_agents.extraction.containers.message import CUT_OFF, ELSEWHERE, ENCRYPTED, Attachment, Mail
 from dd_agents.extraction.identify import MAIL_PREAMBLE
-from dd_agents.extraction.text import decode
 from dd_agents.model import make_gap
 
 _SHOWN_HEADERS = (
@@ -59,7 +59,16 @@ def parse_file(data: bytes, is_web_page: bool = False) -> Mail:
     if preamble:
         length = preamble[0].strip()
         data = data[preamble.end() :][: int(length) if length.isdigit() else None]
-    return parse(data, is_web_page)
+    return parse(_mend_headers(data), is_web_page)
+
+
+def _mend_headers(data: bytes) -> bytes:
+    """The parser ends the headers at the first odd line, and would then take the attachments for text."""
+    if data[: data.find(b"\n")].endswith(b"\r\r"):
+        data = data.replace(b"\r\r\n", b"\r\n")
+    blank = re.search(rb"\n\r?\n", data)
+    end = data[: blank.start() if blank else 0].lower().rfind(b"\ncontent-type:")
+    return data if end < 0 else re.sub(rb"\n(?![!-9;-~]+:|[ \t])", b"\n ", data[:end]) + data[end:]
 
 
 def parse(data: bytes, is_web_page: bool = False) -> Mail:

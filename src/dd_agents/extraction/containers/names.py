@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from dd_agents.extraction.text import decode
+from dd_agents.decoding import decode
 
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]*[\x80-\xff][A-Za-z\x80-\xff]*")
 _DOS_LETTER = re.compile(rb"[\x80-\x9f\xa0-\xa5]|[a-z]\xe1e")

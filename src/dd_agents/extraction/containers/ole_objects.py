@@ -1,14 +1,17 @@
 """The file inside an OLE object, which is how Office and Outlook embed one."""
 
+import io
 import re
 import struct
 
+from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.names import file_name
+from dd_agents.extraction.containers.odf_objects import odf_object
 from dd_agents.extraction.containers.ole import SIGNATURE, Storage, open_storage
 from dd_agents.extraction.containers.ole_writer import write_storage
+from dd_agents.extraction.office.package import Package
 from dd_agents.extraction.reader import Member
-from dd_agents.extraction.text import decode
 from dd_agents.model import make_gap
 
 _NATIVE = "\x01Ole10Native"
@@ -23,9 +26,9 @@ _PACKAGED_FILE = re.compile(rb"\x02\x00([^\0]*)\0[^\0]*\0\0\0([\x01\x03])\0", re
 
 def unwrap_object(data: bytes, name: str) -> Member | None:
     """None if the object holds no file, being a link or a control."""
-    if not data.startswith(SIGNATURE):
-        return _packaged_file(data, name)
     try:
+        if not data.startswith(SIGNATURE):
+            return _packaged_file(data, name)
         with open_storage(data) as storage:
             return unwrap_storage(storage, name, data)
     except ReadError as error:
@@ -49,7 +52,10 @@ def unwrap_storage(storage: Storage, name: str, whole: bytes | None = None) -> M
     return Member(name + suffix, [whole or write_storage(storage.tree())])
 
 
-def _member(name: str, data: bytes) -> Member:
+def _member(name: str, data: bytes) -> Member | None:
+    if data.startswith(b"mimetypeapplication/vnd.oasis.opendocument.", 30):
+        with Package(io.BytesIO(data)) as package:
+            return odf_object(package, "", name)
     suffix = next((suffix for mark, suffix in _SUFFIXES.items() if data.startswith(mark)), "")
     if data.startswith(b"PK"):
         found = re.search(rb"(?s)PK\x03\x04.{26}(word/|xl/|ppt/)", data)

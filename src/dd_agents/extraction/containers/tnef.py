@@ -49,7 +49,7 @@ def parse_tnef(data: bytes) -> Mail:
                 message.attachments.append(Item())
             item = message.attachments[-1] if level == 2 and message.attachments else message
             _read_attribute(name, cursor.take(length), item)
-            cursor.take(2)  # the checksum
+            cursor.take(min(2, cursor.remaining))  # the checksum, which some writers leave off the last
     except EOFError:
         message.gaps.append(CUT_OFF)
     return to_mail(message)

@@ -81,7 +81,7 @@ def _modernise(root: Element) -> None:
         if element.tag.startswith(_OLD):
             element.tag = _renamed(element.tag)
         elif element.tag == f"{_AML}annotation":
-            element.tag = _W + _ANNOTATIONS.get(element.attrib.pop(f"{_W}type", ""), "discarded")
+            element.tag = _W + _ANNOTATIONS.get(str(element.attrib.pop(f"{_W}type", "")), "discarded")
         elif "urn:schemas-microsoft-com:" not in element.tag or "smarttags" in element.tag:
             element.tag = "wrapper"  # a section, a group of borders, or the author's own markup
         if element.tag == f"{_W}numFmt" and element.get(f"{_W}val", "").isdigit():
@@ -108,7 +108,7 @@ def _replace(element: Element, name: str, attributes: dict[str, str]) -> None:
 
 def _move_binaries(package: OfficePackage, parts: dict[str, Element]) -> None:
     """A picture is stored where it is first used, and referred to by name from anywhere."""
-    names = {}
+    names: dict[str | None, str] = {}
     for part in parts.values():
         for binary in part.iter(f"{_W}binData"):
             name = names[binary.get(f"{_W}name")] = f"word/media/image{len(names) + 1}"
@@ -117,4 +117,4 @@ def _move_binaries(package: OfficePackage, parts: dict[str, Element]) -> None:
     for source, part in parts.items():
         for image in part.iter("{*}imagedata"):
             if image.get("src") in names:
-                image.set(f"{{{RELATIONSHIPS}}}id", package.link(source, "image", names[image.attrib.pop("src", "")]))
+                image.set(f"{{{RELATIONSHIPS}}}id", package.link(source, "image", names[image.get("src")]))

@@ -31,6 +31,7 @@ from dd_agents.extraction.containers.zip_directory import (
     LOCAL_MARK,
     Entry,
     extra_field,
+    is_all,
     listed_entries,
     salvaged_entries,
 )
@@ -49,10 +50,11 @@ def members(request: Request) -> Iterator[Member]:
     with request.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         listed = listed_entries(request.path, content)
         entries = list(salvaged_entries(content)) if listed is None else listed
+        is_whole = listed is not None or is_all(entries, content)
         size = len(content)
     check_count(len(entries))
     check_size(sum(entry.size for entry in entries if not size_gap(request, entry.size, min(entry.packed, size))), size)
-    return _members(request, entries, size, is_whole=listed is not None)
+    return _members(request, entries, size, is_whole)
 
 
 def _members(request: Request, entries: list[Entry], size: int, is_whole: bool) -> Iterator[Member]:

@@ -108,6 +108,17 @@ def salvaged_entries(content: mmap.mmap) -> Iterator[Entry]:
         offset = start + packed
 
 
+def is_all(salvaged: list[Entry], content: mmap.mmap) -> bool:
+    """Whether the file's last record counts just these members. One bad name is enough to spoil a directory."""
+    last_byte = max(
+        (entry.offset + LOCAL_HEADER.size + len(entry.name) + entry.packed for entry in salvaged), default=0
+    )
+    end = content.rfind(b"PK\x05\x06", last_byte)
+    return (
+        bool(salvaged) and end == len(content) - 22 and struct.unpack_from("<H", content, end + 10)[0] == len(salvaged)
+    )
+
+
 def _descriptor(content: mmap.mmap, start: int) -> tuple[int, ...] | None:
     """The checksum and sizes that follow the data. The true ones state their own distance from its start."""
     for mark in _NEXT_MARK.finditer(content, start):

@@ -7,21 +7,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from lxml import etree
-
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.compression import inflate
 from dd_agents.extraction.containers.guards import CHUNK_BYTES, check_size, verified
+from dd_agents.extraction.containers.odf_objects import odf_object
 from dd_agents.extraction.containers.ole import SIGNATURE, open_storage
 from dd_agents.extraction.containers.ole_objects import unwrap_object, unwrap_storage
-from dd_agents.extraction.containers.package_writer import write_odf
-from dd_agents.extraction.office.package import Package, local_name
+from dd_agents.extraction.office.package import Package
 from dd_agents.extraction.reader import Member, Request
 from dd_agents.model import make_gap
 
 _EMBEDDED_PART = re.compile(r"(?i)(?:^|/)embeddings/(?!_rels/)")
 _ODF_OBJECT = re.compile(r"(Obj[^/]*)(/content\.xml)?")
-_ODF_SUFFIXES = {"text": ".odt", "spreadsheet": ".ods", "presentation": ".odp"}
 _PPT_RECORD = struct.Struct("<HHI")
 _PPT_OBJECT = 0x1011
 _RTF_OBJECT = re.compile(rb"\\objdata\b ?")
@@ -48,8 +45,11 @@ def _package_objects(path: Path) -> Iterator[tuple[str, Opener]]:
                 name = part.rpartition("/")[2]
                 yield name, partial(_embedded_part, package, part, name)
             elif found := _ODF_OBJECT.fullmatch(part):
-                opener = _odf_document if found[2] else partial(_embedded_part, name=part)
-                yield found[1], partial(opener, package, found[1])
+                name = found[1]
+                if found[2]:
+                    yield name, partial(odf_object, package, f"{name}/", name)
+                else:
+                    yield name, partial(_embedded_part, package, part, name)
 
 
 def _natural_order(name: str) -> str:
@@ -64,31 +64,6 @@ def _embedded_part(package: Package, part: str, name: str) -> Member | None:
     with package.open(part) as stream:
         is_object = stream.read(len(SIGNATURE)) == SIGNATURE
     return unwrap_object(package.read(part), name.partition(".")[0]) if is_object else Member(name, chunks())
-
-
-def _odf_document(package: Package, folder: str) -> Member | None:
-    """An embedded OpenDocument is a folder of the package. A chart's data table is read as a spreadsheet."""
-    parts = {
-        name.removeprefix(f"{folder}/"): package.read(name) for name in package.names if name.startswith(f"{folder}/")
-    }
-    root = package.xml(f"{folder}/content.xml")
-    if local_name(root) == "math":
-        source = root.findtext(".//{*}annotation") or " ".join(map(str, root.itertext()))
-        return Member(f"{folder}.txt", [source.encode()])
-    body = root.find("{*}body/*")
-    if body is None:
-        return None
-    if local_name(body) == "chart":
-        tables = body.findall(".//{*}table")
-        if not tables:
-            return None
-        body.tag = body.tag.removesuffix("chart") + "spreadsheet"
-        body[:] = tables
-        parts["content.xml"] = etree.tostring(root, encoding="utf-8")
-    kind = {"drawing": "graphics"}.get(local_name(body), local_name(body))
-    return Member(
-        folder + _ODF_SUFFIXES.get(kind, ""), [write_odf(f"application/vnd.oasis.opendocument.{kind}", parts)]
-    )
 
 
 def _ole_objects(path: Path) -> Iterator[tuple[str, Opener]]:
