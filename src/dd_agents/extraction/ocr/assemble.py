@@ -24,18 +24,35 @@ def shows_text(strip: Strip) -> bool:
     return strip.contrast > _FAINT and (strip.line.looks_printed or (strip.line.detected and strip.line.width > 6))
 
 
-def is_text(row: Row, unit: float) -> bool:
-    """False for what was read from a signature, a logo, a stain or a picture."""
+def text_among(rows: list[Row], unit: float) -> list[Row]:
+    """Leave out what was read from a signature, a logo, a stain or a picture."""
+    solid = {row for row in rows if _is_solid(row)}
+    feet = np.array([_foot(row) for row in solid])
+    # A page number may be all there is, but a picture that is full of shapes has a 1 or a 0 somewhere.
+    sparse = len(rows) <= 3
+
+    def is_text(row: Row) -> bool:
+        line, sure = row.strip.line, confidence(row.tokens)
+        if not (SMALLEST * unit < line.size < 4 * unit and row.strip.contrast > _FAINT) and "•" not in row.text:
+            return row.text.isdigit() and sure > 0.97 and line.size > unit / 2 and bool(solid)
+        beside_text = bool((np.abs(feet - _foot(row)) < 0.5 * max(unit, line.size)).any())
+        if not any(map(str.isalnum, row.text)):
+            return beside_text and sure > 0.5 and _SIGNS.issuperset(row.text.replace(" ", ""))
+        if beside_text or (solid and any(map(str.isdigit, row.text))):
+            return sure > 0.4
+        return sure > 0.85 and (bool(solid) or sparse)
+
+    return [row for row in rows if row in solid or (row.tokens and is_text(row))]
+
+
+def _is_solid(row: Row) -> bool:
+    letters = sum(2 if character >= "\u2e80" else 1 for character in row.text if character.isalnum())
+    return letters > 0 if shows_text(row.strip) else letters >= 3 and sureness([row]) >= 0.5
+
+
+def _foot(row: Row) -> float:
     line = row.strip.line
-    letters = sum(map(str.isalnum, row.text))
-    if shows_text(row.strip):
-        return letters > 0
-    if letters >= 3:
-        return sureness([row]) >= 0.5
-    plausible = SMALLEST * unit < line.size < 4 * unit and row.strip.contrast > _FAINT
-    if not letters:
-        return bool(row.tokens) and _SIGNS.issuperset(row.text.replace(" ", "")) and confidence(row.tokens) > 0.5
-    return confidence(row.tokens) > (0.4 if plausible else 0.97) and line.size > 0.5 * unit
+    return line.baseline((line.x0 + line.x1) / 2)
 
 
 def words_of(rows: list[Row], strokes: list[Stroke]) -> list[Word]:
@@ -46,7 +63,7 @@ def words_of(rows: list[Row], strokes: list[Stroke]) -> list[Word]:
     for row, weight in zip(rows, weights, strict=True):
         line = row.strip.line
         strikes = strikes_through(line, strokes)
-        foot = line.baseline((line.x0 + line.x1) / 2)
+        foot = _foot(row)
         for token in row.tokens:
             # A line that still slopes must not reach into the next, nor its boxes miss their words.
             baseline = foot if abs(line.slope) * (line.x1 - line.x0) < 0.4 * line.size else line.baseline(token.x0)

@@ -84,7 +84,7 @@ class _Page:
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, kept + read, suspects, script)
         return self._finished(
-            measured, kept + (read_rows(readers.careful, strips, again=True) if readers.are_fast else read)
+            sheet, kept + (read_rows(readers.careful, strips, again=True) if readers.are_fast else read)
         )
 
     def _finished(self, sheet: Sheet, rows: list[Row]) -> OcrResult:
@@ -93,7 +93,7 @@ class _Page:
             [r for r in rows if r.reader is not careful and r.strip.line.size > smallest], careful
         ):
             self._ran(careful.name)
-        text = [row for row in rows if assemble.is_text(row, sheet.unit)]
+        text = assemble.text_among(rows, sheet.unit)
         unread = sum(assemble.shows_text(row.strip) for row in set(rows).difference(text))
         text += markup.add_nil_dashes(sheet, text)
         text.sort(key=lambda row: row.strip.line.baseline(row.strip.line.x0))
@@ -170,7 +170,7 @@ class _Page:
     def _without_foreign(self, sheet: Sheet, rows: list[Row], suspects: list[Row], script: str) -> OcrResult:
         """Look-alike junk would only mislead a search, so only the lines that were read cleanly stay."""
         mostly = sum(row.length for row in suspects) > 0.25 * sum(row.length for row in rows)
-        rows = [row for row in rows if row not in suspects and assemble.is_text(row, sheet.unit)]
+        rows = assemble.text_among([row for row in rows if row not in suspects], sheet.unit)
         if mostly:
             rows = [row for row in rows if foreign.is_clear_of_junk(row)]
         problem = problems.unsupported_script(script, self.readers.languages)

@@ -14,6 +14,7 @@ _SURVEY_PIXELS = 2_500_000
 _MOST_ENLARGED_PIXELS = 7_000_000
 _SURVEY_UNIT = 12  # a generous guess, before the text has been measured
 _SAMPLE = 3000  # pixels of ink that the angle is measured on
+_ORDERLY = 1.8
 _MAX_SKEW = 45.0
 _ENLARGED_UNIT = 12.0
 _SMALLEST_UNIT, _LARGEST_UNIT = 9.0, 14.0  # text outside this range is scaled into it
@@ -26,6 +27,12 @@ class Pose(NamedTuple):
 
     def turned(self, turns: int) -> "Pose":
         return self._replace(turns=(self.turns + turns) % 4)
+
+
+class _Rows(NamedTuple):
+    angle: float
+    sharpness: float
+    order: float  # how many times sharper than at an arbitrary angle
 
 
 class Levelled(NamedTuple):
@@ -64,11 +71,15 @@ def survey(grey: Pixels, most_pixels: int = _SURVEY_PIXELS) -> Pose | None:
         cv2.countNonZero(morph(marks, cv2.MORPH_CLOSE, *shape)) - inked + 1.0
         for shape in ((max(3, 0.6 * typical), 1), (1, max(3, 0.6 * typical)))
     )
-    turns = int(sideways[1] * across > 1.2 * level[1] * along)
+    turns = int(sideways.sharpness * across > 1.2 * level.sharpness * along)
     few = np.count_nonzero(letters) < 5 and long[letters].sum() < 8 * typical
     heights = (_quantile(sides[letters, 1 - i], np.minimum(sides[letters, i], typical), 0.3) for i in (0, 1))
     upright, turned = (max(4.0, factor * (height - 0.5 * (factor > 1))) for height in heights)
-    return Pose(0.0, 0, (upright, turned)) if few else Pose((level, sideways)[turns][0], turns, (upright, turned))
+    if few:
+        return Pose(0.0, 0, (upright, turned))
+    if max(level.order, sideways.order) < _ORDERLY:  # dust or a picture, whose grains are not letters
+        return Pose(0.0, 0, (max(upright, _ENLARGED_UNIT), max(turned, _ENLARGED_UNIT)))
+    return Pose((level, sideways)[turns].angle, turns, (upright, turned))
 
 
 def _quantile(values: NDArray[np.integer], weights: NDArray[np.number], share: float) -> float:
@@ -76,10 +87,10 @@ def _quantile(values: NDArray[np.integer], weights: NDArray[np.number], share: f
     return float(np.searchsorted(totals, share * totals[-1]))
 
 
-def _sharpest(x: NDArray[np.float32], y: NDArray[np.float32]) -> tuple[float, float]:
+def _sharpest(x: NDArray[np.float32], y: NDArray[np.float32]) -> _Rows:
     """The angle at which the ink falls into the most distinct rows, and how distinct they are."""
     if not len(x):
-        return 0.0, 0.0
+        return _Rows(0.0, 0.0, 0.0)
 
     def sharpness(angles: NDArray[np.floating]) -> NDArray[np.int64]:
         radians = np.radians(angles).astype(np.float32)[:, None]
@@ -91,11 +102,11 @@ def _sharpest(x: NDArray[np.float32], y: NDArray[np.float32]) -> tuple[float, fl
         return np.asarray(((counts[:, 2:] - counts[:, :-2]) ** 2).sum(axis=1))
 
     coarse = np.concatenate([np.arange(-8, 8.1, 0.5), np.arange(9, _MAX_SKEW), -np.arange(9, _MAX_SKEW)])
-    fine = np.append(coarse[sharpness(coarse).argmax()] + np.arange(-0.5, 0.51, 0.05), 0)
+    rough = sharpness(coarse)
+    fine = np.append(coarse[rough.argmax()] + np.arange(-0.5, 0.51, 0.05), 0)
     scores = sharpness(fine)
-    if scores[-1] > 0.93 * scores.max():
-        return 0.0, float(scores[-1])
-    return float(fine[scores.argmax()]), float(scores.max())
+    angle = 0.0 if scores[-1] > 0.93 * scores.max() else round(float(fine[scores.argmax()]), 2)
+    return _Rows(angle, float(scores.max()), float(scores.max() / max(1, np.median(rough[np.abs(coarse) > 8]))))
 
 
 def levelled(grey: Pixels, pose: Pose) -> Levelled:
