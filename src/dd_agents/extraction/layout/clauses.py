@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dd_agents.extraction.layout.markers import DIVISION, LEADING_NUMBER, ROMAN, ends_clause, is_bullet
+from dd_agents.extraction.layout.markers import DIVISION, LEADING_NUMBER, ROMAN, SIGNING, ends_clause, is_bullet
 from dd_agents.model import Block, Page
 
 _ITEM = re.compile(r"\s*(?:\((\w{1,6})\)|(\w{1,6})([.)])(?=\s))")
@@ -11,7 +11,6 @@ _ROMAN = re.compile(ROMAN)
 _ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
 _ATTACHMENT = re.compile(r"(?i)(?:exhibit|schedule|annexe?|appendix|attachment|anlage)\b")
 _NUMBERED_LIKE_CLAUSES = ("section", "clause")
-_SIGNING = re.compile(r"(?i)in witness\b|\W*signature pages? follows?|\W*remainder of (?:this |the )?page")
 _RUN_IN_CLAUSE = re.compile(r"[.:;] (?:Section )?[0-9]{1,2}\.[0-9]{0,2}\.? [A-Z]")
 _INDENT = 4.0  # points
 
@@ -20,6 +19,7 @@ class _Item(NamedTuple):
     style: str
     value: int
     label: str
+    left: float
 
 
 def set_places(pages: list[Page]) -> None:
@@ -53,7 +53,7 @@ class _Reader:
         self._items_are_citable = True  # not so in a definition, or in a clause's second list
         self._left = 0.0  # text further left is not the clause's
         self._bullet_indents: list[float] = []
-        self._is_mid_sentence = False
+        self._is_mid_sentence = self._follows_colon = False
 
     def open_attachment(self, block: Block) -> None:
         division = DIVISION.match(block.text)
@@ -75,6 +75,7 @@ class _Reader:
             in_item = self._read_numbers(block)
         if self._clause and block.kind != "table" and _RUN_IN_CLAUSE.search(text):
             self._start_clause(None, block)
+        self._follows_colon = text.endswith(":")
         block.place = block.place or self._path(in_item)
 
     def _read_numbers(self, block: Block) -> bool:
@@ -82,13 +83,13 @@ class _Reader:
         text = block.text
         end = self._read_clause(block)
         while (block.kind != "paragraph" or end) and (item := _ITEM.match(text, end)):
-            if (end and not item[1]) or not self._enter(item[1] or item[2], item[3] or "()"):
+            if (end and not item[1]) or not self._enter(item[1] or item[2], item[3] or "()", _left(block)):
                 break
             end = item.end()
         if end:
             if block.kind == "list_item":
                 block.level = max(1, len(self._items) + (self._clause.count(".") + 1 if self._clause else 0))
-        elif block.kind == "heading" or _SIGNING.match(text) or (block.box and block.box[0] < self._left):
+        elif block.kind == "heading" or SIGNING.match(text) or _left(block) < self._left:
             self._start_clause(None, block)
         elif text[0] in '"“':
             self._items, self._items_are_citable = [], False
@@ -111,26 +112,35 @@ class _Reader:
         is_bare = "." not in found[0]
         if is_bare and int(found[1]) not in (1, self._major + 1, self._major + 2):  # "14 CFR Part 39" starts no clause
             return 0
-        if "." not in found[1] and self._clause and block.kind != "heading" and not self._is_next_clause(int(found[1])):
+        if (
+            "." not in found[1]
+            and self._clause
+            and block.kind != "heading"
+            and not self._is_next_clause(int(found[1]), block)
+        ):
             return 0
         self._start_clause(found[1], block)
         self._major = int(found[1].partition(".")[0])
         return found.end()
 
-    def _is_next_clause(self, number: int) -> bool:
-        if any(item.style == "1." and item.value + 1 == number for item in self._items):
+    def _is_next_clause(self, number: int, block: Block) -> bool:
+        """A plain "3." may also be an item of a list within the clause."""
+        for item in self._items:
+            if item.style == "1." and item.value + 1 == number:
+                return number == self._major + 1 and _left(block) < item.left - _INDENT
+        clause = self._clause or ""
+        if not clause[:1].isdigit():
             return False
-        major = (self._clause or "").partition(".")[0]
-        return major.isdecimal() and (number > int(major) or "." not in (self._clause or ""))
+        return number > self._major or not ("." in clause or self._items or self._follows_colon)
 
     def _start_clause(self, clause: str | None, block: Block) -> None:
         self._clause, self._items, self._items_are_citable = clause, [], True
-        self._left = block.box[0] - 2 * _INDENT if block.box and block.kind == "list_item" else 0.0
+        self._left = _left(block) - 2 * _INDENT if block.kind == "list_item" else 0.0
         self.has_clauses = self.has_clauses or clause is not None
 
-    def _enter(self, label: str, punctuation: str) -> bool:
+    def _enter(self, label: str, punctuation: str, left: float) -> bool:
         """(i) follows (h) as a letter, and anything else as a numeral."""
-        readings = [_Item(style + punctuation, value, label) for style, value in _readings(label)]
+        readings = [_Item(style + punctuation, value, label, left) for style, value in _readings(label)]
         if not readings:
             return False
         for depth in reversed(range(len(self._items))):
@@ -148,7 +158,7 @@ class _Reader:
         return True
 
     def _bullet_level(self, block: Block) -> int:
-        left = block.box[0] if block.box else 0.0
+        left = _left(block)
         while self._bullet_indents and self._bullet_indents[-1] > left - _INDENT:
             self._bullet_indents.pop()
         self._bullet_indents.append(left)
@@ -162,6 +172,10 @@ class _Reader:
         if self._attachment is None:
             return path
         return f"{self._attachment}, {'clause ' if path[0].isdigit() else ''}{path}"
+
+
+def _left(block: Block) -> float:
+    return block.box[0] if block.box else 0.0
 
 
 def _readings(label: str) -> list[tuple[str, int]]:

@@ -50,8 +50,10 @@ def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterato
     fewest = 1 if by_order else 2
     for x in _left_edges(lines, fewest):
         for stretch in _clear_stretches(lines, x, obstacles):
-            start, foot = _trim(lines, *stretch, x)
+            start, foot = _first_beside(lines, *stretch, x), stretch[1]
             for end in {foot, _end_of_turn(lines, start, foot, x)} if by_order else (foot,):
+                if not by_order:
+                    start, end = _without_margins(lines, start, end)
                 left, right = _sides(lines[start:end], x)
                 if (
                     min(len(left), len(right)) < fewest
@@ -69,7 +71,7 @@ def _end_of_turn(lines: list[Line], start: int, end: int, x: float) -> int:
     for index in range(start + 1, end):
         line = lines[index]
         if line.x0 < x and line.runs[0].order > earliest:
-            return index if line.top - lines[index - 1].bottom > 0.6 * line.size else end
+            return index if _space_above(lines, index) > 0.6 else end
     return end
 
 
@@ -128,24 +130,23 @@ def _between_rails(lines: list[Line], start: int, end: int, rails: list[float]) 
         yield from ((first, last) for first, last in pairwise([start, *cuts, end]) if last - first >= 2)
 
 
-def _trim(lines: list[Line], start: int, end: int, x: float) -> tuple[int, int]:
-    """Leaves out a header or footer that stands off from the columns, and the end of a wide paragraph above them."""
+def _first_beside(lines: list[Line], start: int, end: int, x: float) -> int:
+    """Leaves out the end of a wide paragraph above the columns, and what stands alone on the left before them."""
     if start and lines[start].x1 < x and lines[start].top - lines[start - 1].bottom < 0.3 * lines[start].size:
         start += 1
     first_right = next((index for index in range(start, end) if lines[index].x1 > x), start)
-    for index in range(first_right, start, -1):
-        if lines[index].top - lines[index - 1].bottom > 0.6 * lines[index].size:
-            start = index
-            break
-    for index in (start + 2, start + 1):
-        if index + 2 < end and lines[index].top - lines[index - 1].bottom > 1.2 * lines[index].size:
-            start = index
-            break
-    for index in (end - 2, end - 1):
-        if index - 2 > start and lines[index].top - lines[index - 1].bottom > 1.2 * lines[index - 1].size:
-            end = index
-            break
-    return start, end
+    return next((index for index in range(first_right, start, -1) if _space_above(lines, index) > 0.6), start)
+
+
+def _without_margins(lines: list[Line], start: int, end: int) -> tuple[int, int]:
+    """Leaves out a header or footer that stands off from the columns."""
+    start = next((i for i in (start + 2, start + 1) if i + 2 < end and _space_above(lines, i) > 1.2), start)
+    return start, next((i for i in (end - 2, end - 1) if i - 2 > start and _space_above(lines, i) > 1.2), end)
+
+
+def _space_above(lines: list[Line], index: int) -> float:
+    above, line = lines[index - 1], lines[index]
+    return (line.top - above.bottom) / max(min(above.size, line.size), 1.0)
 
 
 def _sides(lines: list[Line], x: float) -> tuple[list[Run], list[Run]]:

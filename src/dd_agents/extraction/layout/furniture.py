@@ -25,7 +25,7 @@ _FOLIO = rf"(?P<label>(?:[A-Z]{{1,3}} ?[-–] ?){{0,2}}[0-9]{{1,4}}|{ROMAN})"
 _PAGE_WORD = r"(?i:page|seite|página|pagina|стр\.?|страница)"
 _OF = r"\s*(?i:of|von|de|di|sur|из|/)\s*[0-9]{1,4}"
 _PAGE_NUMBER = re.compile(
-    rf"(?P<sign>[{_DASHES}] ?|{_PAGE_WORD}:?\s*|第\s*)?{_FOLIO}(?:{_OF})?(?: ?[{_DASHES}.]|\s*页.{{0,8}})?"
+    rf"(?P<sign>[{_DASHES}] ?|{_PAGE_WORD}:?\s*-?|第\s*)?{_FOLIO}(?:{_OF})?(?: ?[{_DASHES}.]|\s*页.{{0,8}})?"
 )
 _NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*{_FOLIO}(?:{_OF}|$)")
 _BATES = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{1,15}(?:[-_][A-Z]{1,10}){0,3}(?:[-_]?[0-9]{6,10}|[-_ ]0[0-9]{3,9})$")
@@ -63,7 +63,7 @@ def mark_furniture(pages: list[Page], body_size: float) -> None:
         order = {id(block): -1 for block in first} | {id(block): 1 for block in last}
         page.blocks.sort(key=lambda block: order.get(id(block), 0))
         page.label = page.label or _label(page, [c for c in foot + head if c.block.layer == "furniture"], seen)
-    _mark_counted_pages(pages)
+    _mark_old_page_numbers(pages)
 
 
 def _demote(block: Block) -> None:
@@ -115,15 +115,24 @@ def _peel(
     return peeled
 
 
+def _says_page(number: re.Match[str]) -> bool:
+    """Whether a page number has the word for "page" before it or dashes around it, so that it can be nothing else."""
+    sign = number["sign"]
+    return bool(sign) and (sign[0].isalpha() or number[0][-1] in _DASHES)
+
+
 def _is_plainly_furniture(candidate: _Candidate, is_outermost: bool) -> bool:
-    text = candidate.block.text
+    text, page = candidate.block.text, candidate.page
     if number := _PAGE_NUMBER.fullmatch(text):
         label = number["label"]
-        if number["sign"] and (text[-1] in _DASHES or number["sign"][0].isalpha()):
+        if _says_page(number):
             return True
-        if is_outermost and (label == str(candidate.page.number) or not candidate.at_top):
-            is_year = len(label) == 4 and label.isdecimal()
-            return candidate.depth < 1.3 * _MARGIN and not is_year and not number["sign"]
+        if number["sign"] or not is_outermost or (len(label) == 4 and label.isdecimal()):
+            return False
+        if candidate.at_top:
+            return label == str(page.number) and candidate.depth < 1.3 * _MARGIN
+        is_centred = abs(candidate.box[0] + candidate.box[2] - (page.width or 0)) < 20
+        return candidate.depth < 1.3 * _MARGIN or (is_centred and label.isdecimal() and len(page.blocks) > 3)
     if candidate.depth > _MARGIN or len(text) > 160:
         return False
     is_stamp = not candidate.at_top and _BATES.search(text) and text.isupper() and ":" not in text
@@ -172,16 +181,19 @@ def _label(page: Page, furniture: list[_Candidate], seen: dict[_Key, dict[int, f
     return None
 
 
-def _mark_counted_pages(pages: list[Page]) -> None:
+def _mark_old_page_numbers(pages: list[Page]) -> None:
     """A filing that was printed again has its old page numbers anywhere on the new pages, alone and centred."""
     counted = []
     for page in pages:
         width = page.width or 0.0
         for block in page.blocks:
-            if len(block.text) < 16 and block.box and abs(block.box[0] + block.box[2] - width) < 0.2 * width:
-                found = _PAGE_NUMBER.fullmatch(block.text)
-                if found and found["label"].isdecimal() and block.layer in ("body", "furniture"):
+            found = len(block.text) < 16 and block.layer in ("body", "furniture") and _PAGE_NUMBER.fullmatch(block.text)
+            if found and block.box and found["label"].isdecimal():
+                is_centred = abs(block.box[0] + block.box[2] - width) < 0.2 * width
+                if is_centred or _says_page(found):
                     counted.append((int(found["label"]), page.number, block))
+                if is_centred and _says_page(found):
+                    _demote(block)
     steps = [b[0] - a[0] == 1 and b[1] - a[1] < 3 for a, b in pairwise(counted)]
     for index, (first, second) in enumerate(pairwise(steps)):
         if first and second and counted[index][1] < counted[index + 2][1]:

@@ -23,6 +23,9 @@ DIVISION = re.compile(
 )
 """The start of a named division, such as "Article IV" or "§ 3"."""
 
+SIGNING = re.compile(r"(?i)in witness\b|\W*signature pages? follows?|\W*remainder of (?:this |the )?page")
+"""The start of the words with which the clauses end and the signatures begin."""
+
 _PLAIN_NUMBER = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3})*\.?")
 _CLOSERS = "\"'”’)]»"
 _STOPS = tuple(".:;!?。：；！？")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dd_agents.extraction.layout.markers import DIVISION, LEADING_NUMBER
+from dd_agents.extraction.layout.markers import DIVISION, LEADING_NUMBER, SIGNING
 from dd_agents.model import Block, Page
 
 _DEEPEST = 6
@@ -29,8 +29,14 @@ def set_heading_levels(pages: list[Page], body_size: float) -> None:
     """A heading stands one level under the nearest one before it that outranks it."""
     above: list[tuple[int, int]] = []
     for page in pages:
+        is_signing = False
         for block in page.blocks:
+            is_signing = is_signing or SIGNING.match(block.text) is not None
             if block.kind == "heading" and not block.level:
+                is_signing = is_signing and not DIVISION.match(block.text)
+                if is_signing:  # the names of the parties are in capitals or bold, and head nothing
+                    block.kind = "paragraph"
+                    continue
                 rank = _rank(block, body_size)
                 while above and above[-1] >= rank:
                     above.pop()

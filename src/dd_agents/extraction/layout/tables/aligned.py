@@ -10,9 +10,9 @@ from dd_agents.extraction.layout.markers import is_clause_number, is_unfinished
 from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.extraction.layout.tables.channels import find_boundaries
 from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
-from dd_agents.extraction.layout.tables.heads import Extent, count_head_lines, has_values, head_cells
+from dd_agents.extraction.layout.tables.heads import count_head_lines, has_values, head_cells
 from dd_agents.extraction.layout.tables.pieces import cut_line
-from dd_agents.extraction.layout.tables.rows import TableLine, group_rows, place_lines
+from dd_agents.extraction.layout.tables.rows import Extent, TableLine, column_extents, group_rows, place_lines
 from dd_agents.extraction.layout.tables.stretches import CAPTION, as_pieces, find_stretches, lines_up
 
 _SIGNING = re.compile(
@@ -76,7 +76,7 @@ def _read(lines: list[Line], floor: int, start: int, end: int, ruling: Ruling) -
     if not boundaries:
         return None
     placed = place_lines(lines[start:end], boundaries)
-    extents = _extents(placed, boundaries)
+    extents = column_extents(placed, boundaries)
     while start > floor and _is_heading(lines[start - 1], lines[start], extents, ruling):
         start -= 1
         placed[:0] = place_lines([lines[start]], boundaries)
@@ -87,24 +87,11 @@ def _read(lines: list[Line], floor: int, start: int, end: int, ruling: Ruling) -
     head = count_head_lines(placed, ruling, extents[0][0], extents[-1][1])
     cells = head_cells(placed[:head], extents, ruling)
     first_row = max([cell.last_row + 1 for cell in cells], default=0)
-    rows = group_rows(placed[head:], ruling)
+    rows = group_rows(placed[head:], column_extents(placed[head:], boundaries), ruling)
     body = [cell for row, group in enumerate(rows, first_row) for cell in row_cells(row, group)]
     if not _is_table(cells, body, placed[head:], len(extents)):
         return None
     return Grid(cells + body, box_of(piece.run for line in placed for piece in line.pieces)), start, end
-
-
-def _extents(lines: list[TableLine], boundaries: Sequence[float]) -> list[Extent]:
-    columns: list[list[Run]] = [[] for _ in range(len(boundaries) + 1)]
-    for line in lines:
-        for first, last, run in line.pieces:
-            if first == last:
-                columns[first].append(run)
-    edges = [boundaries[0], *boundaries, boundaries[-1]]
-    return [
-        (min([run.x0 for run in runs]), max([run.x1 for run in runs])) if runs else (edges[index], edges[index + 1])
-        for index, runs in enumerate(columns)
-    ]
 
 
 def _is_heading(line: Line, below: Line, extents: list[Extent], ruling: Ruling) -> bool:
@@ -165,7 +152,8 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
         has_labels = any(cell.column == 0 and not cell.is_amount for cell in body)
         is_dense = len(body) > (0.3 if has_labels else 0.6) * len(counts) * width
         return is_dense and (full_rows >= 2 or (len(head) > 1 and any(map(has_values, lines))))
-    if full_rows < (1 if len(head) > 1 else 3) or len(body) < 0.45 * len(counts) * width:
+    is_headed = len(head) > 2 or (len(head) == 2 and (full_rows > 1 or head[0].runs[0].words[0].bold))
+    if full_rows < (1 if is_headed else 3) or len(body) < 0.45 * len(counts) * width:
         return False
     labels = [cell.lines[0][0].text for cell in body if cell.column == 0 and counts[cell.row] > 1]
     is_numbered = sum(map(is_clause_number, labels)) > 0.5 * len(labels)

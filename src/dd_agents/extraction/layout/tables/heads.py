@@ -7,12 +7,10 @@ from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.extraction.layout.tables.grid import Cell, row_cells
 from dd_agents.extraction.layout.tables.pieces import is_year
-from dd_agents.extraction.layout.tables.rows import TableLine, goes_on, rule_between
+from dd_agents.extraction.layout.tables.rows import Extent, TableLine, goes_on, rule_between
 from dd_agents.extraction.layout.tables.stretches import lines_up
 
 _MOST_LINES = 9
-
-Extent = tuple[float, float]
 
 
 def has_values(line: TableLine) -> bool:
@@ -68,7 +66,10 @@ def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
     for index, line in enumerate(lines):
         pieces = row_cells(0, [line])
         for cell in pieces:
-            _widen(cell, pieces, lines[index + 1 :], extents, ruling)
+            if index and index == len(lines) - 1 and _heads_all(line, lines[index - 1], extents):
+                cell.column, cell.last_column = 1, len(extents) - 1
+            elif cell.column:
+                _widen(cell, pieces, latest.get(cell.column), lines[index + 1 :], extents, ruling)
             columns = range(cell.column, cell.last_column + 1)
             above = latest.get(cell.column)
             if above and _is_stacked(above, cell, ruling):
@@ -86,6 +87,15 @@ def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
     return cells
 
 
+def _heads_all(line: TableLine, above: TableLine, extents: Sequence[Extent]) -> bool:
+    """Whether it is a note such as "(In millions)", centred under all the headings."""
+    if len(line.pieces) > 1 or line.label or len(above.pieces) < 2:
+        return False
+    run = line.pieces[0].run
+    is_apart = run.words[0].text[0] == "(" or line.top - above.bottom > 0.2 * line.size
+    return is_apart and abs(run.x0 + run.x1 - extents[1][0] - extents[-1][1]) < 3 * line.size
+
+
 def _is_stacked(above: Cell, cell: Cell, ruling: Ruling) -> bool:
     upper, lower = above.lines[-1][0], cell.lines[0][0]
     if (above.column, above.last_column) != (cell.column, cell.last_column):
@@ -94,13 +104,20 @@ def _is_stacked(above: Cell, cell: Cell, ruling: Ruling) -> bool:
     return lower.top - upper.bottom < 1.2 * upper.size and covered(strokes, lower.x0, lower.x1) < 0.8
 
 
-def _widen(cell: Cell, beside: list[Cell], below: list[TableLine], extents: Sequence[Extent], ruling: Ruling) -> None:
+def _widen(
+    cell: Cell,
+    beside: list[Cell],
+    parent: Cell | None,
+    below: list[TableLine],
+    extents: Sequence[Extent],
+    ruling: Ruling,
+) -> None:
     """Makes a heading span the columns that its rule runs under, or else those that it is centred over."""
-    if cell.column == 0:
-        return
     run = cell.lines[0][0]
     low = max([other.last_column + 1 for other in beside if other.column < cell.column], default=1)
     high = min([other.column - 1 for other in beside if other.column > cell.column], default=len(extents) - 1)
+    if parent and parent.column < parent.last_column and cell.last_column <= parent.last_column:
+        low, high = max(low, parent.column), min(high, parent.last_column)
     if (low, high) == (cell.column, cell.last_column):
         return
     neighbours = [(other.lines[0][0].x0 + other.lines[0][0].x1) / 2 for other in beside if other is not cell]

@@ -11,6 +11,8 @@ from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.extraction.layout.tables.channels import Placed, place
 from dd_agents.extraction.layout.tables.pieces import is_amount
 
+Extent = tuple[float, float]
+
 
 class TableLine(Struct, gc=False):
     pieces: list[Placed]
@@ -41,19 +43,32 @@ def place_lines(lines: Sequence[Line], boundaries: Sequence[float]) -> list[Tabl
     ]
 
 
+def column_extents(lines: list[TableLine], boundaries: Sequence[float]) -> list[Extent]:
+    columns: list[list[Run]] = [[] for _ in range(len(boundaries) + 1)]
+    for line in lines:
+        for first, last, run in line.pieces:
+            if first == last:
+                columns[first].append(run)
+    edges = [boundaries[0], *boundaries, boundaries[-1]]
+    return [
+        (min([run.x0 for run in runs]), max([run.x1 for run in runs])) if runs else (edges[index], edges[index + 1])
+        for index, runs in enumerate(columns)
+    ]
+
+
 def rule_between(above: TableLine, below: TableLine, ruling: Ruling, left: float, right: float) -> float:
     """How much of the stretch from `left` to `right` is ruled between two lines."""
     strokes = ruling.between(above.bottom - 0.3 * above.size, below.top + 0.4 * below.size)
     return covered(strokes, left, right) if strokes else 0.0
 
 
-def group_rows(lines: list[TableLine], ruling: Ruling) -> list[list[TableLine]]:
+def group_rows(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling) -> list[list[TableLine]]:
     if not lines:
         return []
     left = min([line.pieces[0].run.x0 for line in lines])
     right = max([line.pieces[-1].run.x1 for line in lines])
     walls = [rule_between(above, below, ruling, left, right) > 0.75 for above, below in pairwise(lines)]
-    judge = _Judge(lines, walls)
+    judge = _Judge(lines, extents, walls)
     rows = [[lines[0]]]
     for index, line in enumerate(lines[1:], 1):
         following = lines[index + 1] if index + 1 < len(lines) and not walls[index] else None
@@ -67,13 +82,8 @@ def group_rows(lines: list[TableLine], ruling: Ruling) -> list[list[TableLine]]:
 class _Judge:
     """Knows how the table is set: how wide its columns are, and what parts its rows."""
 
-    def __init__(self, lines: list[TableLine], walls: list[bool]) -> None:
-        self._extents: dict[int, tuple[float, float]] = {}
-        for line in lines:
-            for first, last, run in line.pieces:
-                if first == last:
-                    left, right = self._extents.get(first, (run.x0, run.x1))
-                    self._extents[first] = min(left, run.x0), max(right, run.x1)
+    def __init__(self, lines: list[TableLine], extents: Sequence[Extent], walls: list[bool]) -> None:
+        self._extents = extents
         starts = [
             (below.top - above.bottom, wall)
             for (above, below), wall in zip(pairwise(lines), walls, strict=True)
@@ -140,7 +150,7 @@ class _Judge:
         return len(upper.words) > 2 and self._is_full(piece.first, upper, piece.run)
 
     def _is_full(self, column: int, upper: Run, lower: Run) -> bool:
-        left, right = self._extents.get(column, (upper.x0, upper.x1))
+        left, right = self._extents[column]
         word = lower.words[0]
         return upper.x1 + (word.x1 - word.x0) + 0.3 * upper.size > right and right - left > 5 * upper.size
 

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dd_agents.extraction.layout.lines import Run, find_lines
-from dd_agents.extraction.layout.markers import is_unfinished
 from dd_agents.extraction.layout.rules import SNAP, Ruling, Stroke, covered
 from dd_agents.extraction.layout.tables.stretches import CAPTION
 from dd_agents.extraction.layout.tables.aligned import read_whole
 from dd_agents.extraction.layout.tables.channels import find_boundaries
 from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
-from dd_agents.extraction.layout.tables.heads import has_values
+from dd_agents.extraction.layout.tables.heads import has_values, head_cells
 from dd_agents.extraction.layout.tables.pieces import cut_line, slice_run
-from dd_agents.extraction.layout.tables.rows import TableLine, group_rows, place_lines
+from dd_agents.extraction.layout.tables.rows import Extent, TableLine, column_extents, group_rows, place_lines
+from dd_agents.extraction.layout.tables.walls import Walls
 from dd_agents.model import Box
 
 _NARROWEST_CELL = 4.5  # points
@@ -132,21 +134,44 @@ def _read(frame: _Frame, runs: list[Run], ruling: Ruling, widest_gap: float) -> 
     if len(boundaries) - len(xs) > max(1, len(xs)) and (grid := read_whole(all_lines, ruling)):
         return Grid(grid.cells, frame.box)
 
-    cells: list[Cell] = []
-    edges = [top]  # of the rows
-    for lines, foot in zip(band_lines, [*ys, bottom], strict=True):
-        rows = _band_rows(place_lines(lines, boundaries), ruling, len(bands))
-        for row, group in enumerate(rows, len(edges) - 1):
-            cells += row_cells(row, group)
-        edges += [(above[-1].bottom + below[0].top) / 2 for above, below in pairwise(rows)] + [foot]
-    cells = _Walls(posts, rails, [left, *boundaries, right], edges).spread(cells)
+    placed = [place_lines(lines, boundaries) for lines in band_lines]
+    cells, edges = _cells(placed, [top, *ys, bottom], boundaries, posts, ruling)
+    cells = Walls(posts, rails, [left, *boundaries, right], edges).spread(cells)
     cells, top, bottom = _without_captions(cells, edges, len(boundaries))
     if not _is_table(cells, len(edges) - 1, len(boundaries) + 1):
         return None
     return Grid(cells, (left, top, right, bottom))
 
 
-def _band_rows(lines: list[TableLine], ruling: Ruling, bands: int) -> list[list[TableLine]]:
+def _cells(
+    bands: list[list[TableLine]],
+    ys: list[float],
+    boundaries: list[float],
+    posts: dict[float, list[Stroke]],
+    ruling: Ruling,
+) -> tuple[list[Cell], list[float]]:
+    """The cells of the bands that lie between `ys`, and the heights at which their rows meet."""
+    extents = column_extents([line for lines in bands for line in lines], boundaries)
+    first_values = next((index for index, lines in enumerate(bands) if any(map(has_values, lines))), 0)
+    cells: list[Cell] = []
+    edges = ys[:1]
+    for index, (lines, (top, foot)) in enumerate(zip(bands, pairwise(ys), strict=True)):
+        first_row = len(edges) - 1
+        is_head = index < min(first_values, 3) and len(lines) > 1 and len(lines[-1].pieces) > 2
+        if is_head and any(covered(posts.get(x, ()), top, foot) < 0.8 for x in boundaries):
+            head = head_cells(lines, extents, ruling)
+            depth = max(cell.last_row for cell in head) + 1
+            cells += [replace(cell, row=cell.row + first_row, last_row=cell.last_row + first_row) for cell in head]
+            edges += [top + (foot - top) * level / depth for level in range(1, depth)]
+        else:
+            rows = _band_rows(lines, extents, ruling, len(bands))
+            cells += [cell for row, group in enumerate(rows, first_row) for cell in row_cells(row, group)]
+            edges += [(above[-1].bottom + below[0].top) / 2 for above, below in pairwise(rows)]
+        edges.append(foot)
+    return cells, edges
+
+
+def _band_rows(lines: list[TableLine], extents: list[Extent], ruling: Ruling, bands: int) -> list[list[TableLine]]:
     """What lies between two rules is one row, unless it holds several records."""
     if len(lines) < 2:
         return [lines]
@@ -154,84 +179,12 @@ def _band_rows(lines: list[TableLine], ruling: Ruling, bands: int) -> list[list[
     stacked = Counter(column for line in valued for column in line.amounts)
     records = sum(line.label is not None or len(line.amounts) > 1 for line in valued)
     if (records > 1 and max(stacked.values()) > 1 and sum(bool(line.label) for line in lines) != 1) or records > 2:
-        return group_rows(lines, ruling)
+        return group_rows(lines, extents, ruling)
     if bands <= 3 and len(lines) > 4:
-        rows = group_rows(lines, ruling)
+        rows = group_rows(lines, extents, ruling)
         if sum(bool(row[0].label) and not row[0].is_label_only for row in rows) > 2:
             return rows
     return [lines]
-
-
-class _Walls:
-    """Lets each cell take the room that no rule and no other cell keeps it from."""
-
-    def __init__(
-        self, posts: dict[float, list[Stroke]], rails: dict[float, list[Stroke]], xs: list[float], ys: list[float]
-    ) -> None:
-        self._posts, self._rails, self._xs, self._ys = posts, rails, xs, ys
-        self._owners: dict[tuple[int, int], Cell] = {}
-
-    def spread(self, cells: list[Cell]) -> list[Cell]:
-        for cell in cells:
-            self._claim(cell)
-        for cell in cells:
-            self._spread_sideways(cell)
-        kept = []
-        for cell in cells:
-            if self._owners[cell.row, cell.column] is cell:
-                self._spread_vertically(cell)
-                kept.append(cell)
-        return kept
-
-    def _claim(self, cell: Cell) -> None:
-        for row in range(cell.row, cell.last_row + 1):
-            for column in range(cell.column, cell.last_column + 1):
-                self._owners[row, column] = cell
-
-    def _is_open_left(self, row: int, column: int) -> bool:
-        strokes = self._posts.get(self._xs[column])
-        return 0 < column < len(self._xs) - 1 and not (strokes and covered(strokes, *self._ys[row : row + 2]) > 0.5)
-
-    def _is_open_above(self, row: int, cell: Cell) -> bool:
-        strokes = self._rails.get(self._ys[row])
-        return strokes is not None and covered(strokes, self._xs[cell.column], self._xs[cell.last_column + 1]) < 0.4
-
-    def _spread_sideways(self, cell: Cell) -> None:
-        first, last = cell.column, cell.last_column
-        while self._is_open_left(cell.row, first):
-            first -= 1
-        while self._is_open_left(cell.row, last + 1):
-            last += 1
-        if (first, last) == (cell.column, cell.last_column):
-            return
-        is_ruled = any(x in self._posts for x in self._xs[first + 1 : last + 1])
-        is_alone = all(self._owners.get((cell.row, column), cell) is cell for column in range(first, last + 1))
-        if is_alone and (is_ruled or (cell.column > 0 and not cell.is_amount)):
-            cell.column, cell.last_column = first, last
-            self._claim(cell)
-
-    def _spread_vertically(self, cell: Cell) -> None:
-        columns = range(cell.column, cell.last_column + 1)
-        while self._is_open_above(cell.row, cell) and not any((cell.row - 1, c) in self._owners for c in columns):
-            cell.row -= 1
-        while self._is_open_above(cell.last_row + 1, cell):
-            below = [self._owners[cell.last_row + 1, c] for c in columns if (cell.last_row + 1, c) in self._owners]
-            if below:
-                other = below[0]
-                if (other.column, other.last_column) != (cell.column, cell.last_column) or not _wraps(cell, other):
-                    break
-                cell.lines += other.lines
-            cell.last_row += 1
-        self._claim(cell)
-
-
-def _wraps(cell: Cell, below: Cell) -> bool:
-    """Whether text on both sides of a rule that stops short of it is one cell's."""
-    upper, lower = cell.lines[-1][0], below.lines[0][0]
-    if cell.is_amount and below.is_amount:
-        return False
-    goes_on = lower.words[0].text[0].islower() or is_unfinished(upper.words[-1].text)
-    return lower.top - upper.bottom < (1.0 if goes_on or cell.row == 0 else 0.15) * upper.size
 
 
 def _without_captions(cells: list[Cell], edges: list[float], last_column: int) -> tuple[list[Cell], float, float]:
