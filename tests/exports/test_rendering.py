@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from dd_agents.exports.markdown import page_markdown, to_markdown
 from dd_agents.exports.text import render_text
-from dd_agents.model import Block, Document, Page, Table, make_gap, rows_text
+from dd_agents.model import Block, Document, Flag, Page, Table, make_gap, rows_text
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HOSTILE = [
@@ -101,6 +101,15 @@ def test_a_gap_shows_where_it_is():
         "> **Gap** ocr_off: not read",
     ]
     assert "".join(render_text(subject)).endswith("Cover\n\n[[page 2]]\n[[gap ocr_off: not read]]\n\n")
+
+
+def test_a_flag_that_no_label_shows_is_told_at_the_top():
+    subject = document(Block("Lost contract"))
+    subject.flags = [Flag("comments", [1]), Flag("tracked_changes", [1], "struck-out cell A1")]
+    assert to_markdown(subject).split("\n\n")[1:3] == [
+        "> **Flag** tracked_changes on page 1: struck-out cell A1",
+        "<!-- page 1 -->",
+    ]
 
 
 def test_a_sheet_is_one_table_with_its_addresses_and_what_is_hidden():

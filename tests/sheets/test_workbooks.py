@@ -160,3 +160,13 @@ def test_a_corrupted_part_gives_a_reading_or_our_own_error(tmp_path, module):
             content[chance.randrange(len(content))] = chance.choice(b'09Az"<\x00\xff')
         with contextlib.suppress(ReadError):
             assert read(module, edit(FILES[module], {name: bytes(content)}), tmp_path).pages
+
+
+def test_a_corrupted_xls_gives_a_reading_or_our_own_error(tmp_path):
+    chance = random.Random(9)
+    for _ in range(120):
+        content = bytearray(FILES[xls])
+        for _ in range(3):
+            content[chance.randrange(len(content))] = chance.randrange(256)
+        with contextlib.suppress(ReadError):
+            assert read(xls, bytes(content), tmp_path).pages

@@ -17,7 +17,7 @@ from dd_agents.exports.labels import (
     pages_with_gaps,
     printable,
 )
-from dd_agents.model import Block, Document, Gap, Page, Table
+from dd_agents.model import Block, Document, Gap, Page, Table, name_pages
 
 _INLINE = re.compile(
     r"\\(?=[!-/:-@\[-`{-~]|\s|$)"  # a backslash that would escape something
@@ -44,6 +44,10 @@ def render_markdown(document: Document) -> Iterator[str]:
     yield _marker(f"document: {document.path}") + "\n\n"
     for gap in document_gaps(document):
         yield _gap(gap) + "\n\n"
+    for flag in document.flags:
+        if flag.detail:  # the others show in the labels of pages and blocks
+            where = f" on {name_pages(flag.pages)}" if flag.pages else ""
+            yield f"> **Flag** {flag.code}{where}: {escape(one_line(flag.detail))}\n\n"
     for page, gaps in pages_with_gaps(document):
         yield page_markdown(page, gaps) + "\n\n"
 

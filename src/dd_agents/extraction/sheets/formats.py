@@ -135,7 +135,7 @@ def _choose(sections: list[_Section], shows: list[Callable[[float], Shown]]) -> 
                 if not unsigned:
                     return show(value)
                 text, exact = show(-value)
-                return text, exact and general(value)
+                return text, exact and "-" + exact
         return general(value), None
 
     return show_by_section

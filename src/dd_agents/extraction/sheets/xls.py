@@ -1,6 +1,7 @@
 """Excel 97-2003 workbooks and older ones. xlrd gives the cells and comments, and `biff` what it passes over."""
 
 import io
+import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,14 +19,16 @@ from dd_agents.model import Metadata
 METHOD = "xlrd"
 
 _BIFF8 = 80
+# xlrd checks little, so damage comes out as whatever error it happens to cause.
+_DAMAGE = (xlrd.XLRDError, struct.error, AssertionError, LookupError, OverflowError, UnboundLocalError, ValueError)
 
 
 def read(request: Request) -> Reading:
     data, metadata = _workbook_stream(request)
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
-    except xlrd.XLRDError as error:
-        if "encrypted" in str(error):
+    except _DAMAGE as error:
+        if isinstance(error, xlrd.XLRDError) and "encrypted" in str(error):
             raise ReadError("the workbook is encrypted", "password_required", final=True) from error
         raise ReadError("the workbook's records are damaged") from error
     reading = to_reading(_sheets(book, data), METHOD)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from dd_agents.errors import ReadError
 from dd_agents.extraction.office.package import Element, Package, local_name
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.extraction.sheets.attached import read_attached
 from dd_agents.extraction.sheets.digits import Shown, show_general
 from dd_agents.extraction.sheets.scan import (
     CellScanner,
@@ -54,7 +53,10 @@ def _sheets(package: Package) -> Iterator[Sheet]:
         if part := package.target(main, reference):
             with sheet.reading("some cells", "damaged_page"), package.open(part) as stream:
                 _read_cells(sheet, CellScanner(stream), workbook)
-            read_attached(sheet, package, part, _notes)
+            if package.relationships(part):
+                from dd_agents.extraction.sheets.attached import read_attached  # it loads all the drawing code
+
+                read_attached(sheet, package, part, _notes)
         elif reference:  # without one it is a module of macros
             sheet.cannot_read("the cells", "damaged_page")
         yield sheet
