@@ -89,6 +89,8 @@ def test_bombs_are_stopped_while_they_stream_or_by_their_declared_size(tmp_path,
     monkeypatch.setattr(limits, "RATIO_FREE_BYTES", 2**20)
     filler = b"x" * 2**23
     assert contents(tmp_path, gzip.compress(filler)) == {"": "limit_exceeded"}
+    padded = gzip.compress(filler) * 20 + gzip.compress(NOISE) * 200  # as a whole it is within the ratio
+    assert contents(tmp_path, padded) == {"": "limit_exceeded"}
     assert contents(tmp_path, gzip.compress(tarred({"a": filler}))) == {ITSELF: "limit_exceeded"}
     assert contents(tmp_path, seven({"a": filler}, filters=[{"id": py7zr.FILTER_DEFLATE}])) == {
         ITSELF: "limit_exceeded"

@@ -48,6 +48,7 @@ CASES = {
         "契約書の写しを添付します。".encode("cp932") * 40,
         b"Every PDF starts with %PDF-1.7 and ends with %%EOF.",
         PROSE.encode() * 30 + PDF[:300].decode("latin-1").encode() + PROSE.encode(),
+        b"The escrow\0 amount is EUR 410,000.\n",
         b"BMW AG;MZ GmbH\n1;2\n",
         b"MZ Holding,ID3,BZh\n",
         b"To: The Board\nFrom: Finance\nDate: 3 March\nSubject: Covenants\n\nWe are in breach.",

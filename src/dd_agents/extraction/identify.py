@@ -129,7 +129,8 @@ def _is_narrow_text(sample: bytes) -> bool:
     if padding > 4096 or (padding > 1 and b"\n" not in content):
         return False
     controls = len(content) - len(content.translate(None, _CONTROL_BYTES))
-    if controls > len(content) * _MAX_CONTROL_SHARE:
+    strays = min(2, len(content) // 16) if content.isascii() else 0  # in a short text they pass any share
+    if controls > len(content) * _MAX_CONTROL_SHARE + strays:
         return False
     # No code page's text runs on for long without a space or a line end; filler bytes do.
     return len(content) < 512 or b" " in content or b"\n" in content or b"\xff" not in content

@@ -1,7 +1,7 @@
 """The limits and checks that every kind of archive shares."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from dd_agents.config import limits
 from dd_agents.errors import ReadError
@@ -38,12 +38,12 @@ def _why_too_large(unpacked: int, packed: int) -> str | None:
     return None
 
 
-def metered(chunks: Iterable[bytes], packed: int) -> Iterator[bytes]:
-    """For a stream that declares no size."""
+def metered(chunks: Iterable[bytes], consumed: Callable[[], int]) -> Iterator[bytes]:
+    """For a stream that declares no size. It is held against the input read so far, to stop a bomb early."""
     total = 0
     for chunk in chunks:
         total += len(chunk)
-        check_size(total, packed)
+        check_size(total, consumed())
         yield chunk
 
 

@@ -13,16 +13,17 @@ from dd_agents.extraction.containers.names import archive_path, decode_names
 from dd_agents.extraction.reader import Member, Request
 
 _GZIP_HAS_EXTRA, _GZIP_HAS_NAME = 0x4, 0x8
+_INPUT_BYTES = 2**17
 _MAX_HEADER_BYTES = 2**24  # a long name or extended header, which tarfile reads whole
 
 
 def members(request: Request) -> Iterator[Member]:
     size = request.path.stat().st_size
     with request.path.open("rb") as file:
-        head = file.read(CHUNK_BYTES)
-        chunks: Iterator[bytes] = chain([head], iter(partial(file.read, CHUNK_BYTES), b""))
+        head = file.read(_INPUT_BYTES)
+        chunks: Iterator[bytes] = chain([head], iter(partial(file.read, _INPUT_BYTES), b""))
         if request.format == "compressed":
-            chunks = metered(unpack_streams(chunks), size)
+            chunks = metered(unpack_streams(chunks), file.tell)
             start = b""
             while len(start) < tarfile.BLOCKSIZE and (chunk := next(chunks, b"")):
                 start += chunk
