@@ -1,0 +1,1 @@
+"""PDF: what a page shows, and whether the text we hold explains it."""

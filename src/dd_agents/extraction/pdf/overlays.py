@@ -1,0 +1,107 @@
+"""What is laid over the text and changes its meaning: watermarks, margin stamps and strike-outs."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from statistics import median
+
+from dd_agents.extraction.layout.words import Rule
+from dd_agents.extraction.pdf.drawing import Drawing
+from dd_agents.extraction.pdf.geometry import box_of, holds_centre
+from dd_agents.extraction.pdf.nearby import Nearby
+from dd_agents.extraction.pdf.textpage import Style, Token, luma
+from dd_agents.extraction.pdf.words import PageWords
+
+_PALE = 140  # tone on white paper
+_MARGIN = 0.09  # of the page's width
+# Between these heights above the baseline, as shares of the font size, a line runs through the small letters.
+_STRIKE_LOW, _STRIKE_HIGH = 0.14, 0.52
+
+
+def label_watermarks(words: PageWords, nearby: Nearby) -> None:
+    """Slanting text, text up the margin, and pale or huge text that lies across other words."""
+    tokens, width = words.tokens, words.frame.width
+    styles = words.text.styles.values()
+    if len(styles) < 2 or not tokens:
+        return
+    usual = median([token.style.size for token in tokens[:: 1 + len(tokens) // 50]])
+    for token in [token for token in tokens if token.turned and token.layer == "body"]:
+        slanting = 10 < token.style.angle % 90 < 80
+        in_margin = token.x1 < _MARGIN * width or token.x0 > (1 - _MARGIN) * width
+        if in_margin or (slanting and (token.style.size > 1.2 * usual or _is_pale(token.style))):
+            token.layer = "furniture"
+    for style in styles:
+        if style.alpha and (_is_pale(style) or style.size > 3 * usual or (style.angle - words.turn) % 90):
+            own = [token for token in tokens if token.style is style and token.layer == "body"]
+            crossing = sum(_crosses_text(token, nearby) for token in own[:60])
+            translucent = style.alpha < 160 and style.size > 1.8 * usual
+            if 2 * len(own) < len(tokens) or style.alpha < 255 or (own[:1] and own[0].turned):
+                for token in own if crossing > min(len(own), 60) / 5 or translucent else ():
+                    token.layer = "furniture"
+
+
+def _is_pale(style: Style) -> bool:
+    return 255 - (255 - luma(style.colour)) * style.alpha / 255 > _PALE
+
+
+def _crosses_text(token: Token, nearby: Nearby) -> bool:
+    size = token.style.size
+    ink = box_of(token) if token.turned else (token.x0, token.baseline - 0.65 * size, token.x1, token.baseline)
+    return any(
+        other.style is not token.style and other.layer == "body" and holds_centre(ink, other) and len(other.text) > 1
+        for other in nearby.under(ink)
+    )
+
+
+def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: Iterable[Rule]) -> None:
+    """Words with a line through them are deleted, and the line is no longer a rule. `marked` are annotations."""
+    flat = [rule for rule in drawing.rules if rule.shade is None and rule.x1 - rule.x0 > rule.bottom - rule.top]
+    flat += marked
+    if not flat:
+        return
+    lines = sorted({(token.baseline, token.style.size) for token in words.tokens})
+    struck: dict[int, Token] = {}
+    strikes: list[Rule] = []
+    for rule in flat:
+        y = (rule.top + rule.bottom) / 2
+        below = bisect_left(lines, (y + 0.5,))
+        if not any(
+            _STRIKE_LOW * size < baseline - y < _STRIKE_HIGH * size for baseline, size in lines[below : below + 6]
+        ):
+            continue
+        crossed = [
+            t for t in nearby.between(y, y + 40) if t.layer == "body" and not t.turned and _runs_through(rule, t)
+        ]
+        if crossed and _is_strike(rule, crossed, drawing):
+            struck.update((token.start, token) for token in crossed)
+            strikes.append(rule)
+
+    def label(glyphs: list[Token]) -> None:
+        near = [rule for rule in strikes if glyphs[0].top < rule.top < glyphs[0].bottom]
+        for glyph in glyphs:
+            middle = (glyph.x0 + glyph.x1) / 2
+            if any(rule.x0 <= middle <= rule.x1 and _runs_through(rule, glyph) for rule in near):
+                glyph.layer = "deleted"
+
+    if strikes:
+        words.relabel(struck.values(), label)
+        used = set(map(id, strikes))
+        drawing.rules = [rule for rule in drawing.rules if id(rule) not in used]
+
+
+def _runs_through(rule: Rule, token: Token) -> bool:
+    rise = (token.baseline - (rule.top + rule.bottom) / 2) / (token.style.size or 1)
+    return _STRIKE_LOW < rise < _STRIKE_HIGH and token.x0 < rule.x1 - 0.5 and token.x1 > rule.x0 + 0.5
+
+
+def _is_strike(rule: Rule, crossed: list[Token], drawing: Drawing) -> bool:
+    """A strike ends about where its words do. A table's border or a chart's grid line runs on past them."""
+    size = crossed[0].style.size
+    left, right = min(token.x0 for token in crossed), max(token.x1 for token in crossed)
+    before, after = left - rule.x0, rule.x1 - right
+    inked = sum(min(token.x1, rule.x1) - max(token.x0, rule.x0) for token in crossed)
+    # A redline also strikes the tab after a clause number, and the indent.
+    if min(before, after) > size or inked < 0.4 * (rule.x1 - rule.x0 - 4 * size):
+        return False
+    # A label set into a line is drawn on a patch that blots the line out.
+    patches = (fill.box for fill in drawing.fills if rule.x0 < fill.box[0] and fill.box[2] < rule.x1)
+    return not any(holds_centre(patch, crossed[0]) for patch in patches)

@@ -1,0 +1,95 @@
+"""Read one page without OCR: its words with their layers, its rules, its annotations and what is left unexplained."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from msgspec import Struct
+
+from dd_agents.extraction.pdf import overlays, visibility
+from dd_agents.extraction.pdf.annotations import Annotations, read_annotations
+from dd_agents.extraction.pdf.audit import Audit, Verdicts, audit_page
+from dd_agents.extraction.pdf.document import Pdf
+from dd_agents.extraction.pdf.drawing import Drawing
+from dd_agents.extraction.pdf.fonts import Fonts
+from dd_agents.extraction.pdf.geometry import area, holds_centre
+from dd_agents.extraction.pdf.marks import apply_marks
+from dd_agents.extraction.pdf.nearby import Nearby
+from dd_agents.extraction.pdf.textpage import TextPage, Token
+from dd_agents.extraction.pdf.words import PageWords
+from dd_agents.model import Flag
+
+_MAX_HELD_PAGES = 12
+
+
+class Content(Struct):
+    """Measured in `words.frame`. The handles within are good only while the page is open."""
+
+    number: int
+    label: str | None
+    words: PageWords
+    drawing: Drawing
+    annotations: Annotations
+    audit: Audit
+    redacted: bool
+
+    @property
+    def readable(self) -> list[Token]:
+        """The words, less those that the file spells as junk."""
+        tokens = self.words.tokens
+        return [t for t in tokens if not (t.style.font.garbled and t.style.alpha)] if self.audit.garbled else tokens
+
+    @property
+    def flags(self) -> list[Flag]:
+        detail = "text that is covered, or marked for redaction, is still in the file"
+        return [Flag("failed_redaction", [self.number], detail)] if self.redacted else []
+
+
+class PageReader:
+    """Reads pages of one document, remembering its fonts and pictures from page to page."""
+
+    def __init__(self, pdf: Pdf) -> None:
+        self._pdf = pdf
+        self._fonts = Fonts()
+        self._verdicts: Verdicts = {}
+        self._held = ExitStack()  # pages kept open because they brought in a font, whose handle must stay its own
+        self._held_count = 0
+
+    def close(self) -> None:
+        self._held.close()
+        self._fonts.clear()
+        self._held_count = 0
+
+    @contextmanager
+    def read(self, number: int) -> Iterator[Content]:
+        if self._held_count >= _MAX_HELD_PAGES:
+            self.close()
+        known = len(self._fonts)
+        page = self._pdf.page(number)
+        try:
+            with closing(TextPage(page, self._fonts)) as text:
+                yield self._content(text)
+        finally:
+            if len(self._fonts) > known:
+                self._held.callback(page.close)
+                self._held_count += 1
+            else:
+                page.close()
+
+    def _content(self, text: TextPage) -> Content:
+        page = text.page
+        words = PageWords(text)
+        drawing = Drawing(page, words.frame)
+        annotations = read_annotations(words) if page.annotation_count else Annotations()
+        optional = apply_marks(page, words.tokens, drawing)
+        visibility.hide_unpainted(words, drawing)
+        nearby = Nearby(words.tokens)
+        overlays.label_watermarks(words, nearby)
+        covered = visibility.hide_covered(words, drawing, nearby, optional, annotations.patches)
+        overlays.label_strikes(words, drawing, Nearby(words.tokens) if covered else nearby, annotations.strikes)
+        audit = audit_page(words, drawing, annotations.pictures, self._verdicts)
+        # Text beneath a whole-page picture is that picture's reading, not something blacked out.
+        large = [s.box for s in drawing.pictures if area(s.box) > 0.7 * words.frame.width * words.frame.height]
+        if large and 2 * sum(token.layer == "hidden" for token in words.tokens) > len(words.tokens):
+            covered = [glyph for glyph in covered if not holds_centre(large[0], glyph)]
+        redacted = bool(covered) or audit.redacted or annotations.marked_for_redaction
+        return Content(page.number, page.label, words, drawing, annotations, audit, redacted)

@@ -1,0 +1,78 @@
+"""Read a PDF with PDFium, and name the pages that need OCR."""
+
+from contextlib import closing
+from pathlib import Path
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.pdf import attachments, damage, xfa
+from dd_agents.extraction.pdf.compose import native_page
+from dd_agents.extraction.pdf.document import Pdf, open_pdf
+from dd_agents.extraction.pdf.page import PageReader
+from dd_agents.extraction.pdf.truncation import is_truncated
+from dd_agents.extraction.reader import Reading, Request
+from dd_agents.model import make_gap
+
+_BATCH_BYTES = 96 << 20  # PDFium keeps every stream it has read until the document is closed
+
+
+def read(request: Request) -> Reading:
+    with open_pdf(request) as pdf:
+        count = pdf.page_count
+        if count <= 0 and not is_truncated(request.path):
+            raise ReadError("the PDF has no pages")
+        reading = Reading(page_count=count, metadata=pdf.metadata(), members=attachments.members(request))
+        numbers = [n for n in (range(1, count + 1) if request.pages is None else request.pages) if n <= count]
+        if count > request.settings.max_pages:
+            raise ReadError(f"the file has {count:,} pages, more than max_pages", "limit_exceeded", final=True)
+        step = max(1, _BATCH_BYTES * count // request.path.stat().st_size)
+        _read_pages(pdf, numbers[:step], request, reading)
+        _check_file(pdf, request.path, reading)
+    for start in range(step, len(numbers), step):
+        with open_pdf(request) as pdf:
+            _read_pages(pdf, numbers[start : start + step], request, reading)
+    return reading
+
+
+def ocr_page(request: Request) -> Reading:
+    """The one page of `request.pages`, whole: its own text and what OCR adds."""
+    from dd_agents.extraction.pdf import recognition
+
+    return recognition.read_page(request)
+
+
+def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading) -> None:
+    unchecked, empty, pinned = [], [], []
+    with closing(PageReader(pdf)) as pages:
+        for number in numbers:
+            try:
+                with pages.read(number) as content:
+                    reading.pages.append(native_page(content, request.settings))
+            except ReadError as error:
+                reading.failed_pages[number] = error.reason
+                continue
+            reading.flags += content.flags
+            if content.audit.needs_ocr or request.settings.ocr == "always":
+                reading.needs_ocr.append(number)
+            # A scan is checked when it is decoded for OCR.
+            unchecked += [number] * (not content.audit.scan)
+            empty += [number] * content.drawing.is_empty
+            pinned += [number] * content.annotations.has_attachment
+    broken = damage.broken_pages(pdf, unchecked)
+    if empty and (is_truncated(request.path) or damage.has_lost_contents(request.path)):
+        broken += empty
+    if broken:
+        reading.gaps.append(damage.gap(broken))
+    if pinned and not attachments.may_pin_files(request.path):
+        reading.gaps.append(make_gap("unread_content", "a file pinned to {pages} could not be taken out", pinned))
+
+
+def _check_file(pdf: Pdf, path: Path, reading: Reading) -> None:
+    if is_truncated(path):
+        reading.gaps.append(make_gap("truncated", "the file ends early, so pages or parts of them may be missing"))
+    if attachments.is_wrapper(pdf):
+        reading.gaps.append(make_gap("rights_managed", "the page is only a notice: the content is rights-managed"))
+    only_notice, answers = xfa.inspect(pdf)
+    if only_notice:
+        reading.gaps.append(make_gap("dynamic_xfa", "the page is only a notice: the content is a dynamic XFA form"))
+    if reading.pages and reading.pages[0].number == 1:
+        reading.pages[0].blocks += answers

@@ -1,0 +1,87 @@
+"""Read by OCR what a page's own text leaves unexplained."""
+
+from contextlib import closing
+from typing import NamedTuple
+
+from dd_agents.extraction import scans
+from dd_agents.extraction.ocr import backends
+from dd_agents.extraction.pdf import bitmaps, damage
+from dd_agents.extraction.pdf.audit import Region
+from dd_agents.extraction.pdf.bitmaps import Bitmap
+from dd_agents.extraction.pdf.document import open_pdf
+from dd_agents.extraction.pdf.geometry import area, box_of, grow, overlap, union
+from dd_agents.extraction.pdf.merge import Merger
+from dd_agents.extraction.pdf.page import Content, PageReader
+from dd_agents.extraction.pdf.raster import draw, fitting_scale
+from dd_agents.extraction.reader import Reading, Request
+from dd_agents.model import Box
+
+_MAX_SEPARATE_REGIONS = 8
+
+
+class _Task(NamedTuple):
+    bitmap: Bitmap
+    of_text: bool = False  # it shows the page's own words, to be read again
+
+
+def read_page(request: Request) -> Reading:
+    assert request.pages
+    number, always = request.pages[0], request.settings.ocr == "always"
+    with open_pdf(request) as pdf, closing(PageReader(pdf)) as pages, pages.read(number) as content:
+        audit = content.audit
+        if always:
+            audit.garbled = [t for t in content.words.tokens if t.layer in ("body", "deleted") and t.style.alpha]
+            audit.incomplete = []
+        tasks = [_Task(_picture(content, region)) for region in _few(audit.regions)]
+        if audit.garbled or audit.incomplete or (always and not tasks):
+            tasks.append(_Task(_text(content), of_text=True))
+        broken = any(bitmaps.is_cut_short(shape) for region in audit.regions for shape in region.shapes)
+        broken = broken or bool(damage.broken_pages(pdf, [number], images=True))
+    # PDFium is free for others while the engines run.
+    merger = Merger(content, request.settings)
+    for bitmap, of_text in tasks:
+        result = backends.read_image(bitmap.image, bitmap.dpi, request.settings)
+        if of_text:
+            merger.add_text(result, bitmap)
+        else:
+            merger.add_picture(result, bitmap)
+    reading = scans.reading_of(merger.page(), merger.results)
+    reading.flags += content.flags
+    reading.gaps += merger.gaps + [damage.gap([number])] * broken
+    return reading
+
+
+def _few(regions: list[Region]) -> list[Region]:
+    if len(regions) <= _MAX_SEPARATE_REGIONS:
+        return regions
+    shapes = [shape for region in regions for shape in region.shapes]
+    return [Region(union(region.box for region in regions), shapes, any(region.stamp for region in regions))]
+
+
+def _picture(content: Content, region: Region) -> Bitmap:
+    own = bitmaps.own_pixels(content, region) if content.audit.scan else None
+    if own is None:
+        return bitmaps.drawn(content, region.box, content.drawing.texts(), region)
+    return own._replace(covers=tuple(box for box in own.covers if _is_opaque(content, box)))
+
+
+def _is_opaque(content: Content, box: Box) -> bool:
+    """Whether the page shows nothing but one tone there: a highlight or a frame lets the scan through."""
+    words = content.words
+    box = overlap(grow(box, -1.5), (0, 0, words.frame.width, words.frame.height))
+    if not area(box):
+        return False
+    scale = fitting_scale(box, 1.5, 250_000)
+    pixels = draw(words.text.page, words.turn, box, scale, without=content.drawing.texts(), annotations=True).data
+    return max(pixels) - min(pixels) < 24
+
+
+def _text(content: Content) -> Bitmap:
+    """The lines that hold the words in doubt, without watermarks and without what is read as a picture."""
+    audit, frame = content.audit, content.words.frame
+    doubted = [*audit.garbled, *audit.incomplete]
+    _, top, _, bottom = union(map(box_of, doubted)) if doubted else (0, 0, 0, frame.height)
+    kept = {token.source for token in doubted}
+    without = {token.source for token in content.words.tokens if token.layer == "furniture"} - kept
+    without.update(shape.source for region in audit.regions for shape in region.shapes)
+    return bitmaps.drawn(content, (0, top - 6, frame.width, bottom + 6), without)

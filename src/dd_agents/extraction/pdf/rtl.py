@@ -1,0 +1,100 @@
+"""Put the letters of right-to-left words in logical order.
+
+PDFium reverses runs of letters by rules of its own, which turn ligatures inside out and fuse a Latin word with the
+Arabic one at its other end. The places of the glyphs are the better witness.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from dd_agents.extraction.pdf.textpage import Token
+
+LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07b1\ufb1d-\ufdff\ufe70-\ufefc]")
+_ALEFS = "اأإآ"
+_LAM = "ل"
+_OPENING = str.maketrans(")]}", "([{")
+_CLOSING = str.maketrans("([{", ")]}")
+# Over a string with L for each glyph that reads left to right, D for a digit and R for the rest of the letters.
+_LEFT_TO_RIGHT = re.compile(r"[$€£#]?[LD](?:[^R]*[LD])?%?")
+
+
+def is_mark(*characters: str) -> bool:
+    return any(unicodedata.category(character[0]) == "Mn" for character in characters)
+
+
+def in_logical_order(
+    tokens: list[Token], glyphs_of: Callable[[Token], list[Token]], join: Callable[[Sequence[Token]], Token]
+) -> list[Token]:
+    """Rebuild the words of each line that holds right-to-left letters. Layout orders the words themselves."""
+    result: list[Token] = []
+    for line in _lines(tokens):
+        if not any(LETTER.search(token.text) for token in line) or any(token.turned for token in line):
+            result += line
+            continue
+        glyphs = sorted({g.start: g for token in line for g in glyphs_of(token)}.values(), key=lambda g: g.start)
+        clusters = _clusters(glyphs, join)
+        leftward = 2 * sum(bool(LETTER.search(g.text)) for g in glyphs) >= sum(g.text.isalpha() for g in glyphs)
+        words = [replace(join(word), text=_logical(word, leftward)) for word in _words(clusters)]
+        result += reversed(words) if leftward else words
+    return result
+
+
+def _lines(tokens: list[Token]) -> list[list[Token]]:
+    lines: list[list[Token]] = []
+    for token in tokens:
+        first = lines[-1][0] if lines else None
+        if first and abs(token.baseline - first.baseline) < (1.2 if is_mark(token.text) else 0.3) * first.style.size:
+            lines[-1].append(token)
+        else:
+            lines.append([token])
+    return lines
+
+
+def _clusters(glyphs: list[Token], join: Callable[[Sequence[Token]], Token]) -> list[Token]:
+    """Left to right: a ligature, or a letter with its vowel marks, is one."""
+    clusters = []
+    bases = [glyph for glyph in glyphs if not is_mark(glyph.text)] or glyphs
+    for _, run in groupby(bases, lambda glyph: (glyph.x0, glyph.x1)):
+        parts = list(run)
+        # PDFium reverses a glyph's letters with the line's, unless it took the ligature apart itself.
+        in_order = len(parts) == 2 and parts[0].text == _LAM and parts[1].text in _ALEFS
+        clusters.append(join(parts[::-1] if LETTER.search(parts[0].text) and not in_order else parts))
+    for mark in glyphs if bases is not glyphs else ():
+        if is_mark(mark.text):
+            min(clusters, key=lambda base: abs(base.x0 + base.x1 - mark.x0 - mark.x1)).text += mark.text
+    return sorted(clusters, key=lambda cluster: cluster.x0 + cluster.x1)
+
+
+def _words(clusters: list[Token]) -> list[list[Token]]:
+    words: list[list[Token]] = []
+    for cluster in clusters:
+        before = words[-1][-1] if words else None
+        gap = (cluster.x0 - before.x1) / (cluster.style.size or 1) if before else 1
+        # Where PDFium has a space between two right-to-left letters it is right, however tight the setting.
+        spaced = (
+            before and 0 < before.start - cluster.end < 2 and LETTER.match(before.text) and LETTER.match(cluster.text)
+        )
+        if gap > 0.15 or (spaced and not is_mark(before.text[-1], cluster.text[-1])):
+            words.append([])
+        words[-1].append(cluster)
+    return words
+
+
+def _logical(word: list[Token], leftward: bool) -> str:
+    texts = [cluster.text for cluster in word]
+    kinds = "".join(
+        "R" if LETTER.search(text) else "L" if text[0].isalpha() else "D" if text[0].isdigit() else text[0]
+        for text in texts
+    )
+    if not leftward and "R" not in kinds:
+        return "".join(texts)
+    for run in reversed(list(_LEFT_TO_RIGHT.finditer(kinds))):
+        texts[run.start() : run.end()] = ["".join(texts[run.start() : run.end()])]
+    # Makers disagree on whether a mirrored bracket is mapped to its shape or to its meaning.
+    match = re.fullmatch(r"(\W*)(.*?)(\W*)", "".join(reversed(texts)), re.DOTALL)
+    assert match
+    return match[1].translate(_OPENING) + match[2] + match[3].translate(_CLOSING) if match[2] else match[0]

@@ -1,0 +1,158 @@
+"""Label the words that a reader of the page cannot see.
+
+Geometry names the suspects. The page is then drawn with and without them: a glyph that changes no pixel is hidden.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from operator import sub
+from statistics import median
+
+from dd_agents.extraction.pdf.drawing import Drawing, Shape
+from dd_agents.extraction.pdf.geometry import Transform, area, box_of, grow, holds_centre, overlap, union
+from dd_agents.extraction.pdf.library import Handle, bare, each, fields, pdfium, pointers
+from dd_agents.extraction.pdf.nearby import Nearby
+from dd_agents.extraction.pdf.raster import Raster, draw, fitting_scale
+from dd_agents.extraction.pdf.textpage import Token, luma
+from dd_agents.extraction.pdf.words import PageWords
+from dd_agents.model import Box
+
+_FAINTEST = 12  # of 255: the least change of tone that anyone would notice
+_CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
+_TINY_POINTS = 2.05
+_DARK = 90
+_SCALE, _MAX_PIXELS = 2.0, 4_000_000
+
+
+def hide_unpainted(words: PageWords, drawing: Drawing) -> None:
+    """Words with no paint, too small to see, off the page, or clipped away."""
+    tokens, (_, width, height) = words.tokens, words.frame
+    styles = words.text.styles.values()
+    tiny = 0.0
+    if any(style.size < _TINY_POINTS for style in styles) and tokens:
+        # A sheet shrunk to fit one page is tiny all over, and is read by zooming.
+        tiny = min(_TINY_POINTS, max(1.05, 0.5 * median(token.style.size for token in tokens)))
+    unseen = {style for style in styles if style.size < tiny or style.alpha < 4}
+    for token in tokens:
+        if token.x1 < 0 or token.x0 > width or token.baseline < 0 or token.top > height or token.style in unseen:
+            token.layer = "hidden"
+    for token in _clipped(tokens, drawing):
+        token.layer = "hidden"
+
+
+def _clipped(tokens: list[Token], drawing: Drawing) -> Iterator[Token]:
+    """PDFium forgets a clip that holds the whole of an object, so few objects have one."""
+    objects = list(dict.fromkeys([token.source for token in tokens]))
+    objects += [group.forms[-1] for group in drawing.groups.values() if group.forms]
+    clips = list(map(bare.FPDFPageObj_GetClipPath, pointers(objects)))
+    counts = list(map(bare.FPDFClipPath_CountPaths, pointers(clips)))
+    clipped = {item: (clip, count) for item, clip, count in zip(objects, clips, counts, strict=True) if count > 0}
+    if not clipped:
+        return
+    windows: dict[Handle, Box] = {}
+    known: dict[Handle, Box] = {}
+    for group in drawing.groups.values():
+        for item in clipped.keys() & group.objects:
+            clip, count = clipped[item]
+            for path in range(count):
+                # Objects share the points of a clip, so the address of the first one names it.
+                if (key := pdfium.FPDFClipPath_GetPathSegment(clip, path, 0)) is None:
+                    continue
+                if key not in known:
+                    known[key] = grow(_clip_bounds(clip, path, group.into), 0.5)
+                for leaf in drawing.within(item) if item in drawing.groups else (item,):
+                    windows[leaf] = overlap(windows.get(leaf, known[key]), known[key])
+    for token in tokens:
+        if (window := windows.get(token.source)) and not (
+            token.x1 > window[0] and token.x0 < window[2] and token.baseline > window[1] and token.top < window[3]
+        ):
+            yield token
+
+
+def _clip_bounds(clip: Handle, path: int, into: Transform) -> Box:
+    indexes = range(pdfium.FPDFClipPath_CountPathSegments(clip, path))
+    segments = pointers(map(bare.FPDFClipPath_GetPathSegment, each(clip), repeat(path), indexes))
+    xs, ys = fields(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
+    return into.box((min(xs), min(ys), max(xs), max(ys)))
+
+
+def hide_covered(
+    words: PageWords, drawing: Drawing, nearby: Nearby, optional: list[Token], patches: list[Box]
+) -> list[Token]:
+    """Words under something, or in the colour of their ground. `patches` are annotations that may be opaque.
+
+    Returns those that look redacted: hidden by a cover or in a dark bar.
+    """
+    covered, faint = _suspects(words, drawing, nearby)
+    covered += [token for box in patches for token in nearby.under(box)]
+    suspects = {token.start: token for token in (*covered, *faint, *optional) if token.layer != "hidden"}
+    if not suspects:
+        return []
+    text, frame = words.text, words.frame
+    box = overlap(grow(union(map(box_of, suspects.values())), 2), (0, 0, frame.width, frame.height))
+    scale = fitting_scale(box, _SCALE, _MAX_PIXELS)
+    objects = set(text.sources([index for token in suspects.values() for index in range(token.start, token.end)]))
+    shown = draw(text.page, words.turn, box, scale, annotations=bool(patches))
+    bared = draw(text.page, words.turn, box, scale, annotations=bool(patches), without=objects)
+    under_cover = {token.start for token in covered}
+    redacted = []
+
+    def label(glyphs: list[Token]) -> None:
+        inks = text.ink([glyph.start for glyph in glyphs], frame.into)
+        hidden = [not _differs(shown, bared, ink) for ink in inks]
+        # A dot or a hairline can fall between pixels, so it goes with the letters.
+        letters = [unseen for glyph, unseen in zip(glyphs, hidden, strict=True) if glyph.text.isalnum()]
+        if not any(letters or hidden):
+            return
+        for glyph, ink, unseen in zip(glyphs, inks, hidden, strict=True):
+            if unseen or (letters and all(letters)):
+                glyph.layer = "hidden"
+                if glyph.text.isalnum() and (glyphs[0].start in under_cover or _is_dark(bared, ink)):
+                    redacted.append(glyph)
+
+    words.relabel(suspects.values(), label)
+    return redacted
+
+
+def _suspects(words: PageWords, drawing: Drawing, nearby: Nearby) -> tuple[list[Token], list[Token]]:
+    """Words that something was painted over, and words that may not stand out from their ground."""
+    tones = {style: luma(style.colour) for style in words.text.styles.values() if style.alpha}
+    pale = {style for style, tone in tones.items() if (255 - tone) * style.alpha / 255 < _CONTRAST}
+    faint = {token.start: token for token in words.tokens if token.style in pale} if pale else {}
+    covered = []
+    shapes: Iterable[Shape] = [shape for shape in (*drawing.fills, *drawing.pictures) if shape.alpha > 200]
+    if not shapes:
+        return [], list(faint.values())
+    order = drawing.order
+    for shape in sorted(shapes, key=lambda shape: order[shape.source]):
+        painted = order[shape.source]
+        tone = None if shape.colour is None else luma(shape.colour)
+        merging = {style for style, own in tones.items() if tone is not None and abs(own - tone) < _CONTRAST}
+        for token in nearby.under(shape.box):
+            if order.get(token.source, painted) < painted:
+                covered.append(token)
+            elif token.style in merging or (tone is None and _is_bar(shape.box, token)):
+                faint[token.start] = token
+            elif faint and shape.exact and holds_centre(shape.box, token):
+                faint.pop(token.start, None)
+    return covered, list(faint.values())
+
+
+def _is_bar(box: Box, token: Token) -> bool:
+    """A picture the height of a line may be a black bar."""
+    return bool(area(box)) and box[3] - box[1] < 2 * token.style.size
+
+
+def _differs(one: Raster, other: Raster, box: Box) -> bool:
+    # The edges of a glyph's box hold the fringe of its neighbours.
+    inset = min(0.25 * (box[2] - box[0]), 0.6)
+    box = (box[0] + inset, box[1], box[2] - inset, box[3])
+    rows = zip(one.rows(box), other.rows(box), strict=True)
+    changed = [a != b and max(map(abs, map(sub, a, b))) > _FAINTEST for a, b in rows]
+    # A bar often leaves the tips of tall letters showing.
+    return sum(changed) > 0.3 * len(changed)
+
+
+def _is_dark(raster: Raster, box: Box) -> bool:
+    pixels = b"".join(raster.rows(box))
+    return bool(pixels) and median(pixels) < _DARK

@@ -1,0 +1,28 @@
+"""Draw a page of a PDF or an image, showing exactly the area that its boxes measure."""
+
+from contextlib import closing
+
+from PIL import Image
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.reader import Request
+
+
+def render_page(request: Request, number: int, long_edge: int) -> Image.Image:
+    """An RGB image with its filled fields and annotations. Safe to call from any thread."""
+    if request.format == "image":
+        from dd_agents.extraction import images
+
+        return images.show(request.path, number, long_edge)
+    if request.format != "pdf":
+        raise ReadError("only a PDF or an image has pages to draw", "unsupported_format")
+    from dd_agents.extraction.pdf.document import open_pdf
+    from dd_agents.extraction.pdf.raster import draw
+
+    with open_pdf(request) as pdf:
+        if not 1 <= number <= pdf.page_count:
+            raise ReadError(f"the PDF has no page {number}")
+        with closing(pdf.page(number)) as page:
+            _, width, height = page.shown
+            scale = long_edge / max(width, height)
+            return draw(page, 0, (0, 0, width, height), scale, annotations=True, colour=True).image()
