@@ -11,7 +11,7 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.office.compose import compose_section
 from dd_agents.extraction.office.flow import BULLET, CLOSE, Flow, Grid, Marks, Paragraph, numbered, raised
 from dd_agents.extraction.office.numbering import format_number
-from dd_agents.extraction.office.package import Element
+from dd_agents.extraction.office.package import Element, empty
 from dd_agents.extraction.office.pictures import picture
 from dd_agents.extraction.office.symbols import tick_box
 from dd_agents.extraction.reader import Reading, Request
@@ -62,7 +62,7 @@ def mark_html(html: str, marks: Marks) -> tuple[Element, Metadata]:
     # The parser would drop what follows these tags, as a browser does not.
     html = re.sub(r"(?i)</(?:body|html)\s*>", "", _CONTROLS.sub(" ", html))
     root = etree.fromstring(html.encode() or b" ", parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log) and html.strip():  # type: ignore[attr-defined]
+    if any(error.level_name == "FATAL" for error in parser.error_log) and html.strip():
         raise ReadError("the page is nested too deeply to be read", "limit_exceeded", True)
     if root is None:
         return etree.Element("html"), Metadata()
@@ -178,7 +178,7 @@ def html_flow(root: Element, depth: int = 0) -> Flow:
                 preformatted += 1 if starts else -1
             elif tag == "table" and starts and depth < _MAX_DEPTH and is_data_table(element):
                 flow += table_flow(element, depth)
-                walk.skip_subtree()  # type: ignore[attr-defined]
+                walk.skip_subtree()
                 continue
         elif tag == "br" and starts:
             pieces.append("\n")
@@ -211,7 +211,7 @@ def table_flow(table: Element, depth: int = 0) -> Flow:
                 grid.merged.append(Merge(top, len(cells), height, width))
                 covered.update(dict.fromkeys(range(len(cells), len(cells) + width), top + height))
             cells += [html_flow(cell, depth + 1), *[[]] * (width - 1)]
-            cell.clear(keep_tail=True)
+            empty(cell)
         grid.rows.append(cells)
     table.tag = "div"
     return [*html_flow(table, depth + 1), grid]

@@ -18,7 +18,7 @@ from dd_agents.extraction.html import BLOCKS, HEADINGS, is_data_table, open_html
 from dd_agents.extraction.markdown_flow import page_flow, rows, shield, shielded_flow
 from dd_agents.extraction.office.compose import compose_page, compose_section
 from dd_agents.extraction.office.flow import Aside, Flow, Marks, Paragraph, grid_of
-from dd_agents.extraction.office.package import Element
+from dd_agents.extraction.office.package import Element, empty
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block, Page, Table, make_gap
 
@@ -66,13 +66,16 @@ def _shield_texts(roots: Iterable[Element]) -> None:
 
 def _docx(request: Request) -> Reading:
     from dd_agents.extraction.office.docx import read_docx
+    from dd_agents.extraction.office.wordml import become_text
 
     def convert(body: Element, pack: Callable[[], bytes], marks: Marks) -> Flow:
-        etree.strip_elements(body, "{*}vMerge")  # Markdown would shift the cells beside a merged one
+        etree.strip_elements(body, "{*}tabs", "{*}vMerge")  # Markdown would shift the cells beside a merged one
         for nested in body.iterfind(".//{*}tc/{*}tbl"):
             nested[:] = list(nested.iter("{*}p"))
             nested.tag = "flattened"
         etree.strip_tags(body, "flattened")
+        for tab in list(body.iter("{*}tab", "{*}ptab")):
+            become_text(tab, " ")
         _shield_texts([body])
         return shielded_flow(_markdown("DocxConverter", pack()), marks)
 
@@ -97,7 +100,7 @@ def _html(request: Request) -> Reading:
     tables: dict[str, Flow] = {}
     for table in [table for table in root.iter("table") if is_data_table(table)]:  # Markdown has no merged cells
         content = table_flow(table)
-        table.clear(keep_tail=True)
+        empty(table)
         table.text = marks.start(Aside())
         tables[table.text] = content
     preformatted = {inner for outer in root.iter("pre") for inner in outer.iter()}

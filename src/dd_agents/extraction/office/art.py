@@ -66,7 +66,7 @@ def blip_data(record: Record, delayed: bytes = b"") -> bytes:
     body = record.body[32 if record.instance & 1 else 16 :]  # one or two digests
     try:
         if record.kind in _METAFILES:
-            return inflate(bytes(body[34:])) if body[32:33] == b"\x00" else bytes(body[34:])
+            return inflate(bytes(body[34:])) if bytes(body[32:33]) == b"\x00" else bytes(body[34:])
         return bitmap_file(bytes(body[1:])) if record.kind == _DIB else bytes(body[1:])
     except (zlib.error, struct.error) as error:
         raise ReadError("a picture is damaged") from error

@@ -159,14 +159,16 @@ class _Rewriter:
 
     def _lift_comments(self) -> None:
         file = self._file
-        names, position, authors = file.part(Part.COMMENT_AUTHORS), 0, {}
+        names, position = file.part(Part.COMMENT_AUTHORS), 0
+        authors: dict[int, str] = {}
         while position < len(names):
             authors[len(authors)], position = counted_string(names, position)
         tags = [extra[2:6] for _, extra in file.strings(Part.COMMENT_RANGE_TAGS)]
         starts = dict(zip(tags, (each[0] for each in file.positions(Part.COMMENT_RANGE_STARTS, 4)), strict=False))
         found = zip(file.positions(Part.COMMENT_MARKS, 30), file.positions(Part.COMMENTS), strict=False)
+        dates = file.part(Part.COMMENT_DATES)
         for index, ((position, _, entry), (start, end, _)) in enumerate(found):
-            date = packed_date(number(file.part(Part.COMMENT_DATES), 18 * index, 4))
+            date = packed_date(number(dates, 18 * index, 4))
             aside = self._story(Aside("comment", None, authors.get(number(entry, 20)), date), "comment", start, end)
             self._tie(position, self.marks.at(aside))
             if starts.get(entry[26:30], position) < position:

@@ -41,7 +41,8 @@ def read_styles(file: DocFile) -> list[Properties]:
     position, own = 2 + number(data), []
     for _ in range(number(data, 2)):
         style = data[position + 2 : (position := position + 2 + number(data, position))]
-        kind, found = number(style, 2) & 15, {}
+        kind = number(style, 2) & 15
+        found: Properties = {}
         start = counted_string(style, number(data, 4))[1] + 2
         for skip in (2, 0) if kind == _PARAGRAPH_STYLE else (0,):
             start += start % 2

@@ -12,7 +12,6 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.office.compose import compose_section
 from dd_agents.extraction.office.docx_numbers import Numbers
 from dd_agents.extraction.office.docx_text import (
-    DELETIONS,
     mark_characters,
     mark_deleted_rows,
     mark_layers,
@@ -34,6 +33,8 @@ from dd_agents.extraction.office.package import (
 )
 from dd_agents.extraction.office.stories import convert_in_pieces
 from dd_agents.extraction.office.wordml import (
+    DELETIONS,
+    VAL,
     Styles,
     W,
     become_text,
@@ -105,7 +106,7 @@ class _Document:
         self.marks.tied += self._comments.values()  # those that have lost their text are still in the file
         parts: dict[str, Element | bytes] = {**_SKELETON, "word/document.xml": self._root}
         parts["word/styles.xml"] = etree.Element(f"{W}styles") if self._styles.root is None else self._styles.root
-        flow = convert_in_pieces(body, lambda: convert(body, lambda: zip_parts(parts), self.marks))
+        flow = convert_in_pieces(body, lambda: convert(body, lambda: zip_parts(parts), self.marks), self.marks)
         return [Paragraph(headers), *self.marks.deal(flow), Paragraph(footers)]
 
     def _related(self, kind: str, what: str | None) -> tuple[str, Element | None]:
@@ -145,18 +146,21 @@ class _Document:
     def _page_furniture(self, kind: str) -> str:
         """Tokens for the headers or the footers. One that no page shows is hidden text."""
         has_even = is_on(value(self._settings, "evenAndOddHeaders"))
-        current: dict[str, str | None] = {}  # a section inherits what it does not set
-        shown: dict[tuple[str, str | None], bool] = {}
+        links = {id: link.target for id, link in self._package.relationships(self._main).items() if link.kind == kind}
+        current: dict[str, str] = {}  # a section inherits what it does not set
+        shown: dict[str, str] = {}
         for section in self._root.iter(f"{W}sectPr"):
-            current |= {each.get(f"{W}type", ""): each.get(f"{R}id") for each in section.iter(f"{W}{kind}Reference")}
+            for reference in section.iter(f"{W}{kind}Reference"):
+                current[reference.get(f"{W}type", "")] = reference.get(f"{R}id", "")
             uses = {"first": is_on(value(section, "titlePg")), "even": has_even}
             for pages, id in current.items():
-                shown[pages, id] = shown.get((pages, id), False) or uses.get(pages, True)
+                if id in links and uses.get(pages, True):
+                    shown.setdefault(links[id], _PAGES.get(pages, ""))
         tokens = ""
-        for (pages, id), is_shown in sorted(shown.items(), key=lambda entry: not entry[1]):
-            part = self._package.target(self._main, id) or ""
+        for part in dict.fromkeys([*shown, *links.values()]):
             if (root := self._part(part, f"a {kind}")) is not None:
-                aside = Aside("furniture" if is_shown else "hidden", _PAGES.get(pages, "") + kind, repeats=True)
+                place = shown.get(part, "unused ") + kind
+                aside = Aside("furniture" if part in shown else "hidden", place, repeats=True)
                 self._pending.append((aside, root, part))
                 tokens += self.marks.at(aside)
         return tokens
@@ -166,6 +170,7 @@ class _Document:
         etree.strip_elements(root, *_FORMER_PROPERTIES, *_NOISE)
         etree.strip_tags(root, *_WRAPPERS)
         on_white = story == "body" and not _has_backdrop(self._root)
+        self._lift_covered_cells(root, part)
         mark_characters(root)
         self._lift_drawings(root, part)
         mark_deleted_rows(root)
@@ -178,6 +183,18 @@ class _Document:
             token = self._import(self._package.target(part, chunk.get(f"{R}id")))
             chunk.addprevious(text_paragraph(token) if chunk.tag == f"{W}altChunk" else text_run(token))
             remove(chunk)
+
+    def _lift_covered_cells(self, root: Element, part: str) -> None:
+        """Word does not show the text of a cell that is merged into the one above."""
+        for merge in list(root.iter(f"{W}vMerge")):
+            cell = parent_of(parent_of(merge))
+            above = next(parent_of(cell).itersiblings(f"{W}tr", preceding=True), None)
+            is_covered = merge.get(VAL) != "restart" and above is not None and above.find(f"*/*/{W}vMerge") is not None
+            if is_covered and any(text.text for text in cell.iter(f"{W}t")):
+                aside, story = Aside("hidden", "merged cell"), etree.Element("story")
+                story.extend(list(cell.iterchildren(f"{W}p", f"{W}tbl")))
+                self._pending.append((aside, story, part))
+                next(cell.iterancestors(f"{W}tbl")).addnext(text_paragraph(self.marks.at(aside)))
 
     def _lift_drawings(self, root: Element, part: str) -> None:
         for drawing in list(root.iter(f"{W}drawing", f"{W}pict", f"{W}object", f"{W}contentPart")):
@@ -222,7 +239,7 @@ class _Document:
                 become_text(element, self.marks.at(self._comments.pop(id)) if id in self._comments else "")
             elif id in self._comments:
                 run = text_run(self.marks.start(self._comments[id]))
-                if parent_of(element).tag in (f"{W}p", f"{W}fldSimple"):
+                if parent_of(element).tag == f"{W}p":
                     element.addprevious(run)
                 elif (paragraph := _next_paragraph(element)) is not None:
                     prepend(paragraph, [run])

@@ -122,6 +122,8 @@ def _all(root: Element | None, name: str) -> list[Element]:
 def _level(level: Element) -> Level:
     look = child(level, "rPr")
     format, pattern = value(level, "numFmt") or "decimal", value(level, "lvlText") or ""
+    if format == "custom":  # named by its first numbers, as "001, 002, 003, ..."
+        format = next(level.iter(f"{W}numFmt")).get(f"{W}format", "")
     fonts = child(look, "rFonts")
     if format == "bullet" and fonts is not None and is_symbol_font(font := fonts.get(f"{W}ascii", "")):
         pattern = symbol_text(font, pattern)

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from dd_agents.extraction.office.docx_fields import field_text, read_fields
 from dd_agents.extraction.office.docx_numbers import Numbers
 from dd_agents.extraction.office.flow import CLOSE, LABEL, Marks, numbered, raised
-from dd_agents.extraction.office.package import Element, integer, parent_of, remove
-from dd_agents.extraction.office.symbols import is_symbol_font, symbol, symbol_field, symbol_text, tick_box
+from dd_agents.extraction.office.package import Element, parent_of, remove
+from dd_agents.extraction.office.symbols import is_symbol_font, symbol, symbol_text
 from dd_agents.extraction.office.wordml import (
+    DELETIONS,
     PRESERVE,
     VAL,
     Styles,
@@ -22,7 +24,6 @@ from dd_agents.extraction.office.wordml import (
     value,
 )
 
-DELETIONS = (f"{W}del", f"{W}moveFrom")
 _INSERTIONS = (f"{W}ins", f"{W}moveTo")
 _TOO_SMALL = ("0", "1", "2", "3", "4")  # half-points
 _UNPAINTED = (None, "auto", "FFFFFF")
@@ -57,14 +58,14 @@ def mark_characters(root: Element) -> None:
 def mark_paragraphs(root: Element, numbers: Numbers, styles: Styles) -> None:
     """Put in the numbers, and join the paragraphs whose break is deleted or hidden."""
     hiding = styles.having("vanish")
-    fields = dict(_fields_without_result(root))
+    fields = dict(read_fields(root))
     joins: list[tuple[Element, bool]] = []
     for element in list(root.iter(f"{W}pPr", f"{W}fldChar" if fields else f"{W}pPr")):
         paragraph = next(element.iterancestors(f"{W}p"), None)
         if paragraph is None:
             continue
         if element.tag == f"{W}fldChar":
-            if element in fields and (text := _field_text(element, fields[element], paragraph, numbers)):
+            if element in fields and (text := field_text(element, fields[element], paragraph, numbers)):
                 element.addprevious(text_run(text)[0])
             continue
         end = child(element, "rPr")
@@ -83,7 +84,7 @@ def mark_paragraphs(root: Element, numbers: Numbers, styles: Styles) -> None:
             joins.append((paragraph, False))
     for paragraph, is_deleted in joins:
         _join(paragraph, is_deleted)
-    etree.strip_elements(root, f"{W}ffData")
+    etree.strip_elements(root, f"{W}fldChar", f"{W}instrText")
 
 
 def mark_deleted_rows(root: Element) -> None:
@@ -92,7 +93,7 @@ def mark_deleted_rows(root: Element) -> None:
         if parent_of(revision).tag not in (f"{W}trPr", f"{W}tcPr"):
             continue
         for paragraph in _run_of(revision).iter(f"{W}p"):
-            wrapper = etree.Element(f"{W}del", dict(revision.attrib))
+            wrapper = etree.Element(f"{W}del", {name: revision.get(name, "") for name in (f"{W}author", f"{W}date")})
             wrapper.extend(list(paragraph))
             etree.strip_elements(wrapper, f"{W}pPr")
             paragraph.append(wrapper)
@@ -123,12 +124,14 @@ def _wrap(container: Element, opening: str) -> None:
 
 
 def _hidden_runs(root: Element, styles: Styles, on_white: bool) -> Iterator[Element]:
-    for look in root.iter(f"{W}vanish", f"{W}sz", f"{W}color"):
+    for look in root.iter(f"{W}vanish", f"{W}sz", f"{W}color", f"{W}highlight"):
         setting = look.get(VAL, "")
         if look.tag == f"{W}sz":
             is_hidden = setting in _TOO_SMALL
         elif look.tag == f"{W}color":
             is_hidden = on_white and setting.upper() == "FFFFFF" and not _is_shaded(_run_of(look), styles)
+        elif look.tag == f"{W}highlight":  # blacked out, but still in the file
+            is_hidden = setting == "black" and value(parent_of(look), "color") in (None, "auto", "000000")
         else:
             is_hidden = is_on(setting)
         if is_hidden and (run := _run_of(look)).tag == f"{W}r":
@@ -182,41 +185,3 @@ def _join(paragraph: Element, is_deleted: bool) -> None:
         etree.strip_elements(following, f"{W}pPr")
     prepend(following, content)
     remove(paragraph)
-
-
-def _fields_without_result(root: Element) -> Iterator[tuple[Element, str]]:
-    """The start and instruction of each live field for which Word works out what to show as it opens the file."""
-    for simple in list(root.iter(f"{W}fldSimple")):
-        if not len(simple):
-            instruction = simple.get(f"{W}instr", "")
-            simple.tag = f"{W}r"
-            start = etree.SubElement(simple, f"{W}fldChar")
-            yield start, instruction
-    opened: list[tuple[Element, list[str]]] = []
-    for element in root.iter(f"{W}fldChar", f"{W}instrText"):
-        kind = element.get(f"{W}fldCharType")
-        if kind == "begin":
-            opened.append((element, []))
-        elif opened and element.tag == f"{W}instrText":
-            opened[-1][1].append(element.text or "")
-        elif opened and kind == "end":
-            start, pieces = opened.pop()
-            is_wanted = re.match(
-                r"\s*(LISTNUM|AUTONUM|FORMCHECKBOX|FORMDROPDOWN|SYMBOL|MACROBUTTON)", "".join(pieces), re.I
-            )
-            if is_wanted and next(start.iterancestors(*DELETIONS), None) is None:
-                yield start, "".join(pieces)
-
-
-def _field_text(start: Element, instruction: str, paragraph: Element, numbers: Numbers) -> str | None:
-    for instruction_part in () if start.find(f"{W}ffData") is None else paragraph.iter(f"{W}instrText"):
-        instruction_part.text = (instruction_part.text or "").replace("FORMCHECKBOX", "")  # or anydoc adds its own box
-    if (box := start.find(f"{W}ffData/{W}checkBox")) is not None:
-        checked = value(box, "checked")
-        return tick_box(is_on(value(box, "default") if checked is None else checked))
-    if (menu := start.find(f"{W}ffData/{W}ddList")) is not None:
-        entries = [entry.get(VAL) for entry in menu.iter(f"{W}listEntry")]
-        return dict(enumerate(entries)).get(integer(value(menu, "result") or value(menu, "default"), 0))
-    if match := re.match(r"\s*MACROBUTTON\s+\S+\s(.*)", instruction, re.I):
-        return match[1]
-    return symbol_field(instruction) or numbers.field(instruction, child(paragraph, "pPr"))

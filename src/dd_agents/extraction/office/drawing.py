@@ -27,7 +27,8 @@ def choose_alternates(root: Element) -> None:
         branches, parent = list(alternate), alternate.getparent()
         if parent is None:
             continue
-        if len(branches) > 1 and branches[0].find("{*}symEx") is not None:  # an emoji, as text only in the other
+        # An emoji is text only in the second, and a Mac's PDF picture is an image only there.
+        if len(branches) > 1 and (branches[0].find("{*}symEx") is not None or branches[0].get("Requires") == "ma"):
             del branches[0]
         for child in list(branches[0]) if branches else ():
             alternate.addprevious(child)
@@ -49,10 +50,12 @@ def graphics(package: Package, part: str, drawing: Element, marks: Marks) -> Ite
             try:
                 if link and link.external:
                     yield Aside(unread=f"{what} that is only a link to another file")
-                elif what == "a picture":
-                    yield picture(package.read(link.target if link else ""), marks, _is_icon(drawing))
+                elif what == "a picture" and link and link.kind == "image":
+                    yield picture(package.read(link.target), marks, _is_icon(drawing))
                 else:
-                    yield _chart_or_diagram(package, link.target if link else "")
+                    yield (
+                        _chart_or_diagram(package, link.target) if link and what != "a picture" else Aside(unread=what)
+                    )
             except ReadError:
                 yield Aside(unread=what)
 

@@ -72,8 +72,8 @@ class NumberedList:
 def format_number(number: int, format: str) -> str:
     if format in ("none", "bullet"):
         return ""
-    if format == "decimalZero":
-        return f"{number:02}"
+    if format == "decimalZero" or format.startswith("0"):
+        return str(number).zfill(len(format.partition(",")[0]) if format.startswith("0") else 2)
     return _FORMATS[format](number) if format in _FORMATS and 0 < number <= _LARGEST_SPELLED else str(number)
 
 
@@ -118,12 +118,15 @@ def _enclosed(first: str, count: int, number: int) -> str:
 
 
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
+_GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
 _RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
 _ALPHABETS = {
     "lowerLetter": _LATIN,
     "upperLetter": _LATIN.upper(),
     "russianLower": _RUSSIAN,
     "russianUpper": _RUSSIAN.upper(),
+    "α, β, γ, ...": _GREEK,
+    "Α, Β, Γ, ...": _GREEK.upper(),
     "chicago": "*†‡§",
     "arabicAlpha": "أبتثجحخدذرزسشصضطظعغفقكلمنهوي",
     "arabicAbjad": "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ",

@@ -25,7 +25,7 @@ from dd_agents.extraction.office.odf_text import (
     mark_layers,
     mark_numbers,
 )
-from dd_agents.extraction.office.package import Element, Package, attributes, integer, local_name, zip_parts
+from dd_agents.extraction.office.package import Element, Package, attributes, empty, integer, local_name, zip_parts
 from dd_agents.extraction.office.pictures import picture
 from dd_agents.extraction.office.stories import convert_in_pieces
 from dd_agents.extraction.office.symbols import tick_box
@@ -81,7 +81,7 @@ class _Document:
         self._changes: dict[str | None, Change] = {}
         self._deletions: dict[str | None, Element] = {}
         for region in body.iter(f"{TEXT}changed-region"):
-            for change in region[:1]:
+            for change in list(region)[:1]:
                 id = region.get(f"{TEXT}id") or region.get(XML_ID)
                 self._changes[id] = local_name(change), *_credit(next(change.iter(f"{OFFICE}change-info"), change))
                 self._deletions[id] = change
@@ -130,7 +130,9 @@ class _Document:
             text.extend(list(story.iterchildren(*_CONTENT)))
         root = etree.Element(f"{OFFICE}document-content")
         etree.SubElement(root, f"{OFFICE}body").append(text)
-        flow = convert_in_pieces(text, lambda: anydoc.convert(zip_parts({"content.xml": root}), "odt", self.marks))
+        flow = convert_in_pieces(
+            text, lambda: anydoc.convert(zip_parts({"content.xml": root}), "odt", self.marks), self.marks
+        )
         return self.marks.deal(flow)
 
     def _story(self, aside: Aside, content: Element, styles: Styles) -> str:
@@ -250,7 +252,7 @@ class _Document:
 
 def _become_text(element: Element, text: str) -> None:
     is_inline = next(element.iterancestors(f"{TEXT}p", f"{TEXT}h"), None) is not None
-    element.clear(keep_tail=True)
+    empty(element)
     element.tag, element.text = f"{TEXT}span" if is_inline else f"{TEXT}p", text
 
 

@@ -15,8 +15,9 @@ DRAW, PRESENTATION = _ODF % "drawing", _ODF % "presentation"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 _FORMATS = {"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-_FORMATS |= {"01, 02, 03, ...": "decimalZero", "One": "cardinalText", "First": "ordinalText", "1st": "ordinal"}
+_FORMATS |= {"One": "cardinalText", "First": "ordinalText", "1st": "ordinal"}
 _PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
+_LOOKS: tuple[str, ...] = ("text-position", "text-line-through-style", "display")
 _OUTLINE = "outline"
 
 Change = tuple[str, str | None, str | None]
@@ -63,7 +64,7 @@ def _levels(style: Element) -> list[Level]:
         shown = [f"%{each}" for each in range(first, number) if levels[each - 1].format != "none"] + [f"%{number}"]
         pattern = entry.get("num-prefix", "") + ".".join(shown) + entry.get("num-suffix", "")
         pattern = re.sub(r"%([0-9]+)%", r"%\1", entry.get("num-list-format", pattern))
-        format, start = _FORMATS.get(entry["num-format"], "decimal"), integer(entry.get("start-value"), 1)
+        format, start = _FORMATS.get(entry["num-format"], entry["num-format"]), integer(entry.get("start-value"), 1)
         levels[number - 1] = Level(format, pattern, start, legal=entry.get("is-legal") == "true")
     return levels
 
@@ -158,7 +159,7 @@ def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change]
 
 def _look(element: Element, styles: Styles) -> dict[str, str]:
     style = styles.of(element.get(f"{TEXT}style-name"))
-    look = {name: style[name] for name in ("text-position", "text-line-through-style", "display") if name in style}
+    look = {name: style[name] for name in _LOOKS if name in style}
     holders = (element, *element.iterchildren(f"{TEXT}hidden-paragraph"))
     if element.get(f"{TEXT}display") == "none" or any(each.get(f"{TEXT}is-hidden") == "true" for each in holders):
         look["display"] = "none"

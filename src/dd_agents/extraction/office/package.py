@@ -109,10 +109,10 @@ class Package:
             return name
         raise ReadError("the file's main part is missing")
 
-    def metadata(self) -> Metadata:
-        """The properties of an OOXML or ODF file. Damage there costs only them."""
+    def metadata(self, *parts: str) -> Metadata:
+        """The properties of an OOXML or ODF file, or those in `parts`. Damage there costs only them."""
         values: dict[str, str] = {}
-        for name in ("docProps/core.xml", "docProps/app.xml", "meta.xml"):
+        for name in parts or ("docProps/core.xml", "docProps/app.xml", "meta.xml"):
             try:
                 values |= {local_name(each): (each.text or "").strip() for each in self.xml(name).iter()}
             except ReadError:
@@ -147,7 +147,7 @@ def parse_xml(data: bytes) -> Element:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise ReadError("a part of the file is not well-formed XML") from error
-    if root.getroottree().docinfo.doctype and next(root.iter(etree.Entity), None) is not None:
+    if root.getroottree().docinfo.internalDTD is not None and next(root.iter(etree.Entity), None) is not None:
         raise ReadError("a part of the file uses XML entities, which are never expanded", final=True)
     return root
 
@@ -167,6 +167,13 @@ def integer(text: str | None, default: int) -> int:
 
 def parent_of(element: Element) -> Element:
     return next(element.iterancestors())
+
+
+def empty(element: Element) -> None:
+    """Drop all of an element but its name and the text after it."""
+    tail = element.tail
+    element.clear()
+    element.tail = tail
 
 
 def remove(element: Element) -> None:

@@ -22,6 +22,7 @@ from dd_agents.extraction.office.package import (
     remove,
     zip_parts,
 )
+from dd_agents.extraction.office.stories import checked
 from dd_agents.extraction.office.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Page
@@ -43,7 +44,8 @@ def read_pptx(request: Request, convert: Converter, method: str) -> Reading:
         slides = [deck.slide(Page(number, "slide", method), entry) for number, entry in enumerate(deck.entries, 1)]
         marks = deck.marks
         if deck.slides:
-            marks.deal(convert(deck.slides, lambda: zip_parts(deck.parts), marks))
+            given = "".join([text.text or "" for slide in deck.slides for text in slide.iter(f"{A}t")])
+            marks.deal(checked(convert(deck.slides, lambda: zip_parts(deck.parts), marks), given, marks))
         reading = compose_slides(slides, marks)
         reading.metadata = package.metadata()
     return reading
@@ -166,6 +168,7 @@ class _Deck:
                 run.text = self._as_shown(run.text, look)
         for cell in shape.iter(f"{A}tc"):
             if cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE:  # text under a merged cell is not shown
+                aside.flow.append(Paragraph(self.marks.at(Aside("hidden", "merged cell", flow=shape_text(cell)))))
                 etree.strip_elements(cell, f"{A}r")
         first = next((each for each in shape.iter(f"{A}t") if (each.text or "").strip()), None)
         if first is None:

@@ -274,9 +274,11 @@ class _Rewriter:
 
     def _info(self, body: bytes) -> Metadata:
         found = dict(re.findall(rb"\{\\([a-z]+) ?([^{}]*)\}", body))
-        texts = [self._plain(found.get(name, b"")).strip() or None for name in (b"title", b"author", b"subject")]
+        title, author, subject = (
+            self._plain(found.get(name, b"")).strip() or None for name in (b"title", b"author", b"subject")
+        )
         created, modified = (_time(found.get(name, b"")) for name in (b"creatim", b"revtim"))
-        return Metadata(*texts, created=created, modified=modified)
+        return Metadata(title, author, subject, created=created, modified=modified)
 
     def _plain(self, raw: bytes) -> str:
         return "".join(self._pieces(raw)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

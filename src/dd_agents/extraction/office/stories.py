@@ -1,27 +1,41 @@
-"""Feed a converter a document of any length."""
+"""Feed a converter a document of any length, and check that all its text comes back."""
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 
-from dd_agents.extraction.office.flow import Flow
+from lxml import etree
+
+from dd_agents.extraction.office.flow import Aside, Flow, Marks, paragraphs_in
 from dd_agents.extraction.office.package import Element, local_name
 
 # anydoc refuses a part of two million nodes, and texts count as nodes too.
 _PIECE_ELEMENTS = 400_000
+# In UTF-8: ASCII but for letters and digits, continuation bytes, and the first bytes of punctuation and of tokens.
+_NOT_LETTERS = bytes(code for code in range(0xC0) if not bytes([code]).isalnum()) + b"\xc2\xe2\xef\xf3"
 _ROWS = ("tr", "table-row")
 
 
-def convert_in_pieces(body: Element, convert: Callable[[], Flow]) -> Flow:
+def convert_in_pieces(body: Element, convert: Callable[[], Flow], marks: Marks) -> Flow:
     """Call `convert` with only some of its children in `body` at a time. Numbers are text by now, so none changes."""
+    given = etree.tostring(body, method="text", encoding="unicode", with_tail=False)
     if _size(body) <= _PIECE_ELEMENTS:
-        return convert()
+        return checked(convert(), given, marks)
     flow: Flow = []
-    whole = list(body)
-    body[:] = []
-    for piece in _pieces([part for child in whole for part in _split(child)]):
+    for piece in list(_pieces([part for child in list(body) for part in _split(child)])):
         body[:] = piece
         flow += convert()
+    return checked(flow, given, marks)
+
+
+def checked(flow: Flow, given: str, marks: Marks) -> Flow:
+    """Converters skip markup that they do not know, and say nothing. Fewer letters out than in is a gap."""
+    if _letters("".join([paragraph.text for paragraph in paragraphs_in(flow)])) < _letters(given):
+        marks.tied.append(Aside(unread="some of the text"))
     return flow
+
+
+def _letters(text: str) -> int:
+    return len(text.encode().translate(None, _NOT_LETTERS))
 
 
 def _size(element: Element) -> int:

@@ -1,5 +1,6 @@
 """Word processing files: anydoc converts the text, and our own pass adds what it would drop."""
 
+from dd_agents.errors import ReadError
 from dd_agents.extraction.office import anydoc
 from dd_agents.extraction.reader import Reading, Request
 
@@ -23,4 +24,8 @@ def read(request: Request) -> Reading:
             from dd_agents.extraction.office.odf import read_odt
 
             return read_odt(request.path)
-    return anydoc.read(request)
+        case "epub":
+            from dd_agents.extraction.office.epub import read_epub
+
+            return read_epub(request)
+    raise ReadError("it is not a word processing file", "unsupported_format")

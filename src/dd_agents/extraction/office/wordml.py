@@ -8,6 +8,7 @@ from dd_agents.extraction.office.package import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"
+DELETIONS = (f"{W}del", f"{W}moveFrom")
 PRESERVE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
