@@ -45,6 +45,11 @@ def test_a_path_may_be_spelled_as_windows_or_macos_does(room):
         room.get_page_content("msa.pdf")
 
 
+def test_half_a_surrogate_pair_in_a_citation_still_gives_an_answer_that_can_be_written(room):
+    for citation in (GOOD | {"source_path": "\ud83d"}, BAD | {"exact_quote": "shall pay \ud83d $1,250,000"}):
+        assert b'"found": false' in json.dumps(room.verify_citation(**citation), ensure_ascii=False).encode()
+
+
 def test_a_batch_keeps_its_order_and_stays_bounded(room):
     other = {"source_path": "Contracts/memo.docx", "exact_quote": "Either party", "finding": "ignored"}
     batch = room.batch_verify_citations([GOOD, other, BAD, GOOD | {"page": 3}])

@@ -61,6 +61,7 @@ def verifies(source, quote):
         ("W I T N E S S E T H: that", "Witnesseth: that"),
         ("in lieu of it", "in l ieu of it"),
         (["in these areas:", Block("(a) Europe", "list_item")], "these areas: Europe"),
+        (["at most [ * ].", Block("(c) Terms", "list_item")], "at most [ * ].\n\n- (c) Terms"),
         ("wait... and see", "wait… and see"),
         ("It shall pay now.", "... shall pay ..."),
     ],
@@ -350,7 +351,11 @@ def test_an_invented_quote_has_no_nearest_passage():
 def test_the_answer_has_the_sources_own_text_place_and_reading():
     words = [Span(0, 3, (10, 20, 30, 30)), Span(4, 7, (32, 20, 50, 30)), Span(8, 11, (52, 20, 70, 30))]
     words += [Span(12, 19, (10, 32, 60, 42), 0.4, doubtful=True), Span(20, 24, (62, 32, 80, 42))]
-    blocks = ["8.2 Limits. These apply:", Block("(b) The Cap “$5,000” net.", spans=words), aside("ACME-000123")]
+    blocks = [
+        "8.2 Limits. These apply:",
+        Block("(b) The Cap “$5,000” net.", spans=words, place="8.2(b)"),
+        aside("ACME-000123"),
+    ]
     source = document(page(12, *blocks, label="iv", method="ocr:tesseract"))
     answer = verify_quote(source, 'the cap "$5,000"')
     assert json.loads(json.dumps(answer)) == answer
@@ -363,20 +368,21 @@ def test_the_answer_has_the_sources_own_text_place_and_reading():
 
 
 @pytest.mark.parametrize(
-    ("blocks", "label"),
+    ("shown", "label"),
     [
-        (["Section 4.1 Price", "the words"], "msa.pdf, p. 1, Section 4.1"),
-        (["4.1 Price", "EXHIBIT A", "the words"], "msa.pdf, p. 1"),
-        (["4.1 Price is set. 4.2 Tax has the words"], "msa.pdf, p. 1"),
-        (["4.1 Price", "2.5 million are the words"], "msa.pdf, p. 1"),
-        (["4.1 Price", Block("Notices", "heading"), "the words"], "msa.pdf, p. 1"),
-        ([page(1, Block("the words", place="19.3(a)"), kind="section")], "msa.pdf, clause 19.3(a)"),
-        ([page(4, "the words", kind="slide")], "msa.pdf, slide 4"),
+        (page(1, Block("the words", place="Exhibit A, clause 4.1")), "msa.pdf, p. 1, Exhibit A, clause 4.1"),
+        (page(1, Block("the words", place="19.3(a)"), kind="section"), "msa.pdf, clause 19.3(a)"),
+        (page(4, "the words", kind="slide"), "msa.pdf, slide 4"),
+        (page(1, "the words", aside("Austin TX 78701"), aside("VAT GB123456789")), "msa.pdf, p. 1"),
     ],
 )
-def test_a_label_names_a_clause_only_when_it_is_sure(blocks, label):
-    source = document(blocks if isinstance(blocks[0], str) else blocks[0])
-    assert verify_quote(source, "the words")["label"] == label
+def test_a_label_names_the_place_as_its_format_does(shown, label):
+    assert verify_quote(document(shown), "the words")["label"] == label
+
+
+def test_a_number_stamped_on_every_page_is_no_bates_number():
+    source = document(*(["the words", aside("REG 01234567"), aside(f"CONFIDENTIAL ATL_000{n}")] for n in (41, 42)))
+    assert verify_quote(source, "the words", 2)["label"] == "msa.pdf, p. 2, Bates ATL_00042"
 
 
 SHEET = document(
@@ -411,7 +417,7 @@ def test_a_sheets_markdown_verifies_only_with_the_right_row_numbers():
 
 
 def test_our_own_exports_verify():
-    items = [Block(text, "list_item", level=1) for text in ("• 5 * [***] units", "2. Fee <net> of", "2.1 Tax is")]
+    items = [Block(text, "list_item", level=1) for text in ("• 5 * [***] units", "2. Fee <net> of", "2.1 TAX is")]
     source = document(
         [Block("1. Terms", "heading", level=1), *items, aside("1 A_note_.", "note", place="footnote 1"), aside("7")],
         table_page(2, [["Year", "a|b"], ["2025", "(1,204)"]], label="ii"),

@@ -87,7 +87,8 @@ def _part_pattern(part: re.Match[str], follows: bool, leads: bool) -> str:
     match part.lastgroup:
         case "number":
             groups = f"{int(re.sub('[^0-9]', '', text)):,}".split(",")
-            return rf"(?<!\d){_SEPARATOR.join(groups)}(?!\d)"
+            between = _SEPARATOR if len(text.split()) == 1 else r"[,.'\s]?"  # they may be separate cells
+            return rf"(?<!\d){between.join(groups)}(?!\d)"
         case "digits":
             return rf"(?<!\d){text}(?!\d)"
         case "word":
@@ -113,7 +114,7 @@ def phrase_pattern(phrase: Phrase) -> re.Pattern[str]:
 
 
 def _singular_or_plural(term: str) -> str:
-    return _letters(term[:-1]) + "(?:y|ies?)" if term.endswith("y") else _letters(term) + "e?s?"
+    return _letters(term[:-1]) + "(?:ys?|ies?)" if term.endswith("y") else _letters(term) + "e?s?"
 
 
 def _letters(word: str) -> str:
@@ -122,9 +123,10 @@ def _letters(word: str) -> str:
 
 
 def best_place(source: Source, blocks: range, phrases: list[Phrase]) -> list[Segment]:
-    """The hit on a page that has most of the other phrases near it. The first phrase found anchors it."""
+    """The hit on a page that has most of the other phrases near it. The longest, and so rarest, anchors it."""
     haystack = Haystack(source, blocks)
     text = haystack.text.lower()
+    phrases = sorted(phrases, key=lambda phrase: -len("".join(phrase.spellings[0])))
     patterns = [phrase_pattern(phrase) for phrase in phrases]
     words = [phrase_of(term) for phrase in phrases for term in phrase.spellings[0]]
     for anchor in [*patterns, *(phrase_pattern(word) for word in words if word)]:

@@ -49,7 +49,6 @@ _STRUCTURE = r"(?:#{1,6}|>+|[-*+·])\s+"
 _LEADING_STRUCTURE = re.compile(rf"(?<=\n)[ ]*(?:{_STRUCTURE})+")
 _ANY_STRUCTURE = re.compile(rf"(?<!\S)(?:{_STRUCTURE})+")
 _COULD_BE_SIGN = regex.compile(r"[-+>]\s*\p{Sc}?\s*$")
-_ITEM_NUMBER = re.compile(r"\d{1,3}[.)]\s|\d{1,2}(?:\.\d{1,2})*\.? +[^\sa-z\d]\w*[a-z]|\d{1,2}(?:\.\d{1,2}){2}")
 _SIGN = regex.compile(r"(?<![0a)\]%-])[-−](?=\p{Sc}?\.?0$)")
 _DECIMAL = re.compile(r"(?<![a.])[.,](?=0$)")
 _STANDALONE_RUN = re.compile(r"(?<=\s)[*_]+(?=\s)|(?<=0)[*_]+(?=0)|(?<=[0a])[*_](?=[0a])")
@@ -69,6 +68,7 @@ class Setting(NamedTuple):
     before: str
     after: str
     footnotes: Container[str]  # the raised numbers that have a note nearby
+    opens_item: bool = False  # the word after it is the first of a list item
 
 
 def plain(text: str) -> str:
@@ -88,9 +88,9 @@ def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool 
     quoted_forms, source_forms = {quoted}, {source, without_footnote_marks(source, setting)}
     if starts_line or "\n" in source:
         # Markdown opens a line with marks of its own; but before a number, a dash or `>` may be a sign.
-        before_number = setting.after[:1].isdigit() and not _ITEM_NUMBER.match(setting.after)
-        if not (before_number and _COULD_BE_SIGN.search(quoted)) or "•" in source:
-            quoted_forms.add(_ANY_STRUCTURE.sub(" ", quoted))
+        before_number = setting.after[:1].isdigit()
+        if setting.opens_item or "•" in source or not (before_number and _COULD_BE_SIGN.search(quoted)):
+            quoted_forms |= {_LEADING_STRUCTURE.sub("", quoted), _ANY_STRUCTURE.sub(" ", quoted)}
         if not (before_number and _COULD_BE_SIGN.search(source)):
             source_forms |= {_LEADING_STRUCTURE.sub("", form) for form in source_forms}
     return not _readings(quoted_forms, setting).isdisjoint(_readings(source_forms, setting))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from dd_agents.citations.edges import REACH, cuts
@@ -40,6 +40,13 @@ class Matcher:
 
     def chains(self, pieces: list[Piece], start: int, end: int) -> Iterator[list[Match]]:
         """Each place at which all the pieces stand in order, in one layer, with as little between them as may be."""
+        # A rare piece late in the quote rules out most places of a common first one.
+        for count, piece in enumerate(pieces[1:], 1):
+            earliest = next(self.matches(piece, start, len(self.source.skeleton)), None)
+            if earliest is None:
+                return
+            reach = sum(2 * len(one.skeleton) + MAX_OMITTED_LETTERS for one in pieces[:count])
+            start = max(start, earliest.start - reach)
         held: list[Match] | None = None
         for first in self.matches(pieces[0], start, end):
             chain = self._complete([first], pieces[1:])
@@ -52,14 +59,17 @@ class Matcher:
             yield held
 
     def matches(self, piece: Piece, start: int, end: int) -> Iterator[Match]:
-        source = self.source
+        source, accepted = self.source, -1
         for path in find_paths(source, piece.skeleton, start, end):
+            position = source.positions[path.blocks[0]] + path.start
+            if position == accepted:
+                continue
             outcome = self._judge(piece, path)
             if isinstance(outcome, str):
                 self.faults.setdefault(outcome, path.blocks[0])
             else:
-                first, last = path.blocks[0], path.blocks[-1]
-                yield Match(outcome, source.positions[first] + path.start, source.positions[last] + path.end)
+                accepted = position
+                yield Match(outcome, position, source.positions[path.blocks[-1]] + path.end)
 
     def _complete(self, chain: list[Match], pieces: list[Piece]) -> list[Match] | None:
         for piece in pieces:
@@ -84,11 +94,13 @@ class Matcher:
         segments = _trim([source.whole(block) for block in path.blocks], start, end)
         before = source.text(source.before(segments[0], 2 * (REACH + len(piece.head))))
         after = source.text(source.after(segments[-1], 2 * (REACH + len(piece.tail))))
-        text = "\n".join([self._with_line_ends(self._as_quoted(segment, path)) for segment in segments])
+        parts = [self._with_line_ends(self._as_quoted(segment, path)) for segment in segments]
+        text, starts = "\n".join(parts), accumulate((len(part) + 1 for part in parts), initial=0)
+        items = {at for at, one in zip(starts, segments, strict=False) if self._opens_item(one)}
         footnotes = source.footnotes(first, last)
-        head = _head_length(piece.head, before, Setting("", text[:REACH], footnotes))
+        head = _head_length(piece.head, before, Setting("", text[:REACH], footnotes, 0 in items))
         tail = _tail_length(piece.tail, after, Setting((before + text)[-REACH:], "", footnotes))
-        if head is None or tail is None or not _same_gaps(piece, before, text, footnotes):
+        if head is None or tail is None or not _same_gaps(piece, before, text, footnotes, items):
             return "marks"
         whole, opening, closing = before + text + after, len(before) - head, len(before) + len(text) + tail
         if any(cuts(whole[:cut], whole[cut:], footnotes) for cut in (opening, closing)):
@@ -110,6 +122,9 @@ class Matcher:
             inner, *outer = self.source.after(segments[-1], tail)
             segments = [*segments[:-1], segments[-1]._replace(end=inner.end), *outer]
         return segments
+
+    def _opens_item(self, segment: Segment) -> bool:
+        return segment.start == 0 and self.source.blocks[segment.block].kind == "list_item"
 
     def _as_quoted(self, segment: Segment, path: Path) -> Segment:
         letter = item_letter(self.source.blocks[segment.block]) if segment.block in path.unlettered else None
@@ -157,7 +172,7 @@ def _trim(segments: list[Segment], start: int, end: int) -> list[Segment]:
     return segments
 
 
-def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str]) -> bool:
+def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str], items: set[int]) -> bool:
     words = Words(text)
     gaps = words.gaps()
     for offset in gaps.keys() | piece.gaps.keys():
@@ -172,7 +187,7 @@ def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str]) -> boo
             if start == end and _is_letter_spacing(piece.text, *piece.spans[offset]):
                 continue
             left = (before + text[:start])[-REACH:] if start < REACH else text[start - REACH : start]
-            if not same_marks(quoted, text[start:end], Setting(left, text[end : end + REACH], footnotes)):
+            if not same_marks(quoted, text[start:end], Setting(left, text[end : end + REACH], footnotes, end in items)):
                 return False
     return True
 

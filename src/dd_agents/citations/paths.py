@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from heapq import merge
+from itertools import groupby
 from typing import NamedTuple
 
 from dd_agents.citations.source import Source
@@ -33,20 +35,23 @@ def find_paths(source: Source, wanted: str, start: int, end: int) -> Iterator[Pa
         elif wanted.startswith(opening):
             rest = wanted[len(opening) :]
             opened = Path([block], offset, 0)
-            if found := _through_text(source, opened, rest) or _as_listed(source, opened, rest):
-                yield found
+            yield from filter(None, (follow(source, opened, rest) for follow in (_through_text, _as_listed)))
 
 
-def _openings(source: Source, wanted: str, start: int, end: int) -> list[int]:
+def _openings(source: Source, wanted: str, start: int, end: int) -> Iterator[int]:
     anchor = wanted[:_ANCHOR_LENGTH]
-    found = set(positions_of(anchor, source.skeleton, start, end + len(anchor) - 1))
     # A quote may leave its first block before the anchor is complete.
-    stubs = tuple(anchor[:length] for length in range(1, len(anchor)))
+    stubs = tuple(anchor[:length] for length in range(len(anchor) - 1, 0, -1))
     first, last = source.block_at(start), source.block_at(end)
-    for block, letters in enumerate(source.skeletons[first : last + 1], first):
-        if letters.endswith(stubs):
-            found.update(source.positions[block + 1] - len(stub) for stub in stubs if letters.endswith(stub))
-    return sorted(position for position in found if start <= position < end)
+    at_block_ends = (
+        source.positions[block + 1] - len(stub)
+        for block, letters in enumerate(source.skeletons[first : last + 1], first)
+        if letters.endswith(stubs)
+        for stub in stubs
+        if letters.endswith(stub)
+    )
+    found = merge(positions_of(anchor, source.skeleton, start, end + len(anchor) - 1), at_block_ends)
+    return (position for position, _ in groupby(found) if start <= position < end)
 
 
 def positions_of(wanted: str, text: str, start: int = 0, end: int | None = None) -> Iterator[int]:

@@ -8,17 +8,9 @@ from dd_agents.citations.answers import PageBox
 from dd_agents.citations.source import Segment, Source
 from dd_agents.model import Block, Box, Layer, Page, Span, Table
 
-_BATES = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{1,15}(?:[-_][A-Z]{1,10}){0,3}(?:[-_]?\d{5,10}| 0\d{4,9})(?![\w-])")
+# Padded with zeros and different on each page, unlike the VAT or company number in a letterhead.
+_BATES = re.compile(r"(?<![\w-])(?<!: )[A-Z][A-Z0-9]{0,15}?[A-Z](?:[-_][A-Z]{1,10}){0,3}[-_ ]?0\d{3,9}$", re.MULTILINE)
 _CLAUSE_PATH = re.compile(r"\d+(?:\.\d+)*\.?(?: ?\(\w{1,5}\))*")
-_CLAUSE_NUMBER = re.compile(
-    r"(?P<named>(?:Article|ARTICLE|Section|SECTION|Clause|CLAUSE|Artikel|Art\.|§) ?(?:\d{1,3}(?:\.\d{1,3})*|[IVXL]+)\b)"
-    r"(?![,;(]|\.?\s+[a-z])"
-    r"|(?P<bare>\d{1,3}(?:\.\d{1,2})+|\d{1,2}(?=\.\s))\.?\s*(?![\sa-z\d%,.])"
-)
-_INLINE_CLAUSE = re.compile(r"(?<=[.:;] )\d{1,3}\.(?:\d{1,2})?\.? [A-Z]")
-_LETTERED = re.compile(r"\([a-hj-uwyz]\)")  # (i), (v) and (x) may be numerals of a deeper level
-_NEW_PART = re.compile(r"(?i)(?:exhibit|schedule|annex|appendix|attachment|anlage|in witness)\b")
-_CLAUSE_REACH = 40  # blocks
 
 
 class Cell(NamedTuple):
@@ -36,7 +28,7 @@ def label(source: Source, segments: list[Segment]) -> str:
     first = segments[0].block
     page, last_page = source.pages[first], source.pages[segments[-1].block]
     parts = [source.document.path, page_name(page, last_page, source.document.page_count), _place(source, segments)]
-    return ", ".join(filter(None, [*parts, _voice(source, first), _bates(page)]))
+    return ", ".join(filter(None, [*parts, _voice(source, first), _bates(source, page)]))
 
 
 def page_name(page: Page, last: Page, page_count: int) -> str | None:
@@ -133,35 +125,11 @@ def _lines(words: list[Box]) -> list[Box]:
 
 
 def _place(source: Source, segments: list[Segment]) -> str | None:
-    first = segments[0]
-    page, block = source.pages[first.block], source.blocks[first.block]
+    page, place = source.pages[segments[0].block], source.blocks[segments[0].block].place
     if touched := sheet_cells(source, [one for one in segments if source.pages[one.block] is page]):
         start, end = touched[0].address, touched[-1].address
         return f"cell {start}" if start == end else f"cells {start} to {end}"
-    if block.place:
-        return f"clause {block.place.rstrip('.')}" if _CLAUSE_PATH.fullmatch(block.place) else block.place
-    return _clause(source, first) if page.kind == "page" and block.layer == "body" else None
-
-
-def _clause(source: Source, segment: Segment) -> str | None:
-    """The last clause number printed before the passage. A wrong number is worse than none, so any doubt gives none."""
-    number: int | None = segment.block
-    item = _LETTERED.match(source.blocks[segment.block].text)
-    for _ in range(_CLAUSE_REACH):
-        if number is None:
-            break
-        block = source.blocks[number]
-        text = block.text[: segment.start + 12] if number == segment.block else block.text
-        if _NEW_PART.match(text) or _INLINE_CLAUSE.search(text) or block.kind == "table":
-            break
-        if found := _CLAUSE_NUMBER.match(block.text):
-            return (found["named"] or f"clause {found['bare']}") + (item[0] if item else "")
-        if block.kind == "heading" or text[:1].isdigit():
-            break
-        if text.startswith(("(i)", "(A)", "(1)")):  # the letter may belong to a list within a list
-            item = None
-        number = source.neighbour(number, -1)
-    return None
+    return f"clause {place.rstrip('.')}" if place and _CLAUSE_PATH.fullmatch(place) else place
 
 
 def _voice(source: Source, number: int) -> str | None:
@@ -177,6 +145,12 @@ def _voice(source: Source, number: int) -> str | None:
     )
 
 
-def _bates(page: Page) -> str | None:
-    stamps = (_BATES.search(block.text) for block in reversed(page.blocks) if block.layer == "furniture")
-    return next((f"Bates {stamp[0]}" for stamp in stamps if stamp), None) if page.kind == "page" else None
+def _bates(source: Source, page: Page) -> str | None:
+    nearby = source.on_pages(page.number - 1, page.number + 1) if page.kind == "page" else ()
+    stamps = [
+        (source.pages[block] is page, stamp[0])
+        for block in nearby
+        if source.layers[block] == "furniture" and source.blocks[block].text.isupper()
+        for stamp in _BATES.finditer(source.blocks[block].text)
+    ]
+    return next((f"Bates {stamp}" for own, stamp in stamps if own and (False, stamp) not in stamps), None)

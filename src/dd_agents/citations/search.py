@@ -108,7 +108,7 @@ def _hit(shelf: Shelf, scope: Scope, page_id: int, query: Query) -> Hit | None:
         return None
     document, page = first.document, decode_page(row[0])
     document.pages = [page]
-    if page.kind == "page":  # a clause, or a word, may run over from the pages beside it
+    if page.kind == "page":  # a word may be broken over a page end, and a stamp repeated there is no Bates number
         beside = [other for other in (page_id - 1, page_id + 1) if other in first.ids]
         for other in beside:
             document.pages += [decode_page(data) for (data,) in rows("SELECT data FROM pages WHERE id = ?", (other,))]

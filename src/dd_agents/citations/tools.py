@@ -26,6 +26,7 @@ from dd_agents.citations.calling import Api, Tool
 from dd_agents.citations.shelf import Shelf
 from dd_agents.citations.verify import MAX_QUOTE_CHARS, refusal
 from dd_agents.errors import DDAgentsError, UsageError
+from dd_agents.extraction.part import scrub_text
 from dd_agents.model import Status
 from dd_agents.room.schema import store_errors
 from dd_agents.room.store import Store
@@ -148,6 +149,7 @@ class Tools:
         Only typography is forgiven. If `found`, cite `label` and pass on any `warnings`. If not, `reason` and
         `nearest` say what the document does say: correct the quote and check again.
         """
+        source_path, exact_quote = scrub_text(source_path), scrub_text(exact_quote)
         try:
             checker = self._shelf.load(source_path)
         except UsageError as error:
