@@ -3,7 +3,9 @@ import gzip
 import io
 import lzma
 import random
+import sys
 import tarfile
+from importlib import import_module
 
 import py7zr
 import pytest
@@ -12,6 +14,7 @@ from rooms import codes, extract, ingest, make_room, pdf, records
 
 from dd_agents.config import limits
 
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 NOISE = random.Random(3).randbytes(3000)
 FILES = {"Verträge/a.txt": b"The cap is GBP 1,331,500.\n" * 40, "empty.txt": b"", "b.bin": NOISE, "c.txt": b"Last"}
 
@@ -72,7 +75,7 @@ def test_a_cut_compressed_tar_keeps_its_first_members(tmp_path):
     assert (found["Verträge/a.txt"], found["b.bin"], found[ITSELF]) == (FILES["Verträge/a.txt"], *["truncated"] * 2)
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, zstd.compress])
 def test_a_compressed_file_is_one_member_however_many_streams_it_has(tmp_path, compress):
     assert contents(tmp_path, compress(b"First, ") + compress(b"second.") + bytes(8)) == {"": b"First, second."}
     assert contents(tmp_path, compress(NOISE)[:-5]) in ({"": "truncated"}, {ITSELF: "truncated"})

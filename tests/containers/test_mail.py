@@ -110,6 +110,12 @@ def test_versions_that_differ_are_both_kept(tmp_path, plain, html):
     assert reading.pages[0].blocks[-1].place == "other version of the body"
 
 
+def test_words_struck_out_in_the_html_do_not_return_through_the_plain_text(tmp_path):
+    reading = read(tmp_path, bytes(mail("You may not assign.", "<p>You may <s>not</s> assign.</p>")))
+    assert reading.pages[0].text.endswith("Notice\n\nYou may assign.")
+    assert [block.text for block in reading.pages[0].blocks if block.layer == "deleted"] == ["not"]
+
+
 def test_wrapped_quotations_and_flowed_text_become_whole_sentences(tmp_path):
     quoted = "> The supplier may end this agreement on ninety days of\n> notice after a change of control.\nAgreed."
     sentence = "> The supplier may end this agreement on ninety days of notice after a change of control."

@@ -96,6 +96,17 @@ def test_a_cut_zip_is_not_taken_for_the_document_stored_last_in_it(tmp_path, str
     assert contents(tmp_path, cut) == {"a.txt": TEXT, "b.docx": document, ITSELF: "truncated"}
 
 
+@pytest.mark.parametrize("stream", [io.BytesIO, Pipe])
+def test_zip64_with_and_without_its_directory(tmp_path, stream):
+    buffer = stream()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in FILES.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                member.write(data)
+    assert contents(tmp_path, buffer.getvalue()) == FILES
+    assert contents(tmp_path, buffer.getvalue()[:-30]) == FILES | {ITSELF: "truncated"}
+
+
 def test_a_name_that_falsely_claims_to_be_unicode_is_no_gap(tmp_path):
     data = raw_zip(raw_entry("Verträge.txt".encode("cp850"), TEXT, flags=0x800))
     assert contents(tmp_path, data) == {"Verträge.txt": TEXT}

@@ -2,11 +2,19 @@ import gzip
 import logging
 import pickle
 import socket
+import ssl
 import threading
 from collections import defaultdict
+from contextlib import contextmanager
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_address
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from rooms import LOCAL_OCR, ingest, pdf, records, run
 
 from dd_agents.config import limits
@@ -56,13 +64,22 @@ class Server(ThreadingHTTPServer):
         pass
 
 
+@contextmanager
+def serving(tls=None):
+    with Server() as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True) if tls else server.socket
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.done.set()
+            server.shutdown()
+
+
 @pytest.fixture
 def server():
-    with Server() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with serving() as server:
         yield server
-        server.done.set()
-        server.shutdown()
 
 
 @pytest.fixture
@@ -211,6 +228,25 @@ def test_a_proxy_serves_other_hosts_but_never_loopback(server, tmp_path, monkeyp
     assert "on this machine" in failure("http://room.invalid/b.pdf", tmp_path).reason
     assert fetch(f"{server.url}/a.pdf", tmp_path) == PDF
     assert [request.path for request in server.requests] == ["http://room.invalid/b.pdf", "/a.pdf"]
+
+
+def test_https_needs_a_trusted_certificate(tmp_path, tmp_path_factory, monkeypatch, waits):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=room")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1))
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    pem = tmp_path_factory.mktemp("tls") / "server.pem"
+    pem.write_bytes(
+        builder.sign(key, SHA256()).public_bytes(Encoding.PEM)
+        + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    monkeypatch.setattr(web, "_certificates", web._certificates.__wrapped__)
+    with serving(context) as server:
+        url = f"https://127.0.0.1:{server.server_port}/a.pdf"
+        assert "certificate is not trusted" in failure(url, tmp_path).reason
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert fetch(url, tmp_path) == PDF
 
 
 def test_a_signature_is_sent_but_never_logged(server, tmp_path, caplog):

@@ -20,6 +20,8 @@ ALTERNATIVE_PLACE = "other version of the body"
 
 _QUOTE_MARKS = re.compile(r"(?:(?:> ?)*>(?: |$))?")
 _IMAGE_SOURCE = re.compile(r"""(?is)(<img\b[^<>]*?\ssrc\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""")
+_UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|$)|<(head|style|script|title|xml)\b.*?(?:</\1|$)")
+_TAG = re.compile(r"<[^<>]*>")
 _URL = re.compile(r"(?:https?://|mailto:|tel:)[^\s<>\"()\[\]]*[\w/=]")
 # What a mail program adds when it makes plain text of HTML.
 _DECORATION = re.compile(
@@ -100,7 +102,11 @@ def _content(read: Callable[[], Reading]) -> Content:
 
 def only_in(version: Content, shown: list[Block], source: str) -> Content:
     """The paragraphs of another version of the body whose words, or links, the shown one does not have."""
-    words = f" {_words(chr(10).join(block.text for block in shown))} "
+    texts = [block.text for block in shown]
+    if any(block.layer in ("deleted", "hidden") for block in shown):
+        # Plain text cannot strike words out, and must not bring them back to life.
+        texts.append(html.unescape(_TAG.sub(" ", _UNSEEN.sub("", source))))
+    words = f" {_words(chr(10).join(texts))} "
     links = html.unescape(source)
     kept = Content(pictures=[replace(picture, position=0) for picture in version.pictures], gaps=version.gaps)
     position = 0

@@ -128,8 +128,8 @@ def _descriptor(content: mmap.mmap, start: int) -> tuple[int, ...] | None:
             at = mark.end() if is_own_mark else mark.start() - length
             if start <= at <= len(content) - length:
                 values = struct.unpack_from(layout, content, at)
-                # Read as 32-bit numbers, 64-bit ones give a size of zero.
-                is_misread = layout == "<III" and not values[2] and values[1] > 64
+                # Read as 32-bit numbers, 64-bit ones give a size of zero, which the checksum or the data belie.
+                is_misread = layout == "<III" and not values[2] and (values[0] or values[1] > 64)
                 if values[1] == (mark.start() if is_own_mark else at) - start and not is_misread:
                     return values
     return None
