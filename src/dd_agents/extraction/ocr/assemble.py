@@ -15,7 +15,7 @@ DOUBTFUL = 0.6
 SMALLEST = 0.75  # the size of a lone character worth keeping, in heights of the page's small letters
 _ASCENT, _DESCENT = 1.35, 0.35  # a line's height, in capitals: 1.15 em in all
 _SIGNS = frozenset("$€£¥%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
-_FAINT = 70  # the contrast of print that shows through from the back of the sheet
+_FAINT = 50  # the contrast of print that shows through from the back of the sheet
 _BOLD = 1.25  # times the usual width of a stroke
 
 

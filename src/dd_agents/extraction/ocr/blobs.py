@@ -16,6 +16,7 @@ _LEADER_DOTS = 5
 class Blobs(NamedTuple):
     letters: Boxes
     small: Boxes  # dots, dashes, accents
+    specks: Boxes
 
 
 def find_blobs(marks: Pixels, unit: float) -> Blobs:
@@ -26,7 +27,7 @@ def find_blobs(marks: Pixels, unit: float) -> Blobs:
     small = ~speck & (height < 0.5 * unit)
     # Pictures, frames and signatures.
     large = ~small & ((height > 14 * unit) | (area < 0.07 * width * height) | (width > 30 * height))
-    return Blobs(boxes[~(speck | small | large)], boxes[small])
+    return Blobs(boxes[~(speck | small | large)], boxes[small], boxes[speck])
 
 
 def chains(boxes: Boxes, reach: float, aligned_reach: float) -> list[Boxes]:

@@ -48,6 +48,7 @@ class _Page:
     def __init__(self, source: Source, readers: Readers, name: str) -> None:
         self.source, self.readers, self.steps = source, readers, [name]
         self._remeasured = False
+        self._printed = 0  # long lines of print that our finder saw, and that the detector may not
         self._turned: list[Word] = []
 
     def read(self, pose: Pose) -> OcrResult:
@@ -77,6 +78,7 @@ class _Page:
         if not self._remeasured and (pose := rescue.remeasured(sheet, lines)):
             self._remeasured = True
             return self.read(pose)
+        self._printed = sum(assemble.shows_text(strip) and strip.line.width > 15 for strip in sheet.strips)
         kept, strips = rescue.share_out(sheet, lines, rows)
         read = read_rows(reader, strips, again=not readers.are_fast)
         suspects = foreign.suspects(read)
@@ -180,7 +182,7 @@ class _Page:
         self, sheet: Sheet, words: list[Word], rows: list[Row], unread: int = 0, problem: Problem | None = None
     ) -> OcrResult:
         """`unread` is how many lines are plainly text and gave no words."""
-        if problem is None and unread >= (2 if words else 1):
+        if problem is None and (unread >= 2 if words else unread or self._printed >= 2):
             problem = problems.FAILED
         elif problem is None and problems.doubtful_share(words) > problems.DOUBTFUL_SHARE:
             problem = problems.DOUBTFUL

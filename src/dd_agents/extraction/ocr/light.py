@@ -5,13 +5,16 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from dd_agents.extraction.ocr.pixels import Pixels, enlarged, halved, morph, pixels
 
 _COARSE = 4  # paper changes slowly, so it is measured on an image this many times smaller
 _PANEL_SHADES = (115, 200)  # dark fills first, so that a grey row beside one is judged alone
+_LARGE_PANEL = 12  # small letters each way
 _CONTRAST = 45  # between a fill and the text on it
 _DARKEST_PAPER = 70  # below this, dividing by the paper only amplifies noise
+_HALFTONE_DOTS = 9  # in a square two small letters high
 _FAINTEST_INK = 34
 
 
@@ -21,9 +24,11 @@ def ink_of(grey: Pixels, unit: float) -> Pixels:
     for shade in _PANEL_SHADES:
         if (turned := _with_panels_inverted(grey, small, shade, unit)) is not grey:
             grey, small = turned, halved(halved(turned))
-    paper = enlarged(morph(small, cv2.MORPH_CLOSE, max(3, 2 * unit / _COARSE)), _COARSE, grey.shape)
+    closed = morph(small, cv2.MORPH_CLOSE, max(3, 2 * unit / _COARSE))
+    # Shade is taken to reach a little further than it does, or its edge would be left as a line of ink.
+    paper = enlarged(morph(closed, cv2.MORPH_ERODE, 3), _COARSE, grey.shape)
     darker = cv2.subtract(paper, grey)
-    if small.size and np.percentile(paper[::16, ::16], 1) < 215:
+    if np.count_nonzero(closed < 215) > unit:
         darker = cv2.divide(darker, np.maximum(paper, _DARKEST_PAPER), scale=255)
     # Most of any page is paper, so a middling pixel shows how rough the paper is.
     middle, upper = np.percentile(darker[3::11, 3::11], (35, 65)) if min(grey.shape) > 3 else (0, 0)
@@ -34,9 +39,12 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
     """Turn light text on a fill darker than `shade` into dark text on white."""
     cell = unit / _COARSE
     dark = (small < shade).view(np.uint8)
-    if not morph(dark, cv2.MORPH_ERODE, 3 * cell, 1).any():
+    if not morph(dark, cv2.MORPH_ERODE, 3 * cell, 3).any():
         return grey
-    solid = morph(morph(dark, cv2.MORPH_CLOSE, max(3, 0.9 * cell)), cv2.MORPH_OPEN, max(3, 1.7 * cell))
+    # Neither a white cell nor the black text in it is ever part of a fill, though dark rules enclose it.
+    paper = morph(morph(1 - dark, cv2.MORPH_OPEN, 3 * cell, max(3, 1.7 * cell)), cv2.MORPH_CLOSE, 3)
+    filled = _with_letters_filled(morph(dark, cv2.MORPH_CLOSE, 3), 2.4 * cell) & (1 - paper)
+    solid = morph(filled, cv2.MORPH_OPEN, max(3, 1.7 * cell))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(solid, connectivity=4)
     result = grey
     for label in range(1, count):
@@ -46,19 +54,29 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
         if min(grey.shape) < _COARSE or not _is_fill(dark[y : y + height, x : x + width], cell):
             continue
         panel = _with_letters_filled(panel, 6 * cell)
-        inner = cv2.erode(panel, np.ones((3, 3), np.uint8), borderValue=(0,))
-        values = grey[area][::2, ::2][inner.repeat(2, axis=0).repeat(2, axis=1) > 0]
-        if not values.size:
-            continue
-        fill = int(np.median(values))
-        lighter, darker = values[values > fill + _CONTRAST], values[values < fill - _CONTRAST]
-        even = np.count_nonzero(np.abs(values.astype(np.int16) - fill) < _CONTRAST / 2) > 0.55 * values.size
-        if even and lighter.size > max(2 * darker.size, unit):
-            shades = np.clip(255 - (np.arange(256) - fill) * 255 / (np.percentile(lighter, 80) - fill), 0, 255)
+        if (inverted := _inverted(grey[area], small[y : y + height, x : x + width], panel, cell)) is not None:
             result = grey.copy() if result is grey else result
-            inside = panel.repeat(_COARSE, axis=0).repeat(_COARSE, axis=1) > 0
-            np.copyto(result[area], pixels(cv2.LUT(grey[area], shades.astype(np.uint8))), where=inside)
+            np.copyto(result[area], inverted, where=panel.repeat(_COARSE, axis=0).repeat(_COARSE, axis=1) > 0)
     return result
+
+
+def _inverted(grey: Pixels, small: Pixels, panel: Pixels, cell: float) -> Pixels | None:
+    """None unless the panel is an even fill with light text on it. A shadow has dark text, and a picture is uneven."""
+    inner = cv2.erode(panel, np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
+    if not inner.any():
+        return None
+    if min(panel.shape) > _LARGE_PANEL * cell:  # its shade may vary
+        fill = pixels(cv2.medianBlur(small, min(int(8 * cell), 100) | 1))
+    else:
+        fill = np.full_like(small, np.percentile(small[inner], 40))
+    inside = inner.repeat(2, axis=0).repeat(2, axis=1)
+    shade = fill.repeat(2, axis=0).repeat(2, axis=1)[inside].astype(np.int16)
+    change = grey[::2, ::2][inside] - shade
+    lighter, darker = change[change > _CONTRAST], np.count_nonzero(change < -np.clip(shade // 2, 25, _CONTRAST))
+    if np.mean(np.abs(change) < _CONTRAST / 2) < 0.55 or len(lighter) < max(2 * darker, 4 * cell):
+        return None
+    light = cv2.subtract(grey, enlarged(fill, _COARSE, grey.shape))
+    return pixels(255 - cv2.convertScaleAbs(light, alpha=255 / float(np.percentile(lighter, 80))))
 
 
 def _is_fill(dark: Pixels, cell: float) -> bool:
@@ -66,7 +84,7 @@ def _is_fill(dark: Pixels, cell: float) -> bool:
     height, width = dark.shape
     unbroken = dark.mean(axis=1) > 0.9
     framed = unbroken[: (height + 2) // 3].any() and unbroken[2 * height // 3 :].any()
-    return min(height, width) > 12 * cell or bool(framed and width > 1.5 * height)
+    return min(height, width) > _LARGE_PANEL * cell or bool(framed and width > 1.5 * height)
 
 
 def _with_letters_filled(panel: Pixels, tallest: float) -> Pixels:
@@ -74,7 +92,7 @@ def _with_letters_filled(panel: Pixels, tallest: float) -> Pixels:
     outlines, nesting = cv2.findContours(panel, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes = [
         outline
-        for outline, (*_, parent) in zip(outlines, nesting[0], strict=True)
+        for outline, (*_, parent) in zip(outlines, nesting[0] if outlines else (), strict=True)
         if parent >= 0 and cv2.boundingRect(outline)[3] < tallest
     ]
     return pixels(cv2.drawContours(panel.copy(), holes, -1, (1,), cv2.FILLED))
@@ -86,3 +104,16 @@ def marks_of(ink: Pixels, unit: float) -> Pixels:
     peaks = morph(peaks, cv2.MORPH_DILATE, 2.5 * unit / _COARSE)
     threshold = np.maximum(_FAINTEST_INK, peaks * np.float32(0.34)).astype(np.uint8)
     return pixels(cv2.compare(ink, enlarged(threshold, _COARSE, ink.shape), cv2.CMP_GT))
+
+
+def without_halftone(grey: Pixels, dots: NDArray[np.int32], unit: float) -> Pixels | None:
+    """Blur the areas where dots crowd, which turns a dithered tint back into shade. None when there is no such area."""
+    side = round(2 * unit)
+    counts = np.zeros((grey.shape[0] // side + 1, grey.shape[1] // side + 1), np.int32)
+    np.add.at(counts, (dots[:, 1] // side, dots[:, 0] // side), 1)
+    crowded = (counts >= _HALFTONE_DOTS).view(np.uint8)
+    if np.count_nonzero(crowded) < 8:
+        return None
+    area = morph(crowded, cv2.MORPH_DILATE, 5, 3).repeat(side, axis=0).repeat(side, axis=1)
+    blurred = pixels(cv2.GaussianBlur(grey, (0, 0), unit / 10))
+    return np.where(area[: grey.shape[0], : grey.shape[1]], blurred, grey)

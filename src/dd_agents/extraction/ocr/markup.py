@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dd_agents.extraction.ocr.lines import Blob, Line, fit
+from dd_agents.extraction.ocr.lines import Blob, Line
 from dd_agents.extraction.ocr.rows import Reader, Row, confidence, read_rows
 from dd_agents.extraction.ocr.rules import Stroke
 from dd_agents.extraction.ocr.sheet import Sheet
@@ -26,22 +26,33 @@ def lift_marks(sheet: Sheet, reader: Reader, careful: Reader) -> dict[Line, list
         lifted.setdefault(line, []).append(token)
 
     found = [(strip.line, group) for strip in sheet.strips for group in _raised_groups(sheet, strip)]
-    marks = read_rows(reader, [cut(sheet.ink, fit(group)) for _, group in found])
+    marks = read_rows(reader, [cut(sheet.ink, _line_of(group)) for _, group in found])
     for (line, group), mark in zip(found, marks, strict=True):
         if not _SYMBOLS.isdisjoint(mark.text) and (len(group) == 1 or confidence(mark.tokens) > 0.6):
             continue
         if careful is not reader and not (_mark_text(mark) and confidence(mark.tokens) > 0.9):
             [mark] = read_rows(careful, [mark.strip])
         if (text := _mark_text(mark)) and confidence(mark.tokens) > 0.6:
-            lift(line, group, Token(text, group[0][0], group[-1][2], confidence(mark.tokens), len(text), raised=True))
+            lift(
+                line,
+                group,
+                Token(text, group[0][0], mark.strip.line.x1, confidence(mark.tokens), len(text), raised=True),
+            )
     for strip in sheet.strips:
         if bullet := _bullet(sheet, strip.line):
             lift(strip.line, [bullet], Token("•", bullet[0], bullet[2], 1.0, 1))
     for index, strip in enumerate(sheet.strips):
         if strip.line in lifted:
             breaks = tuple((token.x0 + token.x1) / 2 for token in lifted[strip.line])
-            sheet.strips[index] = replace(cut(sheet.ink, strip.line), breaks=breaks)
+            sheet.strips[index] = replace(cut(sheet.ink, strip.line, strip.contrast), breaks=breaks)
     return lifted
+
+
+def _line_of(group: list[Blob]) -> Line:
+    """From the outline of the whole, since print this small falls into pieces."""
+    x0, top, _, _ = map(min, zip(*group, strict=True))
+    _, _, x1, bottom = map(max, zip(*group, strict=True))
+    return Line(x0, x1, bottom, 0.0, bottom - top, bottom - top, 0.0, group)
 
 
 def _mark_text(mark: Row) -> str | None:
@@ -63,19 +74,19 @@ def put_back(row: Row, lifted: list[Token]) -> None:
 def _raised_groups(sheet: Sheet, strip: Strip) -> list[list[Blob]]:
     """Runs of blobs that are well above the baseline and taller than a quotation mark."""
     line, size = strip.line, strip.line.size
-    raised = sorted(
-        blob
-        for blob in line.letters + line.attached
-        if 0.1 * size < line.intercept + line.slope * blob[0] - blob[3] < 0.75 * size
-        and 0.36 * size < blob[3] - blob[1] < 1.05 * size
-    )
+    blobs = line.letters + line.attached
+    lifts = [line.intercept + line.slope * x0 - bottom for x0, _, _, bottom in blobs]
+    raised = sorted(b for b, lift in zip(blobs, lifts, strict=True) if lift > 0.1 * size and b[3] - b[1] < 1.05 * size)
     groups: list[list[Blob]] = []
     for blob in raised:
+        middle, foot = (blob[0] + blob[2]) / 2, round(line.baseline(blob[0]))
+        if sheet.ink[foot - round(0.15 * size) : foot, int(middle)].max(initial=0) > strip.contrast / 2:
+            continue  # the dot of an i, or an accent
         if groups and blob[0] - groups[-1][-1][2] < 0.35 * size:
             groups[-1].append(blob)
         else:
             groups.append([blob])
-    return [group for group in groups if len(group) <= 9 and _stands_free(sheet, strip, group)]
+    return [group for group in groups if len(group) <= 12 and _stands_free(sheet, strip, group)]
 
 
 def _stands_free(sheet: Sheet, strip: Strip, group: list[Blob]) -> bool:
@@ -87,13 +98,11 @@ def _stands_free(sheet: Sheet, strip: Strip, group: list[Blob]) -> bool:
         return False
     faint = 0.22 * strip.contrast
     below = sheet.ink[bottom + 1 : baseline + 1, x0 + 1 : x1 - 1]
-    before = sheet.ink[max(0, top) : bottom, max(0, x0 - 2) : x0].max(axis=0, initial=0)
     after = sheet.ink[
         max(0, round(baseline - 0.7 * size)) : round(baseline - 0.3 * size), x1 + 1 : x1 + int(0.3 * size)
     ]
     opens_line = x0 <= strip.line.x0 + 1
-    touched = below.max(initial=0) > faint or (len(before) and before.min() > faint)
-    return not touched and (opens_line or after.max(initial=0) <= faint)
+    return bool(below.max(initial=0) <= faint and (opens_line or after.max(initial=0) <= faint))
 
 
 def _bullet(sheet: Sheet, line: Line) -> Blob | None:

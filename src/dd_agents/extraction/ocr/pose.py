@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from dd_agents.extraction.ocr.light import ink_of, marks_of
+from dd_agents.extraction.ocr.light import ink_of, marks_of, without_halftone
 from dd_agents.extraction.ocr.pixels import Pixels, halved, morph, pixels
 
 _SURVEY_PIXELS = 2_500_000
@@ -47,8 +47,13 @@ def survey(grey: Pixels, most_pixels: int = _SURVEY_PIXELS) -> Pose | None:
     small, factor = grey, 1
     while small.size > most_pixels:
         small, factor = halved(small), factor * 2
-    marks = marks_of(ink_of(small, _SURVEY_UNIT), _SURVEY_UNIT)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(marks, connectivity=8)
+    for may_blur in (True, False):
+        marks = marks_of(ink_of(small, _SURVEY_UNIT), _SURVEY_UNIT)
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(marks)
+        dots = boxes[boxes[:, 2:4].max(axis=1) <= 3]
+        if not may_blur or (smooth := without_halftone(small, dots, _SURVEY_UNIT * 0.7)) is None:
+            break
+        small = smooth
     sides, areas = boxes[:, 2:4], boxes[:, 4]
     thin, long = sides.min(axis=1), sides.max(axis=1)
     letters = (thin >= 2) & (long >= 4) & (long < 15 * thin) & (areas > 0.12 * thin * long) & (thin < 200)

@@ -9,8 +9,9 @@ from dd_agents.extraction.ocr.pixels import Pixels, morph, runs
 
 # Lengths, in heights of a small letter.
 _SHORTEST = 2.6  # an em dash is about 2.2
+_SHORTEST_STRIKE = 1.7  # two digits
 _SURELY_A_RULE = 8.0  # longer than any run of touching serifs, or any stroke of a heading
-_SLENDER = 13  # length over thickness
+_SLENDER = 12  # length over thickness
 
 
 class Stroke(NamedTuple):
@@ -25,6 +26,10 @@ class Stroke(NamedTuple):
     crossings: int  # how many strokes of letters pass through it
 
     @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
     def middle(self) -> float:
         return (self.near + self.far) / 2
 
@@ -33,13 +38,13 @@ def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], l
     """Erase the rules from both images, and return the horizontal and the vertical ones."""
     across = [
         stroke
-        for stroke in _strokes(marks, unit)
-        if stroke.end - stroke.start > _SURELY_A_RULE * unit or stroke.touched < 0.2 or _strikes(stroke, unit)
+        for stroke in _strokes(marks, unit, _SHORTEST_STRIKE)
+        if _is_rule(stroke, unit) or _strikes(stroke, marks, unit)
     ]
     down = [
         stroke
-        for stroke in _strokes(marks.T, unit)
-        if stroke.end - stroke.start > _SURELY_A_RULE * unit or _meets(stroke, across, unit)
+        for stroke in _strokes(marks.T, unit, _SHORTEST)
+        if stroke.length > _SURELY_A_RULE * unit or _meets(stroke, across, unit)
     ]
     for stroke in down:
         _erase(ink.T, marks.T, stroke)
@@ -50,21 +55,32 @@ def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], l
     return across, down
 
 
-def _strikes(stroke: Stroke, unit: float) -> bool:
-    return stroke.crossings >= max(3, 0.7 * (stroke.end - stroke.start) / unit) and stroke.touched < 0.7
+def _is_rule(stroke: Stroke, unit: float) -> bool:
+    return stroke.length > _SURELY_A_RULE * unit or (stroke.length >= _SHORTEST * unit and stroke.touched < 0.2)
+
+
+def _strikes(stroke: Stroke, marks: Pixels, unit: float) -> bool:
+    if stroke.crossings < max(3, 0.7 * stroke.length / unit) or stroke.touched > 0.7:
+        return False
+    if stroke.length > 3.5 * unit:
+        return True
+    # The bars of "ee" also join up, but a strike juts out past its first or last letter.
+    band = marks[max(0, round(stroke.middle - 0.45 * unit)) : round(stroke.middle + 0.45 * unit)]
+    ends = band[:, [stroke.start, stroke.end - 1]]
+    return bool(np.count_nonzero(ends, axis=0).min() <= stroke.far - stroke.near + 1)
 
 
 def _meets(stroke: Stroke, others: list[Stroke], reach: float) -> bool:
     return any(
         other.start - reach / 2 < stroke.middle < other.end + reach / 2
         and stroke.start - reach / 4 < other.middle < stroke.end + reach / 4
-        and other.end - other.start > 1.5 * _SHORTEST * reach
+        and other.length > 1.5 * _SHORTEST * reach
         for other in others
     )
 
 
-def _strokes(marks: Pixels, unit: float) -> list[Stroke]:
-    length = int(_SHORTEST * unit)
+def _strokes(marks: Pixels, unit: float, shortest: float) -> list[Stroke]:
+    length = int(shortest * unit)
     rows = _rows_with_long_runs(marks, length)
     if not len(rows):
         return []
@@ -109,7 +125,7 @@ def _erase(ink: Pixels, marks: Pixels, stroke: Stroke) -> None:
     """Keep the columns in which a letter passes through, and only trim those in which one rests on it."""
     above, below = _touching(marks, stroke.start, stroke.near, stroke.body)
     top, bottom = max(0, stroke.near - 2), min(len(ink), stroke.far + 2)
-    body = np.zeros((bottom - top, stroke.end - stroke.start), np.uint8)
+    body = np.zeros((bottom - top, stroke.length), np.uint8)
     body[stroke.near - top : stroke.far - top] = stroke.body
     near_above, near_below = (np.convolve(side, np.ones(3), "same") > 0 for side in (above, below))
     crossed = (above & near_below) | (below & near_above)

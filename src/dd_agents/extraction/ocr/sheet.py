@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dd_agents.extraction.ocr.blobs import Boxes, find_blobs, lift_leaders
-from dd_agents.extraction.ocr.light import ink_of, marks_of
+from dd_agents.extraction.ocr.light import ink_of, marks_of, without_halftone
 from dd_agents.extraction.ocr.lines import find_lines
 from dd_agents.extraction.ocr.pixels import Pixels
 from dd_agents.extraction.ocr.pose import Pose, levelled
@@ -35,10 +35,14 @@ class Sheet:
 
 def take_apart(source: Pixels, pose: Pose) -> Sheet:
     grey, unit, scale, to_source = levelled(source, pose)
-    ink = ink_of(grey, unit)
-    marks = marks_of(ink, unit)
-    across, down = lift_rules(ink, marks, unit)
-    blobs = find_blobs(marks, unit)
+    for may_blur in (True, False):
+        ink = ink_of(grey, unit)
+        marks = marks_of(ink, unit)
+        across, down = lift_rules(ink, marks, unit)
+        blobs = find_blobs(marks, unit)
+        if not may_blur or (smooth := without_halftone(grey, np.vstack([blobs.small, blobs.specks]), unit)) is None:
+            break
+        grey = smooth
     small, dashed = lift_leaders(ink, marks, blobs.small, unit)
     lines, loose = find_lines(blobs._replace(small=small))
     strips = [cut(ink, line) for line in lines]

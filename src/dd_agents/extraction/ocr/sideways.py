@@ -28,7 +28,7 @@ def read_sideways(sheet: Sheet, rows: Sequence[Row], reader: Reader) -> tuple[li
     readings = []
     for turns in (1, 3):
         turned = _turned(boxes, turns, sheet.ink.shape)
-        lines, _ = find_lines(Blobs(turned[tall], turned[~tall]))
+        lines, _ = find_lines(Blobs(turned[tall], turned[~tall], turned[:0]))
         ink = np.ascontiguousarray(np.rot90(sheet.ink, turns))
         for row in read_rows(reader, [cut(ink, line) for line in lines if len(line.letters) >= _LETTERS]):
             if sureness([row]) >= 0.85 and any(sum(map(str.isalnum, t.text)) >= _LETTERS - 1 for t in row.tokens):

@@ -105,7 +105,7 @@ class Strip:
             else:
                 words[-1].append(character)
         words = [word for word in words if any(character.text for character in word)]
-        if not words:
+        if not words or not self.inked.any():
             return []
         # Between two words, the widest blank near the characters on either side.
         low = np.array([word[-1].x for word in words[:-1]])[:, None]
@@ -115,7 +115,7 @@ class Strip:
         chosen = scores.argmax(axis=1)
         halfway = np.clip((low + high)[:, 0] / 2, 0, width - 1).astype(np.intp)
         inked = np.flatnonzero(self.inked)
-        first, last = (inked[0], inked[-1]) if len(inked) else (0, width - 1)
+        first, last = inked[0], inked[-1]
         lefts = np.append(first, np.where(chosen, np.append(0, ends)[chosen], halfway))
         rights = np.append(np.where(chosen, np.append(0, starts)[chosen] - 1, halfway), last)
         x0s, x1s = (self.columns[np.clip(edge, 0, width - 1)].tolist() for edge in (lefts, rights))
@@ -129,19 +129,21 @@ def _token(characters: list[Character], x0: float, x1: float) -> Token:
     return Token(text, x0, x1, confidence, max(0, len(text) - unsure))
 
 
-def cut(ink: Pixels, line: Line) -> Strip:
+def cut(ink: Pixels, line: Line, contrast: int | None = None) -> Strip:
     x0, x1 = max(0, line.x0 - 2), min(ink.shape[1], line.x1 + 2)
     above = round(line.above + 1.5)
     rows = above + round(max(0, line.below) + 1.5)
     shear = np.array([[1, 0, x0], [line.slope, 1, line.baseline(x0) - above]], np.float32)
     strip = pixels(cv2.warpAffine(ink, shear, (max(1, x1 - x0), rows), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP))
     peaks = strip.max(axis=0)
-    contrast = max(30, int(np.partition(peaks, rank := int(0.8 * len(peaks)))[rank]), int(peaks.max()) // 2)
+    contrast = contrast or max(30, int(np.partition(peaks, rank := int(0.8 * len(peaks)))[rank]), int(peaks.max()) // 2)
     inked = peaks > 0.35 * contrast
     keep = np.ones(len(inked), np.bool_)
     half = round(_WIDEST_GAP * line.size / 2)
     blanks = runs(~inked)
     for start, end in blanks[blanks[:, 1] - blanks[:, 0] > 2 * half].tolist():
         keep[start + half : end - half] = False
+    if inked.any():
+        keep[: max(0, inked.argmax() - 2)] = keep[len(inked) + 2 - inked[::-1].argmax() :] = False
     strip = pixels(cv2.convertScaleAbs(strip if keep.all() else strip[:, keep], alpha=255 / contrast))
     return Strip(line, strip, above, x0 + np.flatnonzero(keep), inked[keep], contrast)
