@@ -50,7 +50,8 @@ if ! uv=$(command -v uv); then
     [ -x "$uv" ] || { python3 -m venv .tools && .tools/bin/pip install --quiet uv; }
 fi
 if [ "$purpose" = test ]; then
-    "$uv" sync --quiet --frozen --inexact --compile-bytecode
+    "$uv" sync --quiet --frozen --inexact
 else
-    "$uv" sync --quiet --frozen --inexact --compile-bytecode --no-dev
+    "$uv" sync --quiet --frozen --inexact --no-dev
 fi
+.venv/bin/python -m compileall -q src  # uv leaves out an editable project
