@@ -66,7 +66,7 @@ def read_picture(data: bytes, settings: Settings) -> Reading:
         frame, gaps = _load(image, 1, "L")
     glance = frame.image.reduce(_reduction(frame.image.size, _GLANCE_PIXELS))
     found = lettering.measure(glance)
-    if not (found.is_text or found.is_small_print(_SMALL_PRINT_PIXELS)):
+    if not (found.is_text or found.is_few_words(_SMALL_PRINT_PIXELS)):
         return Reading(gaps=gaps)
     if settings.ocr == "never":
         return Reading(needs_ocr=[1])

@@ -1,5 +1,6 @@
 """Ask of each page: is everything visible on it explained by the text we hold?"""
 
+import math
 import zlib
 from collections.abc import Hashable, Iterable
 from statistics import median
@@ -21,6 +22,8 @@ _MARGIN = 0.11  # of the page's height, at its head and foot
 _MIN_WIDTH, _MIN_HEIGHT = 14, 4.5  # points: room for two or three small letters
 _MIN_ART_POINTS = 60  # three outlined letters
 _SMALL_PRINT_POINTS = 13
+_LARGEST_LETTER = 60
+_FEW_WORDS = 10
 _UNEXPLAINED_LETTERS = 16
 _SCALE, _MAX_PIXELS = 2.0, 2_500_000
 
@@ -79,15 +82,18 @@ def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], verdicts: 
 
 
 def _find_unreadable(words: PageWords, audit: Audit) -> None:
-    if any(style.font.garbled for style in words.text.styles.values()):
-        audit.garbled = [token for token in words.tokens if token.style.font.garbled and token.style.alpha]
-    if words.has_unknown_glyphs:
-        audit.incomplete = [
-            token
-            for token in words.tokens
-            if UNKNOWN in token.text and token.layer != "hidden" and not token.style.font.garbled
-            if any(map(str.isalnum, token.text))
-        ]
+    text = words.text
+    junk = {style for style in text.styles.values() if style.font.garbled and style.alpha}
+    if not junk and not words.has_unknown_glyphs:
+        return
+    for token in words.tokens:
+        styles = {text.runs[source][0] for source in text.sources(range(token.start, token.end))} if junk else ()
+        if not junk.isdisjoint(styles):
+            audit.garbled.append(token)
+        elif UNKNOWN in token.text and token.layer != "hidden" and (junk or any(map(str.isalnum, token.text))):
+            audit.incomplete.append(token)
+    if len(audit.garbled) > len(words.tokens) / 2:
+        audit.garbled, audit.incomplete = audit.garbled + audit.incomplete, []
 
 
 def _regions(drawing: Drawing) -> list[Region]:
@@ -105,12 +111,14 @@ def _regions(drawing: Drawing) -> list[Region]:
     return merged
 
 
-def _cluster(shapes: Iterable[Shape], reach: float) -> list[Region]:
+def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
     """A sweep down the page, in which a region is closed once the shapes have passed below it."""
     done: list[Region] = []
     active: list[Region] = []
     for shape in sorted(shapes, key=lambda shape: shape.box[1]):
-        x0, top, x1, _ = shape.box
+        x0, top, x1, bottom = shape.box
+        # Large letters stand further apart.
+        reach = max(least, bottom - top) if shape.colour is not None and bottom - top < _LARGEST_LETTER else least
         joined, others = Region(shape.box, [shape]), []
         for region in active:
             if region.box[3] + reach < top:
@@ -154,7 +162,20 @@ def _holds_text(region: Region, words: PageWords, drawing: Drawing) -> bool:
     lettering = measure(raster.image())
     if lettering.is_text:
         return True
-    return lettering.is_small_print(_SMALL_PRINT_POINTS * raster.into.a) and not _in_margin(region.box, words)
+    if sum(token.layer == "body" for token in words.tokens) < _FEW_WORDS:  # nothing else explains this page
+        return lettering.letters >= 12 or lettering.is_few_words(math.inf)
+    if not lettering.is_few_words(_SMALL_PRINT_POINTS * raster.into.a):
+        return False
+    return not _is_letterhead(region.box, words) or (lettering.letters >= 12 and lettering.share > 0.9)
+
+
+def _is_letterhead(box: Box, words: PageWords) -> bool:
+    """At the head or foot of the page, and not part of a line of text."""
+    top, bottom = box[1] / words.frame.height, box[3] / words.frame.height
+    if not ((top < _MARGIN and bottom < 1.6 * _MARGIN) or (bottom > 1 - _MARGIN and top > 1 - 1.6 * _MARGIN)):
+        return False
+    beside = (box[0] - 12, box[1], box[2] + 12, box[3])
+    return box[3] - box[1] > 2 * _SMALL_PRINT_POINTS or not any(area(overlap(beside, box_of(t))) for t in words.tokens)
 
 
 def _layer_falls_short(region: Region, layer: list[Token], words: PageWords, drawing: Drawing, audit: Audit) -> bool:
@@ -173,8 +194,8 @@ def _layer_falls_short(region: Region, layer: list[Token], words: PageWords, dra
             token.layer = "furniture"  # a speck that the scanner took for a mark
         elif pixels and median(pixels) < 70:
             audit.redacted = True
-    if lettering.letters < 0.25 * sum(len(token.text) for token in on_ink):
-        return lettering.is_text  # too little print for these words to be its reading
+    if not lettering.is_text and lettering.letters < 0.25 * sum(len(token.text) for token in on_ink):
+        return False  # too little print for these words to be its reading
     paper = image.histogram()
     for token in on_ink:
         token.layer, token.method, token.superscript, token.bold = "body", embedded.METHOD, False, False

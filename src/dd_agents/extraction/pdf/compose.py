@@ -11,6 +11,7 @@ from dd_agents.extraction.pdf.page import Content
 from dd_agents.model import Block, Page, Table
 
 METHOD = "pdfium"
+_LABEL_REACH = 24  # points from a tick box to the words on its right
 Laid = tuple[list[Block], list[Table]]
 
 
@@ -34,7 +35,7 @@ def insert(laid: Laid, blocks: list[Block], tables: Sequence[Table] = ()) -> Non
     box, position = blocks[0].box or (0, 0, 0, 0), 0
     above = [(i, b.box) for i, b in enumerate(laid[0]) if b.box and b.box[1] < box[3] - 2 and b.layer != "furniture"]
     if above:
-        in_column = [(i, other) for i, other in above if other[0] < box[2]]
+        in_column = [(i, other) for i, other in above if other[0] < box[2] + _LABEL_REACH]
         position = max(in_column or above, key=lambda entry: (entry[1][1], entry[0]))[0] + 1
         while position < len(laid[0]) and laid[0][position].layer in ("form", "comment"):
             position += 1
@@ -54,7 +55,7 @@ def finish_page(content: Content, words: Sequence[Word], laid: Laid) -> Page:
         scans.move(blocks, tables, frame.into.inverse().then(shown.into))
     method = METHOD
     if methods := [word.method for word in words if word.method]:
-        if 2 * len(methods) > len(words):
+        if len(methods) > sum(word.layer == "body" and not word.method for word in words):
             method = max(set(methods), key=methods.count)
         for block in blocks:
             own = block.method or METHOD

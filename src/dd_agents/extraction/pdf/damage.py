@@ -37,9 +37,9 @@ def _has_broken_stream(pdf: Pdf, numbers: list[int], images: bool) -> bool:
         data = copy.save() if copy else b""
     for head, stream in _streams(data):
         match = _FILTER.search(head)
-        if match and stream and not _NOT_CONTENT.search(head) and (images or b"/Subtype/Image" not in head):
-            if not _unpacks(stream, ascii85=bool(match[1])):
-                return True
+        wanted = not _NOT_CONTENT.search(head) and (images or b"/Subtype/Image" not in head)
+        if match and stream and wanted and not _unpacks(stream, ascii85=bool(match[1])):
+            return True
     return False
 
 

@@ -114,7 +114,8 @@ class Drawing:
                 x0, top, x1, bottom = box = overlap(box, self._bounds)
             if bottom - top <= _THIN or x1 - x0 <= _THIN:
                 if stroke or (fill and alpha):
-                    self.rules.append(Rule(x0, top, x1, bottom))
+                    colour = None if stroke else red << 16 | green << 8 | blue
+                    self.rules.append(Rule(x0, top, x1, bottom, colour=colour))
                 continue
             if fill and alpha:
                 shape = Shape(box, path, red << 16 | green << 8 | blue, alpha, points)
@@ -128,7 +129,7 @@ class Drawing:
     def _add_rectangle(self, shape: Shape) -> None:
         x0, top, x1, bottom = shape.box
         if bottom - top <= _THIN or x1 - x0 <= _THIN:
-            self.rules.append(Rule(x0, top, x1, bottom))
+            self.rules.append(Rule(x0, top, x1, bottom, colour=shape.colour))
         elif shape.colour == _PATTERN_COLOUR and self._is_pattern(shape.source):
             self.pictures.append(Shape(shape.box, shape.source))
         else:

@@ -8,9 +8,14 @@ from dd_agents.extraction.scripts import count_letters
 METHOD = "ocr:embedded"
 
 # Short words that no page of prose goes without, in the languages that deals are most often written in.
-_COMMON = frozenset(
-    ["the", "of", "and", "to", "in", "is", "it", "its", "that", "this", "with", "which", "shall", "will", "be", "by", "for", "or", "as", "at", "on", "if", "not", "any", "all", "such", "each", "other", "have", "has", "from", "are", "was", "their", "they", "than", "then", "these", "those", "into", "within", "without", "under", "between", "may", "must", "time", "means", "der", "die", "das", "und", "ist", "nicht", "mit", "von", "den", "dem", "des", "ein", "eine", "für", "auf", "sich", "im", "zu", "bei", "oder", "wird", "sind", "nach", "durch", "le", "la", "les", "et", "un", "une", "du", "est", "dans", "qui", "que", "pour", "par", "sur", "au", "aux", "il", "ne", "pas", "ce", "ou", "el", "los", "las", "del", "en", "con", "por", "para", "una", "se", "al", "lo", "su", "di", "che", "non", "della", "per", "da", "em", "com", "uma", "os", "het", "een", "van", "te", "op", "voor", "zijn", "и", "в", "на", "не", "по", "что", "за", "от", "для", "или", "при", "из", "как", "это", "его"]
-)
+_COMMON_WORDS = """
+    the of and to in is it its that this with which shall will be by for or as at on if not any all such each other
+    have has from are was their they than then these those into within without under between may must time means der
+    die das und ist nicht mit von den dem des ein eine für auf sich im zu bei oder wird sind nach durch le la les et
+    un une du est dans qui que pour par sur au aux il ne pas ce ou el los las del en con por para una se al lo su di
+    che non della per da em com uma os het een van te op voor zijn и в на не по что за от для или при из как это его
+"""
+_COMMON = frozenset(_COMMON_WORDS.split())
 # What a letter is misread as, and the letter.
 _CONFUSIONS = (
     ("b", "h"), ("l", "i"), ("1", "i"), ("1", "l"), ("I", "l"), ("0", "o"), ("rn", "m"), ("c", "e"), ("li", "h"),

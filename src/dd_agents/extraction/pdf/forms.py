@@ -45,7 +45,8 @@ def read_field(widget: Handle, box: Box, words: PageWords) -> Block | None:
         value = value or get(pdfium.FPDFAnnot_GetFormFieldValue) or drawn_text(widget, page)
     if not value:
         return None
-    label = _beside(box, words, after=False, reach=40) or tip or _above(box, words)
+    near = _beside(box, words, after=False, reach=40)
+    label = near if any(map(str.isalpha, near)) else tip or _above(box, words) or near
     label = label or _beside(box, words, after=False, reach=_FAR) or own_name
     return Block(f"{label}: {value}" if label else value, layer="form", box=box)
 

@@ -67,7 +67,7 @@ _scratch = _Scratch()
 
 
 def record(function: Any, size: int, *arguments: Any) -> list[list[float]]:
-    """Map `function(*arguments, &struct)` over columns of arguments. The struct's `size` floats come back as columns."""
+    """Map `function(*arguments, &struct)` over columns of arguments. Its `size` floats come back as columns."""
     count = len(arguments[-1]) * size
     cells, memory = _scratch.take(count)
     list(map(function, *arguments, cells[:count:size]))

@@ -106,8 +106,8 @@ class Merger:
         sheets = sorted(self._sheets, key=lambda sheet: -len(sheet.words))
         if sheets and len(sheets[0].words) > sum(word.layer == "body" for word in own):
             main = sheets.pop(0)
-        if content.audit.scan and not content.audit.garbled:
-            _label_stamps(list(self._own.values()), frame)
+            if content.audit.scan and not content.audit.garbled:
+                _label_stamps(list(self._own.values()), frame)
         into = main.frame.into
         words = [*main.words, *([_carried(word, into) for word in own] if main.words else own)]
         rules = [*main.rules, *[_carried_rule(rule, into) for rule in content.drawing.rules]]

@@ -35,8 +35,8 @@ class Content(Struct):
     @property
     def readable(self) -> list[Token]:
         """The words, less those that the file spells as junk."""
-        tokens = self.words.tokens
-        return [t for t in tokens if not (t.style.font.garbled and t.style.alpha)] if self.audit.garbled else tokens
+        junk = set(map(id, self.audit.garbled))
+        return [token for token in self.words.tokens if id(token) not in junk] if junk else self.words.tokens
 
     @property
     def flags(self) -> list[Flag]:
@@ -87,6 +87,7 @@ class PageReader:
         covered = visibility.hide_covered(words, drawing, nearby, optional, annotations.patches)
         overlays.label_strikes(words, drawing, Nearby(words.tokens) if covered else nearby, annotations.strikes)
         audit = audit_page(words, drawing, annotations.pictures, self._verdicts)
+        visibility.drop_hidden_marks(words)
         # Text beneath a whole-page picture is that picture's reading, not something blacked out.
         large = [s.box for s in drawing.pictures if area(s.box) > 0.7 * words.frame.width * words.frame.height]
         if large and 2 * sum(token.layer == "hidden" for token in words.tokens) > len(words.tokens):

@@ -6,12 +6,12 @@ Arabic one at its other end. The places of the glyphs are the better witness.
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import groupby
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.pdf.textpage import Token
+from dd_agents.extraction.pdf.textpage import Token, join
 
 LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07b1\ufb1d-\ufdff\ufe70-\ufefc]")
 _ALEFS = "اأإآ"
@@ -26,19 +26,20 @@ def is_mark(*characters: str) -> bool:
     return any(unicodedata.category(character[0]) == "Mn" for character in characters)
 
 
-def in_logical_order(
-    tokens: list[Token], glyphs_of: Callable[[Token], list[Token]], join: Callable[[Sequence[Token]], Token]
-) -> list[Token]:
+def in_logical_order(tokens: list[Token], glyphs_of: Callable[[int, int], list[Token]]) -> list[Token]:
     """Rebuild the words of each line that holds right-to-left letters. Layout orders the words themselves."""
     result: list[Token] = []
     for line in _lines(tokens):
         if not any(LETTER.search(token.text) for token in line) or any(token.turned for token in line):
             result += line
             continue
-        glyphs = sorted({g.start: g for token in line for g in glyphs_of(token)}.values(), key=lambda g: g.start)
-        clusters = _clusters(glyphs, join)
+        glyphs = glyphs_of(line[0].start, line[-1].end)
+        # The spaces that PDFium makes up have no width.
+        glyphs = [
+            glyph for glyph in glyphs if not glyph.text.isspace() or glyph.x1 - glyph.x0 > 0.05 * glyph.style.size
+        ]
         leftward = 2 * sum(bool(LETTER.search(g.text)) for g in glyphs) >= sum(g.text.isalpha() for g in glyphs)
-        words = [replace(join(word), text=_logical(word, leftward)) for word in _words(clusters)]
+        words = [replace(join(word), text=_logical(word, leftward)) for word in _words(_clusters(glyphs))]
         result += reversed(words) if leftward else words
     return result
 
@@ -54,7 +55,7 @@ def _lines(tokens: list[Token]) -> list[list[Token]]:
     return lines
 
 
-def _clusters(glyphs: list[Token], join: Callable[[Sequence[Token]], Token]) -> list[Token]:
+def _clusters(glyphs: list[Token]) -> list[Token]:
     """Left to right: a ligature, or a letter with its vowel marks, is one."""
     clusters = []
     bases = [glyph for glyph in glyphs if not is_mark(glyph.text)] or glyphs
@@ -70,18 +71,14 @@ def _clusters(glyphs: list[Token], join: Callable[[Sequence[Token]], Token]) -> 
 
 
 def _words(clusters: list[Token]) -> list[list[Token]]:
-    words: list[list[Token]] = []
+    words: list[list[Token]] = [[]]
     for cluster in clusters:
-        before = words[-1][-1] if words else None
-        gap = (cluster.x0 - before.x1) / (cluster.style.size or 1) if before else 1
-        # Where PDFium has a space between two right-to-left letters it is right, however tight the setting.
-        spaced = (
-            before and 0 < before.start - cluster.end < 2 and LETTER.match(before.text) and LETTER.match(cluster.text)
-        )
-        if gap > 0.15 or (spaced and not is_mark(before.text[-1], cluster.text[-1])):
+        space = cluster.text[0].isspace()
+        if space or (words[-1] and cluster.x0 - words[-1][-1].x1 > 0.15 * cluster.style.size):
             words.append([])
-        words[-1].append(cluster)
-    return words
+        if not space:
+            words[-1].append(cluster)
+    return [word for word in words if word]
 
 
 def _logical(word: list[Token], leftward: bool) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.layout.words import Word
 from dd_agents.extraction.pdf.document import PdfPage
 from dd_agents.extraction.pdf.fonts import Font, Fonts
-from dd_agents.extraction.pdf.geometry import Transform
+from dd_agents.extraction.pdf.geometry import Transform, box_of, union
 from dd_agents.extraction.pdf.library import Handle, bare, constants, each, fields, pdfium, pointers, record
 from dd_agents.model import Box
 
@@ -43,6 +44,13 @@ class Token(Word, kw_only=True, gc=False):
     style: Style
     baseline: float
     source: Handle  # the text object of its first character
+
+
+def join(glyphs: Sequence[Token]) -> Token:
+    x0, top, x1, bottom = union(map(box_of, glyphs))
+    text = "".join([glyph.text for glyph in glyphs])
+    start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
+    return replace(glyphs[0], text=text, x0=x0, top=top, x1=x1, bottom=bottom, start=start, end=end)
 
 
 class TextPage:

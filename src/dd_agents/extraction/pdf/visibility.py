@@ -21,6 +21,7 @@ _FAINTEST = 12  # of 255: the least change of tone that anyone would notice
 _CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
 _TINY_POINTS = 2.05
 _DARK = 90
+_TICK_BOXES = ("☐", "☑", "☒")
 _SCALE, _MAX_PIXELS = 2.0, 4_000_000
 
 
@@ -95,7 +96,8 @@ def hide_covered(
     shown = draw(text.page, words.turn, box, scale, annotations=bool(patches))
     bared = draw(text.page, words.turn, box, scale, annotations=bool(patches), without=objects)
     under_cover = {token.start for token in covered}
-    redacted = []
+    redacted: list[Token] = []
+    replaced: list[Token] = []
 
     def label(glyphs: list[Token]) -> None:
         inks = text.ink([glyph.start for glyph in glyphs], frame.into)
@@ -107,11 +109,23 @@ def hide_covered(
         for glyph, ink, unseen in zip(glyphs, inks, hidden, strict=True):
             if unseen or (letters and all(letters)):
                 glyph.layer = "hidden"
-                if glyph.text.isalnum() and (glyphs[0].start in under_cover or _is_dark(bared, ink)):
-                    redacted.append(glyph)
+                if glyph.text.isalnum() and (pixels := b"".join(bared.rows(ink))):
+                    blank = max(pixels) - min(pixels) < _FAINTEST and glyphs[0].start in under_cover
+                    (redacted if blank or median(pixels) < _DARK else replaced).append(glyph)
 
     words.relabel(suspects.values(), label)
-    return redacted
+    # Where something else was drawn in their place, the page was edited and not blacked out.
+    dark = any(median(b"".join(bared.rows(box_of(glyph))) or b"\xff") < _DARK for glyph in redacted[:200])
+    return redacted if dark or len(redacted) > 4 * len(replaced) else []
+
+
+def drop_hidden_marks(words: PageWords) -> None:
+    """An unseen bracket only lines up a column. An unseen tick box stands behind one that is drawn."""
+    hidden = [token for token in words.tokens if token.layer == "hidden"]
+    if hidden and not any(character.isalnum() for token in hidden for character in token.text):
+        for token in hidden:
+            token.layer = "body" if token.text in _TICK_BOXES and not token.style.alpha else "hidden"
+        words.tokens = [token for token in words.tokens if token.layer != "hidden"]
 
 
 def _suspects(words: PageWords, drawing: Drawing, nearby: Nearby) -> tuple[list[Token], list[Token]]:
@@ -151,8 +165,3 @@ def _differs(one: Raster, other: Raster, box: Box) -> bool:
     changed = [a != b and max(map(abs, map(sub, a, b))) > _FAINTEST for a, b in rows]
     # A bar often leaves the tips of tall letters showing.
     return sum(changed) > 0.3 * len(changed)
-
-
-def _is_dark(raster: Raster, box: Box) -> bool:
-    pixels = b"".join(raster.rows(box))
-    return bool(pixels) and median(pixels) < _DARK

@@ -7,15 +7,15 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.pdf import rtl
+from dd_agents.extraction.pdf import rtl, tidy
 from dd_agents.extraction.pdf.fonts import Font
-from dd_agents.extraction.pdf.geometry import box_of, union
 from dd_agents.extraction.pdf.spelling import respell
-from dd_agents.extraction.pdf.textpage import ASCENT, DESCENT, LINE_END_HYPHEN, Style, TextPage, Token
+from dd_agents.extraction.pdf.textpage import ASCENT, DESCENT, LINE_END_HYPHEN, Style, TextPage, Token, join
 
 # Not \s, which takes in control codes that a font without a map uses for letters.
 _SPACE = " \t\r\n\xa0\u2000-\u200a\u2028\u2029\u202f\u3000"
@@ -39,10 +39,11 @@ class PageWords:
         self.frame = text.page.shown.turned(self.turn)
         self.tokens = self._measure(matches, starts, lasts, sources)
         if not text.text.isascii() and rtl.LETTER.search(text.text):
-            self.tokens = rtl.in_logical_order(self.tokens, self.glyphs, join)
-        _mark_superscripts(self.tokens)
+            self.tokens = rtl.in_logical_order(self.tokens, partial(text.glyphs, into=self.frame.into))
+        self.tokens = tidy.close_false_gaps(self.tokens, text)
+        tidy.mark_superscripts(self.tokens)
         self._examine_fonts()
-        self.tokens, self.has_unknown_glyphs = respell(_without_overprints(self.tokens), text)
+        self.tokens, self.has_unknown_glyphs = respell(tidy.without_overprints(self.tokens), text)
 
     def glyphs(self, token: Token) -> list[Token]:
         glyphs = self.text.glyphs(token.start, token.end, self.frame.into)
@@ -198,13 +199,6 @@ class PageWords:
         )
 
 
-def join(glyphs: Sequence[Token]) -> Token:
-    x0, top, x1, bottom = union(map(box_of, glyphs))
-    text = "".join([glyph.text for glyph in glyphs])
-    start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
-    return replace(glyphs[0], text=text, x0=x0, top=top, x1=x1, bottom=bottom, start=start, end=end)
-
-
 def _alike(one: Style, other: Style) -> bool:
     """Whether a word may go from one to the other. A colour may change, unless one of the two may not be seen."""
     return (
@@ -229,40 +223,3 @@ def _split(glyphs: list[Token]) -> list[list[Token]]:
             words.append([])
         words[-1].append(glyph)
     return words
-
-
-def _mark_superscripts(tokens: list[Token]) -> None:
-    for before, after in pairwise(tokens):
-        if before.baseline == after.baseline and not before.superscript:
-            continue
-        low, high = (before, after) if before.baseline > after.baseline else (after, before)
-        size, gap = low.style.size, max(after.x0 - before.x1, before.x0 - after.x1)
-        if len(high.text) > 8 or not -0.4 * size < gap < 0.6 * size or low.turned or high.turned:
-            continue
-        rise = low.baseline - high.baseline
-        if before.superscript and abs(rise) < 0.05 * size and before.style is after.style:
-            after.superscript = len(after.text) <= 8
-        elif 0.15 * size < rise < 0.75 * size and size < 2.6 * high.style.size:
-            high.superscript = high.style.size < 0.88 * size or (gap < 0.1 * size and high.style.size < 1.01 * size)
-
-
-def _without_overprints(tokens: list[Token]) -> list[Token]:
-    """Text drawn twice, a hair apart, is bold or has a shadow. PDFium drops only the copies that come at once."""
-    if len({(token.text, token.x0 // 6, token.top // 6) for token in tokens}) == len(tokens):
-        return tokens
-    kept: list[Token] = []
-    copies: dict[str, list[int]] = defaultdict(list)
-    for token in tokens:
-        reach = min(0.12 * token.style.size, 0.45 * (token.x1 - token.x0))
-        for index in copies[token.text][-200:]:
-            first = kept[index]
-            if abs(first.x0 - token.x0) <= reach and abs(first.top - token.top) <= 0.12 * token.style.size:
-                if token.style.alpha:  # the later copy is the one on top
-                    kept[index] = replace(
-                        token, bold=token.bold or (first.style is token.style and first.x0 != token.x0)
-                    )
-                break
-        else:
-            copies[token.text].append(len(kept))
-            kept.append(token)
-    return kept
