@@ -75,7 +75,7 @@ def words_of(rows: list[Row], strokes: list[Stroke]) -> list[Word]:
                     baseline - _ASCENT * line.size,
                     token.x1,
                     baseline + _DESCENT * line.size,
-                    bold=weight > _BOLD * usual,
+                    bold=bool(weight > _BOLD * usual),
                     layer="deleted" if struck > 0.7 * (token.x1 - token.x0) else "body",
                     superscript=token.raised,
                     confidence=round(token.confidence, 3),

@@ -10,6 +10,7 @@ from dd_agents.extraction.ocr import (
     assemble,
     engines,
     foreign,
+    inkcheck,
     markup,
     orient,
     problems,
@@ -147,7 +148,8 @@ class _Page:
                     second.try_other_language(rows, reader, other)
             for each in self.readers.first:
                 second.look_again(rows, each)
-            second.doubt_lost_points(rows)
+                inkcheck.restore_spaces(rows, each)
+            inkcheck.doubt_lost_points(rows)
         for row in rows:
             markup.put_back(row, lifted.get(row.strip.line, []))
         return rows

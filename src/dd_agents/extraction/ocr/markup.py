@@ -127,7 +127,7 @@ def strikes_through(line: Line, strokes: list[Stroke]) -> list[Stroke]:
         for stroke in strokes
         if stroke.crossings >= 2
         and line.x0 - 1.5 * line.size < stroke.start < stroke.end < line.x1 + 1.5 * line.size
-        and 0.2 * line.size < line.baseline((stroke.start + stroke.end) / 2) - stroke.middle < 0.65 * line.size
+        and 0.2 * line.size < line.baseline((stroke.start + stroke.end) / 2) - stroke.middle < 0.58 * line.size
     ]
 
 

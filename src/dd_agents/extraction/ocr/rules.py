@@ -60,7 +60,7 @@ def _is_rule(stroke: Stroke, unit: float) -> bool:
 
 
 def _strikes(stroke: Stroke, marks: Pixels, unit: float) -> bool:
-    if stroke.crossings < max(3, 0.7 * stroke.length / unit) or stroke.touched > 0.7:
+    if stroke.crossings < max(2, 0.5 * stroke.length / unit) or stroke.touched > 0.7:
         return False
     if stroke.length > 3.5 * unit:
         return True
@@ -96,9 +96,10 @@ def _strokes(marks: Pixels, unit: float, shortest: float) -> list[Stroke]:
             continue
         top = int(rows[np.searchsorted(places, y)])
         body = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-        above, below = _touching(marks, x, top, body)
-        crossings = len(runs(above & below))
-        strokes.append(Stroke(x, x + width, top, top + height, body, float((above | below).mean()), crossings))
+        touched = np.logical_or(*_touching(marks, x, top, body)).mean()
+        # The arches of "rm" have ink just above them too, but no stem that rises further.
+        crossings = len(runs(_crossed(*_touching(marks, x, top, body, max(2, round(0.3 * unit))))))
+        strokes.append(Stroke(x, x + width, top, top + height, body, float(touched), crossings))
     return strokes
 
 
@@ -112,13 +113,19 @@ def _rows_with_long_runs(marks: Pixels, length: int) -> np.ndarray:
     return np.flatnonzero(covered.any(axis=1))
 
 
-def _touching(marks: Pixels, x: int, top: int, body: Pixels) -> tuple[np.ndarray, np.ndarray]:
+def _touching(marks: Pixels, x: int, top: int, body: Pixels, reach: int = 2) -> tuple[np.ndarray, np.ndarray]:
     """For each column of a stroke, whether there is ink just above it and just below it, past its ragged edge."""
     columns = np.arange(x, x + body.shape[1])
-    first = top + body.argmax(axis=0) - 2
-    last = top + len(body) - body[::-1].argmax(axis=0) + 1
+    first = top + body.argmax(axis=0) - reach
+    last = top + len(body) - body[::-1].argmax(axis=0) - 1 + reach
     above = (first >= 0) & (marks[np.maximum(first, 0), columns] > 0)
     return above, (last < len(marks)) & (marks[np.minimum(last, len(marks) - 1), columns] > 0)
+
+
+def _crossed(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """The columns in which a stroke passes through, allowing it a slant."""
+    near_above, near_below = (np.convolve(side, np.ones(3), "same") > 0 for side in (above, below))
+    return np.asarray((above & near_below) | (below & near_above))
 
 
 def _erase(ink: Pixels, marks: Pixels, stroke: Stroke) -> None:
@@ -127,8 +134,6 @@ def _erase(ink: Pixels, marks: Pixels, stroke: Stroke) -> None:
     top, bottom = max(0, stroke.near - 2), min(len(ink), stroke.far + 2)
     body = np.zeros((bottom - top, stroke.length), np.uint8)
     body[stroke.near - top : stroke.far - top] = stroke.body
-    near_above, near_below = (np.convolve(side, np.ones(3), "same") > 0 for side in (above, below))
-    crossed = (above & near_below) | (below & near_above)
-    erased = np.where(above | below, body, morph(body, cv2.MORPH_DILATE, 1, 5)).view(np.bool_) & ~crossed
+    erased = np.where(above | below, body, morph(body, cv2.MORPH_DILATE, 1, 5)).view(np.bool_) & ~_crossed(above, below)
     for image in (ink, marks):
         image[top:bottom, stroke.start : stroke.end][erased] = 0

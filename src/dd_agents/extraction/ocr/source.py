@@ -1,7 +1,7 @@
 """The image as it was given, and the way back to it from a sheet."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from dd_agents.extraction.ocr.pixels import Pixels, resized
 from dd_agents.extraction.ocr.result import OcrResult, Problem
 from dd_agents.extraction.ocr.sheet import Sheet
 
+_Placed = TypeVar("_Placed", Word, Rule)
 _ASSUMED_DPI = 200.0
 _LONGEST_SIDE = 20_000  # OpenCV warps nothing past 32,767 pixels, and turning a page lengthens it
 
@@ -26,12 +27,12 @@ class Source(NamedTuple):
         self, sheet: Sheet | None, words: list[Word], rules: list[Rule], steps: list[str], problems: list[Problem]
     ) -> OcrResult:
         """Words and rules come in the sheet's pixels, and leave in points."""
-        k = self.points / (sheet.scale if sheet else 1)
+        k = float(self.points / (sheet.scale if sheet else 1))
         height, width = (sheet.grey if sheet else self.grey).shape
         matrix = (sheet.to_source if sheet else np.eye(2, 3)) * [1 / k, 1 / k, 1] * np.array(self.to_image)[:, None]
         return OcrResult(
-            words=[replace(w, x0=w.x0 * k, top=w.top * k, x1=w.x1 * k, bottom=w.bottom * k) for w in words],
-            rules=[Rule(r.x0 * k, r.top * k, r.x1 * k, r.bottom * k) for r in rules],
+            words=[_scaled(word, k) for word in words],
+            rules=[_scaled(rule, k) for rule in rules],
             width=width * k,
             height=height * k,
             to_image=tuple(matrix.ravel().tolist()),
@@ -39,6 +40,10 @@ class Source(NamedTuple):
             steps=steps,
             problems=problems,
         )
+
+
+def _scaled(item: _Placed, k: float) -> _Placed:
+    return replace(item, **{edge: float(getattr(item, edge)) * k for edge in ("x0", "top", "x1", "bottom")})
 
 
 def source_of(image: Image.Image, dpi: tuple[float, float] | None) -> Source:
