@@ -1,28 +1,38 @@
 """A source, a warehouse and an archive on a moto server."""
 
+import subprocess
+import sys
+
 import boto3
 import pytest
 from fields.models import invoice, replay
 from glm.loopback import Server
-from moto.server import ThreadedMotoServer
 from rooms import pdf
 
 from dd_agents.errors import StoreError
+
+# In a process of its own, since deltalake holds the GIL while a query waits for the network.
+MOTO = """
+from moto.server import ThreadedMotoServer
+server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
+server.start()
+print(server.get_host_and_port()[1], flush=True)
+open(0).read()
+"""
 
 
 @pytest.fixture
 def s3(monkeypatch, tmp_path):
     """Whatever would ask a metadata service for credentials would ask a server of ours, and fail the test."""
-    moto = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
-    moto.start()
-    with Server() as metadata:
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with Server() as metadata, subprocess.Popen([sys.executable, "-c", MOTO], **pipes) as moto:
         environment = {
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{moto.get_host_and_port()[1]}",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{int(moto.stdout.readline())}",
             "AWS_ACCESS_KEY_ID": "dummy-id",
             "AWS_SECRET_ACCESS_KEY": "dummy-secret",
             "AWS_REGION": "us-east-1",
             "AWS_DEFAULT_REGION": "us-east-1",
-            "AWS_EC2_METADATA_DISABLED": "true",
             "AWS_EC2_METADATA_SERVICE_ENDPOINT": metadata.url,
             "AWS_METADATA_ENDPOINT": metadata.url,
             "AWS_CONFIG_FILE": str(tmp_path / "none"),
@@ -37,7 +47,7 @@ def s3(monkeypatch, tmp_path):
             "aws_allow_http": True,
         }
         yield client
-        moto.stop()
+        moto.kill()
         assert not metadata.requests
 
 

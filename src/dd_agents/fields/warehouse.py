@@ -66,8 +66,11 @@ class Place:
             yield
         except CommitFailedError:
             raise StoreError(f"another run wrote to {self.location} meanwhile. Answers are kept: run again.") from None
-        except (DeltaError, OSError, ValueError) as error:
-            # The last line of its chain of causes. A signed URL in it would hold a credential.
+        except Exception as error:
+            # A failed query is a bare Exception.
+            if type(error) is not Exception and not isinstance(error, DeltaError | OSError | ValueError):
+                raise
+            # A signed URL in the message would hold a credential.
             cause = getattr(error, "strerror", None) or re.sub(r"\x1b\[[\d;]*m|\?\S+", "", str(error)).strip()
             for key, value in self.options.items():
                 cause = cause.replace(value, "[secret]") if value and _SECRET_OPTION.search(key) else cause

@@ -53,7 +53,8 @@ def _squeeze_in(line: list[Token]) -> None:
         host = (before or after)[0]
         size = host.bottom - host.top
         if before and after and on_one_line(host, after[0]) and after[0].x0 - host.x1 > size:
-            left, right = host.x1 + size / 4, after[0].x0 - size / 4
+            left = host.x1 + size / 4
+            right = min(after[0].x0 - size / 4, left + sum(len(token.text) + 1 for token in run) * size * _LETTER_WIDTH)
         elif before:
             left, right = (host.x0 + 2 * host.x1) / 3, host.x1
             host.x1 = left - min(size / 4, (left - host.x0) / 2)
@@ -161,7 +162,7 @@ def _cut(ends: list[float], starts: list[float]) -> float:
 def _holds(box: Box, word: Word) -> bool:
     """The boxes of two lines overlap a little."""
     slack = (word.bottom - word.top) / 4
-    return box[0] <= (word.x0 + word.x1) / 2 <= box[2] and box[1] - slack <= word.top and word.bottom <= box[3] + slack
+    return max(box[0] - word.x0, box[1] - word.top, word.x1 - box[2], word.bottom - box[3]) <= slack
 
 
 def _touches(box: Box, rule: Rule) -> bool:
