@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.model import Box
 
 _DEEPEST = 8
+_MOST_EDGES = 12  # the scattered names on a map would give thousands
 _NARROWEST_PROSE = 7.5  # line heights
 
 
@@ -93,11 +95,12 @@ def _left_edges(lines: list[Line], fewest: int) -> list[float]:
         return []
     least = min([line.x0 for line in lines]) + 4 * lines[0].size
     starts.sort()
-    edges: list[float] = []
+    edges: list[tuple[int, float]] = []
     for index, x in enumerate(starts):
-        if x > least and (not edges or x > edges[-1] + 5) and bisect_left(starts, x + 3, index) - index >= fewest:
-            edges.append(x - 1)
-    return edges
+        count = bisect_left(starts, x + 3, index) - index
+        if x > least and (not edges or x > edges[-1][1] + 5) and count >= fewest:
+            edges.append((count, x - 1))
+    return [x for _, x in nlargest(_MOST_EDGES, edges)]
 
 
 def _is_amount(run: Run) -> bool:
@@ -183,7 +186,8 @@ def _wraps(side: list[Run]) -> int:
 def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_order: bool) -> float:
     """Zero unless the two sides are to be read one after the other."""
     orders = [[run.order for run in side] for side in (left, right)]
-    given_apart = max(orders[0]) < min(orders[1]) or max(orders[1]) < min(orders[0])
+    is_native = left[0].words[0].confidence is None
+    given_apart = is_native and (max(orders[0]) < min(orders[1]) or max(orders[1]) < min(orders[0]))
     if by_order:
         return (
             len(left) + len(right)

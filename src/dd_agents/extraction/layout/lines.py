@@ -14,7 +14,7 @@ by_left = attrgetter("x0")
 _RUN_GAP = 0.75
 _STRETCHED_GAP = 1.8
 _TOUCHING = 0.08
-_MONOSPACED_SAMPLE = 24
+_MONOSPACED_SAMPLE = 48
 
 
 class Run(Struct, gc=False):
@@ -27,6 +27,7 @@ class Run(Struct, gc=False):
     bottom: float
     order: int = 0  # where it came among the page's words
     plain: bool = False  # its text is known to be its words with a space between each two
+    skipped: int = 0  # how many other words came between its first and its last
 
     @property
     def size(self) -> float:
@@ -69,7 +70,8 @@ def join_runs(left: Run, right: Run) -> Run:
     words = left.words + right.words if apart else sorted(left.words + right.words, key=by_left)
     if not apart and is_raised(right.words[0], left.words[-1]):
         words = [replace(word, superscript=True) if word is right.words[0] else word for word in words]
-    run = make_run(words, min(left.order, right.order), apart and left.plain and right.plain)
+    run = make_run(words, left.order, apart and left.plain and right.plain)
+    run.skipped = right.order + right.skipped - left.order - len(left.words)
     run.x1 = max(left.x1, right.x1)
     return run
 
@@ -92,12 +94,21 @@ def is_raised(word: Word, base: Word) -> bool:
 
 def run_gap(words: Sequence[Word]) -> float:
     """The widest gap inside a run, in line heights. Typewritten text has two or three wide spaces in a sentence."""
-    sample = [w for w in words[:: len(words) // _MONOSPACED_SAMPLE + 1] if w.bottom > w.top and w.text[:2].isalpha()]
-    pitches = sorted([(w.x1 - w.x0) / len(w.text) / (w.bottom - w.top) for w in sample])
-    if len(pitches) < 8:
+    spread = words[:: len(words) // _MONOSPACED_SAMPLE + 1]
+    sample = [w for w in spread if len(w.text) > 3 and w.text.isalpha() and w.text.isascii() and w.bottom > w.top]
+    if len(sample) < 8:
         return _RUN_GAP
-    low, high = pitches[len(pitches) // 6], pitches[-1 - len(pitches) // 6]
-    return 2.5 * high if high < 1.04 * low and high < 0.8 else _RUN_GAP
+    # OCR measures ink, which is narrower than the letters' room, and its line heights vary.
+    is_scanned = sample[0].confidence is not None
+    size = sorted([w.bottom - w.top for w in sample])[len(sample) // 2]
+    pitches = sorted(
+        [
+            (w.x1 - w.x0) / ((len(w.text) - 0.15) * size if is_scanned else len(w.text) * (w.bottom - w.top))
+            for w in sample
+        ]
+    )
+    low, high = pitches[len(pitches) // 8], pitches[-1 - len(pitches) // 8]
+    return 2.7 * high if high < (1.08 if is_scanned else 1.02) * low and high < 1 else _RUN_GAP
 
 
 def find_runs(words: Sequence[Word], widest_gap: float) -> list[Run]:

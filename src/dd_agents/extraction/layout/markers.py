@@ -2,7 +2,9 @@
 
 import re
 
-BULLETS = "•·◦▪▫■□●○‣⁃►▶➢➤✓✔☐☑☒❖♦◆∙\uf0a7\uf0b7\uf0a8\uf0d8\uf076\uf0fc\uf06e\uf0be"
+# Shapes and dingbats, and the codes that a symbol font without a Unicode map gives for them.
+_BULLET = "[•·‣⁃∙\u25a0-\u27bf\ue000-\uf8ff\ufffd\x01-\x08\x7f-\x9f]"
+BULLET = re.compile(_BULLET)
 ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _ITEM = rf"(?:[0-9]{{1,3}}|(?i:{ROMAN})|[a-zA-Zа-я]|aa|bb|cc|dd|ee|ff|gg|hh|jj|kk|ll|mm|nn)"
 _DECIMAL = r"[0-9]{1,2}(?:\.[0-9]{1,2}){1,5}"
@@ -12,7 +14,7 @@ _DIVISIONS = (
     "|artikel|abschnitt|anlage|chapitre|annexe|artículo|articolo|статья|раздел|глава"
 )
 
-MARKER = re.compile(rf"{_NUMBER}|[{BULLETS}*–—o-]")
+MARKER = re.compile(rf"{_NUMBER}|{_BULLET}|[*–—o-]")
 """A whole word that numbers or bullets an item."""
 
 NUMBERED = re.compile(rf"{_NUMBER}(?=\s)")
@@ -49,7 +51,7 @@ def is_unfinished(word: str) -> bool:
 
 
 def is_bullet(text: str) -> bool:
-    return text[0] in BULLETS or text in ("-", "–", "—", "*")
+    return BULLET.match(text) is not None or text in ("-", "–", "—", "*")
 
 
 def is_clause_number(text: str) -> bool:

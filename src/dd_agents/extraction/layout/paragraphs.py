@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from dd_agents.extraction.layout.lines import Line, make_line, usual_size
-from dd_agents.extraction.layout.markers import BULLETS, DIVISION, MARKER, ends_clause, is_unfinished
+from dd_agents.extraction.layout.markers import BULLET, DIVISION, MARKER, ends_clause, is_unfinished
 from dd_agents.extraction.layout.words import Word
 
 _INLINE_ITEM = re.compile(r"\((?:[a-z]|[ivx]{2,4})\)")
@@ -60,7 +60,8 @@ def runs_on(paragraph: Paragraph, following: Paragraph, leftwards: bool) -> bool
     is_full = above.x1 - above.x0 > max(8 * above.size, 0.75 * (paragraph.lines[0].x1 - paragraph.lines[0].x0))
     if not is_full or below.top >= above.top or ends_clause(last) or MARKER.fullmatch(first):
         return False
-    goes_on = not first[0].isupper() or is_unfinished(last) or (len(paragraph.lines) > 1 and last.islower())
+    is_wrapped = len(following.lines) > 1 and (is_unfinished(last) or (len(paragraph.lines) > 1 and last.islower()))
+    goes_on = is_wrapped or not first[0].isupper()
     return goes_on and abs(above.size - below.size) < 0.15 * above.size and is_bold(above) == is_bold(below)
 
 
@@ -162,7 +163,7 @@ def _titles_division(above: Line, line: Line) -> bool:
 
 def _starts_item(paragraph: list[Line], line: Line, first: Word, last: Word, full: bool) -> bool:
     """A number that a wrap has brought to the head of a line, as in "thirty / (30) days", starts nothing."""
-    if first.text[0] in BULLETS or has_bare_number(line):
+    if BULLET.match(first.text) or has_bare_number(line):
         return True
     closed = ends_clause(last.text)
     if not MARKER.fullmatch(first.text):

@@ -11,7 +11,7 @@ from dd_agents.extraction.layout.rules import Ruling
 from dd_agents.extraction.layout.tables.channels import find_boundaries
 from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
 from dd_agents.extraction.layout.tables.heads import count_head_lines, has_values, head_cells
-from dd_agents.extraction.layout.tables.pieces import cut_line
+from dd_agents.extraction.layout.tables.pieces import cut_line, is_amount
 from dd_agents.extraction.layout.tables.rows import Extent, TableLine, column_extents, group_rows, place_lines
 from dd_agents.extraction.layout.tables.stretches import CAPTION, as_pieces, find_stretches, lines_up
 
@@ -146,7 +146,8 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
     counts = Counter(cell.row for cell in body)
     full_rows = sum(count > 1 for count in counts.values())
     values = [cell for cell in body if cell.column]
-    if not full_rows or not _are_aligned(body):
+    is_axis = any(len(cell.lines) > 2 and all(is_amount(line[0]) for line in cell.lines) for cell in head)
+    if not full_rows or is_axis or not _are_aligned(body):
         return False
     if sum(cell.is_amount for cell in values) > 0.5 * len(values):
         has_labels = any(cell.column == 0 and not cell.is_amount for cell in body)
@@ -155,9 +156,11 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
     is_headed = len(head) > 2 or (len(head) == 2 and (full_rows > 1 or head[0].runs[0].words[0].bold))
     if full_rows < (1 if is_headed else 3) or len(body) < 0.45 * len(counts) * width:
         return False
+    if sum(cell.last_column > cell.column for cell in body if counts[cell.row] > 1) > 0.2 * len(body):
+        return False
     labels = [cell.lines[0][0].text for cell in body if cell.column == 0 and counts[cell.row] > 1]
     is_numbered = sum(map(is_clause_number, labels)) > 0.5 * len(labels)
-    if is_numbered and sum(count > 2 for count in counts.values()) < 0.6 * full_rows:
+    if is_numbered and len(head) < 3 and sum(count > 2 for count in counts.values()) < 0.6 * full_rows:
         return False
     return (width > 2 and bool(head)) or not _is_given_by_column(head + body)
 

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.rules import Ruling, covered
+from dd_agents.extraction.layout.tables.channels import Placed
 from dd_agents.extraction.layout.tables.grid import Cell, row_cells
-from dd_agents.extraction.layout.tables.pieces import is_year
-from dd_agents.extraction.layout.tables.rows import Extent, TableLine, goes_on, rule_between
+from dd_agents.extraction.layout.tables.pieces import is_year, slice_run
+from dd_agents.extraction.layout.tables.rows import Extent, TableLine, goes_on, overlap, rule_between
 from dd_agents.extraction.layout.tables.stretches import lines_up
 
 _MOST_LINES = 9
@@ -25,14 +28,16 @@ def count_head_lines(lines: list[TableLine], ruling: Ruling, left: float, right:
     """The headings end at the first rule across the table, or else before the first numbers, or with the bold type."""
     top = lines[: _MOST_LINES + 1]
     valued = [index for index, line in enumerate(top) if has_values(line)]
-    values = next((index for index in valued if top[index].label), valued[0] if valued else None)
+    labelled = (index for index in valued if top[index].label or (index and overlap(top[index - 1], top[index])))
+    values = next(labelled, valued[0] if valued else None)
     ruled = (
         index
         for index, (above, below) in enumerate(pairwise(top), 1)
         if rule_between(above, below, ruling, left, right) > 0.85 and any(len(line.pieces) > 1 for line in top[:index])
     )
     count = next(ruled, None)
-    if count is not None and (values is None or count <= values):
+    has_one_label = sum(line.label is not None for line in top[:count]) < 2 and not has_values(top[0])
+    if count is not None and (values is None or count <= values or has_one_label):
         while values is not None and count < values and top[count].label is None:
             count += 1
     elif values is None:
@@ -64,7 +69,7 @@ def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
     cells: list[Cell] = []
     latest: dict[int, Cell] = {}  # the lowest cell so far in each column
     for index, line in enumerate(lines):
-        pieces = row_cells(0, [line])
+        pieces = row_cells(0, [replace(line, pieces=[p for piece in line.pieces for p in _by_column(piece, extents)])])
         for cell in pieces:
             if index and index == len(lines) - 1 and _heads_all(line, lines[index - 1], extents):
                 cell.column, cell.last_column = 1, len(extents) - 1
@@ -85,6 +90,21 @@ def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
         if all(latest[column] is cell for column in range(cell.column, cell.last_column + 1)):
             cell.last_row = depth
     return cells
+
+
+def _by_column(piece: Placed, extents: Sequence[Extent]) -> list[Placed]:
+    """The headings of narrow columns may be only a space apart. Each then lines up with its own column."""
+    run, span = piece.run, range(piece.first, piece.last + 1)
+    if len(span) == 1:
+        return [piece]
+    columns = [max([(min(w.x1, extents[c][1]) - max(w.x0, extents[c][0]), c) for c in span])[1] for w in run.words]
+    parts = slice_run(run, [index for index, (a, b) in enumerate(pairwise(columns), 1) if a != b])
+    if len(parts) != len(span):
+        return [piece]
+    for part, (left, right) in zip(parts, extents[piece.first :], strict=False):
+        if min(abs(part.x0 - left), abs(part.x1 - right), abs(part.x0 + part.x1 - left - right) / 2) > 0.3 * run.size:
+            return [piece]
+    return [Placed(column, column, part) for column, part in zip(span, parts, strict=True)]
 
 
 def _heads_all(line: TableLine, above: TableLine, extents: Sequence[Extent]) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from dd_agents.extraction.layout.lines import Line, Run, join_runs, make_line, make_run
-from dd_agents.extraction.layout.markers import BULLETS
+from dd_agents.extraction.layout.markers import BULLET
 from dd_agents.extraction.layout.words import Word
 
 _SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₩]|USD|EUR|GBP|CHF)"
@@ -54,7 +54,8 @@ def slice_run(run: Run, cuts: Sequence[int]) -> list[Run]:
     """The parts of a run, cut before the words at these indexes."""
     if not cuts:
         return [run]
-    return [make_run(run.words[a:b], run.order + a, run.plain) for a, b in pairwise([0, *cuts, len(run.words)])]
+    bounds = pairwise([0, *cuts, len(run.words)])
+    return [make_run(run.words[a:b], run.order + (a and a + run.skipped), run.plain) for a, b in bounds]
 
 
 def _cut_run(run: Run) -> list[Run]:
@@ -98,7 +99,7 @@ def _between_numbers(run: Run) -> list[int]:
             continue
         if not (_AMOUNT.fullmatch(left.text) or SUFFIX.fullmatch(left.text)):
             continue
-        gap = (right.x0 - left.x1) / run.size
+        gap = (right.x0 - left.x1) / max(run.size, 1.0)
         if CURRENCY.fullmatch(right.text):
             apart = index == len(run.words) - 1 or gap > 0.3 or (right.text == "$" and left.text[-1] != ",")
         elif _THOUSANDS.fullmatch(right.text) and left.text.lstrip("(+-–−$€£").isdecimal():
@@ -125,8 +126,8 @@ def _attach_signs(pieces: list[Run], posts: Sequence[float]) -> list[Run]:
     joined = [pieces[0]]
     for piece in pieces[1:]:
         last, first = joined[-1], piece.words[0]
-        if len(last.words) == 1 and last.words[0].text in BULLETS and first.text[0].isalpha():
-            attach = True
+        if len(last.words) == 1 and BULLET.fullmatch(last.words[0].text) and first.text[0].isalpha():
+            attach = piece.x0 - last.x1 < 2.5 * piece.size
         elif _is_currency(last) and not signs_follow:
             attach = is_amount(piece)
         elif len(piece.words) == 1 and (first.superscript or SUFFIX.fullmatch(first.text) or signs_follow):

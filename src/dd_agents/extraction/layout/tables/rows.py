@@ -6,12 +6,14 @@ from itertools import pairwise
 from msgspec import Struct
 
 from dd_agents.extraction.layout.lines import Line, Run
-from dd_agents.extraction.layout.markers import BULLETS, is_unfinished
+from dd_agents.extraction.layout.markers import BULLET, is_unfinished
 from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.extraction.layout.tables.channels import Placed, place
 from dd_agents.extraction.layout.tables.pieces import is_amount
 
 Extent = tuple[float, float]
+
+_MEMORY = 6  # lines at each end of a very tall row that are looked at
 
 
 class TableLine(Struct, gc=False):
@@ -56,6 +58,11 @@ def column_extents(lines: list[TableLine], boundaries: Sequence[float]) -> list[
     ]
 
 
+def overlap(above: TableLine, below: TableLine) -> bool:
+    """A cell that is centred in its row stands half a line below the first line of a taller one."""
+    return below.top < above.bottom - 0.3 * min(above.size, below.size)
+
+
 def rule_between(above: TableLine, below: TableLine, ruling: Ruling, left: float, right: float) -> float:
     """How much of the stretch from `left` to `right` is ruled between two lines."""
     strokes = ruling.between(above.bottom - 0.3 * above.size, below.top + 0.4 * below.size)
@@ -72,7 +79,8 @@ def group_rows(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
     rows = [[lines[0]]]
     for index, line in enumerate(lines[1:], 1):
         following = lines[index + 1] if index + 1 < len(lines) and not walls[index] else None
-        if not walls[index - 1] and judge.joins(rows[-1], line, following):
+        row = rows[-1] if len(rows[-1]) < 2 * _MEMORY else rows[-1][:_MEMORY] + rows[-1][-_MEMORY:]
+        if not walls[index - 1] and judge.joins(row, line, following):
             rows[-1].append(line)
         else:
             rows.append([line])
@@ -98,8 +106,10 @@ class _Judge:
         if any(line.amounts & earlier.amounts for earlier in row):
             return False
         gap, size = line.top - above.bottom, min(line.size, above.size)
-        if gap < -0.3 * size:
+        if overlap(above, line):
             return True
+        if following and overlap(line, following) and any(following.amounts & earlier.amounts for earlier in row):
+            return False
         label, label_above = line.label, next((earlier.label for earlier in reversed(row) if earlier.label), None)
         if self._is_given_by_cell and gap < 0.6 * size and _comes_inside(row, line):
             # Two stacks, of labels and of their values, are given in the same order as two cells that wrap.
@@ -123,7 +133,9 @@ class _Judge:
             return True
         if awaits_values:
             is_full = len(label_above.words) > 2 and self._is_full(0, label_above, label)
-            return goes_on(label) or is_close or (is_full and label.x0 > label_above.x0 - 1)
+            next_label = following.label if following else None
+            is_listed = label.x0 > label_above.x0 + 1 and next_label is not None and abs(next_label.x0 - label.x0) < 1
+            return goes_on(label) or is_close or (is_full and label.x0 > label_above.x0 - 1 and not is_listed)
         if line.amounts and not is_close:
             return False
         if line.is_label_only:
@@ -137,7 +149,7 @@ class _Judge:
         filled = {piece.first for earlier in row for piece in earlier.pieces}
         if line.amounts:
             return filled.isdisjoint(line.amounts) and not any(earlier.amounts for earlier in row)
-        if is_close or line.pieces[0].run.words[0].text[0] in BULLETS:
+        if is_close or BULLET.match(line.pieces[0].run.words[0].text):
             return True
         return any(self._wraps_in(row, piece) for piece in line.pieces) or len(line.pieces) < len(filled) - 1
 

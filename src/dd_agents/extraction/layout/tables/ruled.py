@@ -32,19 +32,25 @@ class _Frame(NamedTuple):
 
 
 def split_ruled(runs: list[Run], ruling: Ruling, widest_gap: float) -> tuple[list[Run], list[Grid]]:
-    """The runs outside ruled tables, and those tables."""
+    """The runs outside ruled tables, and those tables. A frame within another is read first."""
+    frames = sorted(_frames(ruling), key=lambda frame: (frame.box[2] - frame.box[0]) * (frame.box[3] - frame.box[1]))
+    if not frames:
+        return runs, []
+    downwards = sorted(runs, key=_middle)
+    taken: set[int] = set()
     grids = []
-    for frame in sorted(
-        _frames(ruling), key=lambda frame: (frame.box[2] - frame.box[0]) * (frame.box[3] - frame.box[1])
-    ):
+    for frame in frames:
         left, top, right, bottom = frame.box
-        inside = [r for r in runs if 2 * top < r.top + r.bottom < 2 * bottom and 2 * left < r.x0 + r.x1 < 2 * right]
+        level = downwards[bisect_right(downwards, top, key=_middle) : bisect_left(downwards, bottom, key=_middle)]
+        inside = [run for run in level if 2 * left < run.x0 + run.x1 < 2 * right and id(run) not in taken]
         if len(inside) > 2 and (grid := _read(frame, inside, ruling, widest_gap)):
             grids.append(grid)
-            _, top, _, bottom = grid.box
-            taken = {id(run) for run in inside if 2 * top < run.top + run.bottom < 2 * bottom}
-            runs = [run for run in runs if id(run) not in taken]
-    return runs, grids
+            taken.update([id(run) for run in inside if grid.box[1] < _middle(run) <= grid.box[3]])
+    return [run for run in runs if id(run) not in taken], grids
+
+
+def _middle(run: Run) -> float:
+    return (run.top + run.bottom) / 2
 
 
 def _frames(ruling: Ruling) -> Iterator[_Frame]:
@@ -91,7 +97,7 @@ def _levels(strokes: list[Stroke], low: float, high: float) -> dict[float, list[
 
 
 def _posts_through(run: Run, down: list[Stroke]) -> list[float]:
-    middle = (run.top + run.bottom) / 2
+    middle = _middle(run)
     crossing = down[bisect_left(down, (run.x0,)) : bisect_left(down, (run.x1,))]
     return [post.at for post in crossing if post.start < middle < post.end]
 
@@ -120,7 +126,7 @@ def _read(frame: _Frame, runs: list[Run], ruling: Ruling, widest_gap: float) -> 
     xs, ys = list(posts), list(rails)
     bands: list[list[Run]] = [[] for _ in range(len(ys) + 1)]
     for run in runs:
-        bands[bisect_left(ys, (run.top + run.bottom) / 2)].append(run)
+        bands[bisect_left(ys, _middle(run))].append(run)
     if sum(map(bool, bands)) < 2 or _strikes_words(frame.down, runs):
         return None
     band_lines = [find_lines(band, widest_gap) for band in bands]
@@ -184,7 +190,9 @@ def _band_rows(lines: list[TableLine], extents: list[Extent], ruling: Ruling, ba
         rows = group_rows(lines, extents, ruling)
         if sum(bool(row[0].label) and not row[0].is_label_only for row in rows) > 2:
             return rows
-    return [lines]
+    blanks = [i for i, (a, b) in enumerate(pairwise(lines), 1) if b.top - a.bottom > 0.6 * b.size and b.label]
+    groups = [lines[start:end] for start, end in pairwise([0, *blanks, len(lines)])]
+    return groups if sum(bool(group[0].label) and not group[0].is_label_only for group in groups) > 1 else [lines]
 
 
 def _without_captions(cells: list[Cell], edges: list[float], last_column: int) -> tuple[list[Cell], float, float]:

@@ -28,7 +28,7 @@ def as_pieces(lines: list[Line]) -> list[Line]:
     starts = Counter(round(run.x0, 1) for line in cut.values() for run in line.runs[1:] if not is_amount(run))
     if tabs := sorted(x for x, count in starts.items() if count > 1):
         for index in range(max(min(cut) - 3, 0), min(max(cut) + 4, len(lines))):
-            if index in cut or len(lines[index].runs) == 1:
+            if index in cut or not is_clause_number(lines[index].runs[0].text):
                 pieces[index] = _cut_at_tabs(pieces[index], tabs)
     return pieces
 
@@ -36,8 +36,20 @@ def as_pieces(lines: list[Line]) -> list[Line]:
 def _may_be_row(line: Line) -> bool:
     runs = line.runs
     if len(runs) > 1 and not all(len(run.words) < 3 and is_clause_number(run.text) for run in runs[:-1]):
-        return True
+        return not _is_stretched_prose(line)
     return has_leader(line) or (len(runs) > 1 and is_amount(runs[-1]))
+
+
+def _is_stretched_prose(line: Line) -> bool:
+    widest = (2 if len(line.runs) > 2 else 1.3) * line.size
+    if any(b.x0 - a.x1 > widest or a.words[-1].bold != b.words[0].bold for a, b in pairwise(line.runs)):
+        return False
+    words = line.words
+    return (
+        len(words) > 7
+        and sum(word.text.islower() for word in words) > 0.5 * len(words)
+        and not is_amount(line.runs[-1])
+    )
 
 
 def _as_one(line: Line) -> Line:
