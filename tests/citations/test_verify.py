@@ -59,7 +59,7 @@ def verifies(source, quote):
         (["The fee is", "[***]"], "The fee is [***]"),
         ("Fees " + "[***]\t" * 90 + "end", "Fees " + "[***] " * 80),
         ("W I T N E S S E T H: that", "Witnesseth: that"),
-        ("in lieu of it", "in l ieu of it"),
+        ("pay within thirty days", "pay w ith in thir ty days"),
         (["in these areas:", Block("(a) Europe", "list_item")], "these areas: Europe"),
         (["at most [ * ].", Block("(c) Terms", "list_item")], "at most [ * ].\n\n- (c) Terms"),
         ("wait... and see", "wait… and see"),
@@ -80,6 +80,8 @@ def test_typography_is_forgiven(source, quote):
         ("the therapist said", "the the rapist said"),
         ("the rapist said", "therapist said"),
         ("may re-sign", "may resign"),
+        ("with a long stretch of words before the therapist", "w ith a long stretch of words before the the rapist"),
+        ("with 1500 days", "w ith 15 00 days"),
         ("a typical case", "atypical case"),
         ("it is notable", "it is not able"),
         ("may resign", "may re-sign"),
@@ -114,6 +116,8 @@ def test_typography_is_forgiven(source, quote):
         (["Income", "1,234"], "Income - 1,234"),
         (["Income", "- 1,234"], "Income 1,234"),
         (["Holdings of", "> 5% count"], "Holdings of 5% count"),
+        ("pay 12 now", "pay \u202e12\u202c now"),
+        (["Fee 500", "Tax"], "Fee 500- Tax"),
         ("stakes < 5%", "stakes > 5%"),
         ("a 10' easement", 'a 10" easement'),
         ("a fee of $500¹ is due", "a fee of $5001 is due"),
@@ -168,6 +172,13 @@ def test_a_change_of_meaning_is_refused(source, quote):
         ("a rate of 5% a year", "a rate of 5"),
         ("a cap of $5 million", "a cap of $5"),
         ("a cap of HK$500", "$500"),
+        ("a cap of US $500", "$500"),
+        ("One Hundred Fifty Thousand Dollars", "Fifty Thousand Dollars"),
+        ("within one hundred days", "within one"),
+        ("a result of (1,234 EUR) net", "1,234 EUR"),
+        ("a result of —1,234 net", "1,234 net"),
+        ("営業利益 ▲500", "500"),
+        ("un\u200blawful acts", "lawful acts"),
         ("about 10⁶ units", "about 10"),
         ("价款为五百万元", "价款为五百"),
         ("价款为1500元", "500元"),
@@ -186,6 +197,7 @@ def test_a_quote_without_words_never_verifies(quote):
 
 def test_a_quote_past_the_limits_is_refused():
     assert "longer than" in verify_quote(document("a " * 20_000), "a " * 10_001)["reason"]
+    assert "repeats itself" in verify_quote(document(["a"] * 9_000), "a " * 5_000 + "b")["reason"]
     assert "pieces" in verify_quote(document("a " * 100), "a ... " * 21)["reason"]
 
 

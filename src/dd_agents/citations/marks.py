@@ -44,12 +44,14 @@ class _Plain(dict[int, str]):
 
 _PLAIN = _Plain({ord(member): plain for plain, members in _FAMILIES.items() for member in members})
 
+# A form's ● and ○ say which answer was chosen, and a direction override shows 12 as 21.
+_NEVER_ADDED = re.compile(rf"[{_FAMILIES['•']}\uf000-\uf0ff\u202d\u202e]")
 _LINE_END_HYPHEN = re.compile(rf"-?{SOFT_HYPHEN}\s*|-[ \n]+")
 _STRUCTURE = r"(?:#{1,6}|>+|[-*+·])\s+"
 _LEADING_STRUCTURE = re.compile(rf"(?<=\n)[ ]*(?:{_STRUCTURE})+")
-_ANY_STRUCTURE = re.compile(rf"(?<!\S)(?:{_STRUCTURE})+")
+_ANY_STRUCTURE = re.compile(rf"(?<=\s)(?:{_STRUCTURE})+")
 _COULD_BE_SIGN = regex.compile(r"[-+>]\s*\p{Sc}?\s*$")
-_SIGN = regex.compile(r"(?<![0a)\]%-])[-−](?=\p{Sc}?\.?0$)")
+_SIGN = regex.compile(r"(?<![0a)\]%-])(?:--?|−)(?=\p{Sc}?\.?0$)")
 _DECIMAL = re.compile(r"(?<![a.])[.,](?=0$)")
 _STANDALONE_RUN = re.compile(r"(?<=\s)[*_]+(?=\s)|(?<=0)[*_]+(?=0)|(?<=[0a])[*_](?=[0a])")
 _IGNORED = re.compile(rf"""(?:\. ?){{5,}}|[\s'"•*_{SOFT_HYPHEN}{OPTIONAL_SPACE}]""")
@@ -77,8 +79,7 @@ def plain(text: str) -> str:
 
 
 def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool = False) -> bool:
-    # A form's ● and ○ say which answer was chosen, so a quote may leave a bullet out but not change it.
-    if any(mark != "•" and plain(mark) == "•" and mark not in source for mark in quoted):
+    if any(mark not in source for mark in _NEVER_ADDED.findall(quoted)):
         return False
     quoted, source = plain(quoted), plain(source)
     if quoted == source:
@@ -90,7 +91,8 @@ def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool 
         # Markdown opens a line with marks of its own; but before a number, a dash or `>` may be a sign.
         before_number = setting.after[:1].isdigit()
         if setting.opens_item or "•" in source or not (before_number and _COULD_BE_SIGN.search(quoted)):
-            quoted_forms |= {_LEADING_STRUCTURE.sub("", quoted), _ANY_STRUCTURE.sub(" ", quoted)}
+            marked = quoted if setting.before else "\n" + quoted
+            quoted_forms |= {_LEADING_STRUCTURE.sub("", marked), _ANY_STRUCTURE.sub(" ", marked)}
         if not (before_number and _COULD_BE_SIGN.search(source)):
             source_forms |= {_LEADING_STRUCTURE.sub("", form) for form in source_forms}
     return not _readings(quoted_forms, setting).isdisjoint(_readings(source_forms, setting))

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from dd_agents.citations.edges import REACH, cuts
 from dd_agents.citations.marks import SOFT_HYPHEN, Setting, plain, same_marks
-from dd_agents.citations.paths import ASIDES, Path, find_paths, item_letter
+from dd_agents.citations.paths import ASIDES, Budget, Path, find_paths, item_letter
 from dd_agents.citations.places import sheet_rows
 from dd_agents.citations.quote import Piece
 from dd_agents.citations.source import Segment, Source
@@ -22,6 +22,7 @@ _ENDS_SENTENCE = re.compile(r"""[.!?。]['")\]\s]*$""")
 _LETTER_SPACING = re.compile(
     r"\s[b-hj-np-tv-xz] [a-z].|.[a-z] [b-hj-np-tv-xz][\s.,:;]|\s[A-Z] [A-Z][\s.,:;]", re.DOTALL
 )
+_TRACKED_LETTERS = 20
 _EDGE_SLACK = 12  # marks that only one side has, such as quote marks and emphasis
 
 
@@ -36,6 +37,7 @@ class Matcher:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self._budget = Budget()
         self.faults: dict[Fault, int] = {}  # with the first block at which each was met
 
     def chains(self, pieces: list[Piece], start: int, end: int) -> Iterator[list[Match]]:
@@ -59,17 +61,17 @@ class Matcher:
             yield held
 
     def matches(self, piece: Piece, start: int, end: int) -> Iterator[Match]:
-        source, accepted = self.source, -1
-        for path in find_paths(source, piece.skeleton, start, end):
+        source, reached = self.source, 0
+        for path in find_paths(source, piece.skeleton, start, end, self._budget):
             position = source.positions[path.blocks[0]] + path.start
-            if position == accepted:
+            if position < reached:
                 continue
             outcome = self._judge(piece, path)
             if isinstance(outcome, str):
                 self.faults.setdefault(outcome, path.blocks[0])
             else:
-                accepted = position
-                yield Match(outcome, position, source.positions[path.blocks[-1]] + path.end)
+                reached = source.positions[path.blocks[-1]] + path.end
+                yield Match(outcome, position, reached)
 
     def _complete(self, chain: list[Match], pieces: list[Piece]) -> list[Match] | None:
         for piece in pieces:
@@ -91,6 +93,7 @@ class Matcher:
         start, end = source.words(first).start_of(path.start), source.words(last).end_of(path.end)
         if start is None or end is None:
             return "cut"
+        self._budget.spend(len(piece.skeleton))
         segments = _trim([source.whole(block) for block in path.blocks], start, end)
         before = source.text(source.before(segments[0], 2 * (REACH + len(piece.head))))
         after = source.text(source.after(segments[-1], 2 * (REACH + len(piece.tail))))
@@ -175,21 +178,23 @@ def _trim(segments: list[Segment], start: int, end: int) -> list[Segment]:
 def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str], items: set[int]) -> bool:
     words = Words(text)
     gaps = words.gaps()
+    spaced_out, stray = [], []
     for offset in gaps.keys() | piece.gaps.keys():
-        if offset in gaps:
-            start, end = gaps[offset]
-        else:  # the quote has a gap inside a word of the source
-            start = end = _inside(words, offset)
-        quoted = piece.gaps.get(offset, "")
-        if quoted != text[start:end]:
-            if not quoted and _is_letter_spacing(text, start, end):
-                continue
-            if start == end and _is_letter_spacing(piece.text, *piece.spans[offset]):
-                continue
-            left = (before + text[:start])[-REACH:] if start < REACH else text[start - REACH : start]
-            if not same_marks(quoted, text[start:end], Setting(left, text[end : end + REACH], footnotes, end in items)):
-                return False
-    return True
+        start, end = gaps.get(offset) or (_inside(words, offset),) * 2
+        quoted, own = piece.gaps.get(offset, ""), text[start:end]
+        if quoted == own:
+            continue
+        left = (before + text[:start])[-REACH:] if start < REACH else text[start - REACH : start]
+        if same_marks(quoted, own, Setting(left, text[end : end + REACH], footnotes, end in items)):
+            continue
+        if quoted + own != " " or not (text[start - 1] + text[end : end + 1]).isalpha():
+            return False
+        is_plain = (
+            _is_letter_spacing(piece.text, *piece.spans[offset]) if quoted else _is_letter_spacing(text, start, end)
+        )
+        (spaced_out if is_plain else stray).append(offset)
+    # A line set with wide tracking is broken up all along by PDF readers, and only some of the breaks are plain to see.
+    return all(any(abs(offset - other) <= _TRACKED_LETTERS for other in spaced_out) for offset in stray)
 
 
 def _is_letter_spacing(text: str, start: int, end: int) -> bool:

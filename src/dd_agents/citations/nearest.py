@@ -21,6 +21,7 @@ _SAMPLE_LENGTH = 10
 _SAMPLES = 12
 _HITS_PER_SAMPLE = 200
 _LEAST_SIMILARITY = 60  # out of 100
+_LONG_QUOTE = 400  # words; past this, matching on the commonest ones too would take seconds
 _LONGEST_SCAN = 2_000_000  # letters
 
 _TOKEN = regex.compile(rf"{UNSPACED}|[^\s|{UNSPACED}]+", regex.V1)
@@ -100,7 +101,7 @@ def _likeliest_start(wanted: str, letters: str) -> int | None:
 def _align(ours: list[str], theirs: list[str]) -> tuple[int, int, list[tuple[int, int, int, int]]]:
     """The stretch of their words that stands for ours, and the spans of both that differ."""
     our_words, their_words = ([key.rstrip(_PUNCTUATION) for key in keys] for keys in (ours, theirs))
-    runs = SequenceMatcher(None, our_words, their_words, autojunk=False).get_matching_blocks()[:-1]
+    runs = SequenceMatcher(None, our_words, their_words, autojunk=len(ours) > _LONG_QUOTE).get_matching_blocks()[:-1]
     # A common word may match far from the passage.
     while len(runs) > 1 and runs[0].size < 3 and runs[0].size <= runs[1].size and _drift(*runs[:2]) > 3:
         del runs[0]

@@ -12,8 +12,24 @@ from dd_agents.model import Block, Box, Layer
 # Printed on the page, so a copy of the page may hold them in mid-sentence.
 ASIDES: tuple[Layer, ...] = ("furniture", "note", "form")
 _ANCHOR_LENGTH = 12
+_MOST_WORK = 2_000_000  # letters compared closely
+_STEP_WORK = 5
 _ITEM_LETTER = re.compile(r"\(([a-z]|[ivx]{2,5})\)\s+(?=\w)")
 _ENDS_CLAUSE = re.compile(r"(?:[.:;]|[,;] (?:and|or))$")
+
+
+class TooRepetitiveError(Exception):
+    """The quote nearly fits in so many places that trying them all would take minutes."""
+
+
+class Budget:
+    def __init__(self) -> None:
+        self._left = _MOST_WORK
+
+    def spend(self, letters: int) -> None:
+        self._left -= letters
+        if self._left < 0:
+            raise TooRepetitiveError
 
 
 class Path(NamedTuple):
@@ -24,7 +40,7 @@ class Path(NamedTuple):
     one_text: bool = True  # False when it only follows the blocks as they are listed, whatever their layers
 
 
-def find_paths(source: Source, wanted: str, start: int, end: int) -> Iterator[Path]:
+def find_paths(source: Source, wanted: str, start: int, end: int, budget: Budget) -> Iterator[Path]:
     """Every path that starts between these positions, in order."""
     for position in _openings(source, wanted, start, end):
         block = source.block_at(position)
@@ -35,7 +51,7 @@ def find_paths(source: Source, wanted: str, start: int, end: int) -> Iterator[Pa
         elif wanted.startswith(opening):
             rest = wanted[len(opening) :]
             opened = Path([block], offset, 0)
-            yield from filter(None, (follow(source, opened, rest) for follow in (_through_text, _as_listed)))
+            yield from filter(None, (follow(source, opened, rest, budget) for follow in (_through_text, _as_listed)))
 
 
 def _openings(source: Source, wanted: str, start: int, end: int) -> Iterator[int]:
@@ -60,7 +76,7 @@ def positions_of(wanted: str, text: str, start: int = 0, end: int | None = None)
         start += 1
 
 
-def _through_text(source: Source, opened: Path, rest: str) -> Path | None:
+def _through_text(source: Source, opened: Path, rest: str, budget: Budget) -> Path | None:
     """Follow one text, taking in any whole asides that the quote has at a break."""
     stack = [(opened.blocks[0], 0, opened)]
     tried = set()
@@ -69,6 +85,7 @@ def _through_text(source: Source, opened: Path, rest: str) -> Path | None:
         if (block, done) in tried:
             continue
         tried.add((block, done))
+        budget.spend(_STEP_WORK + len(path.blocks) // 100)
         below = source.neighbour(block, 1)
         for aside in _asides(source, block, below) if below is not None else ():
             letters = source.skeletons[aside]
@@ -136,7 +153,7 @@ def _asides(source: Source, block: int, following: int) -> list[int]:
     return [other for other in nearby if source.layers[other] in ASIDES]
 
 
-def _as_listed(source: Source, opened: Path, rest: str) -> Path | None:
+def _as_listed(source: Source, opened: Path, rest: str, budget: Budget) -> Path | None:
     taken = list(opened.blocks)
     for following in range(taken[0] + 1, len(source.blocks)):
         if source.layers[following] == "deleted":
@@ -144,6 +161,7 @@ def _as_listed(source: Source, opened: Path, rest: str) -> Path | None:
         if source.unread_between(taken[-1], following):
             break
         taken.append(following)
+        budget.spend(_STEP_WORK)
         letters = source.skeletons[following]
         if letters.startswith(rest):
             return Path(taken, opened.start, len(rest), one_text=False)

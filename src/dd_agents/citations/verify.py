@@ -6,6 +6,7 @@ from dd_agents.citations import places
 from dd_agents.citations.answers import Nearest, Occurrence, Verification, clip, gap_notes, unread_sentence
 from dd_agents.citations.cautions import cautions
 from dd_agents.citations.match import MAX_OMITTED_LETTERS, Match, Matcher
+from dd_agents.citations.paths import TooRepetitiveError
 from dd_agents.citations.quote import Piece, readings
 from dd_agents.citations.source import Segment, Source
 from dd_agents.model import Document, name_pages
@@ -66,12 +67,25 @@ class Checker:
         if not options:
             return self._refusal("The quote is empty, or it or a piece of it has no word or number to check.")
         matcher = Matcher(self.source)
-        for pieces in options:
-            if len(pieces) > MAX_PIECES:
-                return self._refusal(f"The quote has more than {MAX_PIECES} pieces: cite it in parts.")
-            if chains := list(islice(matcher.chains(pieces, 0, len(self.source.skeleton)), MAX_COUNTED)):
-                return self._choose(pieces, chains, page)
-        return self._not_found(options[-1], matcher)
+        try:
+            for pieces in options:
+                if len(pieces) > MAX_PIECES:
+                    return self._refusal(f"The quote has more than {MAX_PIECES} pieces: cite it in parts.")
+                if chains := self._occurrences(matcher, pieces):
+                    return self._choose(pieces, chains, page)
+            return self._not_found(options[-1], matcher)
+        except TooRepetitiveError:
+            return self._refusal("The document repeats itself too much to check this quote: cite a shorter passage.")
+
+    def _occurrences(self, matcher: Matcher, pieces: list[Piece]) -> list[Chain]:
+        chains: list[Chain] = []
+        try:
+            for chain in islice(matcher.chains(pieces, 0, len(self.source.skeleton)), MAX_COUNTED):
+                chains.append(chain)
+        except TooRepetitiveError:
+            if not chains:
+                raise
+        return chains
 
     def _choose(self, pieces: list[Piece], chains: list[Chain], page: int | None) -> Verification:
         source = self.source
