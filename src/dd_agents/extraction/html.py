@@ -21,6 +21,7 @@ from dd_agents.model import Merge, Metadata
 METHOD = "lxml"
 
 _CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,80}?encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.I)
+_FORMATTING = re.compile(r"</?(?:font|b|i|u|em|strong|small|big)\b[^<>]*>", re.I)
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # An inline XBRL filing keeps its contexts and units in the header, for programs alone.
 _NOT_CONTENT = ("script", "style", "title", "xml", "ix:header", "noframes", "datalist", "rp", "desc", "metadata")
@@ -58,12 +59,8 @@ def open_html(data: bytes, marks: Marks) -> tuple[Element, Metadata]:
 
 def mark_html(html: str, marks: Marks) -> tuple[Element, Metadata]:
     """The page's tree, in which list numbers, form values, pictures and hidden or deleted text are tokens."""
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, no_network=True)
     # The parser would drop what follows these tags, as a browser does not.
-    html = re.sub(r"(?i)</(?:body|html)\s*>", "", _CONTROLS.sub(" ", html))
-    root = etree.fromstring(html.encode() or b" ", parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log) and html.strip():
-        raise ReadError("the page is nested too deeply to be read", "limit_exceeded", True)
+    root = _parse(re.sub(r"(?i)</(?:body|html)\s*>", "", _CONTROLS.sub(" ", html)))
     if root is None:
         return etree.Element("html"), Metadata()
     names = {(meta.get("name") or "").lower(): meta.get("content") for meta in root.iter("meta")}
@@ -80,6 +77,17 @@ def mark_html(html: str, marks: Marks) -> tuple[Element, Metadata]:
         _mark_element(element, marks, styles)
     _mark_layers(root, marks, styles)
     return root, metadata
+
+
+def _parse(html: str, is_retry: bool = False) -> Element | None:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, no_network=True)
+    root = etree.fromstring(html.encode() or b" ", parser)
+    if not html.strip() or not any(error.level_name == "FATAL" for error in parser.error_log):
+        return root
+    # Old pages leave their formatting tags open by the thousand, which passes the parser's limit of depth.
+    if is_retry:
+        raise ReadError("the page is nested too deeply to be read", "limit_exceeded", True)
+    return _parse(_FORMATTING.sub("", html), is_retry=True)
 
 
 def _mark_element(element: Element, marks: Marks, styles: Stylesheet) -> None:
@@ -154,7 +162,7 @@ def _mark_layers(root: Element, marks: Marks, styles: Stylesheet) -> None:
 
 
 def html_flow(root: Element, depth: int = 0) -> Flow:
-    """The paragraphs and tables inside `root`, without recursion: old pages leave thousands of tags open."""
+    """The paragraphs and tables inside `root`."""
     flow: Flow = []
     pieces: list[str] = []
     headings = [0]

@@ -44,14 +44,14 @@ def html_blocks(html: str) -> tuple[list[Block], list[Table]]:
     return page.blocks, page.tables
 
 
-def _markdown(converter: str, data: bytes) -> str:
+def _markdown(converter: str, data: bytes, **options: bool) -> str:
     try:
         library = import_module("markitdown")  # this package has turned onnxruntime's telemetry off by now
     except ImportError as error:
         raise MissingToolError("markitdown cannot be loaded: install dd-agents again") from error
     convert = getattr(library.converters, converter)().convert
     try:
-        return str(convert(io.BytesIO(data), library.StreamInfo(charset="utf-8")).markdown)
+        return str(convert(io.BytesIO(data), library.StreamInfo(charset="utf-8"), **options).markdown)
     except library.MissingDependencyException as error:
         raise MissingToolError("a part of markitdown is missing: install dd-agents again") from error
     except library.ResourceLimitExceeded as error:
@@ -125,12 +125,13 @@ def _shield_html(text: str | None, is_preformatted: bool) -> str | None:
 def _workbook(request: Request) -> Reading:
     from dd_agents.extraction.office.anydoc import fallback_gap
 
-    markdown = _markdown("XlsxConverter" if request.format == "xlsx" else "XlsConverter", request.path.read_bytes())
+    converter = "XlsxConverter" if request.format == "xlsx" else "XlsConverter"
+    markdown = _markdown(converter, request.path.read_bytes(), escape_misc=True)
     reading = Reading(gaps=[fallback_gap(request.format)])
     for number, sheet in enumerate(re.split("(?m)^## ", markdown)[1:], 1):
         name, *lines = sheet.split("\n")
         cells = [
-            ["" if _PANDAS_BLANK.fullmatch(cell) else re.sub(r"\\([*_])", r"\1", cell) for cell in row]
+            ["" if _PANDAS_BLANK.fullmatch(cell) else re.sub(r"\\(.)", r"\1", cell) for cell in row]
             for row in rows(lines)
         ]
         reading.pages.append(

@@ -1,6 +1,7 @@
 """The path of headings and clause numbers by which a paragraph is cited where there are no pages."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 SEPARATOR = " > "
@@ -76,6 +77,21 @@ class ClausePath:
         self._after_attachment = is_attachment
         if self._open != before:
             self.place = SEPARATOR.join(each.name for each in self._open) or None
+
+    def cross_table(self, numbered: list[tuple[str, str, int]]) -> str | None:
+        """Pass a table with these texts, labels and levels in its first column, and give the path that holds them all.
+
+        Some contracts are set in a table. Rows that are merely counted, without a number like 4.2, open no clause.
+        """
+        if not any(re.search(r"\d\.\d", label) for _, label, _ in numbered):
+            self.advance("", 0, "", 0)
+            return self.place
+        common: list[_Entry] | None = None
+        for text, label, level in numbered:
+            self.advance(text, 0, label, level)
+            pairs = zip(self._open if common is None else common, self._open, strict=False)
+            common = [entry for entry, _ in takewhile(lambda pair: pair[0] is pair[1], pairs)]
+        return SEPARATOR.join(each.name for each in common or ()) or None
 
     def _entry(self, text: str, heading: int, label: str, level: int) -> _Entry:
         named = _NAMED.match(label)

@@ -13,7 +13,6 @@ from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, m
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffc]")
 _ANCHOR_CHARS = 300
 _LEAD_IN_CHARS = 80  # a note is tied to the words just before its mark
-_BLOCK_ROWS = 50
 _WINGDINGS_BULLETS = "oØüÜ"
 
 
@@ -222,21 +221,24 @@ class _Composer:
             self._flow(filled[0], context, main)
             return
         ties: list[list[_Tie]] = [[] for _ in grid.rows]
-        cells = [[self._cell(cell, ties[index]) for cell in row] for index, row in enumerate(grid.rows)]
-        table, kept = _compact(cells, grid.merged)
+        leads: list[_Line] = []  # the numbered paragraphs of the first column
+        cells = [
+            [self._cell(cell, ties[top], [] if left else leads) for left, cell in enumerate(row)]
+            for top, row in enumerate(grid.rows)
+        ]
+        table = _compact(cells, grid.merged)
         if main:
-            self._tables += bool(kept)
-            context = _Context(place=_join(self._path.place, f"table {self._tables}" if kept else None))
-        if kept and not self._is_repeated(context, rows_text(table.rows) if context.repeats else ""):
-            for first in range(0, len(kept), _BLOCK_ROWS):
-                block = self._add(rows_text(table.rows[first : first + _BLOCK_ROWS]), "table", context)
-                block.table, block.first_row = len(self._page.tables), first
+            self._tables += bool(table.rows)
+            place = self._path.cross_table([(line.text, line.label, line.level) for line in leads])
+            context = _Context(place=_join(place, f"table {self._tables}" if table.rows else None))
+        if table.rows and not self._is_repeated(context, text := rows_text(table.rows)):
+            self._add(text, "table", context).table = len(self._page.tables)
             self._page.tables.append(table)
         for row_ties in ties:
             for tie in row_ties:
                 self._aside(tie, context)
 
-    def _cell(self, flow: Flow, ties: list[_Tie]) -> str | None:
+    def _cell(self, flow: Flow, ties: list[_Tie], leads: list[_Line]) -> str | None:
         """A table within the cell keeps its own grid, after the outer one."""
         texts = []
         for node in flow:
@@ -246,6 +248,7 @@ class _Composer:
             line = self._line(node.text)
             if line.text:
                 texts.append(line.text)
+                leads += [line] if line.label else []
             for tie in line.ties:
                 last = ties[-1] if ties else None
                 if last and last.aside is tie.aside and tie.text and not (line.text or last.anchor):
@@ -297,8 +300,8 @@ def _join(outer: str | None, inner: str | None) -> str | None:
     return SEPARATOR.join(filter(None, (outer, inner))) or None
 
 
-def _compact(cells: list[list[str | None]], merged: list[Merge]) -> tuple[Table, list[int]]:
-    """The table without the empty rows and columns that only space it out, and the rows that are left."""
+def _compact(cells: list[list[str | None]], merged: list[Merge]) -> Table:
+    """The table without the empty rows and columns that only space it out."""
     rows = [index for index, row in enumerate(cells) if any(row)]
     columns = sorted({index for row in cells for index, text in enumerate(row) if text})
     table = Table([[cells[row][column] if column < len(cells[row]) else None for column in columns] for row in rows])
@@ -308,4 +311,4 @@ def _compact(cells: list[list[str | None]], merged: list[Merge]) -> tuple[Table,
         width = bisect_left(columns, merge.column + merge.columns) - left
         if height * width > 1 and cells[merge.row][merge.column]:
             table.merged.append(Merge(top, left, height, width))
-    return table, rows
+    return table

@@ -4,6 +4,7 @@ Its text is a list of pieces, so tokens and the stories that anydoc skips can be
 """
 
 import re
+import struct
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -37,9 +38,13 @@ _CHECK_BOX, _MENU, _UNSET = 1, 2, 25
 
 def read_doc(path: Path) -> Reading:
     with open_storage(path) as storage:
-        rewriter, metadata = _Rewriter(DocFile(storage)), ole_metadata(storage)
+        try:
+            rewriter, metadata = _Rewriter(DocFile(storage)), ole_metadata(storage)
+            rewritten = rewriter.rewrite()
+        except (IndexError, struct.error) as error:
+            raise ReadError("the file's structure is damaged") from error
     marks = rewriter.marks
-    flow = marks.deal(anydoc.convert(rewriter.rewrite(), "doc", marks))
+    flow = marks.deal(anydoc.convert(rewritten, "doc", marks))
     headers, footers = (Paragraph("".join(map(marks.at, asides))) for asides in rewriter.furniture.values())
     reading = compose_section([headers, *flow, footers], marks, anydoc.METHOD)
     reading.metadata = metadata

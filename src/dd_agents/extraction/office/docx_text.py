@@ -177,11 +177,11 @@ def _join(paragraph: Element, is_deleted: bool) -> None:
     if following is None or following.tag != f"{W}p":
         return
     content = [each for each in paragraph if each.tag != f"{W}pPr"]
-    if is_deleted:
-        first = next(following.iterchildren(f"{W}r"), None)
-        if first is not None and (first.findtext(f"{W}t") or "").startswith(LABEL):
-            content.insert(0, first)
-    else:
+    if not is_deleted:
         etree.strip_elements(following, f"{W}pPr")
+    first = child(following, "r")
+    if is_deleted and first is not None and (first.findtext(f"{W}t") or "").startswith(LABEL):
+        content.insert(0, first)
+        following.remove(first)
     prepend(following, content)
     remove(paragraph)

@@ -200,5 +200,5 @@ def _key(name: str) -> str:
 def _zip_faults() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError) as error:
         raise ReadError("the file's zip package is damaged") from error

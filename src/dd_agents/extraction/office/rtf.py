@@ -83,7 +83,7 @@ class _Rewriter:
         self._out: list[bytes] = []
         self._outer: list[tuple[Aside, list[bytes]]] = []  # for each open story, the output that it interrupts
         self._stories: list[bytes] = []
-        self._label: tuple[list[bytes], int] | None = None  # where a number waits for its paragraph's level
+        self._labels: list[int | None] = [None]  # for each open story, where a number waits for its paragraph's level
         self._authors: list[str] = []
         self._commenter: str | None = None
         self._ranges: dict[bytes, Aside] = {}
@@ -137,7 +137,8 @@ class _Rewriter:
         return _encode(opening) + text + _encode(CLOSE)
 
     def _author(self, index: int) -> str | None:
-        return self._authors[index] if 0 <= index < len(self._authors) else None
+        name = self._authors[index] if 0 <= index < len(self._authors) else None
+        return None if name == "Unknown" else name
 
     def _word(self, match: re.Match[bytes]) -> int:
         """Follow a control word, and say how many bytes after it are binary."""
@@ -158,10 +159,9 @@ class _Rewriter:
         return 0
 
     def _end_paragraph(self) -> None:
-        if self._label:
-            out, index = self._label
-            out[index] = _encode(label_end(min(max(self._look.ilvl, 0), 8) + 1))
-            self._label = None
+        if (index := self._labels[-1]) is not None:
+            self._out[index] = _encode(label_end(min(max(self._look.ilvl, 0), 8) + 1))
+            self._labels[-1] = None
 
     def _group(self, match: re.Match[bytes]) -> int:
         """Act on the start of a named group, and say where to go on."""
@@ -170,6 +170,7 @@ class _Rewriter:
             self._open("label", _encode(LABEL) + b"{")
         elif re.fullmatch(_STORIES.replace(" ", "|"), name):
             self._outer.append((self._aside(name), self._out))
+            self._labels.append(None)
             self._out = []
             self._open("story", b"{\\uc%d " % self._look.uc)
             self._look = _Look(uc=self._look.uc)
@@ -203,6 +204,7 @@ class _Rewriter:
             return
         if self._groups[-1][1] == "story":
             self._end_paragraph()
+            self._labels.pop()
         self._look, role = self._groups.pop()
         if role == "story":
             content, (aside, self._out) = self._out, self._outer.pop()
@@ -216,7 +218,7 @@ class _Rewriter:
             return
         self._out.append(b"}")
         if role == "label":
-            self._label = self._out, len(self._out)
+            self._labels[-1] = len(self._out)
             self._out.append(b"")
 
     def _tie(self, aside: Aside) -> None:
