@@ -40,7 +40,7 @@ class Font:
         # What stands in for an absent font says nothing about the map.
         self._own_glyphs = embedded or bool(_STANDARD_NAME.fullmatch(self.name))
         self.seen: set[str] = set()
-        self.garbled = False
+        self.garbled = self.proved = False
         self.unmapped: set[str] = set()  # bare character codes, which PDFium gives for want of a map
         self._inks: dict[str, shapes.Ink] = {}
         self._holes: dict[str, bool] = {}
@@ -83,6 +83,7 @@ class Font:
         unreadable = len(unknown | self.unmapped)
         mostly_unreadable = unreadable >= 4 and unreadable > len(self.seen) / 2
         self.garbled = fit.wrong or mostly_unreadable or shapes.holes_misfit(self._holes)
+        self.proved = fit.right and not self.garbled and sum(map(str.isdigit, self.seen)) >= 7
 
 
 def _contours(font: Handle, character: str) -> list[Box]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import compress, repeat
+from typing import Any
 
 from dd_agents.extraction.pdf.document import PdfPage
 from dd_agents.extraction.pdf.drawing import Drawing
@@ -16,9 +17,8 @@ _MAX_ELEMENTS = 5000
 _MAX_HEADING_WORDS = 25  # a word processor tags a whole numbered clause by its outline level
 
 
-def apply_marks(page: PdfPage, tokens: list[Token], drawing: Drawing) -> list[Token]:
+def apply_marks(page: PdfPage, tokens: list[Token], objects: dict[Handle, Any], drawing: Drawing) -> list[Token]:
     """Label headings and furniture, and return the words on optional layers, which may be switched off."""
-    objects = [*dict.fromkeys([token.source for token in tokens]), *drawing.groups.keys() - {page.handle}]
     furniture: set[Handle] = set()
     optional: set[Handle] = set()
     meanings: dict[Handle, set[Handle] | None] = {}
@@ -39,8 +39,8 @@ def apply_marks(page: PdfPage, tokens: list[Token], drawing: Drawing) -> list[To
     return [token for token in tokens if token.source in optional] if optional else []
 
 
-def _marks(objects: list[Handle]) -> Iterator[tuple[Handle, Handle]]:
-    handles = pointers(objects)
+def _marks(objects: dict[Handle, Any]) -> Iterator[tuple[Handle, Handle]]:
+    handles = objects.values()
     counts = list(map(bare.FPDFPageObj_CountMarks, handles))
     for depth in range(max(counts, default=0)):
         deep = [count > depth for count in counts]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from operator import attrgetter
 
 from dd_agents.extraction.pdf.textpage import Token
@@ -12,8 +13,15 @@ _baseline = attrgetter("baseline")
 
 class Nearby:
     def __init__(self, tokens: Iterable[Token]) -> None:
-        self._tokens = sorted(tokens, key=_baseline)
-        self._baselines = list(map(_baseline, self._tokens))
+        self._given = list(tokens)
+
+    @cached_property
+    def _tokens(self) -> list[Token]:
+        return sorted(self._given, key=_baseline)
+
+    @cached_property
+    def _baselines(self) -> list[float]:
+        return list(map(_baseline, self._tokens))
 
     def between(self, top: float, bottom: float) -> list[Token]:
         """Those whose baseline lies in this band."""

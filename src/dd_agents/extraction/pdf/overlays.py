@@ -58,7 +58,7 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
     flat += marked
     if not flat:
         return
-    lines = sorted({(token.baseline, token.style.size) for token in words.tokens})
+    lines = sorted({token.baseline: token.style.size for token in words.tokens}.items())
     struck: dict[int, Token] = {}
     strikes: list[Rule] = []
     for rule in flat:

@@ -5,13 +5,14 @@ from contextlib import ExitStack, closing, contextmanager
 
 from msgspec import Struct
 
-from dd_agents.extraction.pdf import overlays, visibility
+from dd_agents.extraction.pdf import overlays, tidy, visibility
 from dd_agents.extraction.pdf.annotations import Annotations, read_annotations
 from dd_agents.extraction.pdf.audit import Audit, Verdicts, audit_page
 from dd_agents.extraction.pdf.document import Pdf
 from dd_agents.extraction.pdf.drawing import Drawing
 from dd_agents.extraction.pdf.fonts import Fonts
 from dd_agents.extraction.pdf.geometry import area, holds_centre
+from dd_agents.extraction.pdf.library import pointers
 from dd_agents.extraction.pdf.marks import apply_marks
 from dd_agents.extraction.pdf.nearby import Nearby
 from dd_agents.extraction.pdf.textpage import TextPage, Token
@@ -80,8 +81,11 @@ class PageReader:
         words = PageWords(text)
         drawing = Drawing(page, words.frame)
         annotations = read_annotations(words) if page.annotation_count else Annotations()
-        optional = apply_marks(page, words.tokens, drawing)
-        visibility.hide_unpainted(words, drawing)
+        holders = [*text.runs, *drawing.groups.keys() - {page.handle}]
+        objects = dict(zip(holders, pointers(holders), strict=True))
+        optional = apply_marks(page, words.tokens, objects, drawing)
+        optional += visibility.hide_unpainted(words, objects, drawing)
+        words.tokens = tidy.without_overprints(words.tokens)
         nearby = Nearby(words.tokens)
         overlays.label_watermarks(words, nearby)
         covered = visibility.hide_covered(words, drawing, nearby, optional, annotations.patches)

@@ -74,11 +74,17 @@ def _words(clusters: list[Token]) -> list[list[Token]]:
     words: list[list[Token]] = [[]]
     for cluster in clusters:
         space = cluster.text[0].isspace()
-        if space or (words[-1] and cluster.x0 - words[-1][-1].x1 > 0.15 * cluster.style.size):
+        if space or (words[-1] and _are_apart(words[-1][-1], cluster)):
             words.append([])
         if not space:
             words[-1].append(cluster)
     return [word for word in words if word]
+
+
+def _are_apart(left: Token, right: Token) -> bool:
+    """A Latin word takes an Arabic prefix on its right, but nothing on its left: there the space was misplaced."""
+    follows_latin = bool(LETTER.match(left.text)) and right.text.isascii() and right.text.isalpha()
+    return follows_latin or right.x0 - left.x1 > 0.15 * right.style.size
 
 
 def _logical(word: list[Token], leftward: bool) -> str:

@@ -8,7 +8,6 @@ from dd_agents.extraction.pdf.textpage import TextPage, Token
 
 UNKNOWN = "\ufffd"
 
-_ORDINARY = re.compile("[ -~\r\n\xa0\u2013\u2014\u2018\u2019\u201c\u201d\u2022\ufffe]*")
 _ZERO_WIDTH = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 # Radicals that stand for Han characters, ligatures, and the positional forms of Arabic.
 _COMPATIBLE = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
@@ -56,7 +55,7 @@ def respell(tokens: list[Token], text: TextPage) -> tuple[list[Token], bool]:
     """The words that show anything, and whether any has a glyph that stands for no character, now UNKNOWN."""
     fonts = {style.font for style in text.styles.values()}
     special = {font for font in fonts if font.pictures or font.unmapped}
-    if not special and _ORDINARY.fullmatch(text.text):
+    if not special and text.ordinary:
         return tokens, False
     symbols = any(font.pictures for font in special)
     for token in tokens:

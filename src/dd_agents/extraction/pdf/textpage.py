@@ -2,8 +2,11 @@
 
 import ctypes
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from operator import itemgetter
+from typing import Any, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +21,7 @@ from dd_agents.model import Box
 
 LINE_END_HYPHEN = "\ufffe"
 ASCENT, DESCENT = 0.9, 0.25  # of the font size; a font's own figures are too often absurd
+_ORDINARY = re.compile("[ -~\r\n\xa0\xa7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\ufffe]*")
 _UNPAINTED = (constants.FPDF_TEXTRENDERMODE_INVISIBLE, constants.FPDF_TEXTRENDERMODE_CLIP)
 _STROKED = (constants.FPDF_TEXTRENDERMODE_STROKE, constants.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _FILLED_AND_STROKED = constants.FPDF_TEXTRENDERMODE_FILL_STROKE
@@ -36,14 +40,19 @@ class Style(Struct, eq=False, gc=False):
         return luma(self.colour) > 240
 
 
-class Token(Word, kw_only=True, gc=False):
+class Token(Word, gc=False):
     """A word, or a single glyph, that remembers where it came from."""
 
-    start: int  # indexes of characters in the text page
-    end: int
-    style: Style
-    baseline: float
-    source: Handle  # the text object of its first character
+    start: int = 0  # indexes of characters in the text page
+    end: int = 0
+    style: Style = cast(Style, None)  # always given: it has a default only because it follows fields that do
+    baseline: float = 0.0
+    source: Handle = 0  # the text object of its first character
+
+
+def make_tokens(*columns: Iterable[Any]) -> list[Token]:
+    """From columns of a word's text, box and boldness, and then of a token's own fields."""
+    return list(map(Token, *columns[:6], *map(repeat, Word.__struct_defaults__[1:]), *columns[6:]))
 
 
 def join(glyphs: Sequence[Token]) -> Token:
@@ -61,6 +70,7 @@ class TextPage:
         if not self.handle:
             raise ReadError("PDFium cannot load its text", "damaged_page")
         self.text = self._text()
+        self.ordinary = bool(_ORDINARY.fullmatch(self.text))  # then most checks have nothing to find
         self.styles: dict[tuple[float, ...], Style] = {}
         # By text object: its style, and the point where its baseline starts in the page's own space.
         self.runs: dict[Handle, tuple[Style, float, float]] = {}

@@ -60,7 +60,8 @@ def mark_superscripts(tokens: list[Token]) -> None:
 
 def without_overprints(tokens: list[Token]) -> list[Token]:
     """Text drawn twice, a hair apart, is bold or has a shadow. PDFium drops only the copies that come at once."""
-    if len({(token.text, token.x0 // 6, token.top // 6) for token in tokens}) == len(tokens):
+    long = [(token.text, int(token.x0) >> 2, int(token.top) >> 2) for token in tokens if len(token.text) > 2]
+    if len(set(long)) == len(long):
         return tokens
     kept: list[Token] = []
     copies: dict[str, list[int]] = defaultdict(list)
@@ -69,7 +70,7 @@ def without_overprints(tokens: list[Token]) -> list[Token]:
         for index in copies[token.text][-200:]:
             first = kept[index]
             if abs(first.x0 - token.x0) <= reach and abs(first.top - token.top) <= 0.12 * token.style.size:
-                if token.style.alpha:  # the later copy is the one on top
+                if token.layer != "hidden":  # the later copy is the one on top
                     kept[index] = replace(
                         token, bold=token.bold or (first.style is token.style and first.x0 != token.x0)
                     )

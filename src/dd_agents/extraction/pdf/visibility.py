@@ -4,13 +4,14 @@ Geometry names the suspects. The page is then drawn with and without them: a gly
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import compress, repeat
 from operator import sub
 from statistics import median
+from typing import Any
 
 from dd_agents.extraction.pdf.drawing import Drawing, Shape
 from dd_agents.extraction.pdf.geometry import Transform, area, box_of, grow, holds_centre, overlap, union
-from dd_agents.extraction.pdf.library import Handle, bare, each, fields, pdfium, pointers
+from dd_agents.extraction.pdf.library import Handle, bare, constants, each, fields, pdfium, pointer, pointers
 from dd_agents.extraction.pdf.nearby import Nearby
 from dd_agents.extraction.pdf.raster import Raster, draw, fitting_scale
 from dd_agents.extraction.pdf.textpage import Token, luma
@@ -21,12 +22,13 @@ _FAINTEST = 12  # of 255: the least change of tone that anyone would notice
 _CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
 _TINY_POINTS = 2.05
 _DARK = 90
+_TEXT = constants.FPDF_PAGEOBJ_TEXT
 _TICK_BOXES = ("☐", "☑", "☒")
 _SCALE, _MAX_PIXELS = 2.0, 4_000_000
 
 
-def hide_unpainted(words: PageWords, drawing: Drawing) -> None:
-    """Words with no paint, too small to see, off the page, or clipped away."""
+def hide_unpainted(words: PageWords, objects: dict[Handle, Any], drawing: Drawing) -> list[Token]:
+    """Words with no paint, too small to see, off the page, or clipped away. Returns those that may yet be seen."""
     tokens, (_, width, height) = words.tokens, words.frame
     styles = words.text.styles.values()
     tiny = 0.0
@@ -34,22 +36,39 @@ def hide_unpainted(words: PageWords, drawing: Drawing) -> None:
         # A sheet shrunk to fit one page is tiny all over, and is read by zooming.
         tiny = min(_TINY_POINTS, max(1.05, 0.5 * median(token.style.size for token in tokens)))
     unseen = {style for style in styles if style.size < tiny or style.alpha < 4}
-    for token in tokens:
-        if token.x1 < 0 or token.x0 > width or token.baseline < 0 or token.top > height or token.style in unseen:
-            token.layer = "hidden"
-    for token in _clipped(tokens, drawing):
+    unpainted = [token for token in tokens if token.style in unseen] if unseen else []
+    outside = [t for t in tokens if t.x1 < 0.0 or t.x0 > width or t.baseline < 0.0 or t.top > height]
+    unseen_words = [*unpainted, *_clipped(tokens, objects, drawing)]
+    doubled = _twins({token.source for token in unseen_words}, words, drawing)
+    for token in (*outside, *[token for token in unseen_words if token.source not in doubled]):
         token.layer = "hidden"
+    return [token for token in unseen_words if token.source in doubled]
 
 
-def _clipped(tokens: list[Token], drawing: Drawing) -> Iterator[Token]:
+def _twins(sources: set[Handle], words: PageWords, drawing: Drawing) -> dict[Handle, Handle]:
+    """Of text drawn twice in a row PDFium gives the first, though it may be the second that shows."""
+    twins = {}
+    for group in drawing.groups.values() if sources else ():
+        texts = [item for item, kind in zip(group.objects, group.kinds, strict=True) if kind == _TEXT]
+        if sources.isdisjoint(texts):
+            continue
+        bounds = list(zip(*fields(bare.FPDFPageObj_GetBounds, "f", 4, pointers(texts)), strict=True))
+        for index in compress(range(len(texts)), map(sources.__contains__, texts)):
+            own = bounds[index]
+            reach = 0.2 * min(own[2] - own[0], own[3] - own[1])
+            for other, box in zip(texts[index + 1 : index + 7], bounds[index + 1 : index + 7], strict=True):
+                if other not in words.text.runs and max(map(abs, map(sub, own, box))) < reach:
+                    twins[texts[index]] = other
+    return twins
+
+
+def _clipped(tokens: list[Token], objects: dict[Handle, Any], drawing: Drawing) -> Iterator[Token]:
     """PDFium forgets a clip that holds the whole of an object, so few objects have one."""
-    objects = list(dict.fromkeys([token.source for token in tokens]))
-    objects += [group.forms[-1] for group in drawing.groups.values() if group.forms]
-    clips = list(map(bare.FPDFPageObj_GetClipPath, pointers(objects)))
-    counts = list(map(bare.FPDFClipPath_CountPaths, pointers(clips)))
-    clipped = {item: (clip, count) for item, clip, count in zip(objects, clips, counts, strict=True) if count > 0}
-    if not clipped:
+    clips = list(map(bare.FPDFPageObj_GetClipPath, objects.values()))
+    counts = list(map(bare.FPDFClipPath_CountPaths, map(pointer, clips)))
+    if max(counts, default=0) <= 0:
         return
+    clipped = {item: (clip, count) for item, clip, count in zip(objects, clips, counts, strict=True) if count > 0}
     windows: dict[Handle, Box] = {}
     known: dict[Handle, Box] = {}
     for group in drawing.groups.values():
@@ -93,6 +112,7 @@ def hide_covered(
     box = overlap(grow(union(map(box_of, suspects.values())), 2), (0, 0, frame.width, frame.height))
     scale = fitting_scale(box, _SCALE, _MAX_PIXELS)
     objects = set(text.sources([index for token in suspects.values() for index in range(token.start, token.end)]))
+    objects.update(_twins(objects, words, drawing).values())
     shown = draw(text.page, words.turn, box, scale, annotations=bool(patches))
     bared = draw(text.page, words.turn, box, scale, annotations=bool(patches), without=objects)
     under_cover = {token.start for token in covered}

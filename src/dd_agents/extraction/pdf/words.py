@@ -5,22 +5,30 @@ Most words are measured by their first and last character alone. Those that do n
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import accumulate, compress, groupby, pairwise
+from operator import add
 
 from msgspec.structs import replace
 
 from dd_agents.extraction.pdf import rtl, tidy
 from dd_agents.extraction.pdf.fonts import Font
 from dd_agents.extraction.pdf.spelling import respell
-from dd_agents.extraction.pdf.textpage import ASCENT, DESCENT, LINE_END_HYPHEN, Style, TextPage, Token, join
+from dd_agents.extraction.pdf.textpage import (
+    ASCENT,
+    DESCENT,
+    LINE_END_HYPHEN,
+    Style,
+    TextPage,
+    Token,
+    join,
+    make_tokens,
+)
 
-# Not \s, which takes in control codes that a font without a map uses for letters.
-_SPACE = " \t\r\n\xa0\u2000-\u200a\u2028\u2029\u202f\u3000"
-_WORD = re.compile(f"[^{_SPACE}{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
-_INNER_DIGIT = re.compile(rf"[0-9][^0-9{_SPACE}]")
+_RARE_SPACE = re.compile("[\t\u2000-\u200a\u2028\u2029\u202f\u3000]")
+_LAST_DIGIT = re.compile(r"[0-9](?![,.]?[0-9])")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
 _UPRIGHT_DEGREES = 8
 
@@ -30,20 +38,18 @@ class PageWords:
 
     def __init__(self, text: TextPage) -> None:
         self.text = text
-        matches = list(_WORD.finditer(text.text))
-        starts = list(map(re.Match.start, matches))
-        lasts = [end - 1 for end in map(re.Match.end, matches)]
-        sources = text.sources(starts + lasts)
+        words, starts = _cut(text)
+        sources = text.sources(starts)
         self._vertical = self._vertical_fonts()
         self.turn = self._main_direction(sources)
         self.frame = text.page.shown.turned(self.turn)
-        self.tokens = self._measure(matches, starts, lasts, sources)
-        if not text.text.isascii() and rtl.LETTER.search(text.text):
+        self.tokens = self._measure(words, starts, sources)
+        if not text.ordinary and rtl.LETTER.search(text.text):
             self.tokens = rtl.in_logical_order(self.tokens, partial(text.glyphs, into=self.frame.into))
         self.tokens = tidy.close_false_gaps(self.tokens, text)
         tidy.mark_superscripts(self.tokens)
         self._examine_fonts()
-        self.tokens, self.has_unknown_glyphs = respell(tidy.without_overprints(self.tokens), text)
+        self.tokens, self.has_unknown_glyphs = respell(self.tokens, text)
 
     def glyphs(self, token: Token) -> list[Token]:
         glyphs = self.text.glyphs(token.start, token.end, self.frame.into)
@@ -67,9 +73,12 @@ class PageWords:
 
     def _examine_fonts(self) -> None:
         """Show each font the characters that it has not met yet."""
-        by_style: dict[Style, list[Token]] = defaultdict(list)
-        for style, run in groupby(self.tokens, lambda token: token.style):
-            by_style[style] += run
+        # A font that has proved itself can still lack the map of an odd glyph.
+        by_style: dict[Style, list[Token]] = {
+            style: [] for style in self.text.styles.values() if not (style.font.proved and self.text.ordinary)
+        }
+        for token in [token for token in self.tokens if token.style in by_style] if by_style else ():
+            by_style[token.style].append(token)
         for style, tokens in by_style.items():
             new = set("".join([token.text for token in tokens])) - style.font.seen
             if not new or not style.alpha or not style.size or style.angle % 90:
@@ -91,7 +100,7 @@ class PageWords:
 
     def _vertical_fonts(self) -> set[Font]:
         """Fonts whose upright glyphs follow one another down the page."""
-        if self.text.text.isascii():
+        if self.text.ordinary:
             return set()
         firsts = [match.start() for match in _CJK.finditer(self.text.text)]
         sources, following = self.text.sources(firsts), self.text.sources([index + 1 for index in firsts])
@@ -115,60 +124,56 @@ class PageWords:
         counts = Counter(directions[self.text.runs[source][0]] for source in sources)
         return max((0, 90, 180, 270), key=counts.__getitem__)
 
-    def _measure(
-        self, matches: list[re.Match[str]], starts: list[int], lasts: list[int], sources: list[int]
-    ) -> list[Token]:
-        text, into, count = self.text, self.frame.into, len(starts)
-        left, _, right, _ = text.cells(starts + lasts, into)
-        odd = {style for style in text.styles.values() if self._direction(style) != self.turn}
-        odd.update(style for style in text.styles.values() if style.font in self._vertical)
-        _, _, _, across, down, shift = into
-        runs = text.runs
-        uneven = self._with_raised_digits(starts, sources)
-        tokens: list[Token] = []
-        current = style = baseline = None
-        words = map(re.Match.group, matches)
-        for word, start, last, source, final, x0, x1 in zip(
-            words, starts, lasts, sources, sources[count:], left, right[count:], strict=False
-        ):
-            if source != current:
-                current = source
-                style, x, y = runs[source]
-                baseline = across * x + down * y + shift
-                above, below = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-                widest, plain = 1.25 * style.size, style not in odd
-            assert style is not None and baseline is not None
-            even = plain and 0 <= x1 - x0 <= widest * (last + 1 - start) and start not in uneven
-            if even and final != source:
-                other, x, y = runs[final]
-                even = abs(across * x + down * y + shift - baseline) < 0.1 * style.size and (
-                    other is style or _alike(style, other)
-                )
-            if not even:
-                tokens += self._by_glyphs(start, last + 1, tokens)
-                continue
-            if word[-1] == LINE_END_HYPHEN:
-                word = word[:-1] + "-"
-            tokens.append(
-                Token(
-                    word, x0, above, x1, below, style.bold,
-                    start=start, end=last + 1, style=style, baseline=baseline, source=source,
-                )
-            )  # fmt: skip
-        return tokens
+    def _measure(self, words: list[str], starts: list[int], sources: list[int]) -> list[Token]:
+        """Column by column, since this runs for every word of every page."""
+        if not words:
+            return []
+        text, count = self.text, len(words)
+        ends = list(map(add, starts, map(len, words)))
+        left, _, right, feet = text.cells(starts + [end - 1 for end in ends], self.frame.into)
+        _, _, _, across, down, shift = self.frame.into
+        lines = {
+            source: (style, style.size, style.bold, base, base - ASCENT * style.size, base + DESCENT * style.size)
+            for source, (style, x, y) in text.runs.items()
+            for base in [across * x + down * y + shift]
+        }
+        styles, sizes, bolds, baselines, tops, bottoms = zip(*map(lines.__getitem__, sources), strict=True)
+        tokens = make_tokens(words, left, tops, right[count:], bottoms, bolds, starts, ends, styles, baselines, sources)
+        uneven = {
+            index
+            for index, x0, x1, first, last, size, word in zip(
+                range(count), left, right[count:], feet, feet[count:], sizes, words, strict=False
+            )
+            if not (0 <= x1 - x0 <= 1.25 * size * len(word) and -0.12 * size < first - last < 0.12 * size)
+        }
+        if odd := {s for s in text.styles.values() if self._direction(s) != self.turn or s.font in self._vertical}:
+            uneven.update(compress(range(count), map(odd.__contains__, styles)))
+        uneven.update(self._mixed(tokens, starts))
+        if not uneven:
+            return tokens
+        mended: list[Token] = []
+        done = 0
+        for index in sorted(uneven):
+            mended += tokens[done:index]
+            mended += self._by_glyphs(starts[index], ends[index], mended)
+            done = index + 1
+        return mended + tokens[done:]
 
-    def _with_raised_digits(self, starts: list[int], sources: list[int]) -> set[int]:
-        """The starts of words with a footnote mark inside, as before a comma."""
-        digits = [match.start() for match in _INNER_DIGIT.finditer(self.text.text)]
-        found = set()
-        for index, source in zip(digits, self.text.sources(digits), strict=True):
-            word = bisect_right(starts, index) - 1
-            if source != sources[word]:
-                (style, *origin), (other, *place) = self.text.runs[sources[word]], self.text.runs[source]
-                rise = self.frame.into.point(*origin)[1] - self.frame.into.point(*place)[1]
-                if abs(rise) > 0.1 * style.size or not _alike(style, other):
-                    found.add(starts[word])
-        return found
+    def _mixed(self, tokens: list[Token], starts: list[int]) -> Iterator[int]:
+        """Words in which a figure is raised, as a footnote mark before a comma is, or which are partly unseen."""
+        text = self.text
+        probes = [match.start() for match in _LAST_DIGIT.finditer(text.text)]
+        if unseen := {style for style in text.styles.values() if style.is_white or not style.alpha}:
+            for index in [index for index, token in enumerate(tokens) if token.style in unseen]:
+                probes += tokens[index].end - 1, tokens[index - 1].end - 1
+        for probe, source in zip(probes, text.sources(probes), strict=True):
+            index = bisect_right(starts, probe) - 1
+            token = tokens[index]
+            if source != token.source:
+                style, x, y = text.runs[source]
+                rise = token.baseline - self.frame.into.point(x, y)[1]
+                if abs(rise) > 0.1 * style.size or not (style is token.style or _alike(style, token.style)):
+                    yield index
 
     def _by_glyphs(self, start: int, end: int, earlier: list[Token]) -> list[Token]:
         """The words in one of PDFium's. It may take back the last of `earlier`, if this is more of that word."""
@@ -197,6 +202,21 @@ class PageWords:
         return replace(
             token, x0=min(left), top=min(top), x1=max(right), bottom=max(bottom), baseline=max(bottom), turned=turned
         )
+
+
+def _cut(text: TextPage) -> tuple[list[str], list[int]]:
+    """The words and their starts. Not by `split()`, which also cuts at codes that a font may use for letters."""
+    plain = text.text.replace("\r", " ").replace("\n", " ").replace("\xa0", " ")
+    lines = (plain if text.ordinary else _RARE_SPACE.sub(" ", plain)).replace(LINE_END_HYPHEN, "-\n").split("\n")
+    words: list[str] = []
+    starts: list[int] = []
+    offset = 0
+    for line in lines:
+        parts = line.split(" ")
+        starts += compress(map(add, accumulate(map(len, parts), initial=offset), range(len(parts))), parts)
+        words += filter(None, parts)
+        offset += len(line)
+    return words, starts
 
 
 def _alike(one: Style, other: Style) -> bool:
