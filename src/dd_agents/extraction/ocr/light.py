@@ -41,10 +41,12 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
     dark = (small < shade).view(np.uint8)
     if not morph(dark, cv2.MORPH_ERODE, 3 * cell, 3).any():
         return grey
-    # Neither a white cell nor the black text in it is ever part of a fill, though dark rules enclose it.
-    paper = morph(morph(1 - dark, cv2.MORPH_OPEN, 3 * cell, max(3, 1.7 * cell)), cv2.MORPH_CLOSE, 3)
-    filled = _with_letters_filled(morph(dark, cv2.MORPH_CLOSE, 3), 2.4 * cell) & (1 - paper)
-    solid = morph(filled, cv2.MORPH_OPEN, max(3, 1.7 * cell))
+    # Light letters are holes in the fill. So are the white cells of a table, but those are far brighter.
+    closed = morph(dark, cv2.MORPH_CLOSE, 3)
+    _, holes, sizes, _ = cv2.connectedComponentsWithStats(1 - closed, connectivity=4)
+    brightness = np.bincount(holes.ravel(), small.ravel(), len(sizes)) / np.maximum(1, sizes[:, 4])
+    letters = (sizes[:, 3] < 2.4 * cell) & (brightness < (shade + 265) / 2)
+    solid = morph(closed | letters[holes].view(np.uint8), cv2.MORPH_OPEN, max(3, 1.7 * cell))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(solid, connectivity=4)
     result = grey
     for label in range(1, count):
@@ -92,7 +94,7 @@ def _with_letters_filled(panel: Pixels, tallest: float) -> Pixels:
     outlines, nesting = cv2.findContours(panel, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes = [
         outline
-        for outline, (*_, parent) in zip(outlines, nesting[0] if outlines else (), strict=True)
+        for outline, (*_, parent) in zip(outlines, nesting[0], strict=True)
         if parent >= 0 and cv2.boundingRect(outline)[3] < tallest
     ]
     return pixels(cv2.drawContours(panel.copy(), holes, -1, (1,), cv2.FILLED))

@@ -62,12 +62,16 @@ def _is_rule(stroke: Stroke, unit: float) -> bool:
 def _strikes(stroke: Stroke, marks: Pixels, unit: float) -> bool:
     if stroke.crossings < max(2, 0.5 * stroke.length / unit) or stroke.touched > 0.7:
         return False
-    if stroke.length > 3.5 * unit:
-        return True
-    # The bars of "ee" also join up, but a strike juts out past its first or last letter.
-    band = marks[max(0, round(stroke.middle - 0.45 * unit)) : round(stroke.middle + 0.45 * unit)]
-    ends = band[:, [stroke.start, stroke.end - 1]]
-    return bool(np.count_nonzero(ends, axis=0).min() <= stroke.far - stroke.near + 1)
+    middle, gap = round(stroke.middle), round(0.3 * unit)
+    band = marks[max(0, middle - round(0.45 * unit)) : middle + round(0.45 * unit)]
+    free = (not band[:, max(0, stroke.start - gap) : max(0, stroke.start - 1)].any()) + (
+        not band[:, stroke.end + 1 : stroke.end + gap].any()
+    )
+    # The bars of "ee" join up too, but inside a word; those of "44" do, but lower down.
+    top = max(0, middle - round(1.3 * unit))
+    rows = runs(marks[top : middle + round(unit), stroke.start : stroke.end].max(axis=1) > 0) + top
+    first, last = next(((a, b) for a, b in rows.tolist() if a <= middle <= b), (0, 0))
+    return free >= (1 if stroke.length > 3.5 * unit else 2) and last - stroke.middle > 0.33 * (last - first)
 
 
 def _meets(stroke: Stroke, others: list[Stroke], reach: float) -> bool:
