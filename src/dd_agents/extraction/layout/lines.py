@@ -209,10 +209,7 @@ def turned_runs(words: Sequence[Word]) -> list[Run]:
     """A run for each line of turned words. It stands for them as a square at their middle, as wide as the type."""
     stacks: list[list[Word]] = []
     for word in words:
-        last = stacks[-1][-1] if stacks else None
-        if last is None or max(word.top - last.bottom, last.top - word.bottom, 0) > 2 * (word.x1 - word.x0):
-            stacks.append([])
-        elif min(word.x1, last.x1) - max(word.x0, last.x0) < 0.3 * min(word.x1 - word.x0, last.x1 - last.x0):
+        if not stacks or not _goes_on_vertically(stacks[-1][-1], word):
             stacks.append([])
         stacks[-1].append(word)
     runs = []
@@ -221,3 +218,9 @@ def turned_runs(words: Sequence[Word]) -> list[Run]:
         middle = (min(word.top for word in stack) + max(word.bottom for word in stack)) / 2
         runs.append(Run(stack, left, middle - (right - left) / 2, right, middle + (right - left) / 2))
     return runs
+
+
+def _goes_on_vertically(last: Word, word: Word) -> bool:
+    size = min(word.x1 - word.x0, last.x1 - last.x0)
+    is_near = max(word.top - last.bottom, last.top - word.bottom) <= 2 * size
+    return is_near and min(word.x1, last.x1) - max(word.x0, last.x0) >= 0.3 * size

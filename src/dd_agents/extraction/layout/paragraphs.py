@@ -31,7 +31,7 @@ class _Measure(Struct, gc=False):
 
 def is_bold(line: Line) -> bool:
     words = line.words
-    return words[-1].bold and all([word.bold or not word.text[0].isalpha() for word in words])
+    return words[-1].bold and all(word.bold or not word.text[0].isalpha() for word in words)
 
 
 def has_bare_number(line: Line) -> bool:

@@ -61,7 +61,7 @@ class Writer:
         if self._deleting:
             self._deletions[-1][1]._wrapped = True
         texts = [" ".join([word.text for word in run.words]) for run in runs]
-        if self._leftwards or any([not text.isascii() and RIGHT_TO_LEFT.search(text) for text in texts]):
+        if self._leftwards or any(not text.isascii() and RIGHT_TO_LEFT.search(text) for text in texts):
             for word in logical_order([word for run in runs for word in run.words], self._leftwards):
                 self.write_word(word)
             return

@@ -93,7 +93,7 @@ def head_cells(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling
 
 
 def _by_column(piece: Placed, extents: Sequence[Extent]) -> list[Placed]:
-    """The headings of narrow columns may be only a space apart. Each then lines up with its own column."""
+    """The headings of narrow columns may be only a space apart. They then all line up with their columns alike."""
     run, span = piece.run, range(piece.first, piece.last + 1)
     if len(span) == 1:
         return [piece]
@@ -101,9 +101,12 @@ def _by_column(piece: Placed, extents: Sequence[Extent]) -> list[Placed]:
     parts = slice_run(run, [index for index, (a, b) in enumerate(pairwise(columns), 1) if a != b])
     if len(parts) != len(span):
         return [piece]
-    for part, (left, right) in zip(parts, extents[piece.first :], strict=False):
-        if min(abs(part.x0 - left), abs(part.x1 - right), abs(part.x0 + part.x1 - left - right) / 2) > 0.3 * run.size:
-            return [piece]
+    offsets = [
+        (abs(part.x0 - left), abs(part.x1 - right), abs(part.x0 + part.x1 - left - right) / 2)
+        for part, (left, right) in zip(parts, extents[piece.first :], strict=False)
+    ]
+    if min(map(max, zip(*offsets, strict=True))) > 0.3 * run.size:
+        return [piece]
     return [Placed(column, column, part) for column, part in zip(span, parts, strict=True)]
 
 

@@ -38,7 +38,7 @@ def is_year(run: Run) -> bool:
 def has_leader(line: Line) -> bool:
     """Whether dots lead from a label to a number, which leaves no gap between the two."""
     words = line.runs[-1].words
-    return not words[-1].text[-1].isalpha() and any([word.text[-2:] in ("..", ".", "……") for word in words[-4:-1]])
+    return not words[-1].text[-1].isalpha() and any(word.text[-2:] in ("..", ".", "……") for word in words[-4:-1])
 
 
 def cut_line(line: Line, posts: Sequence[float] = ()) -> Line:
@@ -63,7 +63,7 @@ def _cut_run(run: Run) -> list[Run]:
     if len(words) == 1 and not words[0].text.endswith(("....", "……", ")$", "%$")):
         return [run]
     parts = [run]
-    if any([word.text[-1] in ".·…$" and word.text != "$" for word in words]):
+    if any(word.text[-1] in ".·…$" and word.text != "$" for word in words):
         parts = [make_run(kept, run.order, run.plain) for kept in _without_leaders(list(_with_signs_freed(words)))]
     return [piece for part in parts for piece in slice_run(part, _between_numbers(part))]
 
@@ -143,4 +143,4 @@ def _attach_signs(pieces: list[Run], posts: Sequence[float]) -> list[Run]:
 
 
 def _is_currency(run: Run) -> bool:
-    return len(run.words) < 3 and all([CURRENCY.fullmatch(word.text) for word in run.words])
+    return len(run.words) < 3 and all(CURRENCY.fullmatch(word.text) for word in run.words)

@@ -102,47 +102,50 @@ class _Judge:
         self._rules_part_rows = sum(walls) >= 2 and sum(walls) > 0.6 * len(starts)
 
     def joins(self, row: list[TableLine], line: TableLine, following: TableLine | None) -> bool:
+        """The surest signs come first: numbers, position, the file's order and rules. Then comes the wording."""
         above = row[-1]
-        if any(line.amounts & earlier.amounts for earlier in row):
+        amounts = {column for earlier in row for column in earlier.amounts}
+        if line.amounts & amounts:
             return False
-        gap, size = line.top - above.bottom, min(line.size, above.size)
         if overlap(above, line):
             return True
-        if following and overlap(line, following) and any(following.amounts & earlier.amounts for earlier in row):
+        if following and overlap(line, following) and following.amounts & amounts:
             return False
-        label, label_above = line.label, next((earlier.label for earlier in reversed(row) if earlier.label), None)
-        if self._is_given_by_cell and gap < 0.6 * size and _comes_inside(row, line):
-            # Two stacks, of labels and of their values, are given in the same order as two cells that wrap.
-            if all(self._wraps_in(row, piece) for piece in line.pieces[1:]):
-                return True
-        awaits_values = all(earlier.is_label_only for earlier in row)
-        if label and label_above and awaits_values and _is_heading(label_above, label):
-            return False
-        if self._rules_part_rows and gap < 1.5 * size and not (label and label_above and line.amounts):
+        gap, size = line.top - above.bottom, min(line.size, above.size)
+        # Two stacks, of labels and of their values, are given in the same order as two cells that wrap.
+        is_inside = self._is_given_by_cell and gap < 0.6 * size and _comes_inside(row, line)
+        if is_inside and self._all_wrap(row, line.pieces[1:]):
             return True
-        if gap > max(0.6 * size, self._row_gap + 0.1 * size) or gap > 1.2 * size:
-            return not label and not line.amounts and gap < self._row_gap - 0.2 * size
-        is_close = gap < self._row_gap - 0.2 * size
-        if label is None:
-            return self._fills_in(row, line, is_close)
-        if label_above is None:
+        label, upper = line.label, next((earlier.label for earlier in reversed(row) if earlier.label), None)
+        awaits_values = all(earlier.is_label_only for earlier in row)
+        if label and upper and awaits_values and _is_heading(upper, label):
             return False
-        if goes_on(label) and goes_on(label_above) and not awaits_values and not line.is_label_only:
-            return is_close or (not line.amounts and all(self._wraps_in(row, piece) for piece in line.pieces))
-        if is_unfinished(label_above.words[-1].text) and label_above.words[-1].text[-1] != "-":
+        if self._rules_part_rows and gap < 1.5 * size and not (label and upper and line.amounts):
+            return True
+        is_close = gap < self._row_gap - 0.2 * size
+        if gap > max(0.6 * size, self._row_gap + 0.1 * size) or gap > 1.2 * size:
+            return is_close and not label and not line.amounts
+        if label is None or upper is None:
+            return label is None and self._fills_in(row, line, is_close)
+        if is_unfinished(upper.words[-1].text) and upper.words[-1].text[-1] != "-":
             return True
         if awaits_values:
-            is_full = len(label_above.words) > 2 and self._is_full(0, label_above, label)
-            next_label = following.label if following else None
-            is_listed = label.x0 > label_above.x0 + 1 and next_label is not None and abs(next_label.x0 - label.x0) < 1
-            return goes_on(label) or is_close or (is_full and label.x0 > label_above.x0 - 1 and not is_listed)
-        if line.amounts and not is_close:
-            return False
+            return is_close or self._completes(upper, label, following)
         if line.is_label_only:
-            if label.words[-1].text[-1] == ":" or (following and following.label and _starts_above(line, following)):
+            if label.words[-1].text[-1] == ":" or _starts_next(label, following):
                 return False
-            return goes_on(label) or (is_close and not _is_heading(label, label_above))
-        return is_close or (goes_on(label) and all(self._wraps_in(row, piece) for piece in line.pieces))
+            return goes_on(label) or (is_close and not _is_heading(label, upper))
+        return is_close or (not line.amounts and goes_on(label) and self._all_wrap(row, line.pieces))
+
+    def _completes(self, upper: Run, label: Run, following: TableLine | None) -> bool:
+        """Whether `label` is the rest of one that has no values yet, and not the first of a list under it."""
+        next_label = following.label if following else None
+        is_listed = label.x0 > upper.x0 + 1 and next_label is not None and abs(next_label.x0 - label.x0) < 1
+        is_full = len(upper.words) > 2 and self._is_full(0, upper, label)
+        return goes_on(label) or (is_full and label.x0 > upper.x0 - 1 and not is_listed)
+
+    def _all_wrap(self, row: list[TableLine], pieces: list[Placed]) -> bool:
+        return all(self._wraps_in(row, piece) for piece in pieces)
 
     def _fills_in(self, row: list[TableLine], line: TableLine, is_close: bool) -> bool:
         """Whether a line with nothing in the first column belongs to the row above it."""
@@ -177,10 +180,11 @@ def _is_heading(upper: Run, lower: Run) -> bool:
     return upper.words[-1].text[-1] == ":" or (upper.words[0].bold and not lower.words[0].bold and not goes_on(lower))
 
 
-def _starts_above(line: TableLine, following: TableLine) -> bool:
-    """Whether the line is the first part of the label on the following one."""
-    label, below = line.label, following.label
-    return bool(label and below and not goes_on(label) and goes_on(below) and not following.is_label_only)
+def _starts_next(label: Run, following: TableLine | None) -> bool:
+    """Whether it is the first part of the label on the following line."""
+    if following is None or following.label is None or following.is_label_only:
+        return False
+    return goes_on(following.label) and not goes_on(label)
 
 
 def _is_given_by_cell(lines: list[TableLine]) -> bool:

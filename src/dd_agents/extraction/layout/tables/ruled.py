@@ -10,17 +10,18 @@ from msgspec.structs import replace
 
 from dd_agents.extraction.layout.lines import Run, find_lines
 from dd_agents.extraction.layout.rules import SNAP, Ruling, Stroke, covered
-from dd_agents.extraction.layout.tables.stretches import CAPTION
 from dd_agents.extraction.layout.tables.aligned import read_whole
 from dd_agents.extraction.layout.tables.channels import find_boundaries
-from dd_agents.extraction.layout.tables.grid import Cell, Grid, box_of, row_cells
+from dd_agents.extraction.layout.tables.grid import Cell, Grid, row_cells
 from dd_agents.extraction.layout.tables.heads import has_values, head_cells
 from dd_agents.extraction.layout.tables.pieces import cut_line, slice_run
 from dd_agents.extraction.layout.tables.rows import Extent, TableLine, column_extents, group_rows, place_lines
+from dd_agents.extraction.layout.tables.stretches import CAPTION
 from dd_agents.extraction.layout.tables.walls import Walls
 from dd_agents.model import Box
 
 _NARROWEST_CELL = 4.5  # points
+_LINES_OF_A_PAGE = 35
 
 
 class _Frame(NamedTuple):
@@ -213,18 +214,13 @@ def _is_caption(cell: Cell, last_column: int) -> bool:
 
 
 def _is_table(cells: list[Cell], height: int, width: int) -> bool:
-    """A chart has a grid too, with few words in it, and these lie across its lines."""
-    if sum(count > 1 for count in Counter(cell.row for cell in cells).values()) < 2:
-        if len({cell.row for cell in cells}) < 2 or sum(cell.row == cells[0].row for cell in cells) < 3:
-            return False
-    rows, columns = len({cell.row for cell in cells}), len({cell.column for cell in cells})
+    """A chart has a grid too, with a few numbers in it, and so has a page with a frame around its columns."""
+    counts = Counter(cell.row for cell in cells)
+    rows, columns = len(counts), len({cell.column for cell in cells})
+    if rows < 2 or (sum(count > 1 for count in counts.values()) < 2 and counts[cells[0].row] < 3):
+        return False
+    if rows <= 3 and max(len(cell.lines) for cell in cells) > _LINES_OF_A_PAGE:
+        return False
     filled = sum((cell.last_row - cell.row + 1) * (cell.last_column - cell.column + 1) for cell in cells)
-    _, top, _, bottom = box_of(run for cell in cells for run in cell.runs)
-    is_page = rows <= 3 and max(len(cell.lines) for cell in cells) > 25 and bottom - top > 400
     has_words = any(not cell.is_amount for cell in cells)
-    return (
-        not is_page
-        and (has_words or len(cells) > 0.6 * rows * columns)
-        and len(cells) > 0.2 * rows * columns
-        and filled > 0.15 * height * width
-    )
+    return len(cells) > (0.2 if has_words else 0.6) * rows * columns and filled > 0.15 * height * width

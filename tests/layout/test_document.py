@@ -1,0 +1,161 @@
+import pytest
+from layout.typeset import SENTENCES, Sheet, document, texts
+
+from dd_agents.extraction.layout.document import finish
+
+
+def prose():
+    sheet = Sheet()
+    sheet.flow(SENTENCES, y=200)
+    return sheet
+
+
+def clauses(*paragraphs):
+    sheet = Sheet()
+    sheet.flow(paragraphs, y=150)
+    return sheet
+
+
+def places(*sheets):
+    return [block.place for page in document(*sheets) for block in page.blocks]
+
+
+def test_running_headers_and_footers_are_furniture_and_give_the_page_its_label():
+    sheets = [prose().put("Supply Agreement", 72, 50).put(f"Annual report {number}", 72, 750) for number in (7, 8, 9)]
+    for page, number in zip(document(*sheets), "789", strict=True):
+        assert texts(page) == SENTENCES
+        assert texts(page, "furniture") == ["Supply Agreement", f"Annual report {number}"]
+        assert page.label == number
+
+
+@pytest.mark.parametrize(
+    ("footer", "label"),
+    [
+        ("- 12 -", "12"),
+        ("Page 3 of 10", "3"),
+        ("Seite 2 von 4", "2"),
+        ("iv", "iv"),
+        ("A-1", "A-1"),
+        ("ACME-0001234", None),
+        ("CONFIDENTIAL", None),
+    ],
+)
+def test_a_single_page_shows_its_footer_by_its_form(footer, label):
+    (page,) = document(prose().put(footer, 290, 760))
+    assert (texts(page, "furniture"), page.label) == ([footer], label)
+
+
+@pytest.mark.parametrize(
+    ("text", "y"),
+    [("INV-0001234", 50), ("2025", 760), ("The fee is due on signing.", 760), ("See the terms on page 4.", 760)],
+)
+def test_text_in_the_margin_of_a_single_page_stays_body(text, y):
+    (page,) = document(prose().put(text, 290, y))
+    assert not texts(page, "furniture")
+
+
+def test_the_label_that_the_file_gives_is_kept():
+    page = prose().put("- 12 -", 290, 760).page()
+    page.label = "xii"
+    finish([page])
+    assert page.label == "xii"
+
+
+def test_a_sentence_that_is_all_of_every_page_stays_body():
+    pages = document(*[Sheet().put("No transfer recorded", 72, 100) for _ in range(6)])
+    assert [texts(page) for page in pages] == [["No transfer recorded"]] * 6
+
+
+def test_articles_that_each_open_a_page_stay_headings():
+    pages = document(*[prose().put(f"ARTICLE {number}", 280, 60) for number in range(1, 6)])
+    assert {(page.blocks[0].layer, page.blocks[0].kind) for page in pages} == {("body", "heading")}
+
+
+def test_headings_get_their_levels_from_size_weight_and_numbering():
+    sheet = Sheet().put("Supply Agreement", 72, 120, size=18).put("1. Delivery", 72, 160, bold=True)
+    sheet.put("1.1 Time and Place", 72, 185)
+    y = sheet.flow(SENTENCES, y=210)
+    sheet.put("2. PAYMENT", 72, y + 10).put("Late sums", 72, y + 35, bold=True)
+    (page,) = document(sheet)
+    assert [(block.level, block.text) for block in page.blocks if block.kind == "heading"] == [
+        (1, "Supply Agreement"),
+        (2, "1. Delivery"),
+        (3, "1.1 Time and Place"),
+        (2, "2. PAYMENT"),
+        (3, "Late sums"),
+    ]
+
+
+def test_a_scan_has_headings_too():
+    sheet = prose().put("Supply Agreement", 72, 110, size=18).put("ARTICLE 1", 280, 150).put("DELIVERY", 280, 165)
+    (page,) = document(sheet.scanned())
+    assert [(block.level, block.text) for block in page.blocks[:2]] == [
+        (1, "Supply Agreement"),
+        (2, "ARTICLE 1 DELIVERY"),
+    ]
+
+
+def test_a_tagged_heading_keeps_its_level():
+    (page,) = document(prose().put("what we sell", 72, 170, heading=3))
+    assert (page.blocks[0].kind, page.blocks[0].level) == ("heading", 3)
+
+
+def test_the_names_under_a_signature_clause_are_no_headings():
+    (page,) = document(clauses("IN WITNESS WHEREOF the parties have signed.", "HARBOUR WORKS LIMITED"))
+    assert [block.kind for block in page.blocks] == ["paragraph", "paragraph"]
+
+
+def test_clause_paths_follow_the_numbering_over_a_page_break():
+    first = clauses("12.3 The buyer shall:", "(a) pay:", "(i) the price;", "(ii) the tax; and", "(b) take the goods to")
+    second = clauses("its own store.", "Nothing else is owed.", "12.4 (a) The seller waits.")
+    assert places(first, second) == [
+        "12.3",
+        "12.3(a)",
+        "12.3(a)(i)",
+        "12.3(a)(ii)",
+        "12.3(b)",
+        "12.3(b)",
+        "12.3",
+        "12.4(a)",
+    ]
+
+
+def test_list_items_are_as_deep_as_their_numbering_or_their_indent():
+    sheet = clauses("1. The buyer shall:", "(a) pay:", "(i) the price.")
+    sheet.put("• in cash", 100, 230).put("• in euros", 120, 250).put("• on time", 100, 270)
+    assert [block.level for block in document(sheet)[0].blocks] == [1, 2, 3, 1, 2, 1]
+
+
+def test_i_after_h_is_a_letter():
+    items = [f"({letter}) a duty;" for letter in "abcdefghij"]
+    assert places(clauses("4.1 The buyer has:", *items))[-3:] == ["4.1(h)", "4.1(i)", "4.1(j)"]
+
+
+def test_a_numbered_list_inside_a_clause_starts_no_clause():
+    sheet = clauses("5. An invoice must show:", "1. the hours;", "2. the rate.", "6. The buyer pays it.")
+    assert places(sheet) == ["5", "5(1)", "5(2)", "6"]
+
+
+def test_a_number_that_a_wrap_brings_to_the_head_of_a_line_starts_nothing():
+    sheet = Sheet()
+    sheet.lines(["3.1 The buyer shall pay the whole of the price within thirty", "(30) days."], 72, 150)
+    assert [(b.place, b.text[-17:]) for b in document(sheet)[0].blocks] == [("3.1", "thirty (30) days.")]
+
+
+def test_doubtful_numbering_gives_no_path_or_a_shorter_one():
+    assert places(clauses("2.1 The buyer pays. 2.2 The seller delivers.", "Both sign.")) == [None, None]
+    assert places(clauses("1.1 In this document:", "“Goods” means:", "(a) the pumps.")) == ["1.1"] * 3
+
+
+def test_clauses_of_an_exhibit_are_named_with_it():
+    assert places(clauses("1.1 The buyer pays."), clauses("EXHIBIT A", "1.1 The price is fixed.")) == [
+        "1.1",
+        "Exhibit A",
+        "Exhibit A, clause 1.1",
+    ]
+
+
+def test_a_path_is_not_carried_over_pages_that_were_not_read():
+    pages = [clauses("7.1 The buyer pays.").page(1), clauses("(c) the tax.").page(9)]
+    finish(pages)
+    assert pages[1].blocks[0].place is None
