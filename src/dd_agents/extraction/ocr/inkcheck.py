@@ -11,6 +11,7 @@ from dd_agents.extraction.ocr.second import DIGIT, DISPUTED, UNSETTLED
 from dd_agents.extraction.ocr.strips import Strip, Token
 
 _FAINT_POINT = 35  # of 255
+_MIXED_SEPARATORS = re.compile(r"\d(,\d{3}\.\d{3}[.,]|\.\d{3},\d{3}[.,])\d")  # as in 4,086.800.50
 _FIGURE = re.compile(r"\d+([.,]\d+)*")
 
 
@@ -58,6 +59,8 @@ def doubt_lost_points(rows: Sequence[Row]) -> None:
                     token.confidence = min(token.confidence, DISPUTED)
                     inner = (token.x0 + 0.4 * line.size < x < token.x1 - 0.4 * line.size for x in points)
                     token.lacks_point = token.text.isdigit() and any(inner)
+                if _MIXED_SEPARATORS.search(token.text):
+                    token.confidence = min(token.confidence, DISPUTED)
                 numbers.append((token, line.size))
     _doubt_wide_numbers(numbers)
 

@@ -51,10 +51,12 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
     result = grey
     for label in range(1, count):
         x, y, width, height, _ = boxes[label]
+        above, height = _rows_of_fill(dark[y : y + height, x : x + width], cell)
+        if not height or min(grey.shape) < _COARSE:
+            continue
+        y += above
         panel = (labels[y : y + height, x : x + width] == label).view(np.uint8)
         area = np.s_[y * _COARSE : (y + height) * _COARSE, x * _COARSE : (x + width) * _COARSE]
-        if min(grey.shape) < _COARSE or not _is_fill(dark[y : y + height, x : x + width], cell):
-            continue
         panel = _with_letters_filled(panel, 6 * cell)
         if (inverted := _inverted(grey[area], small[y : y + height, x : x + width], panel, cell)) is not None:
             result = grey.copy() if result is grey else result
@@ -81,12 +83,18 @@ def _inverted(grey: Pixels, small: Pixels, panel: Pixels, cell: float) -> Pixels
     return pixels(255 - cv2.convertScaleAbs(light, alpha=255 / float(np.percentile(lighter, 80))))
 
 
-def _is_fill(dark: Pixels, cell: float) -> bool:
-    """A fill is large, or runs unbroken both above and below its text. Heavy black type does neither."""
+def _rows_of_fill(dark: Pixels, cell: float) -> tuple[int, int]:
+    """The first row and the height, which is 0 for heavy black type: a fill is large, or unbroken above and below."""
     height, width = dark.shape
-    unbroken = dark.mean(axis=1) > 0.9
-    framed = unbroken[: (height + 2) // 3].any() and unbroken[2 * height // 3 :].any()
-    return min(height, width) > _LARGE_PANEL * cell or bool(framed and width > 1.5 * height)
+    if min(height, width) > _LARGE_PANEL * cell:
+        return 0, height
+    unbroken = np.flatnonzero(dark.mean(axis=1) > 0.9)
+    span = int(np.ptp(unbroken)) + 1 if len(unbroken) else 0
+    if span < 1.7 * cell or width < 1.5 * span:
+        return 0, 0
+    # A skewed fill has ragged rows beyond those.
+    first = max(0, int(unbroken[0]) - 1)
+    return first, min(height, int(unbroken[-1]) + 2) - first
 
 
 def _with_letters_filled(panel: Pixels, tallest: float) -> Pixels:
@@ -94,7 +102,7 @@ def _with_letters_filled(panel: Pixels, tallest: float) -> Pixels:
     outlines, nesting = cv2.findContours(panel, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes = [
         outline
-        for outline, (*_, parent) in zip(outlines, nesting[0], strict=True)
+        for outline, (*_, parent) in zip(outlines, nesting[0] if outlines else (), strict=True)
         if parent >= 0 and cv2.boundingRect(outline)[3] < tallest
     ]
     return pixels(cv2.drawContours(panel.copy(), holes, -1, (1,), cv2.FILLED))
