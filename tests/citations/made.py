@@ -1,5 +1,6 @@
 """Documents made from blocks, so that a test states only the text that it is about."""
 
+from dd_agents.citations.verify import verify_quote
 from dd_agents.model import Block, Document, Page, Table, rows_text
 
 
@@ -24,3 +25,7 @@ def aside(text, layer="furniture", **details):
 def table_page(number, rows, *, kind="page", label=None, **details):
     block = Block(rows_text(rows), "table", table=0)
     return page(number, block, tables=[Table(rows, **details)], kind=kind, label=label)
+
+
+def verifies(source, quote):
+    return verify_quote(document(source), quote)["found"]

@@ -33,6 +33,13 @@ class PageBox(TypedDict):
     box: list[float]  # left, top, right, bottom, in the page's units
 
 
+class TextSpan(TypedDict):
+    page: int
+    block: int  # an index into that page's blocks
+    start: int
+    end: int
+
+
 class Occurrence(TypedDict):
     source_path: str
     page_number: int
@@ -62,6 +69,7 @@ class Verification(TypedDict):
     context_after: str | None
     omitted: list[str]  # what each ellipsis leaves out
     label: str | None
+    segments: list[TextSpan]
     boxes: list[PageBox]
     layer: Layer | None
     method: str | None

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import msgspec
+
 from dd_agents.citations.answers import Coverage, Documents, DocumentSummary, next_offset
 from dd_agents.citations.catalog import Scope
 from dd_agents.model import Document, Status
@@ -19,22 +21,16 @@ def list_documents(scope: Scope, status: Status | None, limit: int, offset: int)
 
 
 def coverage(scope: Scope, offset: int) -> Coverage:
+    from dd_agents.exports.coverage import tally
+
     documents = [entry.document for entry in scope.entries]
-    statuses = Counter(document.status for document in documents)
-    return Coverage(
-        documents=len(documents),
-        complete=statuses["complete"],
-        incomplete=statuses["incomplete"],
-        failed=statuses["failed"],
-        pages=sum(document.page_count for document in documents),
-        text_pages=sum(document.text_pages for document in documents),
-        ocr_pages=sum(document.ocr_pages for document in documents),
-        pages_with_gaps=sum(len({page for gap in document.gaps for page in gap.pages}) for document in documents),
-        gap_counts=dict(Counter(gap["code"] for gap in scope.gaps)),
-        flag_counts=dict(Counter(flag.code for document in documents for flag in document.flags)),
-        gaps=[gap.copy() for gap in scope.gaps[offset : offset + _GAPS_A_REPLY]],
-        next_offset=next_offset(offset, _GAPS_A_REPLY, len(scope.gaps)),
-    )
+    answer = msgspec.structs.asdict(tally(documents)) | {
+        "gap_counts": dict(Counter(gap["code"] for gap in scope.gaps)),
+        "flag_counts": dict(Counter(flag.code for document in documents for flag in document.flags)),
+        "gaps": scope.gaps[offset : offset + _GAPS_A_REPLY],
+        "next_offset": next_offset(offset, _GAPS_A_REPLY, len(scope.gaps)),
+    }
+    return msgspec.convert(answer, Coverage)
 
 
 def _summary(document: Document) -> DocumentSummary:

@@ -131,7 +131,7 @@ def best_place(source: Source, blocks: range, phrases: list[Phrase]) -> list[Seg
     words = [phrase_of(term) for phrase in phrases for term in phrase.spellings[0]]
     for anchor in [*patterns, *(phrase_pattern(word) for word in words if word)]:
         best: tuple[int, list[Segment]] | None = None
-        for start, end in _whole_words(anchor, text):
+        for start, end in whole_words(anchor, text):
             segments = haystack.segments(start, end)
             if source.layers[segments[0].block] == "deleted":
                 continue
@@ -146,7 +146,7 @@ def best_place(source: Source, blocks: range, phrases: list[Phrase]) -> list[Seg
     return [Segment(first, 0, min(1, len(source.blocks[first].text)))]
 
 
-def _whole_words(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+def whole_words(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
     for count, hit in enumerate(pattern.finditer(text)):
         if not (hit.start() and _STARTS_WORD.match(text[hit.start() - 1]) and _STARTS_WORD.match(hit[0])):
             yield hit.span()

@@ -178,7 +178,8 @@ def _trim(segments: list[Segment], start: int, end: int) -> list[Segment]:
 def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str], items: set[int]) -> bool:
     words = Words(text)
     gaps = words.gaps()
-    spaced_out, stray = [], []
+    spaced_out: list[int] = []
+    stray: list[int] = []
     for offset in gaps.keys() | piece.gaps.keys():
         start, end = gaps.get(offset) or (_inside(words, offset),) * 2
         quoted, own = piece.gaps.get(offset, ""), text[start:end]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dd_agents.citations.answers import PageBox
+from dd_agents.citations.answers import PageBox, TextSpan
 from dd_agents.citations.source import Segment, Source
 from dd_agents.model import Block, Box, Layer, Page, Span, Table
 
@@ -92,6 +92,14 @@ def is_doubtful(source: Source, segments: list[Segment]) -> bool:
     pages = {source.pages[segment.block].number for segment in segments}
     gaps = (gap for gap in source.document.gaps if gap.code in ("ocr_doubtful", "ocr_trimmed", "unsupported_script"))
     return bool(doubtful_words(source, segments)) or any(not pages.isdisjoint(gap.pages) for gap in gaps)
+
+
+def text_spans(source: Source, segments: list[Segment]) -> list[TextSpan]:
+    return [
+        TextSpan(page=page, block=block - source.on_pages(page, page).start, start=start, end=end)
+        for block, start, end in segments
+        for page in [source.pages[block].number]
+    ]
 
 
 def boxes(source: Source, segments: list[Segment]) -> list[PageBox]:

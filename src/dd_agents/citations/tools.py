@@ -178,9 +178,10 @@ class Tools:
             raise UsageError(f"each citation needs a source_path and an exact_quote: {error}") from None
         note = None
         if len(str(results)) > 2 * contents.REPLY_CHARS:
-            note = "To keep this reply short it has no context, boxes or occurrences. verify_citation gives them."
+            note = "To stay short, this reply leaves out context and places. verify_citation gives them."
             for result in results:
-                result.update({"context_before": None, "context_after": None, "boxes": [], "occurrences": []})
+                result.update({"context_before": None, "context_after": None})
+                result.update({"segments": [], "boxes": [], "occurrences": []})
         verified = sum(result["found"] for result in results)
         return Verifications(verified=verified, failed=len(results) - verified, note=note, results=results)
 
