@@ -128,9 +128,7 @@ def cost(folder: Path) -> None:
         pages = sum(len(dd_agents.extract(file, ocr="never", tables=tables).pages) for file in files)
         best[tables] = min(best[tables], time.process_time() - start)
     each = 1000 * (best[True] - best[False]) / pages
-    print(
-        f"{pages} pages: tables add {each:.2f} ms a page, which makes reading {best[True] / best[False]:.2f} times as long"
-    )
+    print(f"{pages} pages: tables add {each:.2f} ms a page, a ratio of {best[True] / best[False]:.2f}")
 
 
 def main() -> None:

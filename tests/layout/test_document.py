@@ -66,6 +66,12 @@ def test_a_sentence_that_is_all_of_every_page_stays_body():
     assert [texts(page) for page in pages] == [["No transfer recorded"]] * 6
 
 
+def test_what_every_signature_page_and_exhibit_starts_with_stays_body():
+    pages = document(*[prose().put("Accepted and agreed:", 72, 60) for _ in range(4)])
+    pages += document(*[prose().put(f"Exhibit {number} to the Agreement", 72, 60) for number in range(1, 5)])
+    assert not any(texts(page, "furniture") for page in pages)
+
+
 def test_articles_that_each_open_a_page_stay_headings():
     pages = document(*[prose().put(f"ARTICLE {number}", 280, 60) for number in range(1, 6)])
     assert {(page.blocks[0].layer, page.blocks[0].kind) for page in pages} == {("body", "heading")}

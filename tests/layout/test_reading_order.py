@@ -49,6 +49,8 @@ def test_a_sentence_goes_on_at_the_head_of_the_next_column():
         ("non-", "exclusive", "non-exclusive"),
         ("third-", "party", "third-party"),
         ("equity-", "based", "equity-based"),
+        ("nationally-", "televised", "nationally-televised"),
+        ("capital-", "ization", "capitalization"),
         ("7440-", "8117", "7440-8117"),
         ("Sarbanes-", "Oxley", "Sarbanes-Oxley"),
         ("EU-", "wide", "EU-wide"),

@@ -89,13 +89,15 @@ def _candidates(page: Page, at_top: bool) -> list[_Candidate]:
 
 def _keys(text: str, page: int, at_top: bool) -> Iterator[_Key]:
     """The text as it is, and its letters with each number in turn taken to count the pages."""
-    if DIVISION.fullmatch(text):
+    # Divisions that each fill a page count like the pages, and each party's signature page says the same.
+    division = DIVISION.match(text)
+    if (division and division.end() == len(text)) or text.endswith(":") or "/s/" in text:
         return
     if not text.isdecimal():
         yield at_top, text.replace(" ", ""), None
     # On facing pages the number changes sides.
     letters = _NUMBER.sub("", text).replace(" ", "")
-    for number in _NUMBER.findall(text)[-8:]:
+    for number in _NUMBER.findall(text, division.end() if division else 0)[-8:]:
         yield at_top, letters, int(number) - page
 
 

@@ -8,6 +8,8 @@ from dd_agents.extraction.layout.words import Word
 
 _LAST_PART = re.compile(r"[^\W\d_]+$")
 _FIRST_PART = re.compile(r"[^\W\d_]+")
+_WHOLE_WORD = re.compile(r"\w{3,}(?:al|ive|ly|ed|ing|tion|ment|ness)")
+_SUFFIX_START = re.compile(r"i[szt]|a[lrt]|ness|ment|ful|less")
 
 
 def _word_set(words: str) -> frozenset[str]:
@@ -21,7 +23,7 @@ _ENDINGS = _word_set(
 )
 # Words that are seldom the first syllables of another, and often open a compound.
 _OPENERS = _word_set(
-    "non self ex quasi cross half well third first second fourth fifth one two three four five six seven eight nine"
+    "non self ex quasi semi cross half well third first second fourth fifth one two three four five six seven eight nine"
     " twelve twenty thirty forty fifty sixty seventy eighty ninety long short full high low large small then all best"
     " year month day world tax risk cost cash stock share fair arm arms royalty fully wholly jointly publicly"
     " privately closely above below after mid near next same third u e x so know price market company product"
@@ -58,6 +60,8 @@ class Hyphenation:
         if head + tail in self._page_text or tail in _ENDINGS:
             return True
         if head in _OPENERS or tail in _CLOSERS or any(sign in before + after for sign in "@/_"):
+            return False
+        if len(tail) > 3 and _WHOLE_WORD.fullmatch(head) and not _SUFFIX_START.match(tail):
             return False
         if "-" in before + after.rstrip("-") and (self._stands_alone(head) or self._stands_alone(tail, 2)):
             return False

@@ -100,7 +100,7 @@ def run_gap(words: Sequence[Word]) -> float:
         return _RUN_GAP
     # OCR measures ink, which is narrower than the letters' room, and its line heights vary.
     is_scanned = sample[0].confidence is not None
-    size = sorted([w.bottom - w.top for w in sample])[len(sample) // 2]
+    size = middle_value([w.bottom - w.top for w in sample])
     pitches = sorted(
         [
             (w.x1 - w.x0) / ((len(w.text) - 0.15) * size if is_scanned else len(w.text) * (w.bottom - w.top))
@@ -194,15 +194,18 @@ def _is_justified(left: Run, right: Run, gap: float) -> bool:
     return bool(beside) and min(beside) > 0.65 * gap
 
 
-def usual_size(lines: Sequence[Line]) -> float:
-    """The height of the type that covers most of these lines."""
-    sizes = sorted([(line.bottom - line.top, line.x1 - line.x0) for line in lines])
-    remaining = sum([width for _, width in sizes]) / 2
-    for size, width in sizes:
-        remaining -= width
+def usual_size(sizes: list[tuple[float, float]]) -> float:
+    """The median of type sizes, each given with how much text is set in it."""
+    remaining = sum([amount for _, amount in sizes]) / 2
+    for size, amount in sorted(sizes):
+        remaining -= amount
         if remaining <= 0:
             return size
     return 0.0
+
+
+def line_size(lines: Sequence[Line]) -> float:
+    return usual_size([(line.bottom - line.top, line.x1 - line.x0) for line in lines])
 
 
 def turned_runs(words: Sequence[Word]) -> list[Run]:
@@ -224,3 +227,7 @@ def _goes_on_vertically(last: Word, word: Word) -> bool:
     size = min(word.x1 - word.x0, last.x1 - last.x0)
     is_near = max(word.top - last.bottom, last.top - word.bottom) <= 2 * size
     return is_near and min(word.x1, last.x1) - max(word.x0, last.x0) >= 0.3 * size
+
+
+def middle_value(values: list[float]) -> float:
+    return sorted(values)[len(values) // 2]

@@ -1,9 +1,8 @@
 """Line numbers in the margin of a pleading, a bill or a transcript."""
 
 from itertools import pairwise
-from statistics import median
 
-from dd_agents.extraction.layout.lines import Run, find_lines, make_run
+from dd_agents.extraction.layout.lines import Run, find_lines, make_run, middle_value
 
 _MARGIN = 0.2  # of the page's width
 _FEWEST = 5
@@ -18,7 +17,7 @@ def split_line_numbers(runs: list[Run], width: float, height: float) -> tuple[li
     ):
         if len(candidates) < _FEWEST:
             continue
-        centre = median(run.words[0].x1 for run in candidates)
+        centre = middle_value([run.words[0].x1 for run in candidates])
         column = sorted((run for run in candidates if abs(run.words[0].x1 - centre) < run.size), key=lambda r: r.top)
         if not _counts_evenly(column):
             continue
@@ -41,7 +40,7 @@ def _counts_evenly(column: list[Run]) -> bool:
     pitches = [distance / count for count, distance in steps if 0 < count <= 10]
     if len(pitches) < _FEWEST - 1:
         return False
-    usual = median(pitches)
+    usual = middle_value(pitches)
     even = sum(abs(pitch - usual) < 0.15 * usual for pitch in pitches)
     return even >= 0.7 * len(steps) and usual < 3 * column[0].size
 

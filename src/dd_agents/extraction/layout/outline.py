@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dd_agents.extraction.layout.lines import usual_size
 from dd_agents.extraction.layout.markers import DIVISION, LEADING_NUMBER, SIGNING
 from dd_agents.model import Block, Page
 
@@ -13,16 +14,10 @@ _MAJOR_DIVISIONS = ("part", "chapter", "chapitre", "schedule", "exhibit", "annex
 
 def type_size(blocks: Sequence[Block]) -> float:
     """The usual height of a line of these blocks."""
-    middles = [block.spans[len(block.spans) // 2] for block in blocks[:: len(blocks) // _SAMPLE + 1] if block.spans]
-    lengths = [min(len(block.text), 500) for block in blocks[:: len(blocks) // _SAMPLE + 1] if block.spans]
+    sample = [block for block in blocks[:: len(blocks) // _SAMPLE + 1] if block.spans]
+    boxes = [(block.spans[len(block.spans) // 2].box, min(len(block.text), 500)) for block in sample]
     # The lines of a page that was scanned sideways stand upright, so the shorter side is the height.
-    sizes = [min(span.box[3] - span.box[1], span.box[2] - span.box[0]) for span in middles]
-    remaining = sum(lengths) / 2
-    for size, length in sorted(zip(sizes, lengths, strict=True)):
-        remaining -= length
-        if remaining <= 0:
-            return size
-    return 0.0
+    return usual_size([(min(box[3] - box[1], box[2] - box[0]), length) for box, length in boxes])
 
 
 def set_heading_levels(pages: list[Page], body_size: float) -> None:

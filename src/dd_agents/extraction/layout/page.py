@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dd_agents.extraction.layout.columns import Obstacles, find_regions
 from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
-from dd_agents.extraction.layout.lines import Line, Run, find_lines, find_runs, run_gap, turned_runs, usual_size
+from dd_agents.extraction.layout.lines import Line, Run, find_lines, find_runs, line_size, run_gap, turned_runs
 from dd_agents.extraction.layout.margins import split_line_numbers
 from dd_agents.extraction.layout.paragraphs import Paragraph, find_paragraphs, runs_on
 from dd_agents.extraction.layout.roles import anchor_notes, classify, mark_notes
@@ -74,7 +74,7 @@ class _Sheet:
                 runs = [run for run in runs if not run.words[0].turned]
         self._lines, typed = split_typed_rules(find_lines(runs, widest_gap))
         self._ruling = ruling.plus(typed)
-        self._body_size = usual_size(self._lines)
+        self._body_size = line_size(self._lines)
         raised = (word for line in self._lines for run in line.runs if not run.plain for word in run.words[1:])
         self._marks = {word.text.strip("(),") for word in raised if word.superscript}
 

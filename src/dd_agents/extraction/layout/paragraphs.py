@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from dd_agents.extraction.layout.lines import Line, make_line, usual_size
+from dd_agents.extraction.layout.lines import Line, line_size, make_line
 from dd_agents.extraction.layout.markers import BULLET, DIVISION, MARKER, ends_clause, is_unfinished
 from dd_agents.extraction.layout.words import Word
 
@@ -66,7 +66,7 @@ def runs_on(paragraph: Paragraph, following: Paragraph, leftwards: bool) -> bool
 
 
 def _measure(lines: list[Line], leftwards: bool) -> _Measure:
-    size = usual_size(lines)
+    size = line_size(lines)
     starts, ends = sorted([line.x0 for line in lines]), sorted([line.x1 for line in lines])
     outliers = len(lines) // 12
     left, right = starts[outliers], ends[-1 - outliers]
@@ -153,7 +153,7 @@ def _hangs(line: Line) -> bool:
 
 
 def _titles_division(above: Line, line: Line) -> bool:
-    """ "ARTICLE 5" with its title under it."""
+    """Whether the line is the title under a bare "ARTICLE 5"."""
     if len(above.words) > 2 or not DIVISION.fullmatch(" ".join([word.text for word in above.words]).rstrip(".:")):
         return False
     title = " ".join([word.text for word in line.words])

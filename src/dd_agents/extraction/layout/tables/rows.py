@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from dd_agents.extraction.layout.lines import Line, Run
+from dd_agents.extraction.layout.lines import Line, Run, middle_value
 from dd_agents.extraction.layout.markers import BULLET, is_unfinished
 from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.extraction.layout.tables.channels import Placed, place
@@ -93,11 +93,11 @@ class _Judge:
     def __init__(self, lines: list[TableLine], extents: Sequence[Extent], walls: list[bool]) -> None:
         self._extents = extents
         starts = [
-            (below.top - above.bottom, wall)
-            for (above, below), wall in zip(pairwise(lines), walls, strict=True)
+            below.top - above.bottom
+            for above, below in pairwise(lines)
             if (label := below.label) and not below.is_label_only and not goes_on(label)
         ]
-        self._row_gap = sorted(starts)[len(starts) // 2][0] if starts else 0.0
+        self._row_gap = middle_value(starts) if starts else 0.0
         self._is_given_by_cell = _is_given_by_cell(lines)
         self._rules_part_rows = sum(walls) >= 2 and sum(walls) > 0.6 * len(starts)
 
