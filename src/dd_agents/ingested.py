@@ -9,9 +9,12 @@ from dd_agents.citations.tools import Tools
 from dd_agents.config.deal import DEFAULT_OUT
 from dd_agents.config.settings import Settings
 from dd_agents.model import Document
+from dd_agents.room.schema import store_errors
 from dd_agents.room.store import Store
 
 if TYPE_CHECKING:
+    from dd_agents.exports.coverage import Coverage
+    from dd_agents.room.changes import Changes
     from dd_agents.room.summary import Summary
 
 
@@ -38,6 +41,31 @@ class Room(Tools):
     def documents(self, *, pages: bool = True) -> Iterator[Document]:
         """Every file and every member, by path, one at a time."""
         return self.store.documents(pages=pages)
+
+    def coverage(self, path: str | None = None) -> "Coverage":
+        """What was read and what was not, in the room or in one file, folder or glob."""
+        from dd_agents.exports.coverage import build_coverage
+
+        with store_errors(self.store.file):
+            documents = [entry.document for entry in self._shelf.catalog.scope(path).entries]
+            return build_coverage(self.store, documents, path)
+
+    def changes(
+        self,
+        since: int | str | None = None,
+        until: int | str | None = None,
+        *,
+        path: str | None = None,
+        text: bool = True,
+    ) -> "Changes":
+        """What differs between two runs, each named by number or date. `text` compares the words of replaced files.
+
+        By default, from before the last run that changed anything until now.
+        """
+        from dd_agents.room.changes import find_changes
+
+        with store_errors(self.store.file):
+            return find_changes(self.store, since, until, path, text)
 
     def close(self) -> None:
         self.store.close()

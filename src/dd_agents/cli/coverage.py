@@ -1,0 +1,160 @@
+"""`dd-agents coverage`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
+
+import msgspec
+from typer import Option
+
+from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, Quiet
+from dd_agents.cli.output import count, note, plain
+from dd_agents.errors import UsageError
+
+if TYPE_CHECKING:
+    from dd_agents.exports.coverage import Coverage
+
+Format = Literal["table", "json", "xlsx", "html"]
+
+_BY_SUFFIX: dict[str, Format] = {".json": "json", ".xlsx": "xlsx", ".html": "html", ".htm": "html"}
+_SHOWN_ON_SCREEN = 15  # of each list
+
+
+def coverage(
+    out: Out = DEFAULT_STORE,
+    path: Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")] = None,
+    format: Annotated[
+        Format | None,
+        Option("--format", help="xlsx is the request list for the seller. Default: by the output's name, else table."),
+    ] = None,
+    output: OutputFile = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Show what was read, the gaps by what to do about them, and what deserves a look.
+
+    Example: dd-agents coverage --format xlsx -o requests.xlsx
+    """
+    from dd_agents.exports.target import output_file
+    from dd_agents.ingested import Room
+    from dd_agents.sources.choose import local_path
+
+    output = None if output == Path("-") else output and output.expanduser()
+    if as_json and format not in (None, "json"):
+        raise UsageError(f"--json and --format {format} ask for different things: give one")
+    format = "json" if as_json else format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "table")
+    on_screen = output is None and sys.stdout.isatty()
+    if format == "xlsx" and on_screen:
+        raise UsageError("name a file for the request list, as in -o requests.xlsx")
+    room = Room.open(out)
+    if output and output.resolve() == room.store.file.resolve():
+        raise UsageError(f"{output} is the store itself: name another place with --output")
+    report, identity = room.coverage(path), room.store.meta("room")
+    folder = local_path(identity) if identity else None
+    with output_file(output, room=folder) if output else nullcontext(sys.stdout.buffer) as stream:
+        written = _write(report, format, stream, _SHOWN_ON_SCREEN if on_screen else None)
+    if output and not quiet:
+        note(f"Wrote {written} to {output}.")
+
+
+def _write(report: "Coverage", format: Format, stream: BinaryIO, most: int | None) -> str:
+    """Returns what to call it."""
+    if format == "xlsx":
+        from dd_agents.exports.coverage_requests import write_requests
+
+        return f"{count(write_requests(report, stream), 'request')} for the seller"
+    if format == "html":
+        from dd_agents.exports.coverage_html import to_html
+
+        stream.write(to_html(report).encode())
+    elif format == "json":
+        stream.write(msgspec.json.encode(report) + b"\n")
+    else:
+        stream.write("".join(f"{plain(line)}\n" for line in _describe(report, most)).encode())
+    return "the coverage report"
+
+
+def _describe(report: "Coverage", most: int | None) -> Iterator[str]:
+    totals = report.totals
+    yield report.verdict
+    if report.ingested_at is None:
+        yield "The latest ingest has not finished."
+    if not totals.documents:
+        return
+    inside = f" ({report.members:,} inside other files)" if report.members else ""
+    yield f"{count(totals.documents, 'document')}{inside}, {count(totals.pages, 'page')}."
+    if report.unopened:
+        yield f"The page counts leave out {count(report.unopened, 'document')} that did not open."
+    named = [("(loose files)" if one.loose and report.folders[1:] else one.path, one.totals) for one in report.folders]
+    yield from _table(
+        ["Documents", "Complete", "Incomplete", "Failed", "Pages", "By OCR", "With a gap", "Folder"],
+        [
+            (
+                one.documents,
+                one.complete,
+                one.incomplete,
+                one.failed,
+                one.pages,
+                one.ocr_pages,
+                one.pages_with_gaps,
+                name,
+            )
+            for name, one in [*(named if named[1:] else []), ("(all)", totals)]
+        ],
+    )
+    yield from _table(
+        ["Pages", "With a gap", "Method"], [(m.pages, m.pages_with_gaps, m.method) for m in report.methods]
+    )
+    for group in report.gaps:
+        gaps = [[_place(gap.path, gap.pages), f"{gap.reason.rstrip('.')}. {gap.remedy}"] for gap in group.gaps]
+        yield from _section(group.title, gaps, most)
+    yield from _scripts(report)
+    if report.flags or report.duplicates:
+        yield from ("", "Read, and worth a look")
+    for flags in report.flags:
+        places = [[_place(flag.path, flag.pages) + (f": {flag.detail}" if flag.detail else "")] for flag in flags.flags]
+        yield from _section(flags.title, places, most and most // 3, "  ")
+    copies = [[first, *(f"= {path}" for path in others)] for first, *others in report.duplicates]
+    yield from _section("Duplicates", copies, most and most // 3, "  ")
+
+
+def _table(titles: list[str], rows: Sequence[tuple[int | str, ...]]) -> Iterator[str]:
+    """Numbers, and then a name, which comes last since it may be of any width."""
+    if not rows:
+        return
+    lines = [titles, *([cell if isinstance(cell, str) else f"{cell:,}" for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    yield ""
+    for *numbers, name in lines:
+        yield "  ".join([*map(str.rjust, numbers, widths), name])
+
+
+def _section(title: str, items: list[list[str]], most: int | None, indent: str = "") -> Iterator[str]:
+    if not items:
+        return
+    yield from [""] * (not indent)
+    yield f"{indent}{title} ({len(items):,})"
+    for first, *rest in items[:most]:
+        yield f"{indent}  {first}"
+        yield from (f"{indent}      {line}" for line in rest[:most])
+    if most and items[most:]:
+        yield f"{indent}  ... and {len(items) - most:,} more: -o FILE writes them all"
+
+
+def _scripts(report: "Coverage") -> Iterator[str]:
+    if not report.scripts:
+        return
+    yield from ("", f"Scripts (OCR languages: {', '.join(report.languages)})")
+    for script in report.scripts:
+        yield f"  {script.script}: {count(script.letters, 'letter')} in {count(script.documents, 'document')}"
+        if script.unread_in:
+            advice = f" Add a pack to --languages: {', '.join(script.packs[:4])}." if script.packs else ""
+            yield f"      Scans in it would be misread.{advice} Seen in {script.unread_in[0]}"
+
+
+def _place(path: str, pages: list[int]) -> str:
+    from dd_agents.model import name_pages
+
+    return f"{path}, {name_pages(pages)}" if pages else path

@@ -1,0 +1,68 @@
+"""The request list for the seller. Its wording is fixed, so nothing that we read or found can reach it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from dd_agents.exports.cells import Worksheet, write_xlsx
+from dd_agents.exports.coverage import Coverage, PlacedGap, natural_order
+from dd_agents.exports.labels import one_line
+from dd_agents.model import format_pages
+
+HEADER = ("File", "Pages", "Problem", "What we ask for")
+
+_NEW_COPY = "Please upload a new copy."
+_BETTER_SCAN = "Please upload a clearer scan, or the original file."
+# Any other gap is ours to close.
+REQUESTS = {
+    "password_required": ("The file needs a password.", "Please send the password, or an unlocked copy."),
+    "rights_managed": ("The file is locked by rights management.", "Please upload a copy without the protection."),
+    "empty_file": ("The file is empty (0 bytes).", _NEW_COPY),
+    "truncated": ("The file is cut off.", "Please upload a complete copy."),
+    "damaged": ("The file is damaged.", _NEW_COPY),
+    "damaged_page": ("These pages are damaged.", _NEW_COPY),
+    "dynamic_xfa": ("The form opens only in Adobe Reader.", "Please upload a copy printed to PDF."),
+    "formula_without_result": ("Formulas were saved without their results.", "Please save it in Excel and upload it."),
+    "unsupported_format": ("We cannot open this kind of file.", "Please upload a PDF or Office version."),
+    "limit_exceeded": ("The file is too large or too deeply packed.", "Please upload it in parts, or unpacked."),
+    "not_a_file": ("The entry is a link, not a file.", "Please upload the file itself."),
+    "audio_or_video": ("The file is a recording.", "Please upload a transcript, if there is one."),
+    "ocr_failed": ("The scan is not legible.", _BETTER_SCAN),
+    "ocr_doubtful": ("The scan is hard to read.", _BETTER_SCAN),
+}
+_OUR_LIMITS = ("max_file_mb", "max_pages")
+
+
+def request_rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
+    """One row for each file and problem."""
+    pages: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
+    for gap, numbers in _for_the_seller(coverage):
+        pages[gap.path, gap.code].append(numbers)
+    return [
+        (one_line(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *REQUESTS[code])
+        for (path, code), lists in sorted(pages.items(), key=lambda item: natural_order(item[0][0]))
+    ]
+
+
+def write_requests(coverage: Coverage, out: BinaryIO) -> int:
+    rows = request_rows(coverage)
+    write_xlsx([Worksheet("Requests", [HEADER, *rows], header=True)], out)
+    return len(rows)
+
+
+def _for_the_seller(coverage: Coverage) -> Iterator[tuple[PlacedGap, list[int]]]:
+    """A request about a hidden sheet would tell the seller that we found it."""
+    gaps = [gap for group in coverage.gaps for gap in group.gaps]
+    hidden = (
+        flag for group in coverage.flags if group.code in ("hidden_sheet", "hidden_slide") for flag in group.flags
+    )
+    untold = {(flag.path, page) for flag in hidden for page in flag.pages}
+    # A scan is not to blame for reading badly without its language pack.
+    foreign = {(gap.path, page) for gap in gaps if gap.code == "unsupported_script" for page in gap.pages}
+    not_for_scans = untold | foreign
+    for gap in gaps:
+        if gap.code in REQUESTS and not any(setting in gap.reason for setting in _OUR_LIMITS):
+            left_out = not_for_scans if gap.code.startswith("ocr_") else untold
+            numbers = [page for page in gap.pages if (gap.path, page) not in left_out]
+            if numbers or not gap.pages:
+                yield gap, numbers

@@ -1,0 +1,124 @@
+"""The words that differ between two versions of a document, wherever its lines and pages break."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec import Struct
+from rapidfuzz.distance import Levenshtein
+
+from dd_agents.model import Layer, Page
+
+_CONTEXT_WORDS = 8
+_JOINED_WITHIN = 2  # unchanged words between two edits that read better as one
+_MOST_WORD_PAIRS = 10**10  # about a second's work; a longer rewritten stretch is one edit
+_CELL_END = "|"
+_LAYERS: tuple[Layer, ...] = ("body", "form", "note", "comment", "hidden", "deleted", "furniture")
+
+
+class Edit(Struct, kw_only=True):
+    """An insertion has no `old`, and its `old_pages` say where it went in. Likewise for a deletion."""
+
+    layer: Layer
+    old_pages: list[int]
+    new_pages: list[int]
+    before: str
+    old: str
+    new: str
+    after: str
+
+
+class _Stretch(NamedTuple):
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+class _Text:
+    """One layer of a document."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []  # paragraphs and table rows
+        self.lengths: list[int] = []
+        self.words: list[str] = []
+        self.pages: list[int] = []  # of each word
+
+    def add(self, line: str, page: int) -> None:
+        if words := line.split():
+            self.lines.append(" ".join(words))
+            self.lengths.append(len(words))
+            self.words += words
+            self.pages += [page] * len(words)
+
+    def join(self, start: int, end: int) -> str:
+        return " ".join(self.words[max(0, start) : end])
+
+    def pages_of(self, start: int, end: int) -> list[int]:
+        return sorted(set(self.pages[start:end] or self.pages[max(0, start - 1) :][:1]))
+
+
+def compare_pages(old_pages: Sequence[Page], new_pages: Sequence[Page]) -> list[Edit]:
+    """Body text first. A header or stamp that changed alike on many pages is one edit."""
+    old, new = _layers(old_pages), _layers(new_pages)
+    if all(old[layer].words == new[layer].words for layer in _LAYERS):
+        return []
+    edits = [edit for layer in _LAYERS for edit in _edits(layer, old[layer], new[layer])]
+    stamps: dict[tuple[str, str], Edit] = {}
+    for edit in (edit for edit in edits if edit.layer == "furniture"):
+        first = stamps.setdefault((edit.old, edit.new), edit)
+        if first is not edit:
+            first.old_pages += [page for page in edit.old_pages if [page] != first.old_pages[-1:]]
+            first.new_pages += [page for page in edit.new_pages if [page] != first.new_pages[-1:]]
+    return [*(edit for edit in edits if edit.layer != "furniture"), *stamps.values()]
+
+
+def _layers(pages: Sequence[Page]) -> dict[Layer, _Text]:
+    texts: dict[Layer, _Text] = defaultdict(_Text)
+    for page in pages:
+        for block in page.blocks:
+            text = texts["hidden" if page.hidden and block.layer != "deleted" else block.layer]
+            # In a sheet, a figure that moved to another column has changed.
+            cells = block.text.replace("\t", f" {_CELL_END} ") if page.kind == "sheet" else block.text
+            for line in cells.split("\n"):
+                text.add(line.rstrip(f" {_CELL_END}") if page.kind == "sheet" else line, page.number)
+    return texts
+
+
+def _edits(layer: Layer, old: _Text, new: _Text) -> Iterator[Edit]:
+    old_starts, new_starts = (list(accumulate(text.lengths, initial=0)) for text in (old, new))
+    # Whole lines are compared first, which leaves little for the slow comparison of words.
+    for lines in _differences(old.lines, new.lines, 0):
+        old_from, old_to = old_starts[lines.old_start], old_starts[lines.old_end]
+        new_from, new_to = new_starts[lines.new_start], new_starts[lines.new_end]
+        for words in _differences(old.words[old_from:old_to], new.words[new_from:new_to], _JOINED_WITHIN):
+            start, end = new_from + words.new_start, new_from + words.new_end
+            yield Edit(
+                layer=layer,
+                old_pages=old.pages_of(old_from + words.old_start, old_from + words.old_end),
+                new_pages=new.pages_of(start, end),
+                before=new.join(max(new_from, start - _CONTEXT_WORDS), start),
+                old=old.join(old_from + words.old_start, old_from + words.old_end),
+                new=new.join(start, end),
+                after=new.join(end, min(new_to, end + _CONTEXT_WORDS)),
+            )
+
+
+def _differences(old: list[str], new: list[str], joined_within: int) -> list[_Stretch]:
+    if old == new:
+        return []
+    # Numbers, since the library would compare hashes. The hint keeps few edits in a long text quick.
+    numbers: dict[str, int] = {}
+    left, right = ([numbers.setdefault(item, len(numbers)) for item in items] for items in (old, new))
+    most = _MOST_WORD_PAIRS // max(len(old), len(new))
+    if most < max(len(old), len(new)) and Levenshtein.distance(left, right, score_cutoff=most, score_hint=64) > most:
+        return [_Stretch(0, len(old), 0, len(new))]
+    stretches: list[_Stretch] = []
+    for step in Levenshtein.opcodes(left, right, score_hint=64):
+        if step.tag != "equal":
+            stretch = _Stretch(step.src_start, step.src_end, step.dest_start, step.dest_end)
+            if stretches and stretch.old_start - stretches[-1].old_end <= joined_within:
+                stretch = stretches.pop()._replace(old_end=stretch.old_end, new_end=stretch.new_end)
+            stretches.append(stretch)
+    return stretches
