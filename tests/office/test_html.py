@@ -121,3 +121,7 @@ def test_mail_bodies_are_read_without_loading_markitdown():
 
 def test_an_empty_page_has_no_blocks(page):
     assert blocks(page("<!-- nothing -->")) == []
+
+
+def test_a_page_whose_content_is_elsewhere_is_a_gap(page):
+    assert [gap.code for gap in page('<img src="scan.png"><script>draw()</script>').gaps] == ["unread_content"]

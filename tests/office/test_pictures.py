@@ -49,3 +49,8 @@ def test_old_metafiles_and_svg_give_their_text():
 
 def test_text_that_is_only_glyph_numbers_is_a_gap():
     assert reasons(read(emf(emf_text(0, 0, "\x24\x25", 0x10)))) == ["the text of a vector picture could not be read"]
+
+
+def test_text_that_is_moved_into_place_keeps_its_own_line():
+    moves = [(35, struct.pack("<6f", 1, 0, 0, 1, 0, y)) for y in (100, 200)]
+    assert texts(read(emf(moves[0], emf_text(5, 5, "52%"), moves[1], emf_text(5, 5, "75%")))) == ["52%", "75%"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
-from office.office_files import NAMESPACES, SCHEMAS, blocks, png, read, reasons, texts, unzipped, zipped
+from office.office_files import NAMESPACES, SCHEMAS, blocks, png, read, reasons, relationships, texts, unzipped, zipped
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -150,3 +150,13 @@ def test_a_damaged_legacy_slide_costs_only_itself(tmp_path):
     reading = read(tmp_path, write_storage(streams), "ppt")
     assert [(gap.code, gap.pages) for gap in reading.gaps] == [("damaged_page", [1])]
     assert "Skip the dispute." in reading.pages[2].text
+
+
+def test_an_embedded_objects_preview_is_found_in_its_legacy_drawing(tmp_path):
+    parts = unzipped(board_deck())
+    frame = '<p:graphicFrame><p:nvGraphicFramePr/><p:oleObj spid="s1"/></p:graphicFrame></p:spTree>'
+    parts["ppt/slides/slide2.xml"] = parts["ppt/slides/slide2.xml"].replace(b"</p:spTree>", frame.encode())
+    parts["ppt/slides/_rels/slide2.xml.rels"] = relationships([("a", "vmlDrawing", "/old.xml")])
+    parts["old.xml"] = f'<xml {NAMESPACES}><v:shape id="s1"><v:imagedata relid="b"/></v:shape></xml>'
+    parts["_rels/old.xml.rels"], parts["view.xml"] = relationships([("b", "image", "view.xml")]), png()
+    assert [picture.page for picture in read(tmp_path, zipped(parts), "pptx").pictures] == [2, 3]

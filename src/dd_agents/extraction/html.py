@@ -9,7 +9,7 @@ from lxml import etree
 from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.office.compose import compose_section
-from dd_agents.extraction.office.flow import BULLET, CLOSE, Flow, Grid, Marks, Paragraph, numbered, raised
+from dd_agents.extraction.office.flow import BULLET, CLOSE, Aside, Flow, Grid, Marks, Paragraph, numbered, raised
 from dd_agents.extraction.office.numbering import format_number
 from dd_agents.extraction.office.package import Element, empty
 from dd_agents.extraction.office.pictures import picture
@@ -22,6 +22,7 @@ METHOD = "lxml"
 
 _CHARSET = re.compile(rb"""<(?:meta[^>]{0,200}?charset|\?xml[^>]{0,80}?encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.I)
 _FORMATTING = re.compile(r"</?(?:font|b|i|u|em|strong|small|big)\b[^<>]*>", re.I)
+_DRAWS = re.compile(rb"<(?:script|img|iframe|embed|object)\b", re.I)
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # An inline XBRL filing keeps its contexts and units in the header, for programs alone.
 _NOT_CONTENT = ("script", "style", "title", "xml", "ix:header", "noframes", "datalist", "rp", "desc", "metadata")
@@ -54,7 +55,10 @@ def open_html(data: bytes, marks: Marks) -> tuple[Element, Metadata]:
     declared = _CHARSET.search(data, 0, 4096)
     # Bytes in which the declaration can be read as ASCII are not the UTF-16 that it may claim.
     name = declared[1].decode() if declared and b"16" not in declared[1] else None
-    return mark_html(decode(data, name), marks)
+    root, metadata = mark_html(decode(data, name), marks)
+    if _DRAWS.search(data) and not any(str(text).strip() for text in root.itertext()):
+        marks.tied.append(Aside(unread="what the page's scripts or linked pictures show"))
+    return root, metadata
 
 
 def mark_html(html: str, marks: Marks) -> tuple[Element, Metadata]:

@@ -92,7 +92,11 @@ class _Composer:
     def finish(self) -> Reading:
         """An aside whose token the converter swallowed has lost its place, and must not lose its text too."""
         for aside in self._marks.tied:
-            if aside not in self._placed and self._reading.pages:
+            if aside in self._placed:
+                continue
+            if aside.unread:
+                self._reading.gaps.append(make_gap("unread_content", f"{aside.unread} could not be read"))
+            elif self._reading.pages and self._page.kind == "section":  # on slides, any place would be a guess
                 self._aside(_Tie(aside, 0), _Context())
         return self._reading
 

@@ -57,7 +57,7 @@ def mark_characters(root: Element) -> None:
 
 def mark_paragraphs(root: Element, numbers: Numbers, styles: Styles) -> None:
     """Put in the numbers, and join the paragraphs whose break is deleted or hidden."""
-    hiding = styles.having("vanish")
+    hiding = styles.hiding
     fields = dict(read_fields(root))
     joins: list[tuple[Element, bool]] = []
     for element in list(root.iter(f"{W}pPr", f"{W}fldChar" if fields else f"{W}pPr")):
@@ -136,7 +136,7 @@ def _hidden_runs(root: Element, styles: Styles, on_white: bool) -> Iterator[Elem
             is_hidden = is_on(setting)
         if is_hidden and (run := _run_of(look)).tag == f"{W}r":
             yield run
-    if hiding := styles.having("vanish"):
+    if hiding := styles.hiding:
         for style in root.iter(f"{W}rStyle", f"{W}pStyle"):
             if style.get(VAL) in hiding:
                 runs = _run_of(style).iter(f"{W}r")

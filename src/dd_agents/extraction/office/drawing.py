@@ -27,12 +27,17 @@ def choose_alternates(root: Element) -> None:
         branches, parent = list(alternate), alternate.getparent()
         if parent is None:
             continue
-        # An emoji is text only in the second, and a Mac's PDF picture is an image only there.
-        if len(branches) > 1 and (branches[0].find("{*}symEx") is not None or branches[0].get("Requires") == "ma"):
-            del branches[0]
+        if len(branches) > 1 and _is_poorer(branches[0], branches[-1]):
+            del branches[:-1]
         for child in list(branches[0]) if branches else ():
             alternate.addprevious(child)
         parent.remove(alternate)
+
+
+def _is_poorer(newer: Element, older: Element) -> bool:
+    """Only the older form has an emoji as text, a Mac's PDF picture as an image, and an object's preview."""
+    has_preview = older.find("{*}oleObj/{*}pic") is not None
+    return has_preview or newer.get("Requires") == "ma" or newer.find("{*}symEx") is not None
 
 
 def graphics(package: Package, part: str, drawing: Element, marks: Marks) -> Iterator[Aside]:

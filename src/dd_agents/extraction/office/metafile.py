@@ -19,6 +19,9 @@ _WMF_CODE_PAGES = {128: "cp932", 129: "cp949", 134: "gbk", 136: "cp950", 161: "c
 _WMF_CODE_PAGES |= {178: "cp1256", 186: "cp1257", 204: "cp1251", 238: "cp1250"}
 _ICON_PIXELS = 64
 
+_Matrix = tuple[float, ...]
+_IDENTITY: _Matrix = (1, 0, 0, 1, 0, 0)
+
 
 class _Run(NamedTuple):
     x: float
@@ -43,7 +46,7 @@ class Metafile:
             baselines[y] = baseline = baseline if y - baseline <= slack else y
         rows: dict[float, list[_Run]] = {}
         for run in dict.fromkeys(self.runs):
-            rows.setdefault(baselines[run.y], []).append(run)
+            rows.setdefault(baselines.get(run.y, 0), []).append(run)
         flow: Flow = []
         for runs in rows.values():
             text, end = "", None
@@ -79,6 +82,8 @@ def bitmap_file(dib: bytes) -> bytes:
 
 def _read_emf(data: bytes) -> Metafile:
     found, plus = Metafile(), Metafile()
+    space, pen = _IDENTITY, (0, 0)
+    saved: list[_Matrix] = []
     position = 0
     while position + 8 <= len(data):
         kind, size = struct.unpack_from("<II", data, position)
@@ -96,7 +101,19 @@ def _read_emf(data: bytes) -> Metafile:
                 has_advances = advances and advances + 4 * count <= size
                 width = sum(struct.unpack_from(f"<{count}i", record, advances)) if has_advances else 0
                 if text := raw.decode("utf-16-le" if kind == 84 else "cp1252", "replace"):
-                    found.runs.append(_Run(x, y, text, width))
+                    x, y = (x, y) if x or y else pen
+                    a, b, c, d, e, f = space
+                    found.runs.append(_Run(a * x + c * y + e, b * x + d * y + f, text, width * abs(a)))
+        elif kind == 27:  # MoveTo
+            pen = struct.unpack_from("<ii", record, 8)
+        elif kind == 33:  # SaveDC
+            saved.append(space)
+        elif kind == 34 and saved:  # RestoreDC
+            space = saved.pop()
+        elif kind in (35, 36):  # set and modify the world transform
+            mode = 4 if kind == 35 else struct.unpack_from("<I", record, 32)[0]
+            change = struct.unpack_from("<6f", record, 8)
+            space = {1: _IDENTITY, 2: _then(change, space), 3: _then(space, change)}.get(mode, change)
         elif kind in _EMF_BITMAPS:
             header, header_size, pixels, pixels_size = struct.unpack_from("<IIII", record, _EMF_BITMAPS[kind])
             found.add_bitmap(record[header : header + header_size] + record[pixels : pixels + pixels_size])
@@ -108,6 +125,12 @@ def _read_emf(data: bytes) -> Metafile:
     found.has_glyphs |= plus.has_glyphs and not found.runs
     found.bitmaps = found.bitmaps or plus.bitmaps
     return found
+
+
+def _then(first: _Matrix, second: _Matrix) -> _Matrix:
+    a, b, c, d, e, f = first
+    g, h, i, j, k, m = second
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
 def _read_emf_plus(data: bytes, found: Metafile) -> None:

@@ -15,6 +15,7 @@ from dd_agents.extraction.office.package import (
     Element,
     Package,
     R,
+    attributes,
     integer,
     local_name,
     parent_of,
@@ -22,6 +23,7 @@ from dd_agents.extraction.office.package import (
     remove,
     zip_parts,
 )
+from dd_agents.extraction.office.pictures import picture
 from dd_agents.extraction.office.stories import checked
 from dd_agents.extraction.office.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.reader import Reading, Request
@@ -32,6 +34,7 @@ Converter = Callable[[list[Element], Callable[[], bytes], Marks], Flow]
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _SHAPES = (f"{P}sp", f"{P}pic", f"{P}graphicFrame", f"{P}cxnSp", f"{P}contentPart")
+_INDEXES = ("[Content_Types].xml", "_rels/.rels")
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = {"ftr": "footer", "hdr": "header", "dt": "footer"}
 _TEMPLATES = {"sld": "slideLayout", "sldLayout": "slideMaster"}
@@ -61,9 +64,7 @@ class _Deck:
         self.entries = root.findall(f"{P}sldIdLst/{P}sldId")
         size = root.find(f"{P}sldSz")
         self._size = [integer(None if size is None else size.get(name), 2**62) for name in ("cx", "cy")]
-        self.parts: dict[str, Element | bytes] = {}
-        self._keep("", b"")
-        self._keep("[Content_Types].xml")
+        self.parts: dict[str, Element | bytes] = {name: package.read(name) for name in _INDEXES if name in package}
         self._keep(self._main, root)
         self._template_text: dict[str, Flow] = {}
         self._authors: dict[str | None, str | None] | None = None
@@ -74,8 +75,7 @@ class _Deck:
             root = self._package.xml(part)
             tree = root.find(f"{P}cSld/{P}spTree")
             if tree is None:
-                raise ReadError("the slide is empty of structure")
-            furniture = self._template(part, root)
+                raise ReadError("the slide is damaged")
         except ReadError as error:
             if error.final:
                 raise
@@ -87,22 +87,28 @@ class _Deck:
         asides = self._shapes(tree, part)
         for background in root.iterfind(f"{P}cSld/{P}bg"):
             asides += graphics(self._package, part, background, self.marks)
-        asides.append(Aside("furniture", "template", flow=furniture, repeats=True))
-        for what, read in (("the notes", self._notes), ("the comments", self._comments)):
+        more = {
+            "the template": self._furniture(part, root),
+            "the notes": self._notes(part, tree),
+            "the comments": self._comments(part),
+        }
+        for what, found in more.items():
             try:
-                asides += read(part, tree)
+                asides += found
             except ReadError:
                 asides.append(Aside(unread=what))
         self._keep(part, root)
         self.slides.append(root)
         return page, asides
 
-    def _keep(self, part: str, content: Element | bytes | None = None) -> None:
+    def _keep(self, part: str, content: Element | None = None) -> None:
         """Pictures and notes stay behind, so the converter neither loads nor repeats them."""
-        if part:
-            self.parts[part] = self._package.read(part) if content is None else content
+        self.parts[part] = self._package.read(part) if content is None else content
         if (links := relationships_part(part)) in self._package:
             self.parts[links] = self._package.read(links)
+
+    def _furniture(self, part: str, root: Element) -> Iterator[Aside]:
+        yield Aside("furniture", "template", flow=self._template(part, root), repeats=True)
 
     def _template(self, part: str, root: Element) -> Flow:
         """The fixed text that a slide or layout takes from the one behind it, such as "Draft"."""
@@ -138,7 +144,7 @@ class _Deck:
                 aside = Aside("furniture", _FURNITURE[role], repeats=True)
                 remove(placeholder)
             drawn = "".join(map(self.marks.at, self._graphics(shape, part)))
-            if role != "sldNum" and (self._claim(shape, aside) or drawn):
+            if role != "sldNum" and (self._claim(shape, aside) or drawn or aside.flow):
                 aside.flow.append(Paragraph(drawn))
                 (titles if role in _TITLES else others).append(aside)
             if shape.find(f".//{A}t") is None or role == "sldNum":
@@ -148,12 +154,27 @@ class _Deck:
         return titles + others
 
     def _graphics(self, shape: Element, part: str) -> Iterator[Aside]:
+        for embedded in shape.iter(f"{P}oleObj"):
+            if embedded.find(f"{P}pic") is None:
+                yield from self._legacy_preview(embedded, part)
         yield from graphics(self._package, part, shape, self.marks)
         if (
             next(shape.iter(f"{A}videoFile", f"{A}audioFile", f"{A}wavAudioFile", f"{A}quickTimeFile"), None)
             is not None
         ):
             yield Aside(unread="a recording")
+
+    def _legacy_preview(self, embedded: Element, part: str) -> Iterator[Aside]:
+        """How an embedded sheet or chart looks on the slide. PowerPoint 2007 keeps that in a VML drawing."""
+        for drawing in self._package.related(part, "vmlDrawing"):
+            try:
+                for shape in self._package.xml(drawing).iter("{*}shape"):
+                    if embedded.get("spid", "") in (shape.get("id"), attributes(shape).get("spid")):
+                        for image in shape.iter("{*}imagedata"):
+                            name = self._package.target(drawing, attributes(image).get("relid")) or ""
+                            yield picture(self._package.read(name), self.marks, embedded.get("showAsIcon") in TRUE)
+            except ReadError:
+                yield Aside(unread="the picture of an embedded object")
 
     def _claim(self, shape: Element, aside: Aside) -> bool:
         """Make the shape's text come out as the content of `aside`. False if it has none."""
@@ -203,6 +224,8 @@ class _Deck:
         for notes in self._linked(part, "notesSlide"):
             root = self._package.xml(notes)
             choose_alternates(root)
+            for number in root.findall(f".//{A}fld[@type='slidenum']"):
+                remove(number)
             for shape in list(root.iter(*_SHAPES)):
                 placeholder = _placeholder(shape)
                 role = None if placeholder is None else placeholder.get("type")
@@ -217,7 +240,7 @@ class _Deck:
                     tree.append(shape)
                 yield aside
 
-    def _comments(self, part: str, _: Element) -> Iterator[Aside]:
+    def _comments(self, part: str) -> Iterator[Aside]:
         for comments in self._linked(part, "comments"):
             if self._authors is None:
                 lists = [

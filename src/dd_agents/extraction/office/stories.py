@@ -6,13 +6,12 @@ from copy import deepcopy
 from lxml import etree
 
 from dd_agents.extraction.office.flow import Aside, Flow, Marks, paragraphs_in
-from dd_agents.extraction.office.package import Element, local_name
+from dd_agents.extraction.office.package import Element
 
 # anydoc refuses a part of two million nodes, and texts count as nodes too.
 _PIECE_ELEMENTS = 400_000
 # In UTF-8: ASCII but for letters and digits, continuation bytes, and the first bytes of punctuation and of tokens.
 _NOT_LETTERS = bytes(code for code in range(0xC0) if not bytes([code]).isalnum()) + b"\xc2\xe2\xef\xf3"
-_ROWS = ("tr", "table-row")
 
 
 def convert_in_pieces(body: Element, convert: Callable[[], Flow], marks: Marks) -> Flow:
@@ -57,7 +56,7 @@ def _pieces(elements: list[Element]) -> Iterator[list[Element]]:
 
 def _split(element: Element) -> Iterator[Element]:
     """A table that is too long by itself, as several."""
-    rows = [child for child in element if local_name(child) in _ROWS]
+    rows = list(element.iterchildren("{*}tr", "{*}table-row"))
     if not rows or _size(element) <= _PIECE_ELEMENTS:
         yield element
         return

@@ -1,6 +1,7 @@
 """Small tools for WordprocessingML, and the styles of a document."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from lxml import etree
 
@@ -65,11 +66,12 @@ class Styles:
             self._found[style, path] = next((each.get(VAL, "") for each in found if each is not None), None)
         return self._found[style, path]
 
-    def having(self, name: str) -> set[str | None]:
-        """The styles that switch on a property of text."""
-        if self.root is None or next(self.root.iter(W + name), None) is None:
+    @cached_property
+    def hiding(self) -> set[str | None]:
+        """The styles that hide their text."""
+        if self.root is None or next(self.root.iter(f"{W}vanish"), None) is None:
             return set()
-        return {style for style in self._styles if is_on(self.get(style, f"rPr/{name}"))}
+        return {style for style in self._styles if is_on(self.get(style, "rPr/vanish"))}
 
     def _ancestry(self, style: str | None) -> Iterator[Element]:
         seen = set()
