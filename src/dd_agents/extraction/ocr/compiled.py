@@ -18,7 +18,6 @@ class CompiledPack(msgspec.Struct):
     height: int
     state_size: int
     alphabet: list[str]
-    cells: bytes
     columns: bytes
     lines: bytes
 
@@ -49,7 +48,6 @@ def _compile(pack: Path) -> CompiledPack:
         network.height,
         len(network.lstms[0][0].scales),
         network.alphabet,
-        graphs.cells_graph(network),
         graphs.columns_graph(network),
         graphs.lines_graph(network),
     )

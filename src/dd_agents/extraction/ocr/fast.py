@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dd_agents.extraction.ocr.compiled import compiled_pack
@@ -18,6 +19,7 @@ from dd_agents.extraction.scripts import scripts_read_by
 
 _CELL = 3  # pixels each way that the network pools into one
 _BATCH_COLUMNS = 4096
+_CHUNK_COLUMNS = 192  # their convolution stays in the processor's cache
 _RIBBON_COLUMNS = 240
 _DRIFT = 3  # columns between a joint and the space that is read there
 _WIDE_MARGIN = 0.14
@@ -35,13 +37,13 @@ class FastReader:
         self.letters = frozenset(filter(str.isalpha, compiled.alphabet))
         self._blank = len(compiled.alphabet) - 1 - compiled.alphabet[::-1].index("")
         self._height = compiled.height
-        self._cells, self._columns, self._lines = map(Session, (compiled.cells, compiled.columns, compiled.lines))
+        self._columns, self._lines = Session(compiled.columns), Session(compiled.lines)
         # The states after 0, 1, 2... cells of bare paper.
-        paper = self._cell_features(np.zeros((self._height, _CELL), np.uint8), 0)[:, :1]
+        paper = np.zeros((25, 1, 1), np.uint8)
         self._paper_states = [[np.zeros((1, 1, compiled.state_size), np.float32)] * 2]
         for _ in range(self._height // _CELL):
             hidden, memory = self._paper_states[-1]
-            self._paper_states.append(self._columns.run(cells=paper, hidden=hidden, memory=memory))
+            self._paper_states.append(self._columns.run(patches=paper, hidden=hidden, memory=memory))
 
     def read(self, strips: Sequence[Strip], again: bool = False) -> list[list[Character]]:
         """With `again`, the lines are framed another way, which gives a partly independent reading."""
@@ -64,7 +66,7 @@ class FastReader:
         read = []
         while ribbons:
             longest = ribbons[0][0]
-            batch = [r for size, r in ribbons[: max(1, _BATCH_COLUMNS // longest)] if size > 0.6 * longest]
+            batch = [r for size, r in ribbons[: max(1, _BATCH_COLUMNS // longest)] if size > 0.75 * longest]
             del ribbons[: len(batch)]
             lines = [np.hstack([framed[index].ink for index in ribbon]) for ribbon in batch]
             for ribbon, steps in zip(batch, self._probabilities(lines), strict=True):
@@ -84,28 +86,22 @@ class FastReader:
         [probabilities] = self._lines.run(columns=columns, lengths=lengths)
         return [probabilities[:length, index] for index, length in enumerate(lengths)]
 
-    def _cell_features(self, ink: Pixels, start: int) -> NDArray[np.float32]:
-        """For each column, the features of its cells from row `start` down."""
-        padded = np.zeros((ink.shape[0] + 2, ink.shape[1] + 2), np.uint8)
-        padded[1:-1, 1:-1] = ink
-        band, chunk = padded[None, None, start * _CELL :], 256 * _CELL  # it stays in the CPU's cache
-        pieces = (band[..., x : x + chunk + 2].astype(np.float32) for x in range(0, ink.shape[1], chunk))
-        return np.concatenate([self._cells.run(ink=piece)[0] for piece in pieces])
-
     def _column_states(self, ink: Pixels) -> NDArray[np.float32]:
         """Run down each column from its first ink. Nearly half of a line is the paper above that."""
         rows = self._height // _CELL
         inked = ink.reshape(rows, _CELL, -1).max(axis=1) > _FAINT
         inked = inked[:, 0::_CELL] | inked[:, 1::_CELL] | inked[:, 2::_CELL]
         first = np.where(inked.any(axis=0), inked.argmax(axis=0), rows)
-        start = min(rows - 1, int(first.min()))
-        features = self._cell_features(ink, start)
+        windows = sliding_window_view(np.pad(ink, 1), (5, 5))[::_CELL, ::_CELL]
+        patches = windows.transpose(2, 3, 0, 1).reshape(25, rows, -1)
         states = np.repeat(self._paper_states[rows][0][0], len(first), axis=0)
         for row in range(rows):
-            if len(columns := np.flatnonzero(first == row)):
-                hidden, memory = (np.repeat(state, len(columns), axis=1) for state in self._paper_states[row])
-                cells = np.ascontiguousarray(features[columns, row - start :].transpose(1, 0, 2))
-                states[columns] = self._columns.run(cells=cells, hidden=hidden, memory=memory)[0][0]
+            columns = np.flatnonzero(first == row)
+            for start in range(0, len(columns), _CHUNK_COLUMNS):
+                chunk = columns[start : start + _CHUNK_COLUMNS]
+                hidden, memory = (state.repeat(len(chunk), axis=1) for state in self._paper_states[row])
+                below = patches.take(chunk, axis=2)[:, row:]
+                states[chunk] = self._columns.run(patches=below, hidden=hidden, memory=memory)[0][0]
         return states
 
 

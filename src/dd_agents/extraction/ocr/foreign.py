@@ -14,6 +14,7 @@ from dd_agents.extraction.scripts import count_letters
 
 UNKNOWN = "Other"
 _SUSPECT = 0.85  # English OCR is sure of 55 to 75% of the letters of Russian
+_UNSURE_LETTERS = 5
 _SAMPLE_LINES, _SAMPLE_SIZES = 3, 10
 # Cyrillic small letters look like Latin capitals and digits: "договор" is read as "goroBop".
 _CYRILLIC_JUNK = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z][036][A-Za-z]")
@@ -26,7 +27,8 @@ def suspects(rows: Sequence[Row]) -> list[Row]:
         for row in rows
         if (len(row.strip.line.letters) >= 5 or row.strip.line.detected)
         and row.strip.inked_width > 2.5
-        and sureness([row]) < _SUSPECT
+        and (share := sureness([row])) < _SUSPECT
+        and (share < 0.5 or (1 - share) * row.length >= _UNSURE_LETTERS)
         and sum(map(str.isdigit, row.text)) <= row.length / 2
     ]
     return sorted(poor, key=lambda row: (sureness([row]) - 1) * row.strip.inked_width * row.strip.line.evenness**2)

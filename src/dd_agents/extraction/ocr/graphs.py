@@ -1,4 +1,4 @@
-"""Rebuild a pack's network as three ONNX graphs, with the pack's own int8 weights.
+"""Rebuild a pack's network as two ONNX graphs, with the pack's own int8 weights.
 
 They are apart so that the reader can skip the white above each column, and batch lines of unequal length.
 """
@@ -50,7 +50,7 @@ class _Graph:
         )
 
     def serialise(self, inputs: list[str], outputs: list[str]) -> bytes:
-        kinds = {"lengths": TensorProto.INT32}
+        kinds = {"lengths": TensorProto.INT32, "patches": TensorProto.UINT8}
         graph = helper.make_graph(
             self._nodes,
             "tesseract",
@@ -67,24 +67,27 @@ def _unsigned(values: NDArray[np.int8]) -> NDArray[np.uint8]:
     return (values.astype(np.int16) + 128).astype(np.uint8)
 
 
-def cells_graph(network: Network) -> bytes:
-    """Ink from 0 to 255, shaped (1, 1, height + 2, 3 * columns + 2), to features shaped (columns, rows, 16)."""
+def columns_graph(network: Network) -> bytes:
+    """Patches of ink and the states above them, to the states at the foot of each column.
+
+    A patch is the 5 by 5 pixels that one cell's nine convolutions see. They come shaped (25, rows, columns), from 0 for
+    paper to 255. As one product of matrices, convolving takes half the time that the runtime's own operator does.
+    """
     graph = _Graph()
     weights = network.convolution.real
-    kernel = weights[:, :-1].reshape(-1, 1, 3, 3).transpose(0, 1, 3, 2)
-    # The network takes paper as 1 and ink as -1.
-    convolved = graph.add("Conv", "ink", kernel * np.float32(-2 / 255), weights.sum(axis=1))
-    # The tanh that Tesseract applies before pooling gives the same after it, on a ninth of the values.
-    pooled = graph.add("MaxPool", *convolved, kernel_shape=[3, 3], strides=[3, 3])
-    flat = graph.add("Squeeze", *pooled, np.array([0]))
-    return graph.serialise(["ink"], graph.add("Transpose", *flat, perm=[2, 1, 0]))
-
-
-def columns_graph(network: Network) -> bytes:
-    """Features shaped (rows, columns, 16) and the states above them, to the states at the foot of each column."""
-    graph = _Graph()
-    _, *states = graph.lstm(network.lstms[0], *graph.add("Tanh", "cells"), "", "hidden", "memory")
-    return graph.serialise(["cells", "hidden", "memory"], states)
+    # The kernel is stored x-major. The network takes paper as 1 and ink as -1.
+    taps = [5 * (y + dy) + x + dx for dx in range(3) for dy in range(3) for y in range(3) for x in range(3)]
+    seen = graph.add("Gather", *graph.add("Cast", "patches", to=TensorProto.FLOAT), np.array(taps))
+    seen = graph.add("Reshape", *seen, np.array([9, -1]))
+    convolved = graph.add("MatMul", weights[:, :-1] * np.float32(-2 / 255), *seen)
+    convolved = graph.add("Reshape", *convolved, np.array([len(weights), 9, -1]))
+    # The bias and the tanh that Tesseract applies before pooling give the same after it, on a ninth of the values.
+    pooled = graph.add("ReduceMax", *convolved, axes=[1], keepdims=0)
+    cells = graph.add("Tanh", *graph.add("Add", *pooled, weights.sum(axis=1, keepdims=True)))
+    shape = graph.add("Concat", *graph.add("Shape", "patches", start=1), np.array([len(weights)]), axis=0)
+    [steps] = graph.add("Reshape", *graph.add("Transpose", *cells), *shape)
+    _, *states = graph.lstm(network.lstms[0], steps, "", "hidden", "memory")
+    return graph.serialise(["patches", "hidden", "memory"], states)
 
 
 def lines_graph(network: Network) -> bytes:

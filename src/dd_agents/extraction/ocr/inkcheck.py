@@ -24,7 +24,7 @@ def restore_spaces(rows: Sequence[Row], reader: Reader) -> None:
         strip = row.strip
         space = median(spaces[row]) if len(spaces[row]) >= 3 else usual
         blanks = strip.columns[runs(~strip.inked).clip(0, len(strip.columns) - 1)]
-        wide = blanks[blanks[:, 1] - blanks[:, 0] >= max(0.3, 0.75 * space) * strip.line.size].tolist()
+        wide = blanks[blanks[:, 1] - blanks[:, 0] >= max(0.33, 0.8 * space) * strip.line.size].tolist()
         if row.reader is reader and wide:
             words = [token for token in row.tokens if token.text.isalpha()]
             found += [(row, t, x0, x1) for t in words for x0, x1 in wide if t.x0 < x0 and x1 < t.x1][:2]
@@ -55,10 +55,10 @@ def doubt_lost_points(rows: Sequence[Row]) -> None:
                 token.text, token.x1 = f"{token.text}{following.text}", following.x1
         for token in row.tokens:
             if DIGIT.search(token.text):
-                if sum(token.x0 <= x <= token.x1 for x in points) > sum(map(token.text.count, ".,:;!?")):
+                inner = sum(token.x0 + 0.4 * line.size < x < token.x1 - 0.4 * line.size for x in points)
+                if inner > sum(map(token.text.count, ".,:;!?")):
                     token.confidence = min(token.confidence, DISPUTED)
-                    inner = (token.x0 + 0.4 * line.size < x < token.x1 - 0.4 * line.size for x in points)
-                    token.lacks_point = token.text.isdigit() and any(inner)
+                    token.lacks_point = token.text.isdigit()
                 if _MIXED_SEPARATORS.search(token.text):
                     token.confidence = min(token.confidence, DISPUTED)
                 numbers.append((token, line.size))
@@ -105,5 +105,5 @@ def _doubt_wide_numbers(numbers: list[tuple[Token, float]]) -> None:
     if len(pitches) >= 4:
         usual = sorted(pitch for pitch, _, _ in pitches)[len(pitches) // 3]
         for pitch, room, token in pitches:
-            if token.text.isdigit() and room < 6 and (pitch / usual - 1) * room > 0.22 + 0.04 * room:
+            if token.text.isdigit() and room < 6 and (pitch / usual - 1) * room > 0.22 + 0.06 * room:
                 token.confidence = min(token.confidence, UNSETTLED)

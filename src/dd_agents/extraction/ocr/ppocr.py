@@ -67,6 +67,8 @@ def _alphabet(scripts: frozenset[str]) -> tuple[np.ndarray, list[str]]:
     def wanted(character: str) -> bool:
         if character >= _FIRST_EAST_ASIAN:
             return "Han" in scripts
+        if "\u2150" <= character < "\u2190":  # Roman numerals as one character each, which no search would find
+            return False
         return "Greek" in scripts or not ("\u0370" <= character < "\u0400")
 
     outputs = [index for index, character in enumerate(characters) if wanted(character)]

@@ -10,8 +10,8 @@ from dd_agents.extraction.scripts import script_of
 # A word under its threshold is read again. A wrong digit costs more than a wrong letter, and hides better.
 OTHER_LANGUAGE = 0.95
 LOOK_AGAIN_WORD, LOOK_AGAIN_NUMBER = 0.85, 0.95
-SLOW_WORD, SLOW_NUMBER = 0.6, 0.85
-SLOW_WORDS_A_PAGE = 8  # numbers have no such cap
+SLOW_WORD, SLOW_NUMBER = 0.6, 0.82
+SLOW_WORDS_A_PAGE = 6  # numbers have no such cap
 DISPUTED = 0.55  # the confidence of a number on which two sure readings differ
 UNSETTLED = 0.7  # the confidence of a number that may have a point more than it was read with
 

@@ -13,6 +13,7 @@ from dd_agents.extraction.ocr.pixels import Pixels, pixels, resized, runs
 
 SURE = 0.8  # the probability from which a character is taken to be right
 _HARD_EDGED = 0.5  # the share of ink that is solid black
+_PUNCTUATION = frozenset(".,;:'\"‘’“”„«»")
 _WIDEST_GAP = 0.9  # in sizes; networks invent characters in longer blanks
 
 
@@ -125,7 +126,13 @@ class Strip:
 
 def _token(characters: list[Character], x0: float, x1: float) -> Token:
     letters, _, chances = zip(*characters, strict=True)
-    text, confidence = "".join(letters), min(chances)
+    text = "".join(letters)
+    if text[0] in _PUNCTUATION or text[-1] in _PUNCTUATION:
+        # Whether a word ends in a comma or a full stop, or which quotation mark it has, is no doubt about the word.
+        core = [index for index, letter in enumerate(letters) if letter not in _PUNCTUATION]
+        opens_number = text[0] in ".," and text[1:2].isdigit()
+        chances = chances[0 if opens_number else core[0] : core[-1] + 1] if core else chances
+    confidence = min(chances)
     unsure = 0 if confidence >= SURE else sum(chance < SURE for chance in chances)
     return Token(text, x0, x1, confidence, max(0, len(text) - unsure))
 
