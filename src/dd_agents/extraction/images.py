@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from dd_agents.config.limits import MAX_IMAGE_PIXELS, MAX_OCR_PIXELS
 from dd_agents.config.settings import Settings
@@ -43,7 +43,7 @@ def read(request: Request) -> Reading:
     """Only the headers: every frame needs OCR."""
     with _open(request.path) as image:
         sizes, gaps = _frame_sizes(image, request.settings.max_pages)
-    numbers = [n for n in (range(1, len(sizes) + 1) if request.pages is None else request.pages) if n <= len(sizes)]
+    numbers = scans.wanted_pages(request, len(sizes))
     pages = [Page(number, width=sizes[number - 1][0], height=sizes[number - 1][1]) for number in numbers]
     return Reading(pages=pages, page_count=len(sizes), needs_ocr=numbers, gaps=gaps)
 
@@ -161,7 +161,11 @@ def _load(image: Image.Image, number: int, mode: str) -> tuple[_Frame, list[Gap]
     except _BROKEN:
         if image.format not in ("JPEG", "MPO", "PNG"):
             raise ReadError("the image of {pages} is damaged", "damaged_page") from None
-        image.tile = []  # keeps the rows that were decoded
+        ImageFile.LOAD_TRUNCATED_IMAGES = True
+        try:
+            image.load()
+        finally:
+            ImageFile.LOAD_TRUNCATED_IMAGES = False
         gaps.append(make_gap("truncated", "the image of {pages} is damaged or ends early", [number]))
     stated = image.info.get("dpi")
     sideways = image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS

@@ -6,6 +6,7 @@ from PIL import Image
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.reader import Request
+from dd_agents.model import Box
 
 
 def render_page(request: Request, number: int, long_edge: int) -> Image.Image:
@@ -26,3 +27,17 @@ def render_page(request: Request, number: int, long_edge: int) -> Image.Image:
             _, width, height = page.shown
             scale = long_edge / max(width, height)
             return draw(page, 0, (0, 0, width, height), scale, annotations=True, colour=True).image()
+
+
+def page_words(request: Request, number: int) -> list[tuple[str, Box]]:
+    """The words of a PDF page's own text in the order drawn, each with its box on the page as shown."""
+    from dd_agents.extraction.pdf.document import open_pdf
+    from dd_agents.extraction.pdf.fonts import Fonts
+    from dd_agents.extraction.pdf.geometry import box_of
+    from dd_agents.extraction.pdf.textpage import TextPage
+    from dd_agents.extraction.pdf.words import PageWords
+
+    with open_pdf(request) as pdf, closing(pdf.page(number)) as page, closing(TextPage(page, Fonts())) as text:
+        words = PageWords(text)
+    back = words.frame.into.inverse().then(page.shown.into)
+    return [(token.text, back.box(box_of(token))) for token in words.tokens]

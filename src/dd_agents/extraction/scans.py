@@ -6,7 +6,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction.layout.page import lay_out
 from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.pdf.geometry import Transform
-from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block, Box, Flag, Page, Table, make_gap
 
 
@@ -43,3 +43,7 @@ def reading_of(page: Page, results: Sequence[OcrResult]) -> Reading:
         flags=[Flag("ocr_numbers_disagree", [page.number], detail)] if disputed else [],
         ocr_steps=list(dict.fromkeys(step for result in results for step in result.steps)),
     )
+
+
+def wanted_pages(request: Request, count: int) -> list[int]:
+    return list(range(1, count + 1)) if request.pages is None else [n for n in request.pages if n <= count]

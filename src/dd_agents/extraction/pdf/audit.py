@@ -64,7 +64,10 @@ def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], verdicts: 
         box = region.box
         large = area(box) >= _SCAN_SHARE * page_area and any(shape.colour is None for shape in region.shapes)
         inside = [token for token in words.tokens if holds_centre(box, token)]
-        layer = [t for t in inside if t.layer == "hidden" and not t.style.alpha and t.style.size > 2.5]
+        unseen = [token for token in inside if token.layer == "hidden" and token.style.size > 2.5]
+        # Some scanners paint their reading, and then the picture over it.
+        beneath = large and 2 * len(unseen) > len(inside)
+        layer = [token for token in unseen if beneath or not token.style.alpha]
         typed = sum(token.layer == "body" and not _in_margin(box_of(token), words) for token in inside)
         if len(layer) >= 3 and not region.stamp:
             unread = _layer_falls_short(region, layer, words, drawing, audit)
@@ -201,7 +204,9 @@ def _layer_falls_short(region: Region, layer: list[Token], words: PageWords, dra
         token.layer, token.method, token.superscript, token.bold = "body", embedded.METHOD, False, False
         x0, top, x1, bottom = map(round, raster.into.box(grow(box_of(token), 0.15 * token.style.size)))
         image.paste(paper.index(max(paper)), (x0, top, x1, bottom))
-    if embedded.is_sound([token.text for token in on_ink]) and measure(image).letters < _UNEXPLAINED_LETTERS:
+    # Painted words may as well be an older page, with a scan of the signed one laid over it.
+    sound = not any(token.style.alpha for token in on_ink) and embedded.is_sound([token.text for token in on_ink])
+    if sound and measure(image).letters < _UNEXPLAINED_LETTERS:
         return False
     for token in on_ink:
         token.doubtful = True

@@ -30,6 +30,11 @@ class Pdf:
         self._forms: Handle | None = None
 
     @property
+    def mended(self) -> bool:
+        """Whether it was pieced together from a file that would not open."""
+        return self._data is not None
+
+    @property
     def forms(self) -> Handle:
         """The form environment. It parses every field, so only a page with annotations asks for it."""
         if self._forms is None:

@@ -21,19 +21,12 @@ _CONFUSIONS = (
     ("b", "h"), ("l", "i"), ("1", "i"), ("1", "l"), ("I", "l"), ("0", "o"), ("rn", "m"), ("c", "e"), ("li", "h"),
     ("ii", "u"), ("ll", "n"), ("m", "in"), ("cl", "d"), ("vv", "w"),
 )  # fmt: skip
-_MISREAD = (
-    frozenset(
-        word.replace(right, wrong)
-        for word in _COMMON
-        if word.isascii() and len(word) > 1
-        for wrong, right in _CONFUSIONS
-    )
-    - _COMMON
-    - {"etc", "cl", "cn", "dc", "ct", "tc", "ac", "sc", "cm", "bc", "ll", "m", "lm", "ls", "arc", "cc", "bet"}
-)
+_REAL_WORDS = "etc cl cn dc ct tc ac sc cm bc ll m lm ls arc cc bet bas ill dell 1st 1a 1e a1"
+_MISREAD = {word.replace(right, wrong) for word in _COMMON if word.isascii() for wrong, right in _CONFUSIONS}
+_MISREAD -= {*_COMMON, *_REAL_WORDS.split()}
 _MALFORMED = re.compile(
     r"[^\W\d_][$%^*~{}|\\<>#!?;=+«»■•]+[^\W\d_]"  # a symbol inside a word
-    r"|[a-zа-я][0-9]+[a-zа-я]|[a-zа-я]{2}[A-ZА-Я](?![a-zа-я]{2})|[а-я][А-Я]|[A-Z]{2}[a-z]+[A-Z]"
+    r"|[a-zа-я][0-9]+[a-zа-я]|[a-zа-я]{2}[A-ZА-Я](?![a-zа-я]{2}|$)|[а-я][А-Я]|[A-Z]{2}[a-z]+[A-Z]"
     r"|[A-Za-z][А-я]|[А-я][A-Za-z]"
     r"|[^\W\d_]{26}|[~^{}\\■\ufffd]"
     r"|^[b-df-hj-np-tv-xz]{5,}$"

@@ -12,6 +12,8 @@ from dd_agents.model import Box
 UNKNOWN_GLYPH = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi(?!light)|cmbx|[-_,.](?:bd|b|bi|bdit)$", re.IGNORECASE)
+# Phonetic and archaic letters, where the glyph numbers of a large font land when they are taken for Unicode.
+_RARE_LETTER = re.compile("[\u0180-\u02ff\u03d0-\u03ff\u0460-\u048f]")
 _FORCE_BOLD = 1 << 18
 _STANDARD_NAME = re.compile(r"(?:Helvetica|Courier|Times)(?:-\w+)?")
 _PICTURE_NAME = re.compile(r"dings|dingbat|symbol|awesome|icon|barcode|code ?(?:39|128)|micr\b|math|cmsy|cmex", re.I)
@@ -82,7 +84,9 @@ class Font:
             self.unmapped = {character for character in self.unmapped if not character.isascii()}
         unreadable = len(unknown | self.unmapped)
         mostly_unreadable = unreadable >= 4 and unreadable > len(self.seen) / 2
-        self.garbled = fit.wrong or mostly_unreadable or shapes.holes_misfit(self._holes)
+        rare = len(_RARE_LETTER.findall("".join(self.seen)))
+        outlandish = rare >= 5 and rare > sum(map(str.isalpha, self.seen)) / 4
+        self.garbled = fit.wrong or mostly_unreadable or outlandish or shapes.holes_misfit(self._holes)
         self.proved = fit.right and not self.garbled and sum(map(str.isdigit, self.seen)) >= 7
 
 

@@ -30,6 +30,8 @@ class Lettering(NamedTuple):
 
     def is_few_words(self, tallest: float) -> bool:
         """A word or two with nothing else, such as an amount, or the labels of a small diagram."""
+        if self.letters >= 10 and self.share > 0.75:  # a line, whatever its size
+            return self.plain
         alone = self.letters >= 3 and self.share > 0.8
         return self.plain and self.height <= tallest and (alone or (self.letters >= 12 and self.share > 0.2))
 

@@ -52,15 +52,13 @@ class Merger:
         layer = [token for token in self._content.audit.poor_layer if holds_centre(bounds, token)]
         if layer and _is_better(layer, result):
             return
-        self._drop(layer)
+        self._replace_layer(layer, result)
         words = []
-        hidden = Nearby(token for token in self._own.values() if token.layer == "hidden")
         for word in result.words:
             box = back.box(box_of(word))
             # A slide's text is often drawn again as a picture, for its shadow.
             if any(_same(word, token) for token in self._trusted.under(box)):
                 continue
-            self._drop([token for token in hidden.under(box) if _same(word, token)])
             if any(holds_centre(cover, Word("", *box)) for cover in bitmap.covers):
                 word.layer, self._content.redacted = "hidden", True
             words.append(word)
@@ -126,6 +124,15 @@ class Merger:
         if not page.blocks and self.results:
             page.method = self.results[0].method
         return page
+
+    def _replace_layer(self, layer: list[Token], result: OcrResult) -> None:
+        """Painted words that say something else are no reading of the picture, but text that it hides."""
+        painted = [token for token in layer if token.style.alpha]
+        read = {word.text for word in result.words}
+        if sum(token.text in read and len(token.text) > 3 for token in painted) < len(painted) / 5:
+            for token in painted:
+                token.layer, token.method, token.doubtful = "hidden", None, False
+        self._drop([token for token in layer if token.method])
 
     def _drop(self, tokens: Sequence[Token]) -> None:
         for token in tokens:

@@ -11,7 +11,6 @@ from dd_agents.extraction.pdf.audit import Audit, Verdicts, audit_page
 from dd_agents.extraction.pdf.document import Pdf
 from dd_agents.extraction.pdf.drawing import Drawing
 from dd_agents.extraction.pdf.fonts import Fonts
-from dd_agents.extraction.pdf.geometry import area, holds_centre
 from dd_agents.extraction.pdf.library import pointers
 from dd_agents.extraction.pdf.marks import apply_marks
 from dd_agents.extraction.pdf.nearby import Nearby
@@ -92,9 +91,7 @@ class PageReader:
         overlays.label_strikes(words, drawing, Nearby(words.tokens) if covered else nearby, annotations.strikes)
         audit = audit_page(words, drawing, annotations.pictures, self._verdicts)
         visibility.drop_hidden_marks(words)
-        # Text beneath a whole-page picture is that picture's reading, not something blacked out.
-        large = [s.box for s in drawing.pictures if area(s.box) > 0.7 * words.frame.width * words.frame.height]
-        if large and 2 * sum(token.layer == "hidden" for token in words.tokens) > len(words.tokens):
-            covered = [glyph for glyph in covered if not holds_centre(large[0], glyph)]
+        if audit.poor_layer:  # it is beneath its picture, not blacked out
+            covered = []
         redacted = bool(covered) or audit.redacted or annotations.marked_for_redaction
         return Content(page.number, page.label, words, drawing, annotations, audit, redacted)

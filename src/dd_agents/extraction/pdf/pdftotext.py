@@ -11,37 +11,44 @@ from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.layout.page import lay_out
 from dd_agents.extraction.layout.words import Word
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.extraction.scans import wanted_pages
 from dd_agents.model import Page
 
 _PAGE = re.compile(r'<page width="([\d.]+)" height="([\d.]+)">(.*?)</page>', re.DOTALL)
 _WORD = re.compile(r'<word xMin="(\S+)" yMin="(\S+)" xMax="(\S+)" yMax="(\S+)">(.*?)</word>')
-_FEW_WORDS = 60  # a stamp and a legend: there is no audit here to tell what else the page shows
+_PICTURE = re.compile(r"^ *(\d+) +\d+ +\w+ +(\d+) +(\d+) ", re.MULTILINE)
+_PICTURE_PIXELS = 100_000  # more than a logo: there is no audit here to tell what a picture shows
 
 
 def read(request: Request) -> Reading:
     """No password is passed, since other users of the machine can read a command line."""
-    program = shutil.which("pdftotext")
-    if program is None:
+    if not (shutil.which("pdftotext") and shutil.which("pdfimages")):
         install = "brew install poppler" if sys.platform == "darwin" else "sudo apt-get install poppler-utils"
         raise MissingToolError(f"pdftotext is not installed: {install}")
+    path = str(request.path.absolute())
     # The count is known only by reading to the end; this step is too rare for that to matter.
-    found = _PAGE.findall(_run([program, "-bbox", "-cropbox", "-enc", "UTF-8", str(request.path.absolute()), "-"]))
+    found = _PAGE.findall(_run(["pdftotext", "-bbox", "-cropbox", "-enc", "UTF-8", path, "-"]))
     if not found:
         raise ReadError("pdftotext finds no pages")
     reading = Reading(page_count=len(found))
-    for number in range(1, len(found) + 1) if request.pages is None else request.pages:
-        width, height, markup = found[number - 1] if number <= len(found) else ("0", "0", "")
-        words = [Word(unescape(text), *map(float, box)) for *box, text in _WORD.findall(markup)]
+    pictures = _PICTURE.findall(_run(["pdfimages", "-list", path]))
+    pictured = {int(page) for page, width, height in pictures if int(width) * int(height) >= _PICTURE_PIXELS}
+    for number in wanted_pages(request, len(found)):
+        width, height, markup = found[number - 1]
+        words = [_word(*match) for match in _WORD.findall(markup)]
         if not words:
-            if number <= len(found):
-                reading.failed_pages[number] = "pdftotext finds no text"
+            reading.failed_pages[number] = "pdftotext finds no text"
             continue
         blocks, tables = lay_out(words, [], float(width), float(height), tables=request.settings.tables)
         page = Page(number, "page", "pdftotext", blocks, tables, float(width), float(height))
         reading.pages.append(page)
-        if len(words) < _FEW_WORDS:
+        if number in pictured:
             reading.needs_ocr.append(number)
     return reading
+
+
+def _word(x0: str, top: str, x1: str, bottom: str, text: str) -> Word:
+    return Word(unescape(text), float(x0), float(top), float(x1), float(bottom))
 
 
 def _run(command: list[str]) -> str:

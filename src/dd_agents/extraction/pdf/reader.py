@@ -10,6 +10,7 @@ from dd_agents.extraction.pdf.document import Pdf, open_pdf
 from dd_agents.extraction.pdf.page import PageReader
 from dd_agents.extraction.pdf.truncation import is_truncated
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.extraction.scans import wanted_pages
 from dd_agents.model import make_gap
 
 _BATCH_BYTES = 96 << 20  # PDFium keeps every stream it has read until the document is closed
@@ -21,7 +22,7 @@ def read(request: Request) -> Reading:
         if count <= 0 and not is_truncated(request.path):
             raise ReadError("the PDF has no pages")
         reading = Reading(page_count=count, metadata=pdf.metadata(), members=attachments.members(request))
-        numbers = [n for n in (range(1, count + 1) if request.pages is None else request.pages) if n <= count]
+        numbers = wanted_pages(request, count)
         if count > request.settings.max_pages:
             raise ReadError(f"the file has {count:,} pages, more than max_pages", "limit_exceeded", final=True)
         step = max(1, _BATCH_BYTES * count // request.path.stat().st_size)
@@ -69,6 +70,8 @@ def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading
 def _check_file(pdf: Pdf, path: Path, reading: Reading) -> None:
     if is_truncated(path):
         reading.gaps.append(make_gap("truncated", "the file ends early, so pages or parts of them may be missing"))
+    elif pdf.mended:
+        reading.gaps.append(make_gap("damaged", "the list of pages is damaged, so some may be missing or out of order"))
     if attachments.is_wrapper(pdf):
         reading.gaps.append(make_gap("rights_managed", "the page is only a notice: the content is rights-managed"))
     only_notice, answers = xfa.inspect(pdf)

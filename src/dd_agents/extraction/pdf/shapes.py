@@ -65,6 +65,9 @@ def fit_heights(inks: Mapping[str, Ink]) -> Fit:
         if character in _FLAT or character in _RAISED or character in _LOW:
             tested += 1
             misfits += 2 * _mark_misfits(character, ink)  # no typeface has any freedom here
+        elif _ACCENT_ABOVE.match(unicodedata.normalize("NFD", character)):
+            tested += 1
+            misfits += ink.high < 0.57  # no room for an accent: Cyrillic passed off as Western European, say
         elif character.isalnum() and (character.isascii() or x_height):
             verdict = _letter_misfits(character, ink, x_height)
             tested += verdict is not None
@@ -90,7 +93,7 @@ def _letter_misfits(character: str, ink: Ink, x_height: float | None) -> bool | 
         return True
     if character in _SHORT:
         return not 0.82 * x_height < ink.high < 1.22 * x_height
-    if character in _TALL or character.isupper() or _ACCENT_ABOVE.match(unicodedata.normalize("NFD", character)):
+    if character in _TALL or character.isupper():
         return ink.high < 1.06 * x_height
     return None
 

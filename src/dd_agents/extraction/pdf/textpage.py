@@ -121,10 +121,13 @@ class TextPage:
                 strict=True,
             )
         )
-        for key, index in dict(zip(keys, indexes, strict=True)).items():
-            if key not in self.styles:
-                self.styles[key] = self._style(key, index)
-        self.runs.update(zip(places, zip(map(self.styles.__getitem__, keys), x, y, strict=True), strict=True))
+        styles = []
+        last: tuple[float, ...] = ()
+        for key, index in zip(keys, indexes, strict=True):
+            if key != last:  # cheaper than a hash, and a style seldom changes
+                last, style = key, self.styles.get(key) or self.styles.setdefault(key, self._style(key, index))
+            styles.append(style)
+        self.runs.update(zip(places, zip(styles, x, y, strict=True), strict=True))
 
     def _style(self, key: tuple[float, ...], index: int) -> Style:
         handle, size, mode, red, green, blue, alpha, a, b, c, d = key

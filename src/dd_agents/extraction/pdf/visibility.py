@@ -22,6 +22,7 @@ _FAINTEST = 12  # of 255: the least change of tone that anyone would notice
 _CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
 _TINY_POINTS = 2.05
 _DARK = 90
+_TIPS = 0.3  # of a glyph's height
 _TEXT = constants.FPDF_PAGEOBJ_TEXT
 _TICK_BOXES = ("☐", "☑", "☒")
 _SCALE, _MAX_PIXELS = 2.0, 4_000_000
@@ -121,7 +122,13 @@ def hide_covered(
 
     def label(glyphs: list[Token]) -> None:
         inks = text.ink([glyph.start for glyph in glyphs], frame.into)
-        hidden = [not _differs(shown, bared, ink) for ink in inks]
+        least = _FAINTEST * (glyphs[0].style.alpha or 255) / 255  # in grey, PDFium applies the alpha of text twice
+        changes = [1.0, *[_change(shown, bared, ink, least) for ink in inks], 1.0]
+        # A bar often leaves the tips of letters showing, but never hides just one of a word's in that way.
+        hidden = [
+            own < _TIPS and (not own or min(before, after) < _TIPS or len(inks) == 1)
+            for before, own, after in zip(changes, changes[1:], changes[2:], strict=False)
+        ]
         # A dot or a hairline can fall between pixels, so it goes with the letters.
         letters = [unseen for glyph, unseen in zip(glyphs, hidden, strict=True) if glyph.text.isalnum()]
         if not any(letters or hidden):
@@ -177,11 +184,11 @@ def _is_bar(box: Box, token: Token) -> bool:
     return bool(area(box)) and box[3] - box[1] < 2 * token.style.size
 
 
-def _differs(one: Raster, other: Raster, box: Box) -> bool:
+def _change(one: Raster, other: Raster, box: Box, least: float) -> float:
+    """The share of a glyph's rows that differ."""
     # The edges of a glyph's box hold the fringe of its neighbours.
-    inset = min(0.25 * (box[2] - box[0]), 0.6)
+    inset = min(0.25 * (box[2] - box[0]), 0.45)
     box = (box[0] + inset, box[1], box[2] - inset, box[3])
     rows = zip(one.rows(box), other.rows(box), strict=True)
-    changed = [a != b and max(map(abs, map(sub, a, b))) > _FAINTEST for a, b in rows]
-    # A bar often leaves the tips of tall letters showing.
-    return sum(changed) > 0.3 * len(changed)
+    changed = [a != b and max(map(abs, map(sub, a, b))) > least for a, b in rows]
+    return sum(changed) / len(changed) if changed else 0.0
