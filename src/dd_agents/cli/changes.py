@@ -84,7 +84,7 @@ def _list_erased(erased: "Forgotten", done: bool) -> Iterator[str]:
     yield f"{'Erased' if done else 'Would erase'} {count(erased.versions, 'file version')}, known as:"
     yield from (f"  {path}" for path in erased.paths)
     if erased.kept:
-        yield "These were inside it, and stay where else the room has them. If one is privileged too, forget it by name:"
+        yield "These were inside it, and stay where else the room has them. Forget any that is privileged too:"
     for kept in erased.kept:
         yield from (f"  {kept.member}: {path}" for path in kept.still_at)
     if erased.exports_removed:
@@ -92,7 +92,8 @@ def _list_erased(erased: "Forgotten", done: bool) -> Iterator[str]:
 
 
 def _run_name(run: "Run") -> str:
-    return f"run {run.number} ({run.started_at[:10]} {run.started_at[11:16]} UTC{'' if run.finished_at else ', unfinished'})"
+    unfinished = "" if run.finished_at else ", unfinished"
+    return f"run {run.number} ({run.started_at[:10]} {run.started_at[11:16]} UTC{unfinished})"
 
 
 def _describe(found: "Changes", in_full: bool) -> Iterator[str]:

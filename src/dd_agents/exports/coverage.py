@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from urllib.parse import unquote
 
 import msgspec
@@ -212,7 +212,7 @@ def build_coverage(
 def _folders(documents: Sequence[Document]) -> list[Folder]:
     """The folders at the first level at which the room branches."""
     places = [document.path.partition(MEMBER_SEPARATOR)[0].split("/")[:-1] for document in documents]
-    depth = len(commonprefix(places))
+    depth = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*places, strict=False))))
     groups: dict[tuple[bool, str], list[Document]] = defaultdict(list)
     for document, names in zip(documents, places, strict=True):
         groups[len(names) == depth, "/".join(names[: depth + 1])].append(document)

@@ -27,7 +27,7 @@ REQUESTS = {
     "limit_exceeded": ("The file is too large or too deeply packed.", "Please upload it in parts, or unpacked."),
     "not_a_file": ("The entry is a link, not a file.", "Please upload the file itself."),
     "audio_or_video": ("The file is a recording.", "Please upload a transcript, if there is one."),
-    "ocr_failed": ("The scan is not legible.", _BETTER_SCAN),
+    "ocr_failed": ("We cannot make out all of these pages.", _BETTER_SCAN),
     "ocr_doubtful": ("The scan is hard to read.", _BETTER_SCAN),
 }
 _OUR_LIMITS = ("max_file_mb", "max_pages")

@@ -66,7 +66,7 @@ def find_changes(
     path: str | None = None,
     text: bool = True,
 ) -> Changes:
-    """`since` and `until` are runs' numbers or dates. Without `since`, it is what the last run that changed anything did."""
+    """Runs are named by number or date. Without `since`, from before the last run that changed anything."""
     runs = [Run(*row) for row in store.connection.execute("SELECT id, started_at, finished_at FROM runs ORDER BY id")]
     if not runs:
         return Changes(None, None, [], runs)

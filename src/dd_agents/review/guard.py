@@ -1,0 +1,42 @@
+"""Who may read the room: only a page of ours that holds this launch's token.
+
+The token travels in a header and never in a cookie, since a browser sends a host's cookies to all of its ports, and
+other users of the machine may listen on those. A request that another site provokes thus carries nothing.
+"""
+
+import hmac
+
+from flask import Flask, Response, abort, request
+
+VIEWS = "/view"  # everything that says anything about the room
+_OPEN_ENDPOINTS = ("shell", "static", "report_styles")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",  # or `forget` could not reach the browser's copy
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def protect(app: Flask, token: str, port: int) -> None:
+    expected = f"Bearer {token}".encode()
+    hosts = {name + suffix for name in ("127.0.0.1", "localhost") for suffix in (f":{port}", *[""] * (port == 80))}
+
+    @app.before_request
+    def admit() -> None:
+        if request.headers.get("Host", "").lower() not in hosts:  # another site's name, pointed at this machine
+            abort(421, f"Open this page as http://127.0.0.1:{port}/")
+        if request.endpoint in _OPEN_ENDPOINTS:
+            return
+        if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
+            abort(403, "Other sites cannot read the room.")
+        if not hmac.compare_digest(request.headers.get("Authorization", "").encode(errors="replace"), expected):
+            abort(401, "Open the link that `dd-agents review` printed when it started. Then come back to this one.")
+
+    @app.after_request
+    def seal(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response

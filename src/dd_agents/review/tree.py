@@ -1,0 +1,160 @@
+"""The room as a tree of folders, files and members, kept until the store changes."""
+
+import threading
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from dd_agents.errors import UsageError
+from dd_agents.exports.coverage import Coverage, build_coverage, natural_order, page_heads
+from dd_agents.ingested import Room
+from dd_agents.model import Document, Status
+from dd_agents.review.strip import Strip, make_strip
+
+
+class Node:
+    """A folder, or a document. A container is a document with children."""
+
+    def __init__(self, path: str, parent: "Node | None", document: Document | None = None) -> None:
+        self.path, self.parent, self.document = path, parent, document
+        self.name = path.rpartition("/")[2]
+        self.children: list[Node] = []
+        self.statuses: Counter[Status] = Counter()  # of the documents below
+
+    @property
+    def status(self) -> Status:
+        if self.document:
+            return self.document.status
+        if not self.lacking:
+            return "complete"
+        return "failed" if self.statuses["failed"] == self.statuses.total() else "incomplete"
+
+    @property
+    def lacking(self) -> int:
+        return self.statuses["incomplete"] + self.statuses["failed"]
+
+    @property
+    def ancestors(self) -> list["Node"]:
+        """From the room itself down."""
+        found, node = [], self.parent
+        while node:
+            found.append(node)
+            node = node.parent
+        return found[::-1]
+
+    def documents(self) -> Iterator[Document]:
+        """Its own and all below, in the tree's order."""
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            if node.document:
+                yield node.document
+            waiting += reversed(node.children)
+
+
+class Stop(NamedTuple):
+    """Where a gap begins."""
+
+    position: int  # of the document, in the tree's order
+    page: int
+    path: str
+
+
+class Tree:
+    def __init__(self, room: Room, version: str) -> None:
+        self.version = version
+        self.root = Node("", None)
+        self._store = room.store
+        self._nodes = {"": self.root}
+        for document in list(room.documents(pages=False)):  # a container comes before its members
+            node = self._add(document.path, document)
+            for above in node.ancestors:
+                above.statuses[document.status] += 1
+        for node in self._nodes.values():
+            node.children.sort(key=lambda child: (child.document is not None, natural_order(child.name)))
+        self._order = [document.path for document in self.root.documents()]
+        self._positions = {path: position for position, path in enumerate(self._order)}
+        self.coverage = lru_cache(maxsize=8)(self._coverage)
+        self.strip = lru_cache(maxsize=1024)(self._strip)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._nodes
+
+    def node(self, path: str) -> Node:
+        # A form sends every line break as CRLF.
+        if node := self._nodes.get(path) or self._nodes.get(path.replace("\r\n", "\n")):
+            return node
+        raise UsageError(f"the room has no file or folder {path!r}. It may have been moved or removed: see Changes.")
+
+    def named(self, query: str) -> list[Node]:
+        """The files and folders that have every word in their name."""
+        words = query.replace('"', " ").replace("*", " ").casefold().split()
+        return [node for name, node in self._names if words and all(word in name for word in words)]
+
+    def neighbour(self, path: str, step: int) -> str | None:
+        position = self._positions[path] + step
+        return self._order[position] if 0 <= position < len(self._order) else None
+
+    def next_gap(self, path: str | None, page: int = 0, step: int = 1) -> Stop | None:
+        """After the last gap comes the first again."""
+        if not self._stops:
+            return None
+        here = (self._positions.get(path or "", -1), page, path or "")
+        index = bisect_right(self._stops, here) if step > 0 else bisect_left(self._stops, here) - 1
+        stop = self._stops[index % len(self._stops)]
+        return None if stop == here else stop
+
+    def _add(self, path: str, document: Document | None = None) -> Node:
+        above = path.rpartition("/")[0]
+        container = self._nodes.get(above[:-1]) if above.endswith("!") else None
+        parent = container if container and container.document else self._nodes.get(above) or self._add(above)
+        node = self._nodes[path] = Node(path, parent, document)
+        parent.children.append(node)
+        return node
+
+    @cached_property
+    def _names(self) -> list[tuple[str, Node]]:
+        return [(node.name.casefold(), node) for node in self._nodes.values()]
+
+    @cached_property
+    def _stops(self) -> list[Stop]:
+        stops = set()
+        for position, document in enumerate(self.root.documents()):
+            for gap in (gap for gap in document.gaps if gap.code != "member_unread"):
+                starts = set(gap.pages) - {page + 1 for page in gap.pages}
+                stops.update(Stop(position, page, document.path) for page in starts or [1])
+        return sorted(stops)
+
+    def _coverage(self, node: Node) -> Coverage:
+        return build_coverage(self._store, list(node.documents()), node.path or None, methods=False)
+
+    def _strip(self, node: Node) -> Strip | None:
+        return make_strip(node.document, page_heads(self._store, node.document)) if node.document else None
+
+
+class Trees:
+    """Gives the current tree to any thread, so that an ingest or a `forget` shows without a restart."""
+
+    def __init__(self, room: Room) -> None:
+        self._room = room
+        self._lock = threading.Lock()
+        self._tree: Tree | None = None
+
+    def current(self) -> Tree:
+        file = self._room.store.file
+        version = "-".join(_stamp(one) for one in (file, file.with_name(f"{file.name}-wal")))
+        with self._lock:
+            if self._tree is None or self._tree.version != version:
+                self._tree = Tree(self._room, version)
+            return self._tree
+
+
+def _stamp(file: Path) -> str:
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_mtime_ns:x}.{status.st_size:x}" if status.st_size else ""
