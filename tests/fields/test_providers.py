@@ -96,6 +96,15 @@ def test_a_rejected_key_stops_the_run_and_is_stored_nowhere(task, provider):
     assert not any(b"secret-key-1" in file.read_bytes() for file in task.folder.rglob("*") if file.is_file())
 
 
+def test_a_model_that_never_answers_in_json_is_not_paid_for_every_page(task):
+    task.set(model={"requests": 1})
+    task.put("long.txt", "The parties agree. " * 6000)
+    task.server.faults["parties"] = FAULTS["prose"]
+    report = task.run()
+    assert (report.pages_sent, "not JSON" in report.stopped) == (20, True)
+    assert report.pages_to_send > 20
+
+
 def test_an_absent_server_stops_the_run(task, monkeypatch):
     monkeypatch.setattr(providers, "_RETRIES", 0)
     task.put("a.txt", A)

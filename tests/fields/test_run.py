@@ -207,6 +207,18 @@ def test_changed_fields_are_noticed_and_take_their_place_among_the_columns(task)
     assert task.run().pages_sent == 2
 
 
+def test_a_table_can_start_with_no_rows_and_a_field_can_change_its_case(task):
+    task.put("empty.txt", NOTHING)
+    task.run()
+    assert (read_fields(task.config), task.run().pages_sent) == ([], 0)
+    task.put("a.txt", A)
+    task.run()
+    task.server.faults["A-1"] = refuses
+    task.set(fields=[{"name": "Invoice", "description": "Its number."}], target={"mode": "overwrite"})
+    task.run()
+    assert [(row["Invoice"], row["total"]) for row in read_fields(task.config)] == [ROW_A]
+
+
 def test_the_archive_holds_each_source_under_its_hash(task):
     data = pdf(NOTHING, A)
     task.put("in.zip", archive({"scan 1": data}))

@@ -210,6 +210,15 @@ def test_an_html_table_becomes_a_table_whatever_the_fast_reader_saw_of_it(grid):
     assert set(table.merged) == {Merge(0, 0, 2, 1), Merge(0, 1, 1, 2)}
 
 
+def test_cells_of_several_lines_and_words_given_out_of_order_are_matched():
+    rows = [["Site name", "Rent per year", "Rent per month"], ["Leeds", "$1,200", "$100"], ["Hull", "$900", "$75"]]
+    fast = seen("Site\tRent per\tRent per\nname\tyear\tmonth\nLeeds\t$ 1,200\t$ 100\nHull\t$ 900\t$ 75")
+    random.Random(1).shuffle(fast.words)
+    answer = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
+    result = check(f"<table>{answer}</table>", "finished", fast)
+    assert ([table.rows for table in tables(result)], doubted(result)) == ([rows], [])
+
+
 def test_a_markdown_table_becomes_a_table():
     answer = "| Site | Rent |\n|---|---:|\n| Leeds | 1,200 |\n| Hull | 900 |"
     (table,) = tables(check(answer, "finished", seen("Site\tRent\nLeeds\t1,200\nHull\t900")))

@@ -50,7 +50,7 @@ def ask_all(
     at_once = provider.model.requests
     waiting = iter(requests)
     flying: dict[Future[Reply], PageRequest] = {}
-    errors_in_a_row = 0
+    errors_in_a_row, has_answered = 0, report.pages_kept > 0
     # On Ctrl-C this waits for the pages in flight, which are paid for either way.
     with ThreadPoolExecutor(at_once) as pool:
         while True:
@@ -72,13 +72,16 @@ def ask_all(
                     reply = future.result()
                 except RequestError as error:
                     problem: str | None = str(error)
-                    errors_in_a_row += 1
-                    if error.fatal or errors_in_a_row >= _MAX_ERRORS_IN_A_ROW:
-                        report.stopped = problem
+                    errors_in_a_row += _MAX_ERRORS_IN_A_ROW if error.fatal else 1
                 else:
-                    problem, errors_in_a_row = reply.problem, 0
+                    problem = reply.problem
+                    # A model that has never given a valid answer should not be paid for the whole room.
+                    has_answered = has_answered or not problem
+                    errors_in_a_row = 0 if has_answered else errors_in_a_row + 1
                     report.input_tokens += reply.input_tokens
                     report.output_tokens += reply.output_tokens
+                if errors_in_a_row >= _MAX_ERRORS_IN_A_ROW:
+                    report.stopped = report.stopped or problem
                 if problem:
                     journal.count_failure(request.sha256, request.key)
                     report.failures.append(Note(request.path, request.page, problem))

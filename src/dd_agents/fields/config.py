@@ -116,7 +116,7 @@ def _task_values(sections: Mapping[str, Any], path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} has {twice[0]} both in {SECTION} and beside it: keep one")
     values = values | outer
     model = values.get("model")
-    if isinstance(model, dict) and any(re.fullmatch(r"(?i).*(key|token|secret)", str(key)) for key in model):
+    if isinstance(model, dict) and any(re.fullmatch(r"(?i)(?!max).*(key|token|secret)", str(key)) for key in model):
         variables = " or ".join(KEY_VARIABLES.values())
         raise UsageError(f"{SECTION}.model holds a key: remove it, and set {variables} in the environment")
     for section, key in (("model", "provider"), ("target", "mode")):  # people write OpenAI

@@ -74,6 +74,8 @@ class Question:
                 Record({name: msgspec.convert(entry[name], Value) for name in self.names}, _confidence(entry))
                 for entry in found
             ]
+        except json.JSONDecodeError:
+            raise InvalidAnswerError("the model's answer is not JSON (does the server enforce a schema?)") from None
         except (ValueError, KeyError, RecursionError, msgspec.ValidationError):
             raise InvalidAnswerError("the model's answer does not follow the schema") from None
         return [record for record in records if any((value.value or "").strip() for value in record.values.values())]

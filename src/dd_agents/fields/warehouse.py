@@ -147,7 +147,9 @@ class FieldsTable:
                 self._rearrange(wanted)
             era = max(self._marker(_ERA) + (replaced is None), 1)
             markers = [Transaction(_ERA, era), *(Transaction(_empty_marker(*key), era) for key in empty)]
-            # Rows that are carried over may have columns that are no longer declared.
+            # Rows that are carried over may have columns that are no longer declared, or are now in another case.
+            spelt = {name.lower(): name for name in wanted}
+            rows = [{spelt.get(name.lower(), name): value for name, value in row.items()} for row in rows]
             others = dict.fromkeys(n for row in rows for n, v in row.items() if v is not None and n not in wanted)
             data = self._arrow([*wanted, *others], rows)
             if replaced is None:

@@ -47,7 +47,7 @@ def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
     restored = [token.words[0] for token in skipped]
     place_unseen(tokens, restored, fast.width, fast.height)
     rules = rule_tables(tokens, restored, fast.rules)
-    words = _in_order(tokens, skipped)
+    words = _in_order(tokens, skipped, page)
     doubts = [token.words[0].doubtful for token in tokens if token.words]
     has_passage = any(doubtful and len(list(run)) >= _PASSAGE_WORDS for doubtful, run in groupby(doubts))
     if has_passage or sum(doubts) > max(_MAX_DOUBTFUL_SHARE * len(doubts), _PASSAGE_WORDS):
@@ -85,12 +85,12 @@ def _skipped(page: list[Token], unclaimed: set[int]) -> list[Token]:
     return skipped
 
 
-def _in_order(tokens: list[Token], skipped: list[Token]) -> list[Word]:
+def _in_order(tokens: list[Token], skipped: list[Token], page: list[Token]) -> list[Word]:
     """In the fast reader's order, with the characters of a Chinese or Japanese run joined again."""
-    order = -1
-    placed = [(token.order or 0, token) for token in skipped]
+    order = (-1, 0)
+    placed = [((token.line, token.order or 0), token) for token in skipped]
     for token in tokens:
-        order = order if token.order is None else token.order
+        order = order if token.order is None else (page[token.order].line, token.order)
         placed.append((order, token))
     words: list[Word] = []
     for _, token in sorted(placed, key=lambda item: item[0]):

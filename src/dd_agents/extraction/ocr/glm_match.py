@@ -1,6 +1,7 @@
 """Pair the model's words with the fast reader's, whatever order each reads the page in."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -10,6 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
+from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.layout.words import Word
 from dd_agents.extraction.ocr.glm_answer import Token, split
 
@@ -22,16 +24,28 @@ _MIN_LIKENESS = 65
 _JOINED_LIKENESS = 75
 _MAX_STRIDE = 2  # unpaired words between two pairs of a chain
 _MIN_CHAIN = 4
+_NEAR_LINES = 4
+_ROW_WEIGHT = 20
 _MAX_COMPARISONS = 40_000
 
 
 def page_tokens(words: Sequence[Word]) -> list[Token]:
+    """Row by row across the whole page, as a table is read. `line` keeps each word's place in the given order."""
+    rows: list[list[tuple[int, Word]]] = []
+    level = [(index, word) for index, word in enumerate(words) if not word.turned]
+    for index, word in sorted(level, key=lambda item: item[1].top + item[1].bottom):
+        if not rows or not on_one_line(rows[-1][0][1], word):
+            rows.append([])
+        rows[-1].append((index, word))
+    rows += [[(index, word)] for index, word in enumerate(words) if word.turned]
     tokens = []
-    for word in words:
-        pieces = split(word.text)
-        for token, part in zip(pieces, share(word, pieces), strict=True):
-            token.words = [part]
-        tokens += pieces
+    for row in rows:
+        leftwards = reads_leftwards(word for _, word in row)
+        for index, word in sorted(row, key=lambda item: item[1].x0, reverse=leftwards):
+            pieces = split(word.text)
+            for token, part in zip(pieces, share(word, pieces), strict=True):
+                token.words, token.line = [part], index
+            tokens += pieces
     return tokens
 
 
@@ -61,6 +75,8 @@ class Matching:
                 pass
         for tokens, runs in self._openings():
             self._pair_alike(tokens, [index for run in runs for index in run])
+        for _, line in groupby(answer, lambda token: token.line):
+            self._pair_nearby(list(line))
         for tokens, runs in self._openings():
             self._pair_by_place(tokens, runs)
 
@@ -119,6 +135,26 @@ class Matching:
         for left, right in _connected(pairs, len(said), len(seen)):
             self._pair(tokens[left], indexes[right])
 
+    def _pair_nearby(self, line: list[Token]) -> None:
+        """A cell of several lines comes in another order than the rows do, so its words are sought near each other."""
+        for likeness in (100, _MIN_LIKENESS):
+            for token, neighbour in (*zip(line[1:], line, strict=False), *zip(line[-2::-1], line[::-1], strict=False)):
+                if token.order is None and neighbour.words:
+                    near = neighbour.words[-1]
+                    same_cell = token.cell is not None and token.cell == neighbour.cell
+                    found = [
+                        (_distance(near, word, same_cell), index)
+                        for index in self.unclaimed
+                        if abs((word := self.page[index].words[0]).top - near.top) <= _NEAR_LINES * _height(near)
+                        and ratio(token.key, self.page[index].key) >= likeness
+                    ]
+                    if found:
+                        index = min(found)[1]
+                        # A currency sign often stands apart from its amount.
+                        joined = index - 1 in self.unclaimed and token.key.startswith(self.page[index - 1].key)
+                        joined = joined and token.key != self.page[index].key
+                        self._pair([token], [index - 1, index] if joined else [index])
+
     def _pair_by_place(self, tokens: list[Token], runs: list[list[int]]) -> None:
         """Unlike words in the same place are two readings of the same ink."""
         letters = sum(len(token.key) for token in tokens)
@@ -176,6 +212,15 @@ def _connected(pairs: list[Pair], said: int, seen: int) -> list[Pair]:
     return [pair for chain in kept for pair in chain][1:-1]
 
 
+def _height(word: Word) -> float:
+    return word.bottom - word.top
+
+
+def _distance(first: Word, second: Word, same_cell: bool) -> float:
+    """The next cell is beside this one, and may be far off."""
+    return abs(first.x0 - second.x0) + abs(first.top - second.top) * (1 if same_cell else _ROW_WEIGHT)
+
+
 def _slice(items: Sequence[T], part: int, parts: int) -> Sequence[T]:
     return items[part * len(items) // parts : (part + 1) * len(items) // parts]
 
@@ -186,7 +231,8 @@ def _joined(keys: Sequence[str]) -> str:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
+    """Without accents, which a reader with the wrong language pack leaves off."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text)))
 
 
 def _gain(said: list[str], seen: list[str]) -> float:
