@@ -6,6 +6,8 @@ from itertools import pairwise
 import pytest
 from pdf.making import HEIGHT, LINES, PROSE, WIDTH, edit, layer, make, prose, read, remap, span, table
 from pypdf.generic import ArrayObject, BooleanObject, NameObject, NumberObject, RectangleObject
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
 from dd_agents.extraction.pdf.geometry import union
 from dd_agents.extraction.reader import Request
@@ -82,6 +84,17 @@ def test_letters_spaced_out_are_one_word(tmp_path):
         prose(canvas)
 
     assert layer(read(tmp_path, make(draw))) == f"SCHEDULE {PROSE}"
+
+
+def test_glyphs_of_a_font_that_nobody_has_are_not_lost(tmp_path):
+    pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
+
+    def draw(canvas):
+        canvas.setFont("STSong-Light", 12)
+        for index, character in enumerate("违约金为五万元"):
+            canvas.drawString(40 + 12 * index, 200, character)
+
+    assert layer(read(tmp_path, make(draw))) == "违约金为五万元"
 
 
 def test_ligatures_with_borrowed_code_points_are_spelled_out(tmp_path):

@@ -64,15 +64,13 @@ def read_picture(data: bytes, settings: Settings) -> Reading:
         if max(image.size) < _ICON_PIXELS[0] or min(image.size) < _ICON_PIXELS[1]:
             return Reading()
         frame, gaps = _load(image, 1, "L")
-    glance = frame.image.reduce(_reduction(frame.image.size, _GLANCE_PIXELS))
-    found = lettering.measure(glance)
+    found = _glance(frame)
     if not (found.is_text or found.is_few_words(_SMALL_PRINT_PIXELS)):
         return Reading(gaps=gaps)
     if settings.ocr == "never":
         return Reading(needs_ocr=[1])
-    reading = _recognise(frame, 1, settings)
-    # What is only perhaps print may be a brand in a fancy face, which OCR may well doubt.
-    reading.gaps = gaps + (reading.gaps if found.is_text else [])
+    reading = _recognise(frame, 1, settings, sure=found.is_text)
+    reading.gaps += gaps
     return reading
 
 
@@ -200,9 +198,15 @@ def _flatten(image: Image.Image, mode: str) -> Image.Image:
     return image.convert("L" if image.mode in ("1", "L") else mode)
 
 
-def _recognise(frame: _Frame, number: int, settings: Settings) -> Reading:
+def _glance(frame: _Frame) -> lettering.Lettering:
+    return lettering.measure(frame.image.reduce(_reduction(frame.image.size, _GLANCE_PIXELS)))
+
+
+def _recognise(frame: _Frame, number: int, settings: Settings, sure: bool = True) -> Reading:
     from dd_agents.extraction.ocr import backends
 
     result = backends.read_image(frame.image, frame.dpi, settings)
+    if result.problems and (not sure or _glance(frame).is_photograph):
+        result = scans.without_doubt(result)
     to_page = Transform(frame.size[0] / frame.image.width, 0, 0, 0, frame.size[1] / frame.image.height, 0)
     return scans.reading_of(scans.image_page(result, number, frame.size, to_page, settings), [result])

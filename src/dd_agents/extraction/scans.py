@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.layout.page import lay_out
 from dd_agents.extraction.ocr.result import OcrResult
@@ -31,6 +33,13 @@ def image_page(result: OcrResult, number: int, size: tuple[int, int], to_page: T
     blocks, tables = lay_out(result.words, result.rules, result.width, result.height, tables=settings.tables)
     move(blocks, tables, Transform(*result.to_image).then(to_page))
     return Page(number, method=result.method, blocks=blocks, tables=tables, width=size[0], height=size[1])
+
+
+def without_doubt(result: OcrResult) -> OcrResult:
+    """For a picture that may be a logo, a signature or a photograph: what OCR cannot read there is not missing."""
+    if not result.problems:
+        return result
+    return replace(result, problems=[], words=[word for word in result.words if not word.doubtful])
 
 
 def reading_of(page: Page, results: Sequence[OcrResult]) -> Reading:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dd_agents.extraction.layout.words import Rule
 from dd_agents.extraction.pdf import forms
-from dd_agents.extraction.pdf.appearance import drawn_text, has_picture, is_hidden, rectangle_of
+from dd_agents.extraction.pdf.appearance import drawn_text, is_hidden, is_picture, rectangle_of
 from dd_agents.extraction.pdf.document import iso_date
 from dd_agents.extraction.pdf.geometry import area, holds_centre, overlap
 from dd_agents.extraction.pdf.library import Handle, bare, constants, each, pdfium, record, text_of
@@ -60,8 +60,13 @@ def read_annotations(words: PageWords) -> Annotations:
                 found.patches += marked or [box]
             if kind == constants.FPDF_ANNOT_STRIKEOUT and not is_hidden(annotation):
                 found.strikes += [rule for area in marked or [box] for rule in _strikes(area, words)]
-        if kind == constants.FPDF_ANNOT_STAMP and area(visible) and not is_hidden(annotation) and not block:
-            found.pictures += [visible] * has_picture(annotation)
+        if (
+            kind == constants.FPDF_ANNOT_STAMP
+            and area(visible)
+            and not is_hidden(annotation)
+            and is_picture(annotation)
+        ):
+            found.pictures.append(visible)
         if block:
             block.layer = "hidden" if is_hidden(annotation) else block.layer
             found.blocks.append(block)

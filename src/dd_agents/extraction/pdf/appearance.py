@@ -27,8 +27,10 @@ def _kinds(annotation: Handle) -> set[int]:
     return set(map(pdfium.FPDFPageObj_GetType, items))
 
 
-def has_picture(annotation: Handle) -> bool:
-    return bool(_kinds(annotation) & {constants.FPDF_PAGEOBJ_IMAGE, constants.FPDF_PAGEOBJ_PATH})
+def is_picture(annotation: Handle) -> bool:
+    """It draws something, and no text."""
+    kinds = _kinds(annotation)
+    return bool(kinds) and constants.FPDF_PAGEOBJ_TEXT not in kinds
 
 
 def drawn_text(annotation: Handle, page: PdfPage) -> str:

@@ -66,7 +66,7 @@ def _members(pdf: Pdf, path: Path) -> Iterator[Member]:
             seen.add((member.name, hash(member.chunks)))
             yield member
     for number in range(1, pdf.page_count + 1) if may_pin_files(path) else ():
-        pinned = []
+        pinned: list[Member] = []
         with suppress(ReadError), closing(pdf.page(number)) as page:  # a page that will not load has its own gap
             for annotation, kind in page.annotations():
                 if kind == constants.FPDF_ANNOT_FILEATTACHMENT:

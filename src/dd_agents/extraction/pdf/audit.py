@@ -1,39 +1,31 @@
 """Ask of each page: is everything visible on it explained by the text we hold?"""
 
 import math
-import zlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from statistics import median
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from dd_agents.extraction.pdf import embedded
-from dd_agents.extraction.pdf.drawing import Drawing, Shape
-from dd_agents.extraction.pdf.geometry import area, box_of, grow, holds_centre, overlap, union
-from dd_agents.extraction.pdf.library import Handle, raw_image_data
+from dd_agents.extraction.pdf.drawing import Drawing
+from dd_agents.extraction.pdf.geometry import area, box_of, grow, holds_centre, overlap
 from dd_agents.extraction.pdf.raster import Raster, draw, fitting_scale
+from dd_agents.extraction.pdf.regions import Region, find_regions, signature
 from dd_agents.extraction.pdf.spelling import UNKNOWN
 from dd_agents.extraction.pdf.textpage import Token
 from dd_agents.extraction.pdf.words import PageWords
 from dd_agents.model import Box
 
+if TYPE_CHECKING:
+    from dd_agents.extraction.pdf.lettering import Lettering
+
 _SCAN_SHARE = 0.5  # of the page's area
 _MARGIN = 0.11  # of the page's height, at its head and foot
-_MIN_WIDTH, _MIN_HEIGHT = 14, 4.5  # points: room for two or three small letters
-_MIN_ART_POINTS = 60  # three outlined letters
 _SMALL_PRINT_POINTS = 13
-_LARGEST_LETTER = 60
 _FEW_WORDS = 10
 _UNEXPLAINED_LETTERS = 16
 _SCALE, _MAX_PIXELS = 2.0, 2_500_000
-
-
-class Region(Struct):
-    """Pictures and artwork that touch, and so may be one picture."""
-
-    box: Box
-    shapes: list[Shape]
-    stamp: bool = False  # it is an annotation's
 
 
 class Audit(Struct):
@@ -51,14 +43,14 @@ class Audit(Struct):
         return bool(self.scan or self.regions or self.garbled or self.incomplete)
 
 
-Verdicts = dict[Hashable, bool]
-"""Whether a picture holds text, for those that come again on every page."""
+Glances = dict[Hashable, "Lettering"]
+"""The print in pictures already seen, since many come again on every page. Heights are in points."""
 
 
-def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], verdicts: Verdicts) -> Audit:
+def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], glances: Glances) -> Audit:
     audit = Audit()
     _find_unreadable(words, audit)
-    regions = _regions(drawing) + [Region(box, [], stamp=True) for box in stamps]
+    regions = find_regions(drawing) + [Region(box, [], stamp=True) for box in stamps]
     page_area = words.frame.width * words.frame.height
     for region in regions:
         box = region.box
@@ -74,10 +66,10 @@ def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], verdicts: 
         elif large and not typed:
             unread = True
         else:
-            key = _signature(region)
-            if key is None or key not in verdicts:
-                verdicts[key] = _holds_text(region, words, drawing)
-            unread = verdicts[key]
+            if (key := signature(region)) not in glances:
+                glances[key] = _glance(region, words, drawing)
+            region.sure = glances[key].is_text
+            unread = region.sure or _has_few_words(glances[key], box, words)
         if unread:
             audit.scan |= large
             audit.regions.append(region)
@@ -99,55 +91,6 @@ def _find_unreadable(words: PageWords, audit: Audit) -> None:
         audit.garbled, audit.incomplete = audit.garbled + audit.incomplete, []
 
 
-def _regions(drawing: Drawing) -> list[Region]:
-    regions = _cluster(drawing.pictures, 3)
-    regions += [r for r in _cluster(drawing.art, 9) if sum(shape.points for shape in r.shapes) >= _MIN_ART_POINTS]
-    merged: list[Region] = []
-    for region in sorted(regions, key=lambda region: -area(region.box)):
-        short, long = sorted((region.box[2] - region.box[0], region.box[3] - region.box[1]))
-        if short < _MIN_HEIGHT or long < _MIN_WIDTH:
-            continue
-        if host := next((r for r in merged if area(overlap(r.box, region.box)) > 0.8 * area(region.box)), None):
-            host.shapes += region.shapes
-        else:
-            merged.append(region)
-    return merged
-
-
-def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
-    """A sweep down the page, in which a region is closed once the shapes have passed below it."""
-    done: list[Region] = []
-    active: list[Region] = []
-    for shape in sorted(shapes, key=lambda shape: shape.box[1]):
-        x0, top, x1, bottom = shape.box
-        # Large letters stand further apart.
-        reach = max(least, bottom - top) if shape.colour is not None and bottom - top < _LARGEST_LETTER else least
-        joined, others = Region(shape.box, [shape]), []
-        for region in active:
-            if region.box[3] + reach < top:
-                done.append(region)
-            elif region.box[0] - reach <= x1 and x0 <= region.box[2] + reach:
-                small, large = sorted((region.shapes, joined.shapes), key=len)
-                large += small
-                joined = Region(union((region.box, joined.box)), large)
-            else:
-                others.append(region)
-        active = [*others, joined]
-    return done + active
-
-
-def _signature(region: Region) -> Hashable | None:
-    if region.stamp:
-        return None
-    parts = (_checksum(s.source) if s.colour is None else (s.points, s.box) for s in region.shapes)
-    return region.box, tuple(parts)
-
-
-def _checksum(image: Handle) -> int:
-    data = raw_image_data(image)
-    return zlib.crc32(data) if data else image
-
-
 def _in_margin(box: Box, words: PageWords) -> bool:
     return box[3] < _MARGIN * words.frame.height or box[1] > (1 - _MARGIN) * words.frame.height
 
@@ -158,18 +101,19 @@ def _draw(region: Region, words: PageWords, drawing: Drawing) -> Raster:
     return draw(words.text.page, words.turn, box, scale, without=drawing.texts(), annotations=region.stamp)
 
 
-def _holds_text(region: Region, words: PageWords, drawing: Drawing) -> bool:
+def _glance(region: Region, words: PageWords, drawing: Drawing) -> "Lettering":
     from dd_agents.extraction.pdf.lettering import measure
 
     raster = _draw(region, words, drawing)
     lettering = measure(raster.image())
-    if lettering.is_text:
-        return True
+    return lettering._replace(height=lettering.height / raster.into.a)
+
+
+def _has_few_words(lettering: "Lettering", box: Box, words: PageWords) -> bool:
     if sum(token.layer == "body" for token in words.tokens) < _FEW_WORDS:  # nothing else explains this page
         return lettering.letters >= 12 or lettering.is_few_words(math.inf)
-    if not lettering.is_few_words(_SMALL_PRINT_POINTS * raster.into.a):
-        return False
-    return not _is_letterhead(region.box, words) or (lettering.letters >= 12 and lettering.share > 0.9)
+    whole_line = lettering.letters >= 12 and lettering.share > 0.9 and lettering.height <= _SMALL_PRINT_POINTS
+    return lettering.is_few_words(_SMALL_PRINT_POINTS) and (whole_line or not _is_letterhead(box, words))
 
 
 def _is_letterhead(box: Box, words: PageWords) -> bool:
@@ -188,17 +132,18 @@ def _layer_falls_short(region: Region, layer: list[Token], words: PageWords, dra
     raster = _draw(region, words, drawing)
     image = raster.image()
     lettering = measure(image)
-    on_ink = []
+    on_ink, specks = [], set()
     for token in layer:
         pixels = b"".join(raster.rows((token.x0, token.baseline - 0.6 * token.style.size, token.x1, token.baseline)))
         if pixels and max(pixels) - min(pixels) > 40:
             on_ink.append(token)
-        elif not any(map(str.isalnum, token.text)):
-            token.layer = "furniture"  # a speck that the scanner took for a mark
+        elif sum(map(str.isalnum, token.text)) < 2:
+            specks.add(id(token))  # the scanner took a speck for a mark
         elif pixels and median(pixels) < 70:
             audit.redacted = True
     if not lettering.is_text and lettering.letters < 0.25 * sum(len(token.text) for token in on_ink):
         return False  # too little print for these words to be its reading
+    words.tokens = [token for token in words.tokens if id(token) not in specks]
     paper = image.histogram()
     for token in on_ink:
         token.layer, token.method, token.superscript, token.bold = "body", embedded.METHOD, False, False

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from PIL import Image
 
 from dd_agents.config.limits import MAX_IMAGE_PIXELS, MAX_OCR_PIXELS
-from dd_agents.extraction.pdf.audit import Region
 from dd_agents.extraction.pdf.drawing import Shape, matrix_of
 from dd_agents.extraction.pdf.geometry import Transform, area, grow, overlap
 from dd_agents.extraction.pdf.library import Handle, constants, pdfium, raw_image_data, text_of
 from dd_agents.extraction.pdf.page import Content
 from dd_agents.extraction.pdf.raster import draw, fitting_scale
+from dd_agents.extraction.pdf.regions import Region
 from dd_agents.model import Box
 
 _MIN_DPI, _MAX_DPI = 200, 300

@@ -70,8 +70,8 @@ class Pdf:
         def get(key: bytes) -> str | None:
             return text_of(pdfium.FPDF_GetMetaText, self.handle, key).strip() or None
 
-        texts = [get(key) for key in (b"Title", b"Author", b"Subject", b"Creator", b"Producer")]
-        return Metadata(*texts, iso_date(get(b"CreationDate")), iso_date(get(b"ModDate")))
+        texts = {name: get(name.title().encode()) for name in ("title", "author", "subject", "creator", "producer")}
+        return Metadata(**texts, created=iso_date(get(b"CreationDate")), modified=iso_date(get(b"ModDate")))
 
     def __enter__(self) -> Self:
         return self

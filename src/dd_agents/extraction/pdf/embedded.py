@@ -26,13 +26,14 @@ _MISREAD = {word.replace(right, wrong) for word in _COMMON if word.isascii() for
 _MISREAD -= {*_COMMON, *_REAL_WORDS.split()}
 _MALFORMED = re.compile(
     r"[^\W\d_][$%^*~{}|\\<>#!?;=+«»■•]+[^\W\d_]"  # a symbol inside a word
-    r"|[a-zа-я][0-9]+[a-zа-я]|[a-zа-я]{2}[A-ZА-Я](?![a-zа-я]{2}|$)|[а-я][А-Я]|[A-Z]{2}[a-z]+[A-Z]"
+    r"|[a-zа-я][0-9]+[a-zа-я]|[a-zа-я]{2}[A-ZА-Я](?![a-zа-я]{2}|$)|[а-я][А-Я]|[A-Z]{2}[a-z]+[A-Z]|[A-Z]{2}[a-z]{3}"
     r"|[A-Za-z][А-я]|[А-я][A-Za-z]"
+    r"|[a-z]{4}[A-Z][a-z]{2}"  # words run together
     r"|[^\W\d_]{26}|[~^{}\\■\ufffd]"
     r"|^[b-df-hj-np-tv-xz]{5,}$"
 )
 _MISREAD_NUMBER = re.compile(r"(?<![A-Za-z0-9])(?=[OolISZB,.]*\d)(?=[\d,.]*[OolI])[\dOolISZB,.]{3,}(?![A-Za-z0-9])")
-_MAX_BAD_SHARE = 0.01
+_MAX_BAD_SHARE = 0.005
 _UNSPACED_SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai"}
 
 

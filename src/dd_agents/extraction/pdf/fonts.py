@@ -41,6 +41,9 @@ class Font:
         self.scale: float | None = None if self.drawn else 1.0
         # What stands in for an absent font says nothing about the map.
         self._own_glyphs = embedded or bool(_STANDARD_NAME.fullmatch(self.name))
+        # East Asian fonts are often left out of a file, and the machine may have nothing to draw them with.
+        (width,) = fields(bare.FPDFFont_GetGlyphWidth, "f", 1, each(handle), [ord("一")], [ctypes.c_float(1)])
+        self.may_be_blank = not embedded and width[0] > 0.9
         self.seen: set[str] = set()
         self.garbled = self.proved = False
         self.unmapped: set[str] = set()  # bare character codes, which PDFium gives for want of a map

@@ -28,6 +28,10 @@ class Lettering(NamedTuple):
     def is_text(self) -> bool:
         return self.letters >= (_SURELY_TEXT if self.plain or self.share > 0.5 else _TEXT_IN_A_PHOTOGRAPH)
 
+    @property
+    def is_photograph(self) -> bool:
+        return not self.plain and self.letters < _SURELY_TEXT and self.share < 0.25
+
     def is_few_words(self, tallest: float) -> bool:
         """A word or two with nothing else, such as an amount, or the labels of a small diagram."""
         if self.letters >= 10 and self.share > 0.75:  # a line, whatever its size

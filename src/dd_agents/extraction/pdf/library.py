@@ -71,7 +71,7 @@ def record(function: Any, size: int, *arguments: Any) -> list[list[float]]:
     count = len(arguments[-1]) * size
     cells, memory = _scratch.take(count)
     list(map(function, *arguments, cells[:count:size]))
-    values = memory.cast("f").tolist()
+    values: list[Any] = memory.cast("f").tolist()
     return [values[column::size] for column in range(size)]
 
 

@@ -83,9 +83,7 @@ class Merger:
             if junk.under(box_of(seen)) or not self._trusted.under(box_of(seen))
         ]
         # A font can be doubted for nothing worse than its looks.
-        read = {word.text for word in words}
-        spelled = [token.text for token in audit.garbled if any(map(str.isalnum, token.text))]
-        if self._settings.ocr != "always" and spelled and all(text in read for text in spelled):
+        if self._settings.ocr != "always" and _confirms(words, audit.garbled):
             self.results.append(replace(result, problems=[]))
             return
         self.results.append(result)
@@ -160,6 +158,14 @@ def _is_better(layer: list[Token], result: OcrResult) -> bool:
         return False
     text = "".join(token.text for token in layer)
     return not result.words or sum(c.isalpha() and ord(c) > 0x36F for c in text) > len(text) / 4
+
+
+def _confirms(words: list[Word], tokens: list[Token]) -> bool:
+    """Whether OCR sees what the file spells: every figure, and nearly every word."""
+    read = {word.text for word in words}
+    spelled = [token.text for token in tokens if any(map(str.isalnum, token.text))]
+    missed = [text for text in spelled if text not in read]
+    return 20 * len(missed) < len(spelled) and not any(map(str.isdigit, "".join(missed)))
 
 
 def _same(word: Word, token: Token) -> bool:

@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing, contextmanager
 
 from msgspec import Struct
 
-from dd_agents.extraction.pdf import overlays, tidy, visibility
+from dd_agents.extraction.pdf import blank_glyphs, overlays, tidy, visibility
 from dd_agents.extraction.pdf.annotations import Annotations, read_annotations
-from dd_agents.extraction.pdf.audit import Audit, Verdicts, audit_page
+from dd_agents.extraction.pdf.audit import Audit, Glances, audit_page
 from dd_agents.extraction.pdf.document import Pdf
 from dd_agents.extraction.pdf.drawing import Drawing
 from dd_agents.extraction.pdf.fonts import Fonts
@@ -50,7 +50,7 @@ class PageReader:
     def __init__(self, pdf: Pdf) -> None:
         self._pdf = pdf
         self._fonts = Fonts()
-        self._verdicts: Verdicts = {}
+        self._glances: Glances = {}
         self._held = ExitStack()  # pages kept open because they brought in a font, whose handle must stay its own
         self._held_count = 0
 
@@ -79,6 +79,10 @@ class PageReader:
         page = text.page
         words = PageWords(text)
         drawing = Drawing(page, words.frame)
+        if blank_glyphs.revive(text, drawing):
+            text.reload()
+            words = PageWords(text)
+            drawing = Drawing(page, words.frame)
         annotations = read_annotations(words) if page.annotation_count else Annotations()
         holders = [*text.runs, *drawing.groups.keys() - {page.handle}]
         objects = dict(zip(holders, pointers(holders), strict=True))
@@ -89,7 +93,7 @@ class PageReader:
         overlays.label_watermarks(words, nearby)
         covered = visibility.hide_covered(words, drawing, nearby, optional, annotations.patches)
         overlays.label_strikes(words, drawing, Nearby(words.tokens) if covered else nearby, annotations.strikes)
-        audit = audit_page(words, drawing, annotations.pictures, self._verdicts)
+        audit = audit_page(words, drawing, annotations.pictures, self._glances)
         visibility.drop_hidden_marks(words)
         if audit.poor_layer:  # it is beneath its picture, not blacked out
             covered = []

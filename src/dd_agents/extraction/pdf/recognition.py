@@ -6,13 +6,13 @@ from typing import NamedTuple
 from dd_agents.extraction import scans
 from dd_agents.extraction.ocr import backends
 from dd_agents.extraction.pdf import bitmaps, damage
-from dd_agents.extraction.pdf.audit import Region
 from dd_agents.extraction.pdf.bitmaps import Bitmap
 from dd_agents.extraction.pdf.document import open_pdf
 from dd_agents.extraction.pdf.geometry import area, box_of, grow, overlap, union
 from dd_agents.extraction.pdf.merge import Merger
 from dd_agents.extraction.pdf.page import Content, PageReader
 from dd_agents.extraction.pdf.raster import draw, fitting_scale
+from dd_agents.extraction.pdf.regions import Region, merge
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Box
 
@@ -21,7 +21,7 @@ _MAX_SEPARATE_REGIONS = 8
 
 class _Task(NamedTuple):
     bitmap: Bitmap
-    of_text: bool = False  # it shows the page's own words, to be read again
+    region: Region | None  # None when it shows the page's own words, to be read again
 
 
 def read_page(request: Request) -> Reading:
@@ -30,32 +30,26 @@ def read_page(request: Request) -> Reading:
     with open_pdf(request) as pdf, closing(PageReader(pdf)) as pages, pages.read(number) as content:
         audit = content.audit
         if always:
-            audit.garbled = [t for t in content.words.tokens if t.layer in ("body", "deleted") and t.style.alpha]
+            audit.garbled = [t for t in content.words.tokens if t.layer in ("body", "deleted") and not t.doubtful]
             audit.incomplete = []
-        tasks = [_Task(_picture(content, region)) for region in _few(audit.regions)]
+        regions = audit.regions if len(audit.regions) <= _MAX_SEPARATE_REGIONS else [merge(audit.regions)]
+        tasks = [_Task(_picture(content, region), region) for region in regions]
         if audit.garbled or audit.incomplete or (always and not tasks):
-            tasks.append(_Task(_text(content), of_text=True))
+            tasks.append(_Task(_text(content), None))
         broken = any(bitmaps.is_cut_short(shape) for region in audit.regions for shape in region.shapes)
         broken = broken or bool(damage.broken_pages(pdf, [number], images=True))
     # PDFium is free for others while the engines run.
     merger = Merger(content, request.settings)
-    for bitmap, of_text in tasks:
+    for bitmap, region in tasks:
         result = backends.read_image(bitmap.image, bitmap.dpi, request.settings)
-        if of_text:
+        if region is None:
             merger.add_text(result, bitmap)
         else:
-            merger.add_picture(result, bitmap)
+            merger.add_picture(result if region.sure else scans.without_doubt(result), bitmap)
     reading = scans.reading_of(merger.page(), merger.results)
     reading.flags += content.flags
     reading.gaps += merger.gaps + [damage.gap([number])] * broken
     return reading
-
-
-def _few(regions: list[Region]) -> list[Region]:
-    if len(regions) <= _MAX_SEPARATE_REGIONS:
-        return regions
-    shapes = [shape for region in regions for shape in region.shapes]
-    return [Region(union(region.box for region in regions), shapes, any(region.stamp for region in regions))]
 
 
 def _picture(content: Content, region: Region) -> Bitmap:

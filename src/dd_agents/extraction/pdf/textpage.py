@@ -66,7 +66,14 @@ class TextPage:
     def __init__(self, page: PdfPage, fonts: Fonts) -> None:
         self.page = page
         self.fonts = fonts
-        self.handle: Handle = pdfium.FPDFText_LoadPage(page.handle)
+        self._load()
+
+    def reload(self) -> None:
+        self.close()
+        self._load()
+
+    def _load(self) -> None:
+        self.handle: Handle = pdfium.FPDFText_LoadPage(self.page.handle)
         if not self.handle:
             raise ReadError("PDFium cannot load its text", "damaged_page")
         self.text = self._text()

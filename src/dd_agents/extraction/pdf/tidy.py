@@ -26,7 +26,7 @@ def close_false_gaps(tokens: list[Token], text: TextPage) -> list[Token]:
     false = {
         index
         for index, generated in zip(close, made_up([tokens[index].start - 1 for index in close]), strict=True)
-        if generated and _belong_together(tokens[index - 1], tokens[index])
+        if generated and tokens[index].style.alpha and _belong_together(tokens[index - 1], tokens[index])
     }
     spaces = [t.end for t in tokens[:-1] if len(t.text) > 2 and text.text[t.end] == " "][:100] if false else []
     if not false or 3 * sum(made_up(spaces)) > len(spaces):
