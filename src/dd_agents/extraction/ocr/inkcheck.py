@@ -107,3 +107,4 @@ def _doubt_wide_numbers(numbers: list[tuple[Token, float]]) -> None:
         for pitch, room, token in pitches:
             if token.text.isdigit() and room < 6 and (pitch / usual - 1) * room > 0.22 + 0.06 * room:
                 token.confidence = min(token.confidence, UNSETTLED)
+                token.lacks_point = True

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from dd_agents.extraction.ocr.rows import Reader, Row, confidence, paired, read_rows, spelling, sureness
-from dd_agents.extraction.ocr.strips import Token
+from dd_agents.extraction.ocr.rows import Reader, Row, confidence, paired, read_rows, spelling
+from dd_agents.extraction.ocr.strips import SURE, Token
 from dd_agents.extraction.scripts import script_of
 
 # A word under its threshold is read again. A wrong digit costs more than a wrong letter, and hides better.
@@ -44,28 +44,43 @@ def try_other_language(rows: Sequence[Row], first: Reader, other: Reader) -> Non
     foreign = other.letters - first.letters
     lines: dict[Row, None] = {}
     for row, token, new in _reread(rows, lambda token, _: token.confidence < OTHER_LANGUAGE, other):
-        if not foreign.isdisjoint(spelling(new)) and confidence(new) > token.confidence - 0.15:
+        if foreign.isdisjoint(spelling(new)):
+            if confidence(new) > token.confidence + 0.1 and first.scripts == other.scripts:
+                row.put([token], new)
+        elif confidence(new) > token.confidence - 0.15:
             lines[row] = None
-        elif confidence(new) > token.confidence + 0.1 and not _same_ink(first, other, token.text + spelling(new)):
-            row.put([token], new)
     for row, rival in zip(lines, read_rows(other, [row.strip for row in lines]), strict=True):
-        leaning = 0.1 if sureness([rival]) > sureness([row]) else -0.1
-        for old, new in paired(row.tokens, rival.tokens):
-            # The first pack cannot write "ü" at all, so its confidence in "u" says little.
-            accented = first.scripts == other.scripts and not foreign.isdisjoint(spelling(new))
-            if _same_ink(first, other, spelling(old + new)):
-                better = leaning > 0  # "TOM" is the same ink in both scripts, so it follows its line
-            else:
-                better = confidence(new) + (0.2 if accented else leaning) > confidence(old)
-            if new and better:
-                row.put(old, new)
-        if leaning > 0:
-            row.reader = other
+        if first.scripts == other.scripts:
+            _take_accents(row, rival, foreign)
+        else:
+            _take_other_script(row, rival)
 
 
-def _same_ink(first: Reader, other: Reader, text: str) -> bool:
+def _take_accents(row: Row, rival: Row, foreign: frozenset[str]) -> None:
+    for old, new in paired(row.tokens, rival.tokens):
+        # The first pack cannot write "ü" at all, so its confidence in "u" says little.
+        allowance = -0.1 if foreign.isdisjoint(spelling(new)) else 0.2
+        if new and confidence(new) + allowance > confidence(old):
+            row.put(old, new)
+
+
+def _take_other_script(row: Row, rival: Row) -> None:
+    """The line is in the script that reads it better. A word of the other script must be sure and not a look-alike."""
+    if _mean(rival) > _mean(row):
+        row.tokens, row.reader, rival = rival.tokens, rival.reader, Row(row.strip, row.tokens, row.reader)
+    for old, new in paired(row.tokens, rival.tokens):
+        if confidence(new) > max(SURE, confidence(old) + 0.15) and not _look_alike(spelling(old + new)):
+            row.put(old, new)
+
+
+def _mean(row: Row) -> float:
+    return sum(token.confidence * len(token.text) + token.sure for token in row.tokens) / (row.length + 1)
+
+
+def _look_alike(text: str) -> bool:
+    """Whether the letters are the same ink in two scripts, as those of "TOM" are."""
     letters = set(filter(str.isalpha, text))
-    return first.scripts != other.scripts and bool(letters) and letters <= _LOOK_ALIKES
+    return bool(letters) and letters <= _LOOK_ALIKES
 
 
 def look_again(rows: Sequence[Row], reader: Reader) -> None:

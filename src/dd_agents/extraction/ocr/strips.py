@@ -97,13 +97,19 @@ class Strip:
         widths = self.columns[np.minimum(ends, width - 1)] - self.columns[starts]
         forced = np.searchsorted(self.columns, self.breaks).tolist()
         breaks = sorted(((starts + ends)[widths > 1.2 * size] / 2).tolist() + forced)
+
+        def has_gap(x: float) -> bool:
+            return bool(widths[(ends > x - 0.6 * size) & (starts < x + 0.6 * size)].max(initial=0) > 0.2 * size)
+
         words: list[list[Character]] = [[]]
         for character in characters:
             while breaks and breaks[0] < character.x:
                 del breaks[0]
                 words.append([])
             if character.text.isspace():
-                words.append([])
+                # A hesitant space needs a gap. A sure one may have none, since italics lean over it.
+                if character.probability > 0.9 or has_gap(character.x):
+                    words.append([])
             else:
                 words[-1].append(character)
         words = [word for word in words if any(character.text for character in word)]
