@@ -5,17 +5,11 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from dd_agents.cli.app import COMMANDS, build_app
+from dd_agents.exports.coverage import ACTIONS
 from dd_agents.model import GAP_KINDS
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- Below this line: written by scripts/reference.py -->\n"
-ACTIONS = {
-    "ask_seller": "Ask the seller",
-    "supply_password": "Supply a password",
-    "install": "Install something",
-    "read_by_eye": "Read by eye",
-    "run_again": "Run again",
-}
 
 
 def commands():

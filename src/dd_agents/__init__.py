@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dd_agents.api import extract, extract_to_jsonl, ingest
+    from dd_agents.erasure import forget
     from dd_agents.errors import DDAgentsError, SourceError, StoreError, UsageError
     from dd_agents.fields.run import read_fields, run_fields
     from dd_agents.ingested import Room
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that importing the package costs nothing.
 _HOMES = {
     "api": ("extract", "extract_to_jsonl", "ingest"),
+    "erasure": ("forget",),
     "errors": ("DDAgentsError", "SourceError", "StoreError", "UsageError"),
     "fields.run": ("read_fields", "run_fields"),
     "ingested": ("Room",),
@@ -32,6 +34,7 @@ __all__ = [
     "UsageError",
     "extract",
     "extract_to_jsonl",
+    "forget",
     "ingest",
     "read_fields",
     "run_fields",

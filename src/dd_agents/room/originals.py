@@ -14,7 +14,7 @@ from dd_agents.config.deal import DataRoom, load_deal
 from dd_agents.config.text_file import read_passwords
 from dd_agents.errors import ReadError, UsageError
 from dd_agents.extraction.chains import PAGE_OCR, load
-from dd_agents.model import MEMBER_SEPARATOR, Document
+from dd_agents.model import MEMBER_SEPARATOR, Box, Document
 from dd_agents.room import tasks
 from dd_agents.room.files import LocalFile, hash_file
 from dd_agents.room.store import Store
@@ -84,6 +84,13 @@ def page_image(store: Store, path: str, page: int, long_edge: int) -> "Image":
     with _original(store, path, f"page {page} of {path} cannot be shown") as job:
         image: Image = perform(load("render:render_page"), job.request(document.format), page, long_edge)[0]
     return image
+
+
+def page_words(store: Store, path: str, page: int) -> list[tuple[str, Box]]:
+    """Where each word of a PDF page's own text is. UsageError says why the file cannot be opened."""
+    with _original(store, path, f"page {page} of {path} cannot be shown") as job:
+        words: list[tuple[str, Box]] = perform(load("render:page_words"), job.request("pdf"), page)[0]
+    return words
 
 
 @contextmanager
