@@ -210,6 +210,13 @@ def test_a_box_around_prose_and_the_grid_of_a_chart_are_not_tables():
     assert not sheet.page().tables
 
 
+def test_a_few_rows_of_doubtful_words_are_text_and_not_a_table():
+    sheet = Sheet()
+    sheet.rows([["0%.", "272", "m07"], ["40%-", "26.7", "10g"], ["à", "1", "2"]], XS[:3], confidence=0.4, doubtful=True)
+    assert not sheet.page().tables
+    assert sheet.texts()[1] == "40%- 26.7 10g"
+
+
 def statement_page(rows, xs=XS, before=()):
     sheet = Sheet()
     sheet.rows(rows, xs, y=sheet.flow(before) + 20)

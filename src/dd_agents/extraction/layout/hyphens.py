@@ -23,10 +23,10 @@ _ENDINGS = _word_set(
 )
 # Words that are seldom the first syllables of another, and often open a compound.
 _OPENERS = _word_set(
-    "non self ex quasi semi cross half well third first second fourth fifth one two three four five six seven eight nine"
-    " twelve twenty thirty forty fifty sixty seventy eighty ninety long short full high low large small then all best"
-    " year month day world tax risk cost cash stock share fair arm arms royalty fully wholly jointly publicly"
-    " privately closely above below after mid near next same third u e x so know price market company product"
+    "non self ex quasi semi cross half well third first second fourth fifth one two three four five six seven eight"
+    " nine twelve twenty thirty forty fifty sixty seventy eighty ninety long short full high low large small then all"
+    " best year month day world tax risk cost cash stock share fair arm arms royalty fully wholly jointly publicly"
+    " privately closely above below after mid near next same u e x so know price market company product"
     " customer performance equity interest fixed single double open closed paid follow built end real"
 )
 # Words that often close a compound, and seldom end a single word.

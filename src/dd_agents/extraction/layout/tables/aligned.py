@@ -147,7 +147,7 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
     full_rows = sum(count > 1 for count in counts.values())
     values = [cell for cell in body if cell.column]
     is_axis = any(len(cell.lines) > 2 and all(is_amount(line[0]) for line in cell.lines) for cell in head)
-    if not full_rows or is_axis or not _are_aligned(body):
+    if not full_rows or is_axis or not _are_aligned(body) or (full_rows < 6 and _is_half_read(head + body)):
         return False
     if sum(cell.is_amount for cell in values) > 0.5 * len(values):
         has_labels = any(cell.column == 0 and not cell.is_amount for cell in body)
@@ -163,6 +163,12 @@ def _is_table(head: list[Cell], body: list[Cell], lines: list[TableLine], width:
     if is_numbered and len(head) < 3 and sum(count > 2 for count in counts.values()) < 0.6 * full_rows:
         return False
     return (width > 2 and bool(head)) or not _is_given_by_column(head + body)
+
+
+def _is_half_read(cells: list[Cell]) -> bool:
+    """What OCR makes of a chart or a photograph falls into a few rows by chance."""
+    words = [word for cell in cells for run in cell.runs for word in run.words]
+    return sum(word.doubtful for word in words) > 0.2 * len(words)
 
 
 def _are_aligned(cells: list[Cell]) -> bool:
