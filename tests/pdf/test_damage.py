@@ -130,6 +130,13 @@ def test_any_choice_of_pages_reads_as_they_do_in_the_whole(tmp_path):
     assert (none.pages, none.page_count, some.page_count) == ([], 5, 5)
 
 
+def test_a_long_file_kept_open_for_ocr_is_not_mistaken_for_its_successor(tmp_path):
+    for ending in ("First file.", "The second file."):
+        data = make(*[lambda canvas: None] * 400, lambda canvas, ending=ending: prose(canvas, [ending]))
+        wanted = request(tmp_path, data, pages=(401,))
+        assert [reader.ocr_page(wanted).pages[0].text for _ in range(2)] == [ending] * 2
+
+
 def test_pdftotext_keeps_page_numbers_and_owns_up_to_what_it_cannot_read(tmp_path):
     data = make(prose, lambda canvas: None, lambda canvas: (paste(canvas, picture()), prose(canvas, ["R&D <1>"], 100)))
     reading = pdftotext.read(request(tmp_path, data))

@@ -3,11 +3,11 @@
 import ctypes
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.pdf.geometry import Frame, Transform
@@ -16,6 +16,8 @@ from dd_agents.extraction.pdf.truncation import is_truncated, mend
 from dd_agents.extraction.reader import Request
 from dd_agents.model import Metadata
 
+_HELD_BYTES = 96 << 20
+_LONG_PAGES = 300
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 
 
@@ -133,6 +135,41 @@ def open_pdf(request: Request) -> Iterator[Pdf]:
     """Holds LOCK for as long as the document is open."""
     with LOCK, load(request) as pdf:
         yield pdf
+
+
+def pages_at_once(pdf: Pdf, path: Path) -> int:
+    """PDFium keeps every stream that it has read until the document is closed."""
+    return max(1, _HELD_BYTES * pdf.page_count // path.stat().st_size)
+
+
+class _Kept(NamedTuple):
+    key: Hashable
+    pdf: Pdf
+    uses_left: int
+
+
+_kept: dict[int, _Kept] = {}  # by process, since a forked worker must not share its parent's open file
+
+
+@contextmanager
+def reopen_pdf(request: Request) -> Iterator[Pdf]:
+    """`open_pdf` for one page after another. Finding page 5,000 afresh takes 45 ms, so a long file stays open."""
+    status = request.path.stat()
+    key = request.path, request.passwords, status.st_ino, status.st_size, status.st_mtime_ns
+    with LOCK:
+        kept = _kept.pop(os.getpid(), None)
+        if kept and kept.key != key:
+            kept.pdf.close()
+        if not kept or kept.key != key:
+            pdf = load(request)
+            kept = _Kept(key, pdf, pages_at_once(pdf, request.path) if pdf.page_count > _LONG_PAGES else 1)
+        try:
+            yield kept.pdf
+        finally:
+            if kept.uses_left > 1:
+                _kept[os.getpid()] = kept._replace(uses_left=kept.uses_left - 1)
+            else:
+                kept.pdf.close()
 
 
 def load(request: Request) -> Pdf:

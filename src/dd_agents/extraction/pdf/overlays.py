@@ -24,19 +24,29 @@ def label_watermarks(words: PageWords, nearby: Nearby) -> None:
     if len(styles) < 2 or not tokens:
         return
     usual = median([token.style.size for token in tokens[:: 1 + len(tokens) // 50]])
-    for token in [token for token in tokens if token.turned and token.layer == "body"]:
+    turned = [token for token in tokens if token.turned and token.layer == "body"]
+    upright = [token for token in tokens if not token.turned] if turned else []
+    left = min([_MARGIN * width, *[token.x0 for token in upright]])
+    right = max([(1 - _MARGIN) * width, *[token.x1 for token in upright]])
+    for token in turned:
         slanting = 10 < token.style.angle % 90 < 80
-        in_margin = token.x1 < _MARGIN * width or token.x0 > (1 - _MARGIN) * width
+        in_margin = token.x1 < left + 2 or token.x0 > right - 2
         if in_margin or (slanting and (token.style.size > 1.2 * usual or _is_pale(token.style))):
             token.layer = "furniture"
     for style in styles:
         if style.alpha and (_is_pale(style) or style.size > 3 * usual or (style.angle - words.turn) % 90):
             own = [token for token in tokens if token.style is style and token.layer == "body"]
-            crossing = sum(_crosses_text(token, nearby) for token in own[:60])
-            translucent = style.alpha < 160 and style.size > 1.8 * usual
-            if 2 * len(own) < len(tokens) or style.alpha < 255 or (own[:1] and own[0].turned):
-                for token in own if crossing > min(len(own), 60) / 5 or translucent else ():
-                    token.layer = "furniture"
+            for token in own if own and _is_laid_over(own, usual, len(tokens), nearby) else ():
+                token.layer = "furniture"
+
+
+def _is_laid_over(own: list[Token], usual: float, total: int, nearby: Nearby) -> bool:
+    """For all the words of one style. Most of a page's words are its text, unless they are see-through or turned."""
+    style, sample = own[0].style, own[:60]
+    if 2 * len(own) >= total and style.alpha == 255 and not own[0].turned:
+        return False
+    ghostly = style.alpha < 160 and style.size > 1.8 * usual
+    return ghostly or 5 * sum(_crosses_text(token, nearby) for token in sample) > len(sample)
 
 
 def _is_pale(style: Style) -> bool:

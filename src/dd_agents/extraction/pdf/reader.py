@@ -6,14 +6,12 @@ from pathlib import Path
 from dd_agents.errors import ReadError
 from dd_agents.extraction.pdf import attachments, damage, xfa
 from dd_agents.extraction.pdf.compose import native_page
-from dd_agents.extraction.pdf.document import Pdf, open_pdf
+from dd_agents.extraction.pdf.document import Pdf, open_pdf, pages_at_once
 from dd_agents.extraction.pdf.page import PageReader
 from dd_agents.extraction.pdf.truncation import is_truncated
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.scans import wanted_pages
 from dd_agents.model import make_gap
-
-_BATCH_BYTES = 96 << 20  # PDFium keeps every stream it has read until the document is closed
 
 
 def read(request: Request) -> Reading:
@@ -25,7 +23,7 @@ def read(request: Request) -> Reading:
         numbers = wanted_pages(request, count)
         if count > request.settings.max_pages:
             raise ReadError(f"the file has {count:,} pages, more than max_pages", "limit_exceeded", final=True)
-        step = max(1, _BATCH_BYTES * count // request.path.stat().st_size)
+        step = pages_at_once(pdf, request.path)
         _read_pages(pdf, numbers[:step], request, reading)
         _check_file(pdf, request.path, reading)
     for start in range(step, len(numbers), step):

@@ -7,7 +7,7 @@ from dd_agents.extraction import scans
 from dd_agents.extraction.ocr import backends
 from dd_agents.extraction.pdf import bitmaps, damage
 from dd_agents.extraction.pdf.bitmaps import Bitmap
-from dd_agents.extraction.pdf.document import open_pdf
+from dd_agents.extraction.pdf.document import reopen_pdf
 from dd_agents.extraction.pdf.geometry import area, box_of, grow, overlap, union
 from dd_agents.extraction.pdf.merge import Merger
 from dd_agents.extraction.pdf.page import Content, PageReader
@@ -27,7 +27,7 @@ class _Task(NamedTuple):
 def read_page(request: Request) -> Reading:
     assert request.pages
     number, always = request.pages[0], request.settings.ocr == "always"
-    with open_pdf(request) as pdf, closing(PageReader(pdf)) as pages, pages.read(number) as content:
+    with reopen_pdf(request) as pdf, closing(PageReader(pdf)) as pages, pages.read(number) as content:
         audit = content.audit
         if always:
             audit.garbled = [t for t in content.words.tokens if t.layer in ("body", "deleted") and not t.doubtful]

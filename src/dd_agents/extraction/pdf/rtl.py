@@ -15,6 +15,7 @@ from dd_agents.extraction.pdf.textpage import Token, join
 
 LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07b1\ufb1d-\ufdff\ufe70-\ufefc]")
 _ALEFS = "اأإآ"
+_WORD_GAP = 0.21  # of the font size: wide, since a glyph that has replacement text is measured by its ink
 _LAM = "ل"
 _OPENING = str.maketrans(")]}", "([{")
 _CLOSING = str.maketrans("([{", ")]}")
@@ -84,7 +85,7 @@ def _words(clusters: list[Token]) -> list[list[Token]]:
 def _are_apart(left: Token, right: Token) -> bool:
     """A Latin word takes an Arabic prefix on its right, but nothing on its left: there the space was misplaced."""
     follows_latin = bool(LETTER.match(left.text)) and right.text.isascii() and right.text.isalpha()
-    return follows_latin or right.x0 - left.x1 > 0.15 * right.style.size
+    return follows_latin or right.x0 - left.x1 > _WORD_GAP * right.style.size
 
 
 def _logical(word: list[Token], leftward: bool) -> str:

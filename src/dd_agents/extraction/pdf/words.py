@@ -184,7 +184,7 @@ class PageWords:
             if group[0].style.font in self._vertical:
                 words.append(self._as_drawn(join(group), turned=direction != self.turn))
             elif direction == self.turn:
-                words += map(join, _split(group))
+                words += _with_initial(list(map(join, _split(group))))
             else:
                 own = self.text.page.shown.turned(direction).into
                 group = self.text.glyphs(group[0].start, group[-1].end, own)
@@ -229,12 +229,29 @@ def _alike(one: Style, other: Style) -> bool:
     )
 
 
+def _with_initial(words: list[Token]) -> list[Token]:
+    """A large initial that drops beside several lines belongs to the first word."""
+    if len(words) == 2:
+        initial, rest = words
+        dropped = initial.style.size > 1.8 * rest.style.size and initial.baseline >= rest.baseline
+        if (
+            dropped
+            and len(initial.text) == 1
+            and initial.text.isupper()
+            and rest.text[:2].isalpha()
+            and rest.style.alpha
+        ):
+            return [replace(rest, text=initial.text + rest.text, x0=initial.x0, start=initial.start)]
+    return words
+
+
 def _split(glyphs: list[Token]) -> list[list[Token]]:
     words = [glyphs[:1]]
     for before, glyph in pairwise(glyphs):
         size = max(before.style.size, glyph.style.size)
         apart = not -1.5 * size < glyph.x0 - before.x1 < 0.6 * size and not rtl.LETTER.search(before.text + glyph.text)
-        shifted = abs(glyph.baseline - before.baseline) > 0.15 * size and not rtl.is_mark(before.text, glyph.text)
+        play = 0.3 if before.style is glyph.style and (before.text + glyph.text).isalpha() else 0.15
+        shifted = abs(glyph.baseline - before.baseline) > play * size and not rtl.is_mark(before.text, glyph.text)
         # A lowered figure, as in CO2, stays in its word.
         lowered = max(before, glyph, key=lambda g: g.baseline).style.size < size and (
             abs(glyph.baseline - before.baseline) < 0.4 * size
