@@ -119,6 +119,8 @@ def _continues(paragraph: list[Line], line: Line, measure: _Measure) -> bool:
     if _starts_item(paragraph, line, first, last, full):
         return False
     indent = above.x1 - line.x1 if measure.leftwards else line.x0 - above.x0
+    if _is_spread(above) and _is_spread(line):
+        return False
     if mid_sentence:
         return first.text[0].islower() or ((full or len(above.words) > 3) and indent < 12 * size)
     if first.heading or (len(paragraph) == 1 and _titles_division(above, line)):
