@@ -121,6 +121,8 @@ def _is_letterhead(box: Box, words: PageWords) -> bool:
     top, bottom = box[1] / words.frame.height, box[3] / words.frame.height
     if not ((top < _MARGIN and bottom < 1.6 * _MARGIN) or (bottom > 1 - _MARGIN and top > 1 - 1.6 * _MARGIN)):
         return False
+    if bottom < _MARGIN / 2 or top > 1 - _MARGIN / 2:
+        return True
     beside = (box[0] - 12, box[1], box[2] + 12, box[3])
     return box[3] - box[1] > 2 * _SMALL_PRINT_POINTS or not any(area(overlap(beside, box_of(t))) for t in words.tokens)
 

@@ -120,9 +120,14 @@ def hide_covered(
     redacted: list[Token] = []
     replaced: list[Token] = []
 
+    def note(piece: Token, ink: Box, word: int) -> None:
+        if pixels := b"".join(bared.rows(ink)):
+            blank = max(pixels) - min(pixels) < _FAINTEST and word in under_cover
+            (redacted if blank or median(pixels) < _DARK else replaced).append(piece)
+
     def label(glyphs: list[Token]) -> None:
         inks = text.ink([glyph.start for glyph in glyphs], frame.into)
-        least = _FAINTEST * (glyphs[0].style.alpha or 255) / 255  # in grey, PDFium applies the alpha of text twice
+        least = _least_change(glyphs[0])
         changes = [1.0, *[_change(shown, bared, ink, least) for ink in inks], 1.0]
         # A bar often leaves the tips of letters showing, but never hides just one of a word's in that way.
         hidden = [
@@ -136,11 +141,19 @@ def hide_covered(
         for glyph, ink, unseen in zip(glyphs, inks, hidden, strict=True):
             if unseen or (letters and all(letters)):
                 glyph.layer = "hidden"
-                if glyph.text.isalnum() and (pixels := b"".join(bared.rows(ink))):
-                    blank = max(pixels) - min(pixels) < _FAINTEST and glyphs[0].start in under_cover
-                    (redacted if blank or median(pixels) < _DARK else replaced).append(glyph)
+                if glyph.text.isalnum():
+                    note(glyph, ink, glyphs[0].start)
 
-    words.relabel(suspects.values(), label)
+    unclear = []
+    for token in suspects.values():
+        middle = (token.x0, token.baseline - 0.5 * token.style.size, token.x1, token.baseline - 0.1 * token.style.size)
+        one, other = shown.rows(middle), bared.rows(middle)
+        if one and one == other and sum(map(str.isalnum, token.text)) > 1:
+            token.layer = "hidden"
+            note(token, middle, token.start)
+        elif not _changes_throughout(one, other, token, scale):
+            unclear.append(token)
+    words.relabel(unclear, label)
     # Where something else was drawn in their place, the page was edited and not blacked out.
     dark = any(median(b"".join(bared.rows(box_of(glyph))) or b"\xff") < _DARK for glyph in redacted[:200])
     return redacted if dark or len(redacted) > 4 * len(replaced) else []
@@ -182,6 +195,17 @@ def _suspects(words: PageWords, drawing: Drawing, nearby: Nearby) -> tuple[list[
 def _is_bar(box: Box, token: Token) -> bool:
     """A picture the height of a line may be a black bar."""
     return bool(area(box)) and box[3] - box[1] < 2 * token.style.size
+
+
+def _least_change(token: Token) -> float:
+    return _FAINTEST * (token.style.alpha or 255) / 255  # in grey, PDFium applies the alpha of text twice
+
+
+def _changes_throughout(one: list[bytearray], other: list[bytearray], token: Token, scale: float) -> bool:
+    """Whether no stretch of a word as wide as a digit is the same in both drawings."""
+    rows = [map(abs, map(sub, a, b)) for a, b in zip(one[::3], other[::3], strict=True)]
+    changed = bytes(map(_least_change(token).__lt__, map(max, repeat(0), *rows))) if rows else b""
+    return b"\1" in changed and bytes(max(1, round(0.45 * token.style.size * scale))) not in changed
 
 
 def _change(one: Raster, other: Raster, box: Box, least: float) -> float:
