@@ -1,3 +1,4 @@
+import os
 import time
 from pathlib import Path
 
@@ -10,7 +11,8 @@ class Faults:
     def __init__(self, folder):
         folder.mkdir()
         self.folder = folder
-        self.env = {"PYTHONPATH": str(Path(__file__).parent / "faulty"), "FAULTS": str(folder)}
+        paths = [str(Path(__file__).parent / "faulty"), *filter(None, [os.environ.get("PYTHONPATH")])]
+        self.env = {"PYTHONPATH": os.pathsep.join(paths), "FAULTS": str(folder)}
 
     def set(self, name, fault):
         (self.folder / name).write_text(fault)

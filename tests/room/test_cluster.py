@@ -12,12 +12,14 @@ def cluster(**options):
     return LocalCluster(host="127.0.0.1", dashboard_address="127.0.0.1:0", silence_logs=logging.CRITICAL, **options)
 
 
-def test_a_cluster_gives_the_output_of_a_local_run_also_when_a_worker_is_killed(tmp_path, faults):
+def test_a_cluster_gives_the_output_of_a_local_run_also_when_a_worker_is_killed(tmp_path, faults, monkeypatch):
     files = {f"{n}.txt": f"n{n} text" for n in range(12)}
     files["pack.zip"] = archive({"mixed.pdf": pdf("Typed page.", Scan("The scanned page.")), "z.txt": "zipped text"})
     room = make_room(tmp_path / "room", files)
+    for name, value in faults.env.items():
+        monkeypatch.setenv(name, value)
     faults.set("n5", "die once")
-    with cluster(n_workers=2, threads_per_worker=1, env=faults.env) as running:
+    with cluster(n_workers=2, threads_per_worker=1) as running:
         stored = ingest(room, tmp_path / "cluster", scheduler=running.scheduler_address)
     assert faults.names().count("n5") == 2
     assert stored.summary.complete == 15

@@ -9,6 +9,6 @@ MAX_XML_BYTES = 2**30  # one part of an Office file, unpacked
 MAX_IMAGE_PIXELS = 300_000_000  # one frame; an A0 sheet at 400 dpi has 248 million
 MAX_OCR_PIXELS = 40_000_000  # a larger page is scaled down to this for OCR
 PROGRAM_TIMEOUT_SECONDS = 120  # one call of an outside program
-DOWNLOAD_TIMEOUT_SECONDS = 180  # one attempt at a URL; three fit in a task's default time
+DOWNLOAD_TIMEOUT_SECONDS = 600  # one attempt at a URL
 OCR_MODEL_MAX_TOKENS = 4096  # a generative model's answer for one page
 OCR_MODEL_TIMEOUT_SECONDS = 180
