@@ -96,7 +96,7 @@ def scripts_read_by(languages: Iterable[str]) -> set[str]:
     """The scripts that these packs read. A script pack, named with a capital, also reads Latin."""
     names = {language.removesuffix("_vert") for language in languages}
     scripts = {script for script, packs in _PACKS.items() if names.intersection(packs.split())}
-    if any(name[:1].isupper() and name != "Cyrillic" for name in names):
+    if any(name[:1].isupper() and name != "Cyrillic" and name in " ".join(_PACKS.values()).split() for name in names):
         scripts.add("Latin")
     return scripts
 

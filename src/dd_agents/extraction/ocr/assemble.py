@@ -38,16 +38,18 @@ def text_among(rows: list[Row], unit: float) -> list[Row]:
         beside_text = bool((np.abs(feet - _foot(row)) < 0.5 * max(unit, line.size)).any())
         if not any(map(str.isalnum, row.text)):
             return beside_text and sure > 0.5 and _SIGNS.issuperset(row.text.replace(" ", ""))
+        if line.width > 3 * row.length:
+            return False
         if beside_text or (solid and any(map(str.isdigit, row.text))):
             return sure > 0.4
-        return sure > 0.85 and (bool(solid) or sparse)
+        return sure > 0.85 and line.width < 1.4 * row.length and (line.size < 2.2 * unit if solid else sparse)
 
     return [row for row in rows if row in solid or (row.tokens and is_text(row))]
 
 
 def _is_solid(row: Row) -> bool:
     letters = sum(2 if character >= "\u2e80" else 1 for character in row.text if character.isalnum())
-    return letters > 0 if shows_text(row.strip) else letters >= 3 and sureness([row]) >= 0.5
+    return letters > 0.3 * row.strip.inked_width if shows_text(row.strip) else letters >= 3 and sureness([row]) >= 0.5
 
 
 def _foot(row: Row) -> float:

@@ -149,6 +149,7 @@ class _Page:
             for each in self.readers.first:
                 second.look_again(rows, each)
                 inkcheck.restore_spaces(rows, each)
+            inkcheck.drop_invented_stops(rows)
             inkcheck.doubt_lost_points(rows)
         for row in rows:
             markup.put_back(row, lifted.get(row.strip.line, []))

@@ -10,6 +10,7 @@ import msgspec
 import platformdirs
 
 from dd_agents.extraction.ocr.engines import REVISION
+from dd_agents.extraction.ocr.traineddata import read_network
 
 _DIGEST_BYTES = 32
 
@@ -39,10 +40,8 @@ def compiled_pack(pack: Path) -> CompiledPack:
 
 
 def _compile(pack: Path) -> CompiledPack:
-    from dd_agents.extraction.ocr.traineddata import read_network
-
     network = read_network(pack)
-    from dd_agents.extraction.ocr import graphs
+    from dd_agents.extraction.ocr import graphs  # onnx takes a third of a second to import
 
     return CompiledPack(
         network.height,

@@ -1,11 +1,13 @@
 """Turn a network's probabilities at each step along a line into characters."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+_UNRIVALLED = 0.98
 _NOTICEABLE = 0.1  # a rival less likely than this raises no doubt
 
 
@@ -13,6 +15,8 @@ class Character(NamedTuple):
     text: str  # empty where the network nearly saw a character, which is a doubt about the word around it
     x: float  # in the network's steps, until it is placed on its strip
     probability: float
+    rival: str = ""  # the second choice; empty for no character at all
+    rival_probability: float = 0.0
 
 
 def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: int) -> list[Character]:
@@ -26,18 +30,29 @@ def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: i
     starts = np.flatnonzero(np.diff(codes, prepend=len(alphabet)))
     peaks = np.maximum.reduceat(likelihood, starts).tolist()
     sums = np.add.reduceat(likelihood, starts).tolist()
-    places = ((starts + np.append(starts[1:], len(codes))) / 2).tolist()
+    edges = pairwise([*starts.tolist(), len(codes)])
     runs = [blank, *codes[starts].tolist(), blank]
     characters = []
-    for before, code, after, x, peak, total in zip(runs, runs[1:], runs[2:], places, peaks, sums, strict=False):
+    for before, code, after, (start, end), peak, total in zip(
+        runs, runs[1:], runs[2:], edges, peaks, sums, strict=False
+    ):
         if code == blank:
             continue
+        x = (start + end) / 2
         if code >= 0:
-            characters.append(Character(alphabet[code], x, peak))
+            if peak < _UNRIVALLED:
+                step = start + int(likelihood[start:end].argmax())
+                probabilities[step, code], probabilities[step, blank] = 0, nothing[step]
+                rival = int(probabilities[step].argmax())
+                characters.append(
+                    Character(alphabet[code], x, peak, alphabet[rival], float(probabilities[step, rival]))
+                )
+            else:
+                characters.append(Character(alphabet[code], x, peak))
         elif -1 - code in (before, after):
             continue  # the fringe of a character that was read
         elif total > 0.6:  # a character that straddles two steps wins neither
             characters.append(Character(alphabet[-1 - code], x, min(total, 0.7)))
         elif alphabet[-1 - code] != " ":
-            characters.append(Character("", x, 1 - peak))
+            characters.append(Character("", x, 1 - peak, alphabet[-1 - code], peak))
     return characters

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dd_agents.extraction.ocr.compiled import compiled_pack
 from dd_agents.extraction.ocr.ctc import Character, decode
+from dd_agents.extraction.ocr.lexicon import Lexicon
 from dd_agents.extraction.ocr.pixels import Pixels
 from dd_agents.extraction.ocr.runtime import Session
 from dd_agents.extraction.ocr.strips import Framed, Framing, Strip
@@ -35,6 +36,7 @@ class FastReader:
         self._alphabet = compiled.alphabet
         self.scripts = frozenset(scripts_read_by([pack.stem]))
         self.letters = frozenset(filter(str.isalpha, compiled.alphabet))
+        self.lexicon: Lexicon | None = Lexicon(pack)
         self._blank = len(compiled.alphabet) - 1 - compiled.alphabet[::-1].index("")
         self._height = compiled.height
         self._columns, self._lines = Session(compiled.columns), Session(compiled.lines)

@@ -1,9 +1,11 @@
-"""Check a reading against its ink, for what the networks lose with full confidence: points and spaces."""
+"""Check a reading against its ink, for what the networks get wrong with full confidence: points and spaces."""
 
 import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from statistics import median
+
+import numpy as np
 
 from dd_agents.extraction.ocr.pixels import runs
 from dd_agents.extraction.ocr.rows import Reader, Row, read_rows
@@ -12,6 +14,7 @@ from dd_agents.extraction.ocr.strips import Strip, Token
 
 _FAINT_POINT = 35  # of 255
 _MIXED_SEPARATORS = re.compile(r"\d(,\d{3}\.\d{3}[.,]|\.\d{3},\d{3}[.,])\d")  # as in 4,086.800.50
+_OVERHANGING = frozenset("fryvwFPTVWYгтуГРТУ")  # a stop can sit under these
 _FIGURE = re.compile(r"\d+([.,]\d+)*")
 
 
@@ -38,6 +41,19 @@ def restore_spaces(rows: Sequence[Row], reader: Reader) -> None:
             sure = min(at, token.sure)
             first = Token(token.text[:at], token.x0, x0, token.confidence, sure)
             row.put([token], [first, Token(token.text[at:], x1, token.x1, token.confidence, token.sure - sure)])
+
+
+def drop_invented_stops(rows: Sequence[Row]) -> None:
+    """A wide space is sometimes read as a full stop. A real one ends its word with ink that stays low."""
+    for row in rows:
+        strip = row.strip
+        upper = strip.ink[: max(0, round(strip.baseline - 0.35 * strip.line.size))]
+        for token in row.tokens:
+            if token.text[-1] == "." and token.text[-2:-1].isalpha() and token.text[-2] not in _OVERHANGING:
+                end = int(np.searchsorted(strip.columns, token.x1))
+                if upper[:, max(0, end - 2) : end].max(initial=0) > 128:
+                    token.text = token.text[:-1]
+                    token.sure = min(token.sure, len(token.text))
 
 
 def doubt_lost_points(rows: Sequence[Row]) -> None:

@@ -44,6 +44,8 @@ class Levelled(NamedTuple):
 
 def survey(grey: Pixels, most_pixels: int = _SURVEY_PIXELS) -> Pose | None:
     """None for a blank page."""
+    if min(grey.shape) < 6:
+        return None
     small, factor = grey, 1
     while small.size > most_pixels:
         small, factor = halved(small), factor * 2

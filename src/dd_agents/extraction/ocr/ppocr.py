@@ -13,6 +13,7 @@ import numpy as np
 from dd_agents.errors import MissingToolError
 from dd_agents.extraction.ocr.ctc import Character, decode
 from dd_agents.extraction.ocr.engines import PP_OCR_SCRIPTS, pp_ocr_model
+from dd_agents.extraction.ocr.lexicon import Lexicon
 from dd_agents.extraction.ocr.lines import Line
 from dd_agents.extraction.ocr.pixels import Pixels, resized
 from dd_agents.extraction.ocr.runtime import Session
@@ -47,6 +48,7 @@ class PpOcrReader:
     def __init__(self, scripts: frozenset[str] = PP_OCR_SCRIPTS) -> None:
         self.scripts = scripts & PP_OCR_SCRIPTS
         self.letters: frozenset[str] = frozenset()
+        self.lexicon: Lexicon | None = None
 
     def read(self, strips: Sequence[Strip], again: bool = False) -> list[list[Character]]:
         """With `again`, the lines are framed wider, which costs more and suits broken print."""

@@ -7,7 +7,7 @@ from dd_agents.extraction.ocr import engines
 from dd_agents.extraction.ocr.result import Problem
 from dd_agents.extraction.scripts import packs_for
 
-DOUBTFUL_SHARE = 0.07  # of a page's characters; docs/research/ocr.md has the measurement
+DOUBTFUL_SHARE = 0.06  # of a page's characters; docs/research/ocr.md has the measurement
 _FEW_CHARACTERS = 12  # one smudged word on a nearly empty page is marked, and is no gap
 
 FAILED = Problem("ocr_failed", "OCR could not read the text on {pages}: extracted text is incomplete")

@@ -12,7 +12,7 @@ from dd_agents.extraction.scripts import packs_for, scripts_read_by
 # Our line finder assumes separate letters on a baseline, read from left to right.
 _FAST_SCRIPTS = frozenset({"Latin", "Cyrillic", "Greek"})
 # A network's confidence tells its script even where we could not put its letters in order.
-_RECOGNISED_SCRIPTS = ("Cyrillic", "Latin", "Arabic", "Hebrew")
+_RECOGNISED_SCRIPTS = ("Cyrillic", "Latin", "Greek", "Arabic", "Hebrew")
 
 
 @dataclass

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from dd_agents.extraction.ocr.ctc import Character
+from dd_agents.extraction.ocr.lexicon import Lexicon
 from dd_agents.extraction.ocr.strips import Strip, Token
 
 
@@ -12,6 +13,7 @@ class Reader(Protocol):
     name: str
     scripts: frozenset[str]
     letters: frozenset[str]
+    lexicon: Lexicon | None
 
     def read(self, strips: Sequence[Strip], again: bool = False) -> list[list[Character]]: ...
 
@@ -37,7 +39,10 @@ class Row:
 
 def read_rows(reader: Reader, strips: Sequence[Strip], again: bool = False) -> list[Row]:
     read = reader.read(strips, again)
-    return [Row(strip, strip.tokens(characters), reader) for strip, characters in zip(strips, read, strict=True)]
+    return [
+        Row(strip, strip.tokens(characters, reader.lexicon), reader)
+        for strip, characters in zip(strips, read, strict=True)
+    ]
 
 
 def sureness(rows: Iterable[Row], handicap: int = 0) -> float:

@@ -1,5 +1,6 @@
 """Cut a line out of the page for a reader, and put what it read back in place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dd_agents.extraction.ocr.ctc import Character
+from dd_agents.extraction.ocr.lexicon import Lexicon
 from dd_agents.extraction.ocr.lines import Line
 from dd_agents.extraction.ocr.pixels import Pixels, pixels, resized, runs
 
@@ -34,7 +36,7 @@ class Framed(NamedTuple):
     def placed(self, characters: list[Character], start: int, step: int) -> list[Character]:
         """Characters seen in a line that began at step `start`, in the strip's own pixels."""
         origin, scale = self.origin - start * step * self.pixel, step * self.pixel
-        return [Character(text, origin + x * scale, chance) for text, x, chance in characters]
+        return [Character(c[0], origin + c[1] * scale, c[2], c[3], c[4]) for c in characters]
 
 
 @dataclass(slots=True)
@@ -89,7 +91,7 @@ class Strip:
         gaps = np.flatnonzero(~self.inked[length : 2 * length])
         return self.part(0, self.columns[min(length + (gaps[0] if len(gaps) else 0), len(self.columns) - 1)] - 1)
 
-    def tokens(self, characters: list[Character]) -> list[Token]:
+    def tokens(self, characters: list[Character], lexicon: Lexicon | None) -> list[Token]:
         """Group characters into words, and move each word's ends to the gaps in the ink."""
         size, width = self.line.size, len(self.columns)
         blanks = runs(~self.inked)
@@ -127,11 +129,14 @@ class Strip:
         lefts = np.append(first, np.where(chosen, np.append(0, ends)[chosen], halfway))
         rights = np.append(np.where(chosen, np.append(0, starts)[chosen] - 1, halfway), last)
         x0s, x1s = (self.columns[np.clip(edge, 0, width - 1)].tolist() for edge in (lefts, rights))
-        return [_token(word, x0, max(x0, x1) + 1) for word, x0, x1 in zip(words, x0s, x1s, strict=True)]
+        return [
+            _token(lexicon.settled(word) if lexicon else word, x0, max(x0, x1) + 1)
+            for word, x0, x1 in zip(words, x0s, x1s, strict=True)
+        ]
 
 
-def _token(characters: list[Character], x0: float, x1: float) -> Token:
-    letters, _, chances = zip(*characters, strict=True)
+def _token(characters: Sequence[Character], x0: float, x1: float) -> Token:
+    letters, _, chances, _, _ = zip(*characters, strict=True)
     text = "".join(letters)
     if text[0] in _PUNCTUATION or text[-1] in _PUNCTUATION:
         # Whether a word ends in a comma or a full stop, or which quotation mark it has, is no doubt about the word.

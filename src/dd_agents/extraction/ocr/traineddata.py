@@ -1,4 +1,4 @@
-"""Take the line-reading network and its alphabet out of a Tesseract pack."""
+"""Take the line-reading network, its alphabet and its word list out of a Tesseract pack."""
 
 import struct
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_NETWORK, _CHARACTERS, _RECODER = 17, 21, 22  # entries in a pack's table of contents
+_NETWORK, _WORDS, _CHARACTERS, _RECODER = 17, 19, 21, 22  # entries in a pack's table of contents
 _SHAPE = "Input Convolve Tanh Maxpool XYTranspose SummLSTM LSTM RTLReversed LSTM LSTM Softmax"
 _HAS_LEARNING_RATES = 64
 _INT8, _DOUBLE = 1, 128  # bits of a matrix's mode
@@ -119,10 +119,30 @@ def read_network(path: Path) -> Network:
     return Network(stream.height, convolution, [gates[i : i + 4] for i in range(0, 16, 4)], output, alphabet)
 
 
+def read_word_graph(path: Path) -> tuple[NDArray[np.uint64], list[str], int]:
+    """The edges of the pack's word list, none if it has no list; the letters that they name; the bits of a letter.
+
+    Only for a pack whose network could be read. The edges stay on disk, as a script pack has 80 MB of them.
+    """
+    data = np.memmap(path, np.uint8, "r")
+    offsets = struct.unpack_from(f"<{_RECODER + 1}q", data.data, 4)
+    letters = _characters(data[offsets[_CHARACTERS] : offsets[_RECODER]].tobytes())
+    if offsets[_WORDS] < 0:
+        return np.zeros(0, np.uint64), letters, 0
+    _, size, count = struct.unpack_from("<hii", data.data, offsets[_WORDS])
+    start = offsets[_WORDS] + 10
+    return np.asarray(data[start : start + 8 * count]).view("<u8"), letters, size.bit_length()
+
+
+def _characters(table: bytes) -> list[str]:
+    # After a count come the space and two markers of Tesseract's own, which share the blank's code.
+    characters = [" ", "", "", *(line.split(" ")[0] for line in table.decode().split("\n")[4:])]
+    # The Greek pack often writes the micro sign for mu, which would hide the word from a search.
+    return ["μ" if character == "\u00b5" and "λ" in characters else character for character in characters]
+
+
 def _alphabet(data: bytes, characters_at: int, recoder_at: int, outputs: int) -> list[str]:
-    lines = data[characters_at:recoder_at].decode().split("\n")[1:]
-    # The first three are the space and two markers of Tesseract's own, which share the blank's code.
-    characters = [" ", "", "", *(line.split(" ")[0] for line in lines[3:])]
+    characters = _characters(data[characters_at:recoder_at])
     stream = _Stream(data, recoder_at)
     alphabet: dict[int, str] = {}
     spelt: list[tuple[str, tuple[int, ...]]] = []
