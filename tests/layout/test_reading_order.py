@@ -142,6 +142,21 @@ def test_a_right_to_left_name_inside_english_is_turned_alone():
     assert sheet.texts() == ["The company that is called ים כחול pays the whole price."]
 
 
+def test_each_paragraph_of_a_bilingual_page_has_its_own_direction():
+    sheet = Sheet()
+    y = sheet.flow(SENTENCES[:2])
+    sheet.put(" ".join(["5.3.2024", "יום", "עד", "Acme Ltd", "ישלם", "השוכר"]), 470, y, align="right")
+    sheet.flow(SENTENCES[2:], y=y + 20)
+    assert sheet.texts() == [*SENTENCES[:2], "השוכר ישלם Acme Ltd עד יום 5.3.2024", *SENTENCES[2:]]
+
+
+def test_a_digit_struck_out_of_an_amount_leaves_no_space():
+    sheet = Sheet().put("Pay $", 72, 120)
+    for text in ("~5", "7,000 now"):
+        sheet.put(text, sheet.words[-1].x1, 120)
+    assert (sheet.texts(), sheet.texts("deleted")) == (["Pay $7,000 now"], ["5"])
+
+
 def test_chinese_lines_join_without_spaces():
     lines = [
         "甲方应当在收到发票之日起三十日内向乙方支付全部",

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
+from dd_agents.extraction.layout.lines import Line
 from dd_agents.extraction.layout.words import Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")
+_LONGEST_NAME = 3  # words
 
 
 def reads_leftwards(words: Iterable[Word]) -> bool:
     """Whether a good part of the letters is Hebrew, Arabic or the like: such text often quotes long Latin names."""
     text = "".join([word.text for word in words])
-    if text.isascii() or not RIGHT_TO_LEFT.search(text):
-        return False
-    return len(RIGHT_TO_LEFT.findall(text)) > 0.4 * len(_LETTER.findall(text))
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > 0.4 * len(_LETTER.findall(text))
 
 
 def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
@@ -39,3 +39,23 @@ def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
         stretch = [word for _, word in pairs]
         result += stretch[::-1] if turn else stretch
     return result
+
+
+def has_right_to_left(words: Iterable[Word]) -> bool:
+    text = "".join([word.text for word in words])
+    return not text.isascii() and RIGHT_TO_LEFT.search(text) is not None
+
+
+def by_direction(lines: list[Line], leftwards: bool) -> list[tuple[bool, list[Line]]]:
+    """Lines that read the same way, as a bilingual page has both. A line that may be either follows the one before."""
+    groups: list[tuple[bool, list[Line]]] = []
+    for line in lines:
+        words = line.words
+        if reads_leftwards(words):
+            leftwards = True
+        elif not has_right_to_left(words) and sum(bool(_LETTER.search(word.text)) for word in words) > _LONGEST_NAME:
+            leftwards = False
+        if not groups or groups[-1][0] != leftwards:
+            groups.append((leftwards, []))
+        groups[-1][1].append(line)
+    return groups

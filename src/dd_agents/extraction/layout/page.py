@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dd_agents.extraction.layout.columns import Obstacles, find_regions
-from dd_agents.extraction.layout.direction import reads_leftwards
+from dd_agents.extraction.layout.direction import by_direction, has_right_to_left, reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import Line, Run, find_lines, find_runs, line_size, run_gap, turned_runs
 from dd_agents.extraction.layout.margins import split_line_numbers
@@ -16,8 +16,6 @@ from dd_agents.extraction.layout.tables.ruled import split_ruled
 from dd_agents.extraction.layout.words import Rule, Word
 from dd_agents.extraction.layout.writer import Writer
 from dd_agents.model import Block, Box, Layer, Table
-
-_DIRECTION_SAMPLE = 40
 
 
 def lay_out(
@@ -57,7 +55,8 @@ class _Sheet:
     ) -> None:
         self._height, self._layer, self._tables = height, layer, tables
         self._hyphenation = Hyphenation(words)
-        self._leftwards = reads_leftwards(words[:: len(words) // _DIRECTION_SAMPLE + 1])
+        self._has_right_to_left = has_right_to_left(words)
+        self._leftwards = self._has_right_to_left and reads_leftwards(words)
         turned = [word for word in words if word.turned]
         upright = [word for word in words if not word.turned] if turned else words
         widest_gap = run_gap(upright)
@@ -108,10 +107,11 @@ class _Sheet:
                 items.append(part)
                 open_paragraph = None
                 continue
-            paragraphs = find_paragraphs(part, self._height, self._leftwards)
+            groups = by_direction(part, self._leftwards) if self._has_right_to_left else [(False, part)]
+            paragraphs = [p for leftwards, lines in groups for p in find_paragraphs(lines, self._height, leftwards)]
             if self._layer == "body":
                 mark_notes(paragraphs, self._marks, self._ruling, self._body_size, self._height)
-            if open_paragraph and runs_on(open_paragraph, paragraphs[0], self._leftwards):
+            if open_paragraph and runs_on(open_paragraph, paragraphs[0]):
                 first = paragraphs.pop(0)
                 open_paragraph.lines += first.lines
             items += paragraphs
@@ -128,15 +128,14 @@ class _Sheet:
                     yield from find_regions(part, obstacles, self._leftwards, by_order=True)
 
     def _write(self, paragraph: Paragraph) -> list[Block]:
-        blocks = self._write_lines(
-            [line.runs for line in paragraph.lines], "note" if paragraph.is_note else self._layer
-        )
+        layer = "note" if paragraph.is_note else self._layer
+        blocks = self._write_lines([line.runs for line in paragraph.lines], layer, paragraph.leftwards)
         if blocks[0].layer == "body":
             classify(blocks[0], paragraph.lines, self._body_size)
         return blocks
 
-    def _write_lines(self, lines: list[list[Run]], layer: Layer) -> list[Block]:
-        writer = Writer(self._hyphenation, layer, self._leftwards)
+    def _write_lines(self, lines: list[list[Run]], layer: Layer, leftwards: bool = False) -> list[Block]:
+        writer = Writer(self._hyphenation, layer, leftwards)
         for runs in lines:
             writer.write_line(runs)
         return writer.blocks()

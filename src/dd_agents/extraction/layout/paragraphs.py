@@ -15,6 +15,7 @@ _PAGE_MARGIN = 0.1  # of the page's height, at its top and at its foot
 
 class Paragraph(Struct, gc=False):
     lines: list[Line]
+    leftwards: bool
     is_note: bool = False
 
 
@@ -49,13 +50,15 @@ def find_paragraphs(lines: list[Line], page_height: float, leftwards: bool) -> l
         if paragraphs and _continues(paragraphs[-1].lines, line, measure):
             paragraphs[-1].lines.append(line)
         else:
-            paragraphs.append(Paragraph([line]))
+            paragraphs.append(Paragraph([line], leftwards))
     return [part for paragraph in paragraphs for part in _split_margin_line(paragraph, page_height)]
 
 
-def runs_on(paragraph: Paragraph, following: Paragraph, leftwards: bool) -> bool:
+def runs_on(paragraph: Paragraph, following: Paragraph) -> bool:
     """Whether a sentence that ends one column goes on at the head of the next."""
-    above, below = paragraph.lines[-1], following.lines[0]
+    above, below, leftwards = paragraph.lines[-1], following.lines[0], paragraph.leftwards
+    if following.leftwards != leftwards:
+        return False
     last, first = _last_word(above, leftwards).text, _first_word(below, leftwards).text
     is_full = above.x1 - above.x0 > max(8 * above.size, 0.75 * (paragraph.lines[0].x1 - paragraph.lines[0].x0))
     if not is_full or below.top >= above.top or ends_clause(last) or MARKER.fullmatch(first):
@@ -201,4 +204,4 @@ def _split_margin_line(paragraph: Paragraph, page_height: float) -> list[Paragra
         if right.x0 - left.x1 > 4 * line.size:
             parts.append([])
         parts[-1].append(right)
-    return [Paragraph([make_line(runs)]) for runs in parts]
+    return [Paragraph([make_line(runs)], paragraph.leftwards) for runs in parts]

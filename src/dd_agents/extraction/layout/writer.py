@@ -55,6 +55,7 @@ class Writer:
         self._wrapped = False
         self._deletions: list[tuple[int, Writer]] = []
         self._deleting = False
+        self._bridge: Word | None = None  # the last struck word, while nothing has parted it from the last live one
 
     def write_line(self, runs: Sequence[Run]) -> None:
         self._wrapped = True
@@ -75,14 +76,17 @@ class Writer:
 
     def write_word(self, word: Word, attached: bool = False) -> None:
         if word.layer == "deleted" and self._layer != "deleted":
+            before = self._bridge if self._deleting else self._last
+            self._bridge = word if before and _touch(before, word) else None
             if not self._deleting:
                 self._deletions.append((self._length, Writer(self._hyphenation, "deleted")))
                 self._deleting = True
             self._deletions[-1][1].write_word(word)
             return
         last, wrapped = self._last, self._wrapped or self._deleting
+        is_bridged = self._deleting and self._bridge is not None and _touch(self._bridge, word)
         self._deleting = False
-        joint = "" if attached else self._joint(word)
+        joint = "" if attached or is_bridged else self._joint(word)
         text = raised(word.text) if word.superscript and last else word.text
         self._add(text, joint, _box(word), word)
         if last and not wrapped and word.confidence is None is last.confidence and _are_neighbours(last, word):
@@ -149,6 +153,10 @@ def _gap(last: Word, word: Word) -> float:
     """The space between two words, in line heights, whichever comes first."""
     size = max(last.bottom - last.top, word.bottom - word.top, 1.0)
     return max(word.x0 - last.x1, last.x0 - word.x1) / size
+
+
+def _touch(last: Word, word: Word) -> bool:
+    return word.confidence is None and abs(_gap(last, word)) < 0.08 and abs(last.bottom - word.bottom) < 1
 
 
 def _are_neighbours(last: Word, word: Word) -> bool:
