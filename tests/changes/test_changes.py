@@ -168,3 +168,9 @@ def test_hiding_a_sheet_or_moving_a_figure_to_another_column_is_an_edit():
 
     assert compare_pages(sheet("Claim\t500\t"), sheet("Claim\t\t500"))
     assert {edit.layer for edit in compare_pages(sheet("Claim"), sheet("Claim", hidden=True))} == {"body", "hidden"}
+
+
+def test_text_without_spaces_is_compared_by_character():
+    old, new = ([Page(1, blocks=[Block(f"买方应在{days}日内付款。")])] for days in ("三十", "九十"))
+    (edit,) = compare_pages(old, new)
+    assert (edit.before, edit.old, edit.new, edit.after) == ("买方应在", "三", "九", "十日内付款。")

@@ -51,7 +51,7 @@ def test_members_go_with_their_container_unless_the_room_has_them_elsewhere(upda
     files = {"mail.zip": archive({"inner.zip": inner, "attached.txt": "The lease."}), "lease.txt": "The lease."}
     update(files)
     erased = forget("mail.zip", tmp_path / "out")
-    assert [(kept.member, kept.still_at) for kept in erased.kept] == [("attached.txt", ["lease.txt"])]
+    assert [(kept.name, kept.still_at) for kept in erased.kept] == [("attached.txt", ["lease.txt"])]
     assert traces(tmp_path / "out", SECRET, "qzrevealingnamekx") == []
     room = update({**files, "again.txt": SECRET})
     assert {one.path: codes(one) for one in room.documents()} == {
@@ -59,6 +59,15 @@ def test_members_go_with_their_container_unless_the_room_has_them_elsewhere(upda
         "lease.txt": [],
         "mail.zip": ["forgotten"],
     }
+
+
+def test_a_document_that_had_the_path_before_a_renumbering_is_not_its_history(update, tmp_path):
+    update({"1.txt": EARLIER, "2.txt": "The lease."})
+    update({"1.txt": SECRET, "2.txt": "The lease."})
+    room = update({"1.txt": "A new index.", "2.txt": SECRET, "3.txt": "The lease."})
+    assert [kept.still_at for kept in forget("2.txt", tmp_path / "out").kept] == [["3.txt"]]
+    assert traces(tmp_path / "out", SECRET, EARLIER) == []
+    assert [one.text for one in room.documents()] == ["A new index.", "", "The lease."]
 
 
 def test_the_redacted_replacement_can_be_kept(update, tmp_path):

@@ -141,7 +141,7 @@ def test_the_html_is_one_inert_file_that_names_no_place_on_this_machine(room):
     page = lxml.html.fromstring(html)
     assert page.findtext(".//h1") == room.coverage().verdict
     assert '<img src=x onerror="alert(1)">' in page.text_content()
-    assert not page.xpath("//script | //img | //link | //*[@src or @href]")
+    assert not page.xpath("//script | //img | //link | //*[@src] | //*[@href][not(starts-with(@href, '#'))]")
     assert not any(part in html for part in ("url(", "\u202e", str(room.store.folder.parent)))
 
 

@@ -84,9 +84,9 @@ def _list_erased(erased: "Forgotten", done: bool) -> Iterator[str]:
     yield f"{'Erased' if done else 'Would erase'} {count(erased.versions, 'file version')}, known as:"
     yield from (f"  {path}" for path in erased.paths)
     if erased.kept:
-        yield "These were inside it, and stay where else the room has them. Forget any that is privileged too:"
+        yield "Not erased, since the room has them elsewhere. Forget any that is privileged too:"
     for kept in erased.kept:
-        yield from (f"  {kept.member}: {path}" for path in kept.still_at)
+        yield from (f"  {kept.name}: {path}" for path in kept.still_at)
     if erased.exports_removed:
         yield f"The store's exports folder {'was' if done else 'would be'} deleted."
 

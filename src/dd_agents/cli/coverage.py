@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 Format = Literal["table", "json", "xlsx", "html"]
 
 _BY_SUFFIX: dict[str, Format] = {".json": "json", ".xlsx": "xlsx", ".html": "html", ".htm": "html"}
-_SHOWN_ON_SCREEN = 15  # of each list
+_SHOWN_ON_SCREEN = 10  # of each list
 
 
 def coverage(
@@ -108,16 +109,17 @@ def _describe(report: "Coverage", most: int | None) -> Iterator[str]:
         ["Pages", "With a gap", "Method"], [(m.pages, m.pages_with_gaps, m.method) for m in report.methods]
     )
     for group in report.gaps:
-        gaps = [[_place(gap.path, gap.pages), f"{gap.reason.rstrip('.')}. {gap.remedy}"] for gap in group.gaps]
-        yield from _section(group.title, gaps, most)
+        yield from ("", f"{group.title} ({len(group.gaps):,})")
+        for remedy, gaps in groupby(group.gaps[:most], lambda gap: gap.remedy):
+            yield f"  {remedy}"
+            yield from (f"    {_place(gap.path, gap.pages, gap.reason)}" for gap in gaps)
+        yield from _rest(len(group.gaps), most)
     yield from _scripts(report)
     if report.flags or report.duplicates:
         yield from ("", "Read, and worth a look")
     for flags in report.flags:
-        places = [[_place(flag.path, flag.pages) + (f": {flag.detail}" if flag.detail else "")] for flag in flags.flags]
-        yield from _section(flags.title, places, most and most // 3, "  ")
-    copies = [[first, *(f"= {path}" for path in others)] for first, *others in report.duplicates]
-    yield from _section("Duplicates", copies, most and most // 3, "  ")
+        yield from _section(flags.title, [_place(flag.path, flag.pages, flag.detail) for flag in flags.flags], most)
+    yield from _section("Duplicates", [" = ".join(paths) for paths in report.duplicates], most)
 
 
 def _table(titles: list[str], rows: Sequence[tuple[int | str, ...]]) -> Iterator[str]:
@@ -131,16 +133,16 @@ def _table(titles: list[str], rows: Sequence[tuple[int | str, ...]]) -> Iterator
         yield "  ".join([*map(str.rjust, numbers, widths), name])
 
 
-def _section(title: str, items: list[list[str]], most: int | None, indent: str = "") -> Iterator[str]:
-    if not items:
-        return
-    yield from [""] * (not indent)
-    yield f"{indent}{title} ({len(items):,})"
-    for first, *rest in items[:most]:
-        yield f"{indent}  {first}"
-        yield from (f"{indent}      {line}" for line in rest[:most])
-    if most and items[most:]:
-        yield f"{indent}  ... and {len(items) - most:,} more: -o FILE writes them all"
+def _section(title: str, items: list[str], most: int | None) -> Iterator[str]:
+    if items:
+        yield f"  {title} ({len(items):,})"
+        yield from (f"    {item}" for item in items[:most])
+        yield from _rest(len(items), most)
+
+
+def _rest(total: int, most: int | None) -> Iterator[str]:
+    if most and total > most:
+        yield f"    ... and {total - most:,} more: -o FILE writes them all"
 
 
 def _scripts(report: "Coverage") -> Iterator[str]:
@@ -154,7 +156,8 @@ def _scripts(report: "Coverage") -> Iterator[str]:
             yield f"      Scans in it would be misread.{advice} Seen in {script.unread_in[0]}"
 
 
-def _place(path: str, pages: list[int]) -> str:
+def _place(path: str, pages: list[int], detail: str) -> str:
     from dd_agents.model import name_pages
 
-    return f"{path}, {name_pages(pages)}" if pages else path
+    where = f", {name_pages(pages)}" if pages and name_pages(pages) not in detail else ""
+    return path + where + (f": {detail}" if detail else "")

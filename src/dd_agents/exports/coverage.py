@@ -245,7 +245,7 @@ def _gap_groups(documents: Sequence[Document]) -> list[GapGroup]:
         for gap in _own_gaps(document):
             gaps[GAP_KINDS[gap.code].action].append(gap)
     return [
-        GapGroup(action, title, sorted(gaps[action], key=lambda gap: (bool(gap.pages), natural_order(gap.path))))
+        GapGroup(action, title, sorted(gaps[action], key=lambda gap: (gap.remedy, natural_order(gap.path))))
         for action, title in ACTIONS.items()
         if action in gaps
     ]

@@ -23,8 +23,6 @@ def environment(*folders: Path) -> Environment:
         autoescape=True,
         finalize=_shown,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         auto_reload=False,
     )
     templates.filters.update(

@@ -14,6 +14,7 @@ from dd_agents.errors import DDAgentsError, UsageError
 from dd_agents.exports.coverage import ACTIONS, FLAGS, room_name
 from dd_agents.exports.coverage_html import STYLESHEET, environment
 from dd_agents.exports.coverage_requests import request_rows, write_requests
+from dd_agents.extraction.pipeline import show_if_debugging
 from dd_agents.ingested import Room
 from dd_agents.model import GAP_KINDS, Block, Page
 from dd_agents.review.document import Viewer, check_quote, page_of
@@ -28,6 +29,7 @@ _IMAGE_EDGE = 2200  # pixels: a full-width page on a dense screen
 _HITS = 20
 _ROWS = 100  # of a folder's documents, or of changes
 _BRANCH = 200  # names of one folder in the tree, at a time
+_SHOWN_UNFOLDED = 25  # documents in the room
 _LIST_START = 12  # of each list in the overview
 _COMPARED_UNASKED = 20  # changes
 
@@ -113,6 +115,9 @@ class Views:
         return self._templates.get_template("shell.html").render()
 
     def refusal(self, error: Exception) -> tuple[str, int]:
+        if cause := getattr(error, "original_exception", None):
+            show_if_debugging(cause)
+            logging.getLogger("dd_agents").warning(f"{request.path} stopped with {type(cause).__name__}")
         status = (
             error.code or 500 if isinstance(error, HTTPException) else 400 if isinstance(error, UsageError) else 503
         )
@@ -170,7 +175,8 @@ class Views:
         """The names in one folder, with the way to `reveal` already open."""
         tree, reveal = self._tree, _text("reveal")
         way = [*tree.node(reveal).ancestors, tree.node(reveal)] if reveal in tree else []
-        return self._render("tree.html", node=tree.node(_text("path")), way=way, step=_BRANCH, side=_text("side"))
+        node, is_small = tree.node(_text("path")), tree.root.statuses.total() <= _SHOWN_UNFOLDED
+        return self._render("tree.html", node=node, way=way, is_small=is_small, step=_BRANCH, side=_text("side"))
 
     def image(self) -> Response:
         with store_errors(self._room.store.file):

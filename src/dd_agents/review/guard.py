@@ -8,6 +8,7 @@ import hmac
 
 from flask import Flask, Response, abort, request
 
+HOST = "127.0.0.1"  # not "localhost", which may also lead to someone else's server on ::1
 VIEWS = "/view"  # everything that says anything about the room
 _OPEN_ENDPOINTS = ("shell", "static", "report_styles")
 _HEADERS = {
@@ -23,12 +24,12 @@ _HEADERS = {
 
 def protect(app: Flask, token: str, port: int) -> None:
     expected = f"Bearer {token}".encode()
-    hosts = {name + suffix for name in ("127.0.0.1", "localhost") for suffix in (f":{port}", *[""] * (port == 80))}
+    host = HOST if port == 80 else f"{HOST}:{port}"
 
     @app.before_request
     def admit() -> None:
-        if request.headers.get("Host", "").lower() not in hosts:  # another site's name, pointed at this machine
-            abort(421, f"Open this page as http://127.0.0.1:{port}/")
+        if request.headers.get("Host") != host:  # another site's name, pointed at this machine
+            abort(421, f"Open this page as http://{host}/")
         if request.endpoint in _OPEN_ENDPOINTS:
             return
         if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":

@@ -40,11 +40,12 @@ def quote_marks(answer: Verification, page: int, kind: Kind) -> list[Mark]:
 
 
 def hit_marks(page: Page, query: str) -> list[Mark]:
+    """The query's words in a row, or where the page does not have them so, each of them."""
     source = _source(page)
     haystack, parsed = Haystack(source, range(len(page.blocks))), parse(query)
     text = haystack.text.lower()
-    phrases = [*filter(None, [parsed.as_typed]), *parsed.phrases]
-    spans = sorted({span for phrase in phrases for span in whole_words(phrase_pattern(phrase), text)})
+    in_a_row = set(whole_words(phrase_pattern(parsed.as_typed), text)) if parsed.as_typed else None
+    spans = sorted(in_a_row or {span for one in parsed.phrases for span in whole_words(phrase_pattern(one), text)})
     segments = (segment for span in spans for segment in haystack.segments(*span))
     return [Mark(*segment, "hit") for segment in segments if source.layers[segment.block] != "deleted"]
 

@@ -1,6 +1,7 @@
 """A page's blocks as the paragraphs and tables of the text pane, cut where marks begin and end."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -50,15 +51,15 @@ class Reading(NamedTuple):
     items: list[Paragraph | Grid]
     part: int
     parts: int
+    marked_parts: list[int]  # those with the quote or a hit
 
 
 def read_page(page: Page, marks: list[Mark], part: int | None) -> Reading:
     """Without a `part`, the one that holds the first quote or hit."""
     parts = _parts(page.blocks)
-    if part is None:
-        first = next((mark.block for mark in marks if mark.kind != "doubt"), 0)
-        part = next((number for number, blocks in enumerate(parts, 1) if first in blocks), 1)
-    part = min(max(part, 1), len(parts))
+    starts = [blocks.start for blocks in parts]
+    marked = list(dict.fromkeys(bisect_right(starts, mark.block) for mark in marks if mark.kind != "doubt"))
+    part = min(part or next(iter(marked), 1), len(parts))
     by_block: dict[int, list[Mark]] = defaultdict(list)
     for mark in marks:
         by_block[mark.block].append(mark)
@@ -69,7 +70,7 @@ def read_page(page: Page, marks: list[Mark], part: int | None) -> Reading:
             items += [Paragraph(one, block_label(one), split(one.text, own)) for one, own in blocks]
         else:
             items.append(Grid(page.tables[table], blocks[0][0].box, list(_rows(page.tables[table], blocks))))
-    return Reading(items, part, len(parts))
+    return Reading(items, part, len(parts), sorted(marked))
 
 
 def split(text: str, marks: list[Mark], start: int = 0, end: int | None = None) -> list[Piece]:

@@ -18,8 +18,8 @@ from dd_agents.errors import UsageError
 from dd_agents.exports.target import output_file
 from dd_agents.ingested import Room
 from dd_agents.review.app import create_app
+from dd_agents.review.guard import HOST
 
-_HOST = "127.0.0.1"
 _USUAL_PORTS = range(20_000, 30_000)  # below those that systems hand out to clients
 
 
@@ -30,7 +30,7 @@ class ReviewServer:
         listener = _listen(room.store.folder, port)
         port = listener.getsockname()[1]
         self.token = secrets.token_urlsafe(32)
-        self.origin = f"http://{_HOST}:{port}"
+        self.origin = f"http://{HOST}:{port}"
         self.link = f"{self.origin}/#token={self.token}"
         self._door = room.store.folder / f"review-{port}.html"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -65,7 +65,7 @@ def _listen(folder: Path, port: int | None) -> socket.socket:
     """Each store has a usual port of its own, so that its links work again after a restart."""
     usual = _USUAL_PORTS[zlib.crc32(os.fsencode(folder.resolve())) % len(_USUAL_PORTS)]
     try:
-        return socket.create_server((_HOST, usual if port is None else port))
+        return socket.create_server((HOST, usual if port is None else port))
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
             logging.getLogger("dd_agents").warning(f"port {usual} is taken, so earlier links do not lead to this page")

@@ -98,11 +98,11 @@ class Tree:
         position = self._positions[path] + step
         return self._order[position] if 0 <= position < len(self._order) else None
 
-    def next_gap(self, path: str | None, page: int = 0, step: int = 1) -> Stop | None:
+    def next_gap(self, path: str, page: int = 0, step: int = 1) -> Stop | None:
         """After the last gap comes the first again."""
         if not self._stops:
             return None
-        here = (self._positions.get(path or "", -1), page, path or "")
+        here = (self._positions[path], page, path)
         index = bisect_right(self._stops, here) if step > 0 else bisect_left(self._stops, here) - 1
         stop = self._stops[index % len(self._stops)]
         return None if stop == here else stop

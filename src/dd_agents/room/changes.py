@@ -135,7 +135,7 @@ def _container(path: str) -> str:
     return path.rpartition(MEMBER_SEPARATOR)[0]
 
 
-def _name(path: str) -> str:
+def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
@@ -177,25 +177,25 @@ def containers(path: str) -> Iterator[str]:
 def _moves(removed: list[str], added: list[str], old: State, new: State) -> dict[str, str]:
     """Each new path with its old one. Among files with the same bytes, those that kept their name pair first."""
     moves: dict[str, str] = {}
-    for name_of in (_name, lambda path: ""):
+    for label in (name_of, lambda path: ""):
         left, waiting = set(moves.values()), defaultdict(list)
         for path in reversed(removed):
             if path not in left:
-                waiting[old[path].sha256, name_of(path)].append(path)
+                waiting[old[path].sha256, label(path)].append(path)
         for path in added:
-            if path not in moves and (places := waiting.get((new[path].sha256, name_of(path)))):
+            if path not in moves and (places := waiting.get((new[path].sha256, label(path)))):
                 moves[path] = places.pop()
     return moves
 
 
 def _add_edits(store: Store, changes: list[Change], old: State, new: State) -> None:
     """A file that came as one of like name and text went is compared with it, but both stay listed."""
-    gone = {change.path: _name(change.path).rpartition(".")[0] for change in changes if change.kind == "removed"}
+    gone = {change.path: name_of(change.path).rpartition(".")[0] for change in changes if change.kind == "removed"}
     for change in changes:
         if change.kind == "replaced":
             _compare_texts(store, change, old[change.path], new[change.path])
         elif change.kind == "added" and gone:
-            name = _name(change.path).rpartition(".")[0]
+            name = name_of(change.path).rpartition(".")[0]
             match = process.extractOne(
                 name, gone, scorer=fuzz.WRatio, processor=str.casefold, score_cutoff=_SIMILAR_NAME
             )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,7 +15,7 @@ from msgspec import Struct
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.model import MEMBER_SEPARATOR, Document, make_gap
 from dd_agents.room import index
-from dd_agents.room.changes import containers, is_within
+from dd_agents.room.changes import containers, is_within, name_of
 from dd_agents.room.files import MemberRecord, hash_file
 from dd_agents.room.store import decode_document
 from dd_agents.room.writer import Writer
@@ -27,9 +28,9 @@ _decode_members = msgspec.msgpack.Decoder(list[MemberRecord]).decode
 
 
 class Kept(Struct):
-    """A file inside an erased one that the room also holds elsewhere."""
+    """A file that was inside an erased one, or at its path before it, and that the room holds elsewhere."""
 
-    member: str
+    name: str
     still_at: list[str]
 
 
@@ -40,22 +41,62 @@ class Plan(Struct):
 
 
 class _Version(NamedTuple):
-    path: str
     run: int
     sha256: str | None
+
+
+class _History:
+    """The versions of each path, and the runs in which bytes left one path for another."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.rows: dict[str, list[_Version]] = defaultdict(list)
+        self._left: dict[tuple[int, str | None], list[str]] = defaultdict(list)
+        self._came: set[tuple[int, str | None]] = set()
+        for path, run, sha256 in connection.execute("SELECT path, run_id, sha256 FROM versions ORDER BY run_id"):
+            if self.rows[path]:
+                self._left[run, self.rows[path][-1].sha256].append(path)
+            self._came.add((run, sha256))
+            self.rows[path].append(_Version(run, sha256))
+
+    def lineage(self, path: str) -> tuple[set[str], set[str]]:
+        """A document's versions, back through its moves; and other documents that only had its path before it.
+
+        Those moved on when it came, as files do when a room is renumbered.
+        """
+        own: set[str] = set()
+        others: set[str] = set()
+        waiting, seen = [(path, sys.maxsize)], set()
+        while waiting:
+            seen.add(place := waiting.pop())
+            path, until = place
+            is_first = True
+            for run, sha256 in reversed([row for row in self.rows.get(path, []) if row.run < until]):
+                if sha256 and sha256 != _EMPTY:
+                    if not is_first and (until, sha256) in self._came:
+                        others.add(sha256)
+                        break
+                    own.add(sha256)
+                    is_first = False
+                    sources = self._left.get((run, sha256), [])
+                    if sources[1:]:  # of several files with the same bytes, the one that kept its name
+                        sources = [source for source in sources if name_of(source) == name_of(path)]
+                    waiting += [(source, run) for source in sources if (source, run) not in seen]
+                until = run
+        return own, others - own
 
 
 def plan_erasure(writer: Writer, places: Iterable[str], keep_current: bool = False) -> Plan | None:
     """None if the store knows none of these spellings of a file or folder."""
     execute = writer.connection.execute
     current: dict[str, str | None] = dict(execute("SELECT path, sha256 FROM entries"))
-    history = [_Version(*row) for row in execute("SELECT path, run_id, sha256 FROM versions ORDER BY run_id")]
-    known = current.keys() | {version.path for version in history}
+    history = _History(writer.connection)
+    known = current.keys() | history.rows.keys()
     named = next(filter(None, ({path for path in known if is_within(path, place)} for place in places)), None)
     if named is None:
         return None
     outermost = {path for path in named if named.isdisjoint(containers(path))}
-    hashes = {current.get(path) for path in outermost} | _earlier_hashes(history, outermost)
+    lineages = {path: history.lineage(path) for path in outermost}
+    hashes = {current.get(path) for path in outermost}.union(*(own for own, _ in lineages.values()))
     if keep_current:
         hashes -= {current.get(path) for path in outermost}
     else:
@@ -68,32 +109,11 @@ def plan_erasure(writer: Writer, places: Iterable[str], keep_current: bool = Fal
         if sha256 and path not in gone and gone.isdisjoint(containers(path)):
             homes[sha256].append(path)
     erased, kept = _with_members(writer, own, homes)
-    paths = gone | {version.path for version in history if version.sha256 in erased}
+    moved_on = ((path, sha256) for path, (_, others) in sorted(lineages.items()) for sha256 in others - erased)
+    kept += [Kept(f"the file that was at {path} before", homes[sha256]) for path, sha256 in moved_on if sha256 in homes]
+    paths = gone | {path for path, rows in history.rows.items() if any(row.sha256 in erased for row in rows)}
     paths |= {path for path in current if not gone.isdisjoint(containers(path))}
     return Plan(erased, sorted(paths if keep_current else paths | named), kept)
-
-
-def _earlier_hashes(history: list[_Version], paths: set[str]) -> set[str | None]:
-    """Every version at these paths, and at the paths that they were moved from or to."""
-    rows: dict[str, list[_Version]] = defaultdict(list)
-    moves: dict[tuple[int, str], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for version in history:
-        before = rows[version.path][-1].sha256 if rows[version.path] else None
-        rows[version.path].append(version)
-        if before and not version.sha256:
-            moves[version.run, before][0].append(version.path)
-        elif version.sha256 and not before:
-            moves[version.run, version.sha256][1].append(version.path)
-    related = set(paths)
-    # Where several files with the same bytes moved at once, which became which is not known.
-    pairs = [
-        {*left, *came}
-        for (_, sha256), (left, came) in moves.items()
-        if len(left) == len(came) == 1 and sha256 != _EMPTY
-    ]
-    while found := [pair for pair in pairs if len(pair & related) == 1]:
-        related.update(*found)
-    return {version.sha256 for path in related for version in rows[path]}
 
 
 def _unread_hash(writer: Writer, path: str) -> str | None:
@@ -122,7 +142,7 @@ def _with_members(writer: Writer, hashes: set[str], homes: dict[str, list[str]])
             else:
                 erased.add(member.sha256)
                 waiting.append(member.sha256)
-    return erased, sorted(kept.values(), key=lambda one: one.member)
+    return erased, sorted(kept.values(), key=lambda one: one.name)
 
 
 def erase(writer: Writer, hashes: set[str]) -> None:

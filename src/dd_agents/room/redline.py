@@ -1,5 +1,6 @@
 """The words that differ between two versions of a document, wherever its lines and pages break."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -13,7 +14,11 @@ from dd_agents.model import Layer, Page
 _CONTEXT_WORDS = 8
 _JOINED_WITHIN = 2  # unchanged words between two edits that read better as one
 _MOST_WORD_PAIRS = 10**10  # about a second's work; a longer rewritten stretch is one edit
-_CELL_END = "|"
+_LONG_LINE = 500  # characters
+_SENTENCE_END = re.compile(r"(?<=[.;]) ")
+_CJK = "[\u3001-\u30ff\u3400-\u9fff\uff00-\uff9f]"  # written without spaces, so each character counts as a word
+_UNSPACED = re.compile(_CJK)
+_ADDED_SPACE = re.compile(f" (?={_CJK})|(?<={_CJK}) ")
 _LAYERS: tuple[Layer, ...] = ("body", "form", "note", "comment", "hidden", "deleted", "furniture")
 
 
@@ -40,20 +45,20 @@ class _Text:
     """One layer of a document."""
 
     def __init__(self) -> None:
-        self.lines: list[str] = []  # paragraphs and table rows
+        self.lines: list[str] = []  # paragraphs, sentences of long ones, and table rows
         self.lengths: list[int] = []
         self.words: list[str] = []
         self.pages: list[int] = []  # of each word
 
     def add(self, line: str, page: int) -> None:
-        if words := line.split():
+        if words := (line if line.isascii() else _UNSPACED.sub(r" \g<0> ", line)).split():
             self.lines.append(" ".join(words))
             self.lengths.append(len(words))
             self.words += words
             self.pages += [page] * len(words)
 
     def join(self, start: int, end: int) -> str:
-        return " ".join(self.words[max(0, start) : end])
+        return _ADDED_SPACE.sub("", " ".join(self.words[start:end]))
 
     def pages_of(self, start: int, end: int) -> list[int]:
         return sorted(set(self.pages[start:end] or self.pages[max(0, start - 1) :][:1]))
@@ -79,11 +84,17 @@ def _layers(pages: Sequence[Page]) -> dict[Layer, _Text]:
     for page in pages:
         for block in page.blocks:
             text = texts["hidden" if page.hidden and block.layer != "deleted" else block.layer]
-            # In a sheet, a figure that moved to another column has changed.
-            cells = block.text.replace("\t", f" {_CELL_END} ") if page.kind == "sheet" else block.text
-            for line in cells.split("\n"):
-                text.add(line.rstrip(f" {_CELL_END}") if page.kind == "sheet" else line, page.number)
+            for line in _lines(block.text, page.kind == "sheet"):
+                text.add(line, page.number)
     return texts
+
+
+def _lines(text: str, is_sheet: bool) -> Iterator[str]:
+    for line in text.split("\n"):
+        if is_sheet:  # a figure that moved to another column has changed
+            yield line.rstrip("\t").replace("\t", " | ")
+        else:
+            yield from _SENTENCE_END.split(line) if len(line) > _LONG_LINE else [line]
 
 
 def _edits(layer: Layer, old: _Text, new: _Text) -> Iterator[Edit]:

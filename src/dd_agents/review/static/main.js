@@ -1,7 +1,7 @@
 // Going from view to view, and the keys. The server renders every view; links and forms say where they lead.
 
 import { addressOf, get, signIn } from "./client.js";
-import { scrollToMarks, showImage } from "./page.js";
+import { scrollToMarks, showImage, visitMark } from "./page.js";
 import { focusTree, reveal } from "./tree.js";
 
 const main = document.getElementById("main");
@@ -74,7 +74,8 @@ document.addEventListener("click", (event) => {
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   const { dataset } = control;
-  if (dataset.download) download(dataset.download);
+  if (control.matches("[href^='#']")) document.getElementById(control.hash.slice(1)).scrollIntoView({ behavior: "smooth" });
+  else if (dataset.download) download(dataset.download);
   else if ("copy" in dataset) copy(control);
   else if (dataset.pages) go(`${dataset.base}&page=${pageUnder(control, event)}`);
   else go(control.href, { replace: "replace" in dataset });
@@ -98,10 +99,11 @@ function stepThroughList(step) {
 function press(key) {
   const selector = `[data-key~="${CSS.escape(key)}"]`;
   const control = main.querySelector(selector) ?? document.querySelector(selector);
+  if (key === "t" || key === "v") main.classList.remove("zoomed");
   if (key === "t") focusTree();
+  else if (key === "n" || key === "N") visitMark(key === "n" ? 1 : -1);
   else if (control?.matches("input, textarea")) {
     if (key === "v" && getSelection().toString().trim()) control.value = getSelection().toString().trim();
-    main.classList.remove("zoomed");
     control.focus();
     control.select();
   } else if (control) control.click();

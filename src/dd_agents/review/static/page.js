@@ -57,6 +57,18 @@ export function scrollToMarks() {
   }
 }
 
+// On to the next hit, doubtful word, comment, deletion or hidden text of this page.
+export function visitMark(step) {
+  const marks = [...main.querySelectorAll(".text-pane :is(mark, .block.comment, .block.deleted, .block.hidden, tr.hidden)")];
+  const last = main.querySelector(".visited");
+  const next = marks.at(last ? (marks.indexOf(last) + step) % marks.length : Math.min(step, 0));
+  last?.classList.remove("visited");
+  next?.classList.add("visited");
+  next?.scrollIntoView({ block: "center", inline: "nearest" });
+  point(next?.closest("[data-box]"));
+  if (next) main.querySelector(".pointer")?.scrollIntoView({ block: "nearest" });
+}
+
 const edgesOf = (block) => block.dataset.box.split(" ").map(Number);
 
 function point(block) {

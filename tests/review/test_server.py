@@ -1,0 +1,127 @@
+import os
+import stat
+import sys
+import time
+
+import httpx
+import lxml.html
+import pytest
+from rooms import ingest, make_room, pdf, run
+
+from dd_agents.erasure import forget
+from dd_agents.exports.coverage import PageHead
+from dd_agents.model import Block, Document, Page, Span, make_gap
+from dd_agents.review.app import create_app
+from dd_agents.review.marks import Mark, boxes_of, doubt_marks
+from dd_agents.review.reading import read_page
+from dd_agents.review.strip import make_strip
+
+KEY = {"Authorization": "Bearer key", "Host": "127.0.0.1:9"}
+
+
+def viewer(room):
+    client = create_app(room, "key", 9).test_client()
+
+    def view(name, status=200, **arguments):
+        response = client.get(f"/view/{name}", query_string=arguments, headers=KEY, follow_redirects=True)
+        assert response.status_code == status
+        return lxml.html.fromstring(response.text)
+
+    return view
+
+
+def words(element):
+    return " ".join(element.text_content().split())
+
+
+def test_every_route_but_the_empty_shell_needs_the_key_our_host_and_our_own_page(room):
+    app = create_app(room, "key", 9)
+    client, query = app.test_client(), {"path": "Contracts/native.pdf", "q": "Customer"}
+    for rule in (rule for rule in app.url_map.iter_rules() if not rule.arguments):
+
+        def get(headers, address=rule.rule):
+            return client.get(address, query_string=query, headers=headers)
+
+        assert get(KEY).status_code in (200, 302)
+        assert get(KEY | {"Host": "rebound.example:9"}).status_code == 421
+        for wrong in ({"Authorization": ""}, {"Authorization": "Bearer kéy"}, {"Sec-Fetch-Site": "same-site"}):
+            response = get(KEY | wrong)
+            assert (response.status_code in (401, 403)) == rule.rule.startswith("/view/")
+            assert "Atlas" not in response.text and "native" not in response.text
+            assert response.headers["Cache-Control"] == "no-store" and "Set-Cookie" not in response.headers
+
+
+def test_the_browser_is_opened_through_a_private_file_and_never_given_the_key(room, serve, tmp_path):
+    (tmp_path / "browser.py").write_text(f"import sys; print(*sys.argv, file=open({str(tmp_path / 'seen')!r}, 'w'))")
+    env = os.environ | {"BROWSER": f"{sys.executable} {tmp_path / 'browser.py'} %s"}
+    with serve(room.store.folder, "--port", "0", "--open", env=env) as server:
+        for _ in range(600):
+            if (tmp_path / "seen").exists() and (arguments := (tmp_path / "seen").read_text()):
+                break
+            time.sleep(0.1)
+        (door,) = room.store.folder.glob("review-*.html")
+        assert door.as_uri() in arguments and server.token not in arguments
+        assert server.link in door.read_text() and stat.S_IMODE(door.stat().st_mode) == 0o600
+        assert httpx.get(f"{server.origin}/view/", trust_env=False).status_code == 401
+        taken = run("review", "--out", room.store.folder, "--port", server.origin.rpartition(":")[2])
+        assert taken.returncode == 2 and "cannot listen" in taken.stderr
+    assert not door.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "status", "shown"),
+    [
+        ("document", {"path": "../../secret"}, 400, "has no file or folder"),
+        ("image", {"path": "Finance/ledger.xlsx"}, 400, "no page images"),
+        ("image", {"path": "Finance/long.pdf", "page": 81}, 400, "no page 81"),
+        ("document", {"path": "Finance/long.pdf", "page": "9" * 40, "part": "-1", "turn": "x"}, 200, "Sheet 80 of"),
+        ("document", {"path": "Finance/locked.pdf", "quote": "Salaries"}, 200, "could not be read in full"),
+        ("document", {"path": "Contracts/bundle.zip"}, 200, "Files inside it"),
+        ("document", {"path": "Contracts/bundle.zip!/inner"}, 200, "Everything was read."),
+        ("search", {"q": '" ( *'}, 200, "No page has this."),
+        ("search", {"q": "LEDGER"}, 200, "In the name 1"),
+        ("search", {"q": "word " * 500}, 400, "longer than"),
+        ("verify", {"quote": "the rights of the lenders"}, 200, "more than one document"),
+        ("verify", {"quote": "the rights of the borrowers"}, 200, "Not verified."),
+        ("changes", {}, 200, "no earlier run"),
+    ],
+)
+def test_odd_requests_get_a_clear_answer(room, name, arguments, status, shown):
+    assert shown in words(viewer(room)(name, status, **arguments))
+
+
+def test_a_long_sheet_comes_in_parts_and_opens_at_the_quoted_cells(room):
+    view = viewer(room)
+    first = view("document", path="Finance/ledger.xlsx")
+    assert first.xpath("//td[@colspan='2']/text()") == ["Debtors"] and "Customer 3900" not in words(first)
+    quoted = view("verify", path="Finance/ledger.xlsx", quote="Customer 3900 Warranty claim")
+    (row,) = quoted.xpath("//tr[.//mark]")
+    assert (row[0].text, row.xpath(".//mark/text()")) == ("3900", ["Customer 3900", "Warranty claim"])
+
+
+def test_a_new_run_and_a_forget_show_without_a_restart(tmp_path):
+    folder = make_room(tmp_path / "room", {"a.pdf": pdf("Notice is 90 days.")})
+    view = viewer(ingest(folder, tmp_path / "out"))
+    assert "90 days" in words(view("document", path="a.pdf"))
+    make_room(folder, {"a.pdf": pdf("Notice is now 30 days.")})
+    assert "has changed or gone" in words(view("document", path="a.pdf", quote="is 90 days"))
+    assert "changed since" in words(view("image", 400, path="a.pdf"))
+    ingest(folder, tmp_path / "out")
+    assert view("changes").xpath("//del/text() | //ins/text()") == ["90", "now 30"]
+    forget("a.pdf", tmp_path / "out")
+    erased = words(view("document", path="a.pdf"))
+    assert "erased from the store" in erased and "days" not in erased
+
+
+def test_doubtful_words_are_marked_in_the_text_and_on_the_image():
+    spans = [Span(0, 3, (0, 0, 30, 10), 0.9), Span(4, 7, (40, 0, 70, 10), 0.2, doubtful=True)]
+    page = Page(1, blocks=[Block("EUR 5OO", spans=spans)])
+    (paragraph,) = read_page(page, [Mark(0, 0, 7, "quote"), *doubt_marks(page)], None).items
+    assert paragraph.pieces == [("EUR ", "quote"), ("5OO", "doubt quote")]
+    assert boxes_of(page, doubt_marks(page), list) == [(40, 0, 70, 10)]
+
+
+def test_the_strip_tells_text_from_ocr_from_gaps_and_from_pages_that_were_never_stored():
+    heads = [PageHead(1, method="pdfium"), PageHead(2, method="ocr:tesseract"), PageHead(3, method="ocr:tesseract")]
+    strip = make_strip(Document(path="a", page_count=4, gaps=[make_gap("ocr_doubtful", "", [3])]), heads)
+    assert strip.runs == [(1, 1, "text"), (2, 1, "ocr"), (3, 2, "gap")]
