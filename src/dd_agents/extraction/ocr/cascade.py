@@ -27,7 +27,7 @@ from dd_agents.extraction.ocr.rows import Reader, Row, read_rows, sureness
 from dd_agents.extraction.ocr.sheet import Sheet, take_apart
 from dd_agents.extraction.ocr.source import Source, source_of
 
-POOR = 0.92  # a page with a smaller share of sure characters goes to PP-OCR whole
+_POOR = 0.92  # a page with a smaller share of sure characters goes to PP-OCR whole
 _PROGRAM_UPRIGHT, _PROGRAM_SURE = 0.6, 0.9  # Tesseract's mean confidence
 
 
@@ -42,10 +42,12 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
     pose = survey(page.source.grey)
     if pose is None:
         return page.source.result(None, [], [], page.steps, [])
-    return page.read_plainly(pose) if plain else page.read(pose)
+    return page.read_by_program(*page.upright(pose)) if plain else page.read(pose)
 
 
 class _Page:
+    """One image on its way through the engines."""
+
     def __init__(self, source: Source, readers: Readers, name: str) -> None:
         self.source, self.readers, self.steps = source, readers, [name]
         self._remeasured = False
@@ -54,23 +56,21 @@ class _Page:
 
     def read(self, pose: Pose) -> OcrResult:
         readers = self.readers
-        sheet, reader = self._upright(pose)
+        sheet, reader = self.upright(pose)
         if readers.needs_program and not readers.are_fast:
-            return self._read_by_program(sheet, reader)
-        self._ran(self.steps[0] if readers.are_fast else reader.name)
+            return self.read_by_program(sheet, reader)
+        if not readers.are_fast:
+            self._ran(reader.name)
         self._turned, rows = sideways.read_sideways(sheet, self._first_reading(sheet, reader), reader)
         suspects = foreign.suspects(rows)
         if readers.needs_program and suspects:
-            return self._read_by_program(sheet, reader)
+            return self.read_by_program(sheet, reader)
         script = foreign.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, rows, suspects, script)
         if (script or _is_poor(rows)) and reader.scripts <= readers.careful.scripts and _can_replace(rows, readers):
             return self._rescued(sheet, rows, reader)
         return self._finished(sheet, rows)
-
-    def read_plainly(self, pose: Pose) -> OcrResult:
-        return self._read_by_program(*self._upright(pose))
 
     def _rescued(self, sheet: Sheet, rows: list[Row], reader: Reader) -> OcrResult:
         readers = self.readers
@@ -86,15 +86,14 @@ class _Page:
         script = foreign.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, kept + read, suspects, script)
-        return self._finished(
-            sheet, kept + (read_rows(readers.careful, strips, again=True) if readers.are_fast else read)
-        )
+        if readers.are_fast:  # that reading only served to look for a foreign script
+            read = read_rows(readers.careful, strips, again=True)
+        return self._finished(sheet, kept + read)
 
     def _finished(self, sheet: Sheet, rows: list[Row]) -> OcrResult:
         careful, smallest = self.readers.careful, assemble.SMALLEST * sheet.unit
-        if second.ask_slow_reader(
-            [r for r in rows if r.reader is not careful and r.strip.line.size > smallest], careful
-        ):
+        quickly_read = [row for row in rows if row.reader is not careful and row.strip.line.size > smallest]
+        if second.ask_slow_reader(quickly_read, careful):
             self._ran(careful.name)
         text = assemble.text_among(rows, sheet.unit)
         unread = sum(assemble.shows_text(row.strip) for row in set(rows).difference(text))
@@ -102,7 +101,7 @@ class _Page:
         text.sort(key=lambda row: row.strip.line.baseline(row.strip.line.x0))
         return self._result(sheet, assemble.words_of(text, sheet.across) + self._turned, text, unread)
 
-    def _read_by_program(self, sheet: Sheet, reader: Reader) -> OcrResult:
+    def read_by_program(self, sheet: Sheet, reader: Reader) -> OcrResult:
         """Only the program's words are used. The other engines still tell of a script that it was not given."""
         words, turned = self._by_program(sheet)
         readers, unread = self.readers, 0
@@ -119,11 +118,10 @@ class _Page:
         if step not in self.steps:
             self.steps.append(step)
 
-    def _upright(self, pose: Pose) -> tuple[Sheet, Reader]:
+    def upright(self, pose: Pose) -> tuple[Sheet, Reader]:
         readers = self.readers
-        made = orient.trials(
-            self.source.grey, pose, readers.first, 2 + 2 * len(readers.first) if readers.are_fast else 3
-        )
+        lines = 2 + 2 * len(readers.first) if readers.are_fast else 3  # choosing a language takes a larger sample
+        made = orient.trials(self.source.grey, pose, readers.first, lines)
         chosen = orient.best(made)
         legible = [one.sheet for one in made if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
         if len(made) > 1 and legible:
@@ -149,7 +147,7 @@ class _Page:
             for each in self.readers.first:
                 second.look_again(rows, each)
                 inkcheck.restore_spaces(rows, each)
-            inkcheck.drop_invented_stops(rows)
+            inkcheck.drop_invented_marks(rows)
             inkcheck.doubt_lost_points(rows)
         for row in rows:
             markup.put_back(row, lifted.get(row.strip.line, []))
@@ -197,7 +195,7 @@ def _is_poor(rows: list[Row]) -> bool:
     """A page with no more than a few specks or a page number is not worth the detector's time."""
     letters = [len(row.strip.line.letters) for row in rows]
     lost = any(count >= 12 and sureness([row]) < 0.5 for row, count in zip(rows, letters, strict=True))
-    return lost or (sureness(rows) < POOR and sum(count for count in letters if count > 2) > 5)
+    return lost or (sureness(rows) < _POOR and sum(count for count in letters if count > 2) > 5)
 
 
 def _can_replace(rows: list[Row], readers: Readers) -> bool:

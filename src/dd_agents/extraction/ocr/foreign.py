@@ -71,7 +71,7 @@ def _by_other_packs(rows: Sequence[Row], readers: Readers) -> str | None:
 def _without_packs(rows: Sequence[Row], unexplained: Sequence[Row], sheet: Sheet, tried: set[str]) -> str | None:
     if not unexplained or not tried <= PP_OCR_SCRIPTS:
         return None
-    if sureness(rows) > 0.5 and looks_cyrillic(rows, 3):
+    if sureness(rows) > 0.5 and _looks_cyrillic(rows):
         return "Cyrillic"
     # Silence proves little unless the detector vouches that there is text, and not a picture.
     text = [row for row in unexplained if row.strip.line.detected]
@@ -83,16 +83,20 @@ def _without_packs(rows: Sequence[Row], unexplained: Sequence[Row], sheet: Sheet
     return UNKNOWN if _is_crisp(text) else None
 
 
-def looks_cyrillic(rows: Sequence[Row], at_least: int) -> bool:
-    """Whether many of the words, and at least this many, are what a Latin reader makes of Cyrillic."""
+def _looks_cyrillic(rows: Sequence[Row]) -> bool:
+    """Whether this is what a Latin reader makes of Cyrillic. Its junk from Greek has far fewer capitals."""
     words = [token.text for row in rows for token in row.tokens if len(token.text) >= 4]
-    return sum(bool(_CYRILLIC_JUNK.search(word)) for word in words) >= max(at_least, 0.4 * len(words))
+    junk = sum(bool(_CYRILLIC_JUNK.search(word)) for word in words)
+    letters = "".join(words)
+    return junk >= max(3, 0.4 * len(words)) and sum(map(str.isupper, letters)) > 0.3 * len(letters)
 
 
 def is_clear_of_junk(row: Row) -> bool:
-    """On a page that is mostly foreign: figures, or a line too long to have been read cleanly by chance."""
-    letters = sum(map(str.isalpha, row.text))
-    return sureness([row]) > 0.93 and (not letters or (letters >= 15 and not looks_cyrillic([row], 1)))
+    """On a page that is mostly foreign: figures, or a line too long and too wordlike to have been read by chance."""
+    words = re.findall(r"[^\W\d]+", row.text)
+    lexicon = row.reader.lexicon
+    listed = sum(len(word) for word in words if len(word) > 2 and (lexicon is None or word.lower() in lexicon))
+    return sureness([row]) > 0.93 and (not words or listed >= max(12, 0.5 * sum(map(len, words))))
 
 
 def _is_crisp(rows: Sequence[Row]) -> bool:

@@ -39,10 +39,12 @@ class _Graph:
         weights = _unsigned(joined.values.T[None, :-1])
         bias = np.concatenate([joined.real[:, -1], np.zeros(4 * size, np.float32)])[None]
         scaling = (joined.scales[None], _unsigned(np.zeros((1, 4 * size), np.int8)))
-        optional = (*rest, "", "", "", "")[:4]
+        lengths, hidden, memory = (*rest, "", "", "")[:3]
+        inputs: list[str | NDArray[Any]] = [steps, weights[:, :-size], weights[:, -size:], bias]
+        inputs += [lengths, hidden, memory, "", *scaling, *scaling]
         return self.add(
             "DynamicQuantizeLSTM",
-            *(steps, weights[:, :-size], weights[:, -size:], bias, *optional, *scaling, *scaling),
+            *inputs,
             outputs=3,
             domain="com.microsoft",
             hidden_size=size,

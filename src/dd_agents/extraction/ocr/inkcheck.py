@@ -43,12 +43,20 @@ def restore_spaces(rows: Sequence[Row], reader: Reader) -> None:
             row.put([token], [first, Token(token.text[at:], x1, token.x1, token.confidence, token.sure - sure)])
 
 
-def drop_invented_stops(rows: Sequence[Row]) -> None:
-    """A wide space is sometimes read as a full stop. A real one ends its word with ink that stays low."""
+def drop_invented_marks(rows: Sequence[Row]) -> None:
+    """A wide space is sometimes read as a full stop, and the arm of a T as a quotation mark.
+
+    A real stop ends its word with ink that stays low, and a real quotation mark has a gap after it.
+    """
     for row in rows:
         strip = row.strip
         upper = strip.ink[: max(0, round(strip.baseline - 0.35 * strip.line.size))]
         for token in row.tokens:
+            if token.text[0] in "‘'" and token.text[1:2].isupper():
+                start = int(np.searchsorted(strip.columns, token.x0))
+                if strip.inked[start : start + round(0.5 * strip.line.size)].all():
+                    token.text = token.text[1:]
+                    token.sure = min(token.sure, len(token.text))
             if token.text[-1] == "." and token.text[-2:-1].isalpha() and token.text[-2] not in _OVERHANGING:
                 end = int(np.searchsorted(strip.columns, token.x1))
                 if upper[:, max(0, end - 2) : end].max(initial=0) > 128:

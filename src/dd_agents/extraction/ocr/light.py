@@ -46,7 +46,7 @@ def _with_panels_inverted(grey: Pixels, small: Pixels, shade: int, unit: float) 
     _, holes, sizes, _ = cv2.connectedComponentsWithStats(1 - closed, connectivity=4)
     brightness = np.bincount(holes.ravel(), small.ravel(), len(sizes)) / np.maximum(1, sizes[:, 4])
     letters = (sizes[:, 3] < 2.4 * cell) & (brightness < (shade + 265) / 2)
-    solid = morph(closed | letters[holes].view(np.uint8), cv2.MORPH_OPEN, max(3, 1.7 * cell))
+    solid = morph(closed | letters.take(np.asarray(holes, np.intp)).view(np.uint8), cv2.MORPH_OPEN, max(3, 1.7 * cell))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(solid, connectivity=4)
     result = grey
     for label in range(1, count):
@@ -77,7 +77,7 @@ def _inverted(grey: Pixels, small: Pixels, panel: Pixels, cell: float) -> Pixels
     shade = fill.repeat(2, axis=0).repeat(2, axis=1)[inside].astype(np.int16)
     change = grey[::2, ::2][inside] - shade
     lighter, darker = change[change > _CONTRAST], np.count_nonzero(change < -np.clip(shade // 2, 25, _CONTRAST))
-    if np.mean(np.abs(change) < _CONTRAST / 2) < 0.55 or len(lighter) < max(2 * darker, 4 * cell):
+    if np.mean(np.abs(change) < _CONTRAST / 2) < 0.55 or len(lighter) < max(2.0 * int(darker), 4 * cell):
         return None
     light = cv2.subtract(grey, enlarged(fill, _COARSE, grey.shape))
     return pixels(255 - cv2.convertScaleAbs(light, alpha=255 / float(np.percentile(lighter, 80))))

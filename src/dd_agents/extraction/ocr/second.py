@@ -86,7 +86,7 @@ def _look_alike(text: str) -> bool:
 def look_again(rows: Sequence[Row], reader: Reader) -> None:
     def wanted(token: Token, row: Row) -> bool:
         threshold = LOOK_AGAIN_NUMBER if _is_number(token, row) else LOOK_AGAIN_WORD
-        return token.confidence < threshold and reader.letters.issuperset(filter(str.isalpha, token.text))
+        return token.confidence < threshold and {c for c in token.text if c.isalpha()} <= reader.letters
 
     for row, token, new in _reread([row for row in rows if row.reader is reader], wanted, reader, again=True):
         if spelling(new) == token.text:
