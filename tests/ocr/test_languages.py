@@ -58,8 +58,8 @@ def test_one_foreign_line_is_reported_and_the_rest_is_kept():
     assert (codes(result), lines_of(result)) == (["unsupported_script"], CLAUSES * 2)
 
 
-@pytest.mark.parametrize(("lines", "named"), [(RUSSIAN, "Cyrillic text"), (GREEK * 2, "seems to be in a script")])
-def test_a_script_is_noticed_with_only_the_english_pack_installed(lines, named, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("lines", "named"), [(RUSSIAN, "Cyrillic text"), (GREEK, "Greek text")])
+def test_a_script_is_named_with_only_the_english_pack_installed(lines, named, tmp_path, monkeypatch):
     (tmp_path / "eng.traineddata").symlink_to(engines.installed_packs()["eng"])
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
     [problem] = read(scan(lines, font=unicode_font())).problems

@@ -38,6 +38,7 @@ def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> s
     """The script of these poorly read lines, when it is not one that they were read in."""
     tried = {script for reader in readers.first for script in reader.scripts}
     unexplained = []
+    glimpsed = ""
     for row in rows[:_SAMPLE_LINES]:
         [seen] = read_rows(PpOcrReader(), [row.strip.start(_SAMPLE_SIZES)])
         letters = count_letters("".join(t.text for t in seen.tokens if t.sure >= 0.7 * len(t.text)))
@@ -47,7 +48,13 @@ def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> s
         # PP-OCR falls silent on a script that it lacks, where on poor print it makes mistakes.
         if sum(letters.values()) < 0.5 * seen.strip.inked_width:
             unexplained.append(row)
-    return _by_other_packs(unexplained, readers) or _without_packs(rows, unexplained, sheet, tried)
+            glimpsed += seen.text
+    if script := _by_other_packs(unexplained, readers):
+        return script
+    # PP-OCR is never sure of running Greek, but it writes those letters for nothing else.
+    if "Greek" not in tried and count_letters("".join(set(glimpsed))).get("Greek", 0) >= 6:
+        return "Greek"
+    return _without_packs(rows, unexplained, sheet, tried)
 
 
 def _commonest(letters: dict[str, int], seen: Row, row: Row) -> str | None:
@@ -84,11 +91,10 @@ def _without_packs(rows: Sequence[Row], unexplained: Sequence[Row], sheet: Sheet
 
 
 def _looks_cyrillic(rows: Sequence[Row]) -> bool:
-    """Whether this is what a Latin reader makes of Cyrillic. Its junk from Greek has far fewer capitals."""
+    """Whether this is what a Latin reader makes of Cyrillic."""
     words = [token.text for row in rows for token in row.tokens if len(token.text) >= 4]
     junk = sum(bool(_CYRILLIC_JUNK.search(word)) for word in words)
-    letters = "".join(words)
-    return junk >= max(3, 0.4 * len(words)) and sum(map(str.isupper, letters)) > 0.3 * len(letters)
+    return junk >= max(3, 0.4 * len(words))
 
 
 def is_clear_of_junk(row: Row) -> bool:
