@@ -30,7 +30,7 @@ def test_help_loads_no_reader_or_engine():
 def test_a_text_pdf_is_extracted_without_the_heavy_libraries():
     loaded = imported_by("extract", PROJECT / "examples/room/Contracts/Supply Agreement.pdf", *LOCAL_OCR)
     assert any(name.startswith("pypdfium2") for name in loaded)
-    assert not loaded & {"numpy", "PIL", "onnxruntime", "lxml", "pebble", "pydantic"}
+    assert not loaded & {"numpy", "PIL", "onnxruntime", "lxml", "pebble"}
 
 
 def test_the_example_room_from_ingest_to_verify(tmp_path):

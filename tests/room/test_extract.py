@@ -2,6 +2,7 @@ import gzip
 import random
 import shutil
 
+import numpy
 import pytest
 from rooms import Scan, archive, codes, extract, pdf
 
@@ -97,6 +98,12 @@ def test_a_final_error_stops_the_chain(replace_step):
 def test_half_a_surrogate_pair_does_not_cost_the_page(replace_step):
     replace_step("text:read", lambda request: Reading(pages=[Page(1, blocks=[Block("fee \ud83d due")])]))
     assert extract(b"plain text").text == "fee \ufffd due"
+
+
+def test_a_box_measured_with_numpy_is_stored(replace_step):
+    block = Block("fee", box=(numpy.float64(1), numpy.float32(2), numpy.int64(3), 4.0))
+    replace_step("text:read", lambda request: Reading(pages=[Page(1, blocks=[block])]))
+    assert extract(b"plain text").pages[0].blocks[0].box == (1, 2, 3, 4)
 
 
 def test_a_long_file_is_read_in_several_tasks_and_whole():

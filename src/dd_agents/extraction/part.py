@@ -37,12 +37,20 @@ class Part(Struct, kw_only=True):
     picture: str | None = None
 
 
+def _plain_number(value: Any) -> Any:
+    """OCR measures with numpy, whose numbers pass for floats everywhere but here."""
+    return value.item()
+
+
+encode = msgspec.msgpack.Encoder(enc_hook=_plain_number).encode
+
+
 def pack(value: Any) -> bytes:
     """MessagePack. Half of a surrogate pair, which a damaged file can yield, becomes the replacement character."""
     try:
-        return msgspec.msgpack.encode(value)
+        return encode(value)
     except UnicodeEncodeError:
-        return msgspec.msgpack.encode(_scrub(msgspec.to_builtins(value)))
+        return encode(_scrub(msgspec.to_builtins(value, enc_hook=_plain_number)))
 
 
 def scrub_text(text: str) -> str:

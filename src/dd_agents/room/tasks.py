@@ -12,7 +12,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction import pipeline
 from dd_agents.extraction.assemble import assemble
 from dd_agents.extraction.chains import PAGE_OCR
-from dd_agents.extraction.part import Part, Slot, pack
+from dd_agents.extraction.part import Part, Slot, encode, pack
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Document, Page, PageSelection, make_gap
 from dd_agents.room import index
@@ -162,7 +162,7 @@ def _finish(parts: list[Part], settings: Settings) -> Finished:
 
 def _encode(page: Page) -> tuple[int, bytes, str]:
     try:
-        data = msgspec.msgpack.encode(page)
+        data = encode(page)
     except UnicodeEncodeError:
         data = pack(page)
         page = msgspec.msgpack.decode(data, type=Page)  # the index must describe the page as it is stored
