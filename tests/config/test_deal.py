@@ -22,11 +22,12 @@ def load(tmp_path):
 def test_paths_start_at_the_config_and_foreign_sections_are_ignored(load, tmp_path):
     config = load(
         "buyer: {name: X}\ndata_room: {path: 2024-06-30, exclude: '*.tmp', include: }\noutput: {path: out}\n"
-        "extraction: {passwords_file: pw.txt, max_ocr_pages: 10, tables: no}\nusage: {per_document: 0.003}"
+        "extraction: {passwords_file: pw.txt, max_ocr_pages: 10, tables: no, ocr: Never}\nusage: {per_document: 0.003}"
     )
     assert (config.data_room.path, config.data_room.exclude) == (str(tmp_path / "2024-06-30"), ("*.tmp",))
     assert (config.output.path, config.extraction.passwords_file) == (str(tmp_path / "out"), str(tmp_path / "pw.txt"))
     assert (config.extraction.max_ocr_pages, config.extraction.tables) == (10, False)
+    assert config.extraction.ocr == "never"
     assert config.usage.per_document == Decimal("0.003")
 
 

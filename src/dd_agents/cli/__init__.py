@@ -1,5 +1,6 @@
 """The command line: thin commands over the public API. Each imports what it needs only when it runs."""
 
+import io
 import logging
 import os
 import sys
@@ -18,6 +19,8 @@ def main() -> None:
     from dd_agents.cli.app import build_app
 
     use_one_thread()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no error
     logging.getLogger().addHandler(logging.NullHandler())  # libraries' own logs may quote a document
     logging.getLogger("dd_agents").addHandler(_Warnings())
     try:

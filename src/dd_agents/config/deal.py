@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
@@ -70,7 +70,7 @@ def load_yaml(path: Path) -> dict[str, Any]:
 
 def convert_section(values: Any, kind: type[T], name: str) -> T:
     """Check a section against a Struct. A key left empty takes its default; an unknown one gets a suggestion."""
-    values = _known_keys({} if values is None else values, kind, name)
+    values = _tidy({} if values is None else values, kind, name)
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
@@ -92,10 +92,13 @@ def _fields(kind: Any) -> tuple[msgspec.structs.FieldInfo, ...]:
     return ()
 
 
-def _known_keys(values: Any, kind: Any, name: str) -> Any:
+def _tidy(values: Any, kind: Any, name: str) -> Any:
+    """Without empty keys, and with choices in lower case. Refuses an unknown key."""
+    if get_origin(kind) is Literal and isinstance(values, str):
+        return values.strip().lower()
     fields = {field.encode_name: field.type for field in _fields(kind)}
     if fields and isinstance(values, list):
-        return [_known_keys(item, kind, f"{name}[{index}]") for index, item in enumerate(values)]
+        return [_tidy(item, kind, f"{name}[{index}]") for index, item in enumerate(values)]
     if not fields or not isinstance(values, Mapping):
         return values
     for key in values:
@@ -103,7 +106,7 @@ def _known_keys(values: Any, kind: Any, name: str) -> Any:
             near = difflib.get_close_matches(str(key).lower(), fields, 1)
             hint = f"did you mean {near[0]}?" if near else f"its keys are {', '.join(fields)}"
             raise UsageError(f"{name} has no key {key!r}: {hint}")
-    return {key: _known_keys(value, fields[key], f"{name}.{key}") for key, value in values.items() if value is not None}
+    return {key: _tidy(value, fields[key], f"{name}.{key}") for key, value in values.items() if value is not None}
 
 
 def parse_languages(languages: str | Iterable[str]) -> tuple[str, ...]:
@@ -145,7 +148,7 @@ def beside(config: Path, location: str) -> str:
 
 def load_settings(sections: Mapping[str, Any], config: Path) -> Settings:
     """The `extraction` section of a config."""
-    values = _known_keys(sections.get("extraction") or {}, Settings, "extraction")
+    values = _tidy(sections.get("extraction") or {}, Settings, "extraction")
     if not isinstance(values, dict):
         raise UsageError("extraction should hold keys and values, such as `ocr_languages: [deu, eng]`")
     if "passwords_file" in values:
