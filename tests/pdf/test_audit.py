@@ -194,6 +194,12 @@ def test_a_reading_painted_beneath_its_scan_is_not_doubled(tmp_path):
     assert (document.text.split(), flags(document)) == (PROSE.split(), [])
 
 
+def test_a_page_under_the_scan_of_another_is_hidden(tmp_path):
+    old = ["Rent is due monthly by bank draft.", "No subletting without consent."]
+    document = read(tmp_path, make(lambda canvas: (prose(canvas, old), paste(canvas, picture()))))
+    assert (layer(document), layer(document, "hidden")) == (PROSE, " ".join(old))
+
+
 def test_a_layer_that_outlived_a_redaction_of_its_scan_is_flagged(tmp_path):
     left, right = span(LINES[0], "buyer")
     image = picture(lambda canvas: (prose(canvas), canvas.rect(left - 2, 235, right - left + 4, 16, fill=1)))

@@ -90,15 +90,17 @@ def test_blank_pages_are_no_gap(tmp_path):
     assert read(tmp_path, edit(make(prose, lambda canvas: None), lambda w: w.add_blank_page())).status == "complete"
 
 
-def test_a_scan_that_ends_early_is_a_gap(tmp_path):
+@pytest.mark.parametrize(("kind", "share"), [("/DCTDecode", 1), ("/JPXDecode", 1), ("/JPXDecode", 0.3)])
+def test_a_picture_that_cannot_be_decoded_is_a_gap(tmp_path, kind, share):
     jpeg = encoded(picture(), "JPEG")
-    data = make(lambda canvas: canvas.drawImage(ImageReader(io.BytesIO(jpeg)), 0, 0, WIDTH, HEIGHT))
+    data = make(lambda canvas: canvas.drawImage(ImageReader(io.BytesIO(jpeg)), 0, 0, WIDTH * share, HEIGHT * share))
 
-    def cut(writer):
+    def spoil(writer):
         (image,) = [item.get_object() for item in writer.pages[0]["/Resources"]["/XObject"].values()]
-        image._data, image[NameObject("/Filter")] = jpeg[: len(jpeg) // 2], NameObject("/DCTDecode")
+        image._data = jpeg[: len(jpeg) // 2] if kind == "/DCTDecode" else bytes(500)
+        image[NameObject("/Filter")] = NameObject(kind)
 
-    assert ("damaged_page", [1]) in gaps(read(tmp_path, edit(data, cut)))
+    assert ("damaged_page", [1]) in gaps(read(tmp_path, edit(data, spoil)))
 
 
 def test_a_file_without_its_catalogue_is_read_with_a_gap(tmp_path):

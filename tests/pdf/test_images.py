@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from pathlib import Path
 
 import pytest
 from pdf.making import LINES, PROSE, encoded, gaps, layer, logo, photograph, picture, prose, read, signature
@@ -29,8 +30,9 @@ def on_nothing(tone):
         lambda: encoded(picture().convert("CMYK"), "JPEG"),
         lambda: encoded(picture().convert("P"), "GIF"),
         lambda: encoded(picture(), "WEBP"),
+        (Path(__file__).parent / "prose.heic").read_bytes,  # `picture()`: the decoder we use cannot encode
     ],
-    ids=["black on nothing", "white on nothing", "16 bits", "CMYK", "palette", "WebP"],
+    ids=["black on nothing", "white on nothing", "16 bits", "CMYK", "palette", "WebP", "HEIC"],
 )
 def test_every_kind_of_pixel_is_read(tmp_path, data):
     document = read(tmp_path, data())

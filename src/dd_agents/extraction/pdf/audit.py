@@ -10,7 +10,7 @@ from msgspec import Struct
 from dd_agents.extraction.pdf import embedded
 from dd_agents.extraction.pdf.drawing import Drawing
 from dd_agents.extraction.pdf.geometry import area, box_of, grow, holds_centre, overlap
-from dd_agents.extraction.pdf.raster import Raster, draw, fitting_scale
+from dd_agents.extraction.pdf.raster import Raster, draw, fitting_scale, is_undecodable
 from dd_agents.extraction.pdf.regions import Region, find_regions, signature
 from dd_agents.extraction.pdf.spelling import UNKNOWN
 from dd_agents.extraction.pdf.textpage import Token
@@ -24,6 +24,7 @@ _SCAN_SHARE = 0.5  # of the page's area
 _MARGIN = 0.11  # of the page's height, at its head and foot
 _SMALL_PRINT_POINTS = 13
 _FEW_WORDS = 10
+_BANNER_LETTERS = 80  # a brand and a title
 _UNEXPLAINED_LETTERS = 16
 _SCALE, _MAX_PIXELS = 2.0, 2_500_000
 
@@ -36,6 +37,7 @@ class Audit(Struct):
     garbled: list[Token] = []  # in a font whose map is missing or wrong
     incomplete: list[Token] = []  # good but for a glyph or two
     poor_layer: list[Token] = []  # a scanner's OCR that is not to be trusted
+    damaged: bool = False  # a picture cannot be decoded
     redacted: bool = False  # such a layer has words where the picture is blacked out
 
     @property
@@ -68,8 +70,10 @@ def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], glances: G
         else:
             if (key := signature(region)) not in glances:
                 glances[key] = _glance(region, words, drawing)
-            region.sure = glances[key].is_text
-            unread = region.sure or _has_few_words(glances[key], box, words)
+                audit.damaged |= not glances[key].letters and any(is_undecodable(s.source) for s in region.shapes[:4])
+            unread = glances[key].is_text or _has_few_words(glances[key], box, words)
+            banner = box[3] < words.frame.height / 3 and box[1] < _MARGIN * words.frame.height
+            region.sure = glances[key].is_text and not (banner and glances[key].letters < _BANNER_LETTERS)
         if unread:
             audit.scan |= large
             audit.regions.append(region)

@@ -39,6 +39,7 @@ _UPRIGHT = {
 class Bitmap(NamedTuple):
     image: Image.Image
     to_frame: Transform  # from its pixels
+    own: bool = False  # a scan's pixels, and not a drawing
     covers: tuple[Box, ...] = ()  # what is painted over it on the page, and is not in it
 
     @property
@@ -83,7 +84,9 @@ def own_pixels(content: Content, region: Region) -> Bitmap | None:
         image = image.transpose(turn)
     to_frame = Transform((box[2] - box[0]) / image.width, 0, box[0], 0, (box[3] - box[1]) / image.height, box[1])
     later = [fill for fill in drawing.fills if drawing.order[fill.source] > drawing.order[shape.source]]
-    return Bitmap(image, to_frame, (*[fill.box for fill in later if fill.alpha > 200], *content.annotations.patches))
+    return Bitmap(
+        image, to_frame, True, (*[fill.box for fill in later if fill.alpha > 200], *content.annotations.patches)
+    )
 
 
 def _is_clipped(item: Handle) -> bool:

@@ -33,9 +33,13 @@ class Group(NamedTuple):
     """The objects of the page itself, or of a form within it."""
 
     objects: list[Handle]
-    kinds: list[int]
+    kinds: bytes
     into: Transform
     forms: tuple[Handle, ...]  # those it lies in, outermost first
+
+    def of_kind(self, kind: int) -> list[Handle]:
+        chosen = bytes(kind) + b"\1" + bytes(255 - kind)
+        return list(compress(self.objects, self.kinds.translate(chosen))) if kind in self.kinds else []
 
 
 class Drawing:
@@ -57,10 +61,7 @@ class Drawing:
         return dict(zip(self._flatten(self._page.handle), count()))
 
     def texts(self) -> list[Handle]:
-        kind = constants.FPDF_PAGEOBJ_TEXT
-        return [
-            o for group in self.groups.values() for o, k in zip(group.objects, group.kinds, strict=True) if k == kind
-        ]
+        return [item for group in self.groups.values() for item in group.of_kind(constants.FPDF_PAGEOBJ_TEXT)]
 
     def within(self, form: Handle) -> set[Handle]:
         return set(self._flatten(form))
@@ -72,20 +73,15 @@ class Drawing:
         return [leaf for item in objects for leaf in (self._flatten(item) if item in self.groups else (item,))]
 
     def _walk(self, holder: Handle, objects: list[Handle], into: Transform, forms: tuple[Handle, ...]) -> None:
-        kinds = list(map(bare.FPDFPageObj_GetType, map(pointer, objects)))
-        self.groups[holder] = Group(objects, kinds, into, forms)
-        present = set(kinds)
-
-        def of_kind(kind: int) -> list[Handle]:
-            return list(compress(objects, map(kind.__eq__, kinds))) if kind in present else []
-
-        if paths := of_kind(constants.FPDF_PAGEOBJ_PATH):
+        kinds = bytes(map(bare.FPDFPageObj_GetType, map(pointer, objects)))
+        group = self.groups[holder] = Group(objects, kinds, into, forms)
+        if paths := group.of_kind(constants.FPDF_PAGEOBJ_PATH):
             self._add_paths(paths, into)
-        if images := of_kind(constants.FPDF_PAGEOBJ_IMAGE):
+        if images := group.of_kind(constants.FPDF_PAGEOBJ_IMAGE):
             self._add_images(images, into)
-        if shadings := of_kind(constants.FPDF_PAGEOBJ_SHADING):
+        if shadings := group.of_kind(constants.FPDF_PAGEOBJ_SHADING):
             self.fills += map(Shape, _bounds(pointers(shadings), into), shadings)
-        for form in of_kind(constants.FPDF_PAGEOBJ_FORM) if len(forms) < _MAX_DEPTH else ():
+        for form in group.of_kind(constants.FPDF_PAGEOBJ_FORM) if len(forms) < _MAX_DEPTH else ():
             children = map(bare.FPDFFormObj_GetObject, each(form), range(pdfium.FPDFFormObj_CountObjects(form)))
             self._walk(form, list(children), matrix_of(form).then(into), (*forms, form))
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -70,7 +71,7 @@ class Merger:
         back = Transform(*result.to_image).then(bitmap.to_frame)
         placed = [_carried(word, back) for word in result.words]
         unmended = [token for token in audit.incomplete if not _mend(token, placed, result.method)]
-        if any(re.search(rf"\w{UNKNOWN}+\w|\d{UNKNOWN}|{UNKNOWN}\d", token.text) for token in unmended):
+        if any(character.isalnum() for token in unmended for character in token.text):
             reason = "some characters on {pages} have no Unicode value, and OCR could not tell what they are"
             self.gaps.append(make_gap("unread_content", reason, [self._content.number]))
         if audit.incomplete and not audit.garbled:
@@ -89,8 +90,8 @@ class Merger:
         self.results.append(result)
         self._drop(audit.garbled)
         for word in words:
-            if neighbours := self._trusted.under(box_of(_carried(word, back))):
-                self._drop([token for token in neighbours if holds_centre(grow(back.box(box_of(word)), 1), token)])
+            box = back.box(box_of(word))
+            self._drop([token for token in self._trusted.under(box) if holds_centre(grow(box, 1), token)])
         if audit.garbled and not words and not result.problems:
             self.gaps.append(make_gap("ocr_failed", "OCR read nothing on {pages}", [self._content.number]))
         self._add(words, [], result, back)
@@ -126,8 +127,7 @@ class Merger:
     def _replace_layer(self, layer: list[Token], result: OcrResult) -> None:
         """Painted words that say something else are no reading of the picture, but text that it hides."""
         painted = [token for token in layer if token.style.alpha]
-        read = {word.text for word in result.words}
-        if sum(token.text in read and len(token.text) > 3 for token in painted) < len(painted) / 5:
+        if painted and not _resembles(painted, result.words):
             for token in painted:
                 token.layer, token.method, token.doubtful = "hidden", None, False
         self._drop([token for token in layer if token.method])
@@ -158,6 +158,15 @@ def _is_better(layer: list[Token], result: OcrResult) -> bool:
         return False
     text = "".join(token.text for token in layer)
     return not result.words or sum(c.isalpha() and ord(c) > 0x36F for c in text) > len(text) / 4
+
+
+def _resembles(layer: Sequence[Word], words: Sequence[Word]) -> bool:
+    """By shared words, or by their opening letters where the layer is too poor to share any."""
+    read = {word.text for word in words}
+    if 5 * sum(len(word.text) > 3 and word.text in read for word in layer) >= len(layer):
+        return True
+    one, other = ("".join(word.text for word in side)[:400] for side in (layer, words))
+    return SequenceMatcher(None, one, other, autojunk=False).ratio() > 0.5
 
 
 def _confirms(words: list[Word], tokens: list[Token]) -> bool:
@@ -214,4 +223,4 @@ def _carried(word: Word, transform: Transform) -> Word:
 
 def _carried_rule(rule: Rule, transform: Transform) -> Rule:
     word = _carried(Word("", rule.x0, rule.top, rule.x1, rule.bottom), transform)
-    return Rule(*box_of(word), rule.shade)
+    return Rule(*box_of(word), rule.shade, rule.colour)

@@ -38,6 +38,15 @@ class Raster(NamedTuple):
         return [self.data[y * self.width + left : y * self.width + right] for y in lines]
 
 
+def is_undecodable(item: Handle) -> bool:
+    """PDFium draws nothing for such an image, which would pass for a blank."""
+    if pdfium.FPDFPageObj_GetType(item) != constants.FPDF_PAGEOBJ_IMAGE:
+        return False
+    if bitmap := pdfium.FPDFImageObj_GetBitmap(item):
+        pdfium.FPDFBitmap_Destroy(bitmap)
+    return not bitmap
+
+
 def fitting_scale(box: Box, scale: float, max_pixels: int) -> float:
     return min(scale, math.sqrt(max_pixels / max(area(box), 1)))
 

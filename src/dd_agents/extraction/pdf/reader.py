@@ -40,7 +40,7 @@ def ocr_page(request: Request) -> Reading:
 
 
 def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading) -> None:
-    unchecked, empty, pinned = [], [], []
+    unchecked, broken, empty, pinned = [], [], [], []
     with closing(PageReader(pdf)) as pages:
         for number in numbers:
             try:
@@ -54,9 +54,10 @@ def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading
                 reading.needs_ocr.append(number)
             # A scan is checked when it is decoded for OCR.
             unchecked += [number] * (not content.audit.scan)
+            broken += [number] * content.audit.damaged
             empty += [number] * content.drawing.is_empty
             pinned += [number] * content.annotations.has_attachment
-    broken = damage.broken_pages(pdf, unchecked)
+    broken += damage.broken_pages(pdf, unchecked)
     if empty and (is_truncated(request.path) or damage.has_lost_contents(request.path)):
         broken += empty
     if broken:

@@ -11,7 +11,7 @@ from dd_agents.extraction.pdf.document import reopen_pdf
 from dd_agents.extraction.pdf.geometry import area, box_of, grow, overlap, union
 from dd_agents.extraction.pdf.merge import Merger
 from dd_agents.extraction.pdf.page import Content, PageReader
-from dd_agents.extraction.pdf.raster import draw, fitting_scale
+from dd_agents.extraction.pdf.raster import draw, fitting_scale, is_undecodable
 from dd_agents.extraction.pdf.regions import Region, merge
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Box
@@ -36,7 +36,11 @@ def read_page(request: Request) -> Reading:
         tasks = [_Task(_picture(content, region), region) for region in regions]
         if audit.garbled or audit.incomplete or (always and not tasks):
             tasks.append(_Task(_text(content), None))
-        broken = any(bitmaps.is_cut_short(shape) for region in audit.regions for shape in region.shapes)
+        broken = any(
+            bitmaps.is_cut_short(shape) or (not bitmap.own and is_undecodable(shape.source))
+            for bitmap, region in tasks
+            for shape in (region.shapes[:4] if region else ())
+        )
         broken = broken or bool(damage.broken_pages(pdf, [number], images=True))
     # PDFium is free for others while the engines run.
     merger = Merger(content, request.settings)

@@ -90,7 +90,7 @@ class TextPage:
         count = pdfium.FPDFText_CountChars(self.handle)
         if count <= 0:
             return ""
-        buffer = ctypes.create_string_buffer(4 * count + 2)
+        buffer = ctypes.create_string_buffer(4 << count.bit_length())  # ctypes makes a new type for each size
         written = pdfium.FPDFText_GetText(self.handle, 0, count, buffer) - 1
         text = buffer.raw[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
         if len(text) != count:

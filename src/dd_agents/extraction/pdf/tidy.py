@@ -60,7 +60,7 @@ def mark_superscripts(tokens: list[Token]) -> None:
 
 def without_overprints(tokens: list[Token]) -> list[Token]:
     """Text drawn twice, a hair apart, is bold or has a shadow. PDFium drops only the copies that come at once."""
-    long = [(token.text, int(token.x0) >> 2, int(token.top) >> 2) for token in tokens if len(token.text) > 2]
+    long = [int(token.x0 / 4) + 9973 * int(token.top / 4) for token in tokens if len(token.text) > 2]
     if len(set(long)) == len(long):
         return tokens
     kept: list[Token] = []

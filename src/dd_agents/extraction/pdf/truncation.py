@@ -6,6 +6,7 @@ from pathlib import Path
 _TAIL_BYTES = 1 << 20  # room for the padding or web page that a download can leave after the end
 _MAX_MENDED_BYTES = 512 << 20
 _OBJECT = re.compile(rb"(?<![0-9])([0-9]{1,9})\s+0\s+obj\b")
+_END = re.compile(rb"%%EOF|startxref\s+[0-9]+\s")
 _PAGE = re.compile(rb"/Type\s*/Page\b")
 _CATALOG = re.compile(rb"/Type\s*/Catalog\b")
 _TREE = re.compile(rb"/Type\s*/Pages\b")
@@ -19,9 +20,8 @@ def is_truncated(path: Path) -> bool:
         for length in (2048, _TAIL_BYTES):
             file.seek(max(0, size - length))
             tail = file.read()
-            if (end := tail.rfind(b"startxref")) >= 0:
-                # A file made for fast web viewing has a first "startxref 0" near its start.
-                return not re.match(rb"startxref\s+0*[1-9][0-9]*\s", tail[end:]) or bool(_OBJECT.search(tail, end))
+            if ends := list(_END.finditer(tail)):
+                return bool(_OBJECT.search(tail, ends[-1].end()))
     return True
 
 

@@ -23,7 +23,6 @@ _CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
 _TINY_POINTS = 2.05
 _DARK = 90
 _TIPS = 0.3  # of a glyph's height
-_TEXT = constants.FPDF_PAGEOBJ_TEXT
 _TICK_BOXES = ("☐", "☑", "☒")
 _SCALE, _MAX_PIXELS = 2.0, 4_000_000
 
@@ -50,7 +49,7 @@ def _twins(sources: set[Handle], words: PageWords, drawing: Drawing) -> dict[Han
     """Of text drawn twice in a row PDFium gives the first, though it may be the second that shows."""
     twins = {}
     for group in drawing.groups.values() if sources else ():
-        texts = [item for item, kind in zip(group.objects, group.kinds, strict=True) if kind == _TEXT]
+        texts = group.of_kind(constants.FPDF_PAGEOBJ_TEXT)
         if sources.isdisjoint(texts):
             continue
         bounds = list(zip(*fields(bare.FPDFPageObj_GetBounds, "f", 4, pointers(texts)), strict=True))

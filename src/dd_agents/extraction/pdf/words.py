@@ -8,8 +8,9 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, compress, groupby, pairwise
+from itertools import accumulate, chain, compress, groupby, pairwise
 from operator import add
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -130,14 +131,19 @@ class PageWords:
             return []
         text, count = self.text, len(words)
         ends = list(map(add, starts, map(len, words)))
-        left, _, right, feet = text.cells(starts + [end - 1 for end in ends], self.frame.into)
+        # Feet are only compared with each other, so on most pages no coordinate needs mapping.
+        level = self.frame.into.e < 0
+        into = self.frame.into._replace(e=1, f=0) if level else self.frame.into
+        left, low, right, high = text.cells(starts + [end - 1 for end in ends], into)
+        feet = low if level else high
         _, _, _, across, down, shift = self.frame.into
         lines = {
             source: (style, style.size, style.bold, base, base - ASCENT * style.size, base + DESCENT * style.size)
             for source, (style, x, y) in text.runs.items()
             for base in [across * x + down * y + shift]
         }
-        styles, sizes, bolds, baselines, tops, bottoms = zip(*map(lines.__getitem__, sources), strict=True)
+        flat: list[Any] = list(chain.from_iterable(map(lines.__getitem__, sources)))
+        styles, sizes, bolds, baselines, tops, bottoms = (flat[column::6] for column in range(6))
         tokens = make_tokens(words, left, tops, right[count:], bottoms, bolds, starts, ends, styles, baselines, sources)
         uneven = {
             index
