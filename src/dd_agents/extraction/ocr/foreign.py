@@ -52,7 +52,7 @@ def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> s
     if script := _by_other_packs(unexplained, readers):
         return script
     # PP-OCR is never sure of running Greek, but it writes those letters for nothing else.
-    if "Greek" not in tried and count_letters("".join(set(glimpsed))).get("Greek", 0) >= 6:
+    if "Greek" not in tried and count_letters("".join(set(glimpsed))).get("Greek", 0) >= 4:
         return "Greek"
     return _without_packs(rows, unexplained, sheet, tried)
 

@@ -15,13 +15,13 @@ from dd_agents.extraction.ocr.ctc import Character, decode
 from dd_agents.extraction.ocr.engines import PP_OCR_SCRIPTS, pp_ocr_model
 from dd_agents.extraction.ocr.lexicon import Lexicon
 from dd_agents.extraction.ocr.lines import Line
-from dd_agents.extraction.ocr.pixels import Pixels, resized
+from dd_agents.extraction.ocr.pixels import Pixels, pixels, resized
 from dd_agents.extraction.ocr.runtime import Session
 from dd_agents.extraction.ocr.strips import Framing, Strip
 
 _HEIGHT, _STEP = 48, 8
 NARROW = Framing(ascent=0.6, baseline=0.76, stretch=0.8, margin=0.08)
-WIDE = Framing(ascent=0.6, baseline=0.76, stretch=1.0, margin=0.08)
+WIDE = Framing(ascent=0.52, baseline=0.73, stretch=1.15, margin=0.15)
 _FIRST_EAST_ASIAN = "\u2e80"
 _DETECTION_UNIT = 8  # the height of a small letter that detection is run at
 _DETECTION_PIXELS = 1_500_000
@@ -51,12 +51,13 @@ class PpOcrReader:
         self.lexicon: Lexicon | None = None
 
     def read(self, strips: Sequence[Strip], again: bool = False) -> list[list[Character]]:
-        """With `again`, the lines are framed wider, which costs more and suits broken print."""
+        """With `again`, the lines are framed wider and softened, which costs more and suits broken print."""
         read = []
         for strip in strips:
             framed = strip.framed(_HEIGHT, WIDE if again else NARROW, _STEP)
             outputs, alphabet = _alphabet(self.scripts)
-            [[steps]] = _session("rec").run(x=_as_input(255 - framed.ink))
+            ink = pixels(cv2.GaussianBlur(framed.ink, (0, 0), 0.9)) if again else framed.ink
+            [[steps]] = _session("rec").run(x=_as_input(255 - ink))
             read.append(framed.placed(decode(steps[:, outputs], alphabet, 0), 0, _STEP))
         return read
 
