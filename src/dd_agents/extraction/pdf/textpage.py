@@ -180,9 +180,10 @@ class TextPage:
         xs, ys = fields(bare.FPDFText_GetCharOrigin, "d", 2, each(self.handle), indexes)
         glyphs = []
         for index, source, x0, x1, (x, y) in zip(indexes, sources, left, right, map(into.point, xs, ys), strict=True):
-            style = self.runs[source][0]
+            style, *origin = self.runs[source]
             if style.angle % 90:  # the cell of a slanting glyph is the upright box around it, with the same centre
                 x0, x1 = x, x0 + x1 - x
+                y = into.point(*origin)[1]  # a line that is a little askew is still one line
             text = self.text[index].replace(LINE_END_HYPHEN, "-")
             top, bottom = y - ASCENT * style.size, y + DESCENT * style.size
             glyph = Token(
