@@ -19,6 +19,8 @@ from dd_agents.room.store import Store
 from dd_agents.room.writer import open_writer
 from dd_agents.sources.choose import local_path
 
+_ANSWERS = "answers.sqlite"  # a model's, which `fields run` has not yet put in its table
+
 
 class Forgotten(Struct):
     paths: list[str]  # the document, its members, and every path that has or had the same bytes
@@ -55,7 +57,10 @@ def forget(
             if has_exports:
                 _remove_exports(exports)
             for workspace in sorted(folder.glob(f"fields/*/{STORE_NAME}")):
-                _erase_from_fields(workspace.parent, plan.hashes)
+                _erase_from_workspace(workspace.parent, plan.hashes)
+            for answers in sorted([*folder.glob(f"fields/*/{_ANSWERS}"), *folder.glob(_ANSWERS)]):
+                with closing(Journal(answers)) as journal:
+                    journal.drop(plan.hashes)
             erase(writer, plan.hashes)
             scrub(writer)
     return Forgotten(plan.paths, len(plan.hashes), plan.kept, has_exports)
@@ -77,10 +82,8 @@ def _remove_exports(exports: Path) -> None:
         raise StoreError(f"cannot delete {exports}: {error.strerror}. Delete it, and run forget again.") from None
 
 
-def _erase_from_fields(workspace: Path, hashes: set[str]) -> None:
-    """`fields run` keeps a store of its own for each table, and the model's answers that are not yet in the table."""
+def _erase_from_workspace(workspace: Path, hashes: set[str]) -> None:
+    """`fields run` keeps a store of its own for each table."""
     with open_writer(workspace) as writer:
         erase(writer, hashes)
         scrub(writer)
-    with closing(Journal(workspace / "answers.sqlite")) as journal:
-        journal.drop(hashes)

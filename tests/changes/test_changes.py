@@ -157,7 +157,7 @@ def test_a_new_watermark_is_one_edit_and_comes_after_the_body():
 
     edits = compare_pages(stamped("Monday", "Pay 5."), stamped("Friday", "Pay 6."))
     assert [(edit.layer, edit.new, edit.new_pages) for edit in edits] == [
-        ("body", "6.", [5]),
+        ("body", "6", [5]),
         ("furniture", "Friday", [1, 2, 3, 4, 5]),
     ]
 
@@ -168,6 +168,12 @@ def test_hiding_a_sheet_or_moving_a_figure_to_another_column_is_an_edit():
 
     assert compare_pages(sheet("Claim\t500\t"), sheet("Claim\t\t500"))
     assert {edit.layer for edit in compare_pages(sheet("Claim"), sheet("Claim", hidden=True))} == {"body", "hidden"}
+
+
+def test_a_figure_is_not_shown_as_changed_when_the_clause_after_it_goes():
+    old, new = ([Page(1, blocks=[Block(f"The cap is EUR 2,000,000{end}")])] for end in (", except for fraud.", "."))
+    (edit,) = compare_pages(old, new)
+    assert (edit.before, edit.old, edit.new, edit.after) == ("The cap is EUR 2,000,000", ", except for fraud", "", ".")
 
 
 def test_text_without_spaces_is_compared_by_character():

@@ -105,7 +105,7 @@ def test_the_request_list_has_only_what_the_seller_can_mend(room, tmp_path):
     assert header == HEADER
     assert {row[0]: row[1:] for row in rows} == {
         "2 Legal/locked.pdf": ("All", *REQUESTS["password_required"]),
-        "10 Finance/pack.zip!/empty.pdf": ("All", *REQUESTS["empty_file"]),
+        "10 Finance/pack.zip > empty.pdf": ("All", *REQUESTS["empty_file"]),
         '=1+1 <img src=x onerror="alert(1)">[2Jfdp.exe': ("All", *REQUESTS["empty_file"]),
     }
     assert {cell.data_type for row in sheet.iter_rows() for cell in row} == {"s"}

@@ -16,6 +16,7 @@ class Server(NamedTuple):
     link: str
     origin: str
     token: str
+    pid: int
 
 
 def scan_of(data):
@@ -50,7 +51,7 @@ def room(tmp_path_factory):
         "Finance/long.pdf": pdf(
             *(f"Sheet {n} of the annex." + " An earn-out applies." * (n == 70) for n in range(1, 81))
         ),
-        f"Odd/{HOSTILE.replace('/', '')}.txt": f"{LINES[2]} {HOSTILE}",
+        f"Odd/{HOSTILE}\u202e\r.txt": f"{LINES[2]} {HOSTILE}",
         "Odd/zero.pdf": b"",
         **{f"Payslips/{number}.txt": f"Payslip {number}" for number in range(1, 451)},
     }
@@ -65,7 +66,7 @@ def serve():
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as process:
             try:
                 link = process.stdout.readline().strip()
-                yield Server(link, *link.split("/#token="))
+                yield Server(link, *link.split("/#token="), process.pid)
             finally:
                 process.terminate()
 

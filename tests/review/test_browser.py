@@ -164,6 +164,10 @@ def test_names_and_text_stay_text_and_a_quote_is_found_without_naming_its_docume
     expect(page.get_by_role("status")).to_contain_text("Verified.")
     for place in ("h1", ".prose", "#tree [aria-current]"):
         expect(page.locator(place)).to_contain_text(HOSTILE)
+    page.get_by_label("Quote").fill("limits the rights")
+    page.keyboard.press("Enter")
+    expect(page.locator("mark.quote")).to_have_text("limits the rights")
+    assert "\u202e" not in page.content()
     settle(page, "/search?" + urlencode({"q": HOSTILE}))
     expect(page.locator(".snippet")).to_contain_text(HOSTILE)
     assert page.locator("#main img, #tree img").count() == 0 and page.evaluate("window.hacked") is None

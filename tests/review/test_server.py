@@ -5,8 +5,9 @@ import time
 
 import httpx
 import lxml.html
+import psutil
 import pytest
-from rooms import ingest, make_room, pdf, run
+from rooms import archive, ingest, make_room, pdf, run
 
 from dd_agents.erasure import forget
 from dd_agents.exports.coverage import PageHead
@@ -49,6 +50,10 @@ def test_every_route_but_the_empty_shell_needs_the_key_our_host_and_our_own_page
             assert (response.status_code in (401, 403)) == rule.rule.startswith("/view/")
             assert "Atlas" not in response.text and "native" not in response.text
             assert response.headers["Cache-Control"] == "no-store" and "Set-Cookie" not in response.headers
+
+
+def test_the_server_listens_on_loopback_alone(server):
+    assert {connection.laddr.ip for connection in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
 
 
 def test_the_browser_is_opened_through_a_private_file_and_never_given_the_key(room, serve, tmp_path):
@@ -108,9 +113,17 @@ def test_a_new_run_and_a_forget_show_without_a_restart(tmp_path):
     assert "changed since" in words(view("image", 400, path="a.pdf"))
     ingest(folder, tmp_path / "out")
     assert view("changes").xpath("//del/text() | //ins/text()") == ["90", "now 30"]
+    assert view("document", path="a.pdf").xpath("//h1/a/@href") == ["/changes?path=a.pdf&since=1"]
     forget("a.pdf", tmp_path / "out")
     erased = words(view("document", path="a.pdf"))
     assert "erased from the store" in erased and "days" not in erased
+
+
+def test_a_name_with_thousands_of_folders_does_not_take_the_page_down(tmp_path):
+    name = "d/" * 3000 + "deep.txt"
+    view = viewer(ingest(make_room(tmp_path / "room", {"a.zip": archive({name: "Far down."})}), tmp_path / "out"))
+    assert "Far down." in words(view("document", path=f"a.zip!/{name}"))
+    assert "deep.txt" in words(view("tree", reveal=f"a.zip!/{name}"))
 
 
 def test_doubtful_words_are_marked_in_the_text_and_on_the_image():

@@ -137,6 +137,4 @@ def _describe_edit(edit: "Edit", length: int) -> Iterator[str]:
     yield f"    {place}{'' if edit.layer == 'body' else f', {edit.layer}'}"
     for sign, text in (("-", edit.old), ("+", edit.new)):
         if text or edit.before or edit.after:
-            yield f"      {sign} " + " ".join(
-                filter(None, [edit.before, text and f"[{clip(text, length)}]", edit.after])
-            )
+            yield f"      {sign} {edit.before}[{clip(text, length)}]{edit.after}"

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from dd_agents.exports.cells import Worksheet, write_xlsx
 from dd_agents.exports.coverage import Coverage, PlacedGap, natural_order
 from dd_agents.exports.labels import one_line
-from dd_agents.model import format_pages
+from dd_agents.model import MEMBER_SEPARATOR, format_pages
 
 HEADER = ("File", "Pages", "Problem", "What we ask for")
 
@@ -16,7 +16,10 @@ _BETTER_SCAN = "Please upload a clearer scan, or the original file."
 # Any other gap is ours to close.
 REQUESTS = {
     "password_required": ("The file needs a password.", "Please send the password, or an unlocked copy."),
-    "rights_managed": ("The file is locked by rights management.", "Please upload a copy without the protection."),
+    "rights_managed": (
+        "The file is locked (rights management or a key).",
+        "Please upload a copy without the protection.",
+    ),
     "empty_file": ("The file is empty (0 bytes).", _NEW_COPY),
     "truncated": ("The file is cut off.", "Please upload a complete copy."),
     "damaged": ("The file is damaged.", _NEW_COPY),
@@ -39,7 +42,7 @@ def request_rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
     for gap, numbers in _for_the_seller(coverage):
         pages[gap.path, gap.code].append(numbers)
     return [
-        (one_line(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *REQUESTS[code])
+        (_file_name(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *REQUESTS[code])
         for (path, code), lists in sorted(pages.items(), key=lambda item: natural_order(item[0][0]))
     ]
 
@@ -48,6 +51,10 @@ def write_requests(coverage: Coverage, out: BinaryIO) -> int:
     rows = request_rows(coverage)
     write_xlsx([Worksheet("Requests", [HEADER, *rows], header=True)], out)
     return len(rows)
+
+
+def _file_name(path: str) -> str:
+    return one_line(path.replace(MEMBER_SEPARATOR, " > "))
 
 
 def _for_the_seller(coverage: Coverage) -> Iterator[tuple[PlacedGap, list[int]]]:

@@ -10,6 +10,7 @@ from dd_agents.model import Box, Document, Flag, Gap, Page
 from dd_agents.review.marks import Kind, Mark, Words, boxes_of, doubt_marks, hit_marks, quote_marks
 from dd_agents.review.reading import Reading, read_page
 from dd_agents.room import originals
+from dd_agents.room.changes import first_of_several
 
 _PAGES_KEPT = 4
 _A4 = (595.0, 842.0)  # for a page whose size no reader could tell
@@ -32,6 +33,7 @@ class PageView(NamedTuple):
     figure: Figure | None
     doubtful_words: int
     source_changed: bool | None
+    replaced_since: int | None  # a run
 
 
 def check_quote(room: Room, path: str, quote: str, near: int | None) -> Verification:
@@ -69,6 +71,7 @@ class Viewer:
             figure=self._figure(document, page, marks) if has_image else None,
             doubtful_words=len(doubts),
             source_changed=originals.source_changed(room.store, path),
+            replaced_since=first_of_several(room.store, path),
         )
 
     def _quote_marks(self, answer: Verification | None, page: Page) -> list[Mark]:

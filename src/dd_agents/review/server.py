@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-import waitress
+from waitress.server import create_server
 
 from dd_agents.errors import UsageError
 from dd_agents.exports.target import output_file
@@ -34,7 +34,7 @@ class ReviewServer:
         self.link = f"{self.origin}/#token={self.token}"
         self._door = room.store.folder / f"review-{port}.html"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._server = waitress.create_server(
+        self._server = create_server(
             create_app(room, self.token, port),
             sockets=[listener],
             ident="dd-agents",

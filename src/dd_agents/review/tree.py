@@ -14,6 +14,8 @@ from dd_agents.ingested import Room
 from dd_agents.model import Document, Status
 from dd_agents.review.strip import Strip, make_strip
 
+_DEEPEST = 60  # levels of folders that are shown; a name in an archive can have thousands
+
 
 class Node:
     """A folder, or a document. A container is a document with children."""
@@ -84,8 +86,7 @@ class Tree:
         return path in self._nodes
 
     def node(self, path: str) -> Node:
-        # A form sends every line break as CRLF.
-        if node := self._nodes.get(path) or self._nodes.get(path.replace("\r\n", "\n")):
+        if node := self._nodes.get(path):
             return node
         raise UsageError(f"the room has no file or folder {path!r}. It may have been moved or removed: see Changes.")
 
@@ -108,7 +109,7 @@ class Tree:
         return None if stop == here else stop
 
     def _add(self, path: str, document: Document | None = None) -> Node:
-        above = path.rpartition("/")[0]
+        above = "/".join(path.split("/", _DEEPEST)[:-1])
         container = self._nodes.get(above[:-1]) if above.endswith("!") else None
         parent = container if container and container.document else self._nodes.get(above) or self._add(above)
         node = self._nodes[path] = Node(path, parent, document)
@@ -121,7 +122,7 @@ class Tree:
 
     @cached_property
     def _stops(self) -> list[Stop]:
-        stops = set()
+        stops: set[Stop] = set()
         for position, document in enumerate(self.root.documents()):
             for gap in (gap for gap in document.gaps if gap.code != "member_unread"):
                 starts = set(gap.pages) - {page + 1 for page in gap.pages}

@@ -92,6 +92,13 @@ def find_changes(
     return Changes(next((run for run in runs if run.finished_at and run.number < last.number), None), last, [], runs)
 
 
+def first_of_several(store: Store, path: str) -> int | None:
+    """The run in which a path got its first bytes, if it has had others since."""
+    query = "SELECT min(run_id), count(DISTINCT sha256) FROM versions WHERE path = ?"
+    run, versions = store.connection.execute(query, (path,)).fetchone()
+    return run if versions > 1 else None
+
+
 def _named(runs: list[Run], name: int | str, option: str) -> Run:
     """A date names the room as it stood when the day began, or for --until when it ended."""
     if re.fullmatch(r"[0-9]{1,18}", str(name)):

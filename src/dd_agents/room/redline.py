@@ -11,14 +11,14 @@ from rapidfuzz.distance import Levenshtein
 
 from dd_agents.model import Layer, Page
 
-_CONTEXT_WORDS = 8
+_CONTEXT_WORDS = 10
 _JOINED_WITHIN = 2  # unchanged words between two edits that read better as one
 _MOST_WORD_PAIRS = 10**10  # about a second's work; a longer rewritten stretch is one edit
 _LONG_LINE = 500  # characters
 _SENTENCE_END = re.compile(r"(?<=[.;]) ")
 _CJK = "[\u3001-\u30ff\u3400-\u9fff\uff00-\uff9f]"  # written without spaces, so each character counts as a word
 _UNSPACED = re.compile(_CJK)
-_ADDED_SPACE = re.compile(f" (?={_CJK})|(?<={_CJK}) ")
+_ADDED_SPACE = re.compile(f" (?={_CJK}|[,.;:](?: |$))|(?<={_CJK}) ")
 _LAYERS: tuple[Layer, ...] = ("body", "form", "note", "comment", "hidden", "deleted", "furniture")
 
 
@@ -51,7 +51,7 @@ class _Text:
         self.pages: list[int] = []  # of each word
 
     def add(self, line: str, page: int) -> None:
-        if words := (line if line.isascii() else _UNSPACED.sub(r" \g<0> ", line)).split():
+        if words := _words(line):
             self.lines.append(" ".join(words))
             self.lengths.append(len(words))
             self.words += words
@@ -61,7 +61,7 @@ class _Text:
         return _ADDED_SPACE.sub("", " ".join(self.words[start:end]))
 
     def pages_of(self, start: int, end: int) -> list[int]:
-        return sorted(set(self.pages[start:end] or self.pages[max(0, start - 1) :][:1]))
+        return sorted(set(self.pages[start:end] or self.pages[max(0, start - 1) : max(1, start)]))
 
 
 def compare_pages(old_pages: Sequence[Page], new_pages: Sequence[Page]) -> list[Edit]:
@@ -97,6 +97,18 @@ def _lines(text: str, is_sheet: bool) -> Iterator[str]:
             yield from _SENTENCE_END.split(line) if len(line) > _LONG_LINE else [line]
 
 
+def _words(line: str) -> list[str]:
+    """A comma or full stop is a word of its own, so that a figure does not seem to change with it."""
+    spaced = (line if line.isascii() else _UNSPACED.sub(r" \g<0> ", line)) + " "
+    for mark in ",.;:":
+        spaced = spaced.replace(f"{mark} ", f" {mark} ")
+    return spaced.split()
+
+
+def _space(left: str, right: str) -> str:
+    return " " if left and right and not _ADDED_SPACE.match(f"{left[-1]} {right[:2]}", 1) else ""
+
+
 def _edits(layer: Layer, old: _Text, new: _Text) -> Iterator[Edit]:
     old_starts, new_starts = (list(accumulate(text.lengths, initial=0)) for text in (old, new))
     # Whole lines are compared first, which leaves little for the slow comparison of words.
@@ -105,14 +117,17 @@ def _edits(layer: Layer, old: _Text, new: _Text) -> Iterator[Edit]:
         new_from, new_to = new_starts[lines.new_start], new_starts[lines.new_end]
         for words in _differences(old.words[old_from:old_to], new.words[new_from:new_to], _JOINED_WITHIN):
             start, end = new_from + words.new_start, new_from + words.new_end
+            was, now = old.join(old_from + words.old_start, old_from + words.old_end), new.join(start, end)
+            before = new.join(max(new_from, start - _CONTEXT_WORDS), start).lstrip(",.;: ")
+            after = new.join(end, min(new_to, end + _CONTEXT_WORDS))
             yield Edit(
                 layer=layer,
                 old_pages=old.pages_of(old_from + words.old_start, old_from + words.old_end),
                 new_pages=new.pages_of(start, end),
-                before=new.join(max(new_from, start - _CONTEXT_WORDS), start),
-                old=old.join(old_from + words.old_start, old_from + words.old_end),
-                new=new.join(start, end),
-                after=new.join(end, min(new_to, end + _CONTEXT_WORDS)),
+                before=before + _space(before, now or was),
+                old=was,
+                new=now,
+                after=_space(now or was, after) + after,
             )
 
 

@@ -88,7 +88,9 @@ main.addEventListener("mousemove", (event) => {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  go(`${event.target.getAttribute("action")}?${new URLSearchParams(new FormData(event.target))}`);
+  const address = new URL(event.target.action); // it holds the path, which a field would not keep to the letter
+  for (const [name, value] of new FormData(event.target)) address.searchParams.set(name, value);
+  go(address);
 });
 
 function stepThroughList(step) {
