@@ -1,15 +1,18 @@
 """Where a passage is, and how it was read: its label for a report, its cells and its boxes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dd_agents.citations.answers import PageBox, TextSpan
 from dd_agents.citations.source import Segment, Source
+from dd_agents.extraction.layout.writer import enclose
+from dd_agents.extraction.pdf.geometry import area
 from dd_agents.model import Block, Box, Layer, Page, Span, Table
 
 # Padded with zeros and different on each page, unlike the VAT or company number in a letterhead.
 _BATES = re.compile(r"(?<![\w-])(?<!: )[A-Z][A-Z0-9]{0,15}?[A-Z](?:[-_][A-Z]{1,10}){0,3}[-_ ]?0\d{3,9}$", re.MULTILINE)
+_JOINED_UP_TO = 1.35  # times the boxes' own area
 _CLAUSE_PATH = re.compile(r"\d+(?:\.\d+)*\.?(?: ?\(\w{1,5}\))*")
 
 
@@ -103,11 +106,11 @@ def text_spans(source: Source, segments: list[Segment]) -> list[TextSpan]:
 
 
 def boxes(source: Source, segments: list[Segment]) -> list[PageBox]:
-    """A box for each line or cell. Native text is stored by the run, so a box may reach past the quote on its line."""
+    """Over the quote's lines or cells. Native text is stored by the run, so a box may reach past the quote."""
     found = []
     for segment in segments:
         block = source.blocks[segment.block]
-        areas = _lines([span.box for span in _spans(block, segment)])
+        areas = list(joined(span.box for span in _spans(block, segment)))
         if not areas:
             touched = (cell for cell in cells(source, [segment]) if cell.table.cell_boxes)
             areas = [box for table, row, column in touched if (box := table.cell_boxes[row][column])]
@@ -122,14 +125,18 @@ def _spans(block: Block, segment: Segment) -> list[Span]:
     return [span for span in block.spans if span.start < segment.end and segment.start < span.end]
 
 
-def _lines(words: list[Box]) -> list[Box]:
-    lines: list[Box] = []
-    for left, top, right, bottom in words:
-        if lines and lines[-1][1] < (top + bottom) / 2 < lines[-1][3]:
-            line = lines.pop()
-            left, top, right, bottom = min(left, line[0]), min(top, line[1]), max(right, line[2]), max(bottom, line[3])
-        lines.append((left, top, right, bottom))
-    return lines
+def joined(boxes: Iterable[Box]) -> Iterator[Box]:
+    """Neighbours become one box where that takes in little else, whichever way the text runs."""
+    line: Box | None = None
+    for box in boxes:
+        if line and area(both := enclose([line, box])) <= _JOINED_UP_TO * (area(line) + area(box)):
+            line = both
+            continue
+        if line:
+            yield line
+        line = box
+    if line:
+        yield line
 
 
 def _place(source: Source, segments: list[Segment]) -> str | None:

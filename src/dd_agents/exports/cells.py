@@ -54,6 +54,7 @@ def write_xlsx(sheets: Iterable[Worksheet], out: BinaryIO) -> None:
 
     with xlsxwriter.Workbook(out, {"in_memory": True, "nan_inf_to_errors": True, "use_zip64": True}) as workbook:
         bold = workbook.add_format({"bold": True})
+        wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         taken = {"history"}  # Excel reserves it
         for sheet in sheets:
             rows = iter(sheet.rows)
@@ -66,6 +67,7 @@ def write_xlsx(sheets: Iterable[Worksheet], out: BinaryIO) -> None:
                     if part is first and sheet.header:
                         target.set_row(0, None, bold)
                         target.freeze_panes(1, 0)
+                        target.set_column(0, len(part[0]) - 1, None, wrapped)
                     for row, values in enumerate(part):
                         for column, value in enumerate(values[left : left + _MAX_COLUMNS]):
                             _write_cell(target, row, column, value)

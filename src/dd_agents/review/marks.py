@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -12,13 +12,11 @@ from dd_agents.citations.locate import Haystack, phrase_pattern, whole_words
 from dd_agents.citations.query import parse
 from dd_agents.citations.source import Segment, Source
 from dd_agents.extraction.layout.writer import enclose
-from dd_agents.extraction.pdf.geometry import area
 from dd_agents.model import Block, Box, Document, Page, Span
 
 Kind = Literal["quote", "near", "hit", "doubt"]  # `near` is the passage closest to a quote that did not verify
 Words = list[tuple[str, Box]]
 
-_JOINED_UP_TO = 1.35  # times their own area: neighbours on a line, whichever way it runs
 _ORDERS: tuple[Callable[[tuple[str, Box]], float], ...] = (
     lambda word: 0,
     lambda word: word[1][0],
@@ -66,7 +64,7 @@ def boxes_of(page: Page, marks: Iterable[Mark], words: Callable[[], Words]) -> l
         block = page.blocks[mark.block]
         spans = [span for span in block.spans if span.start < mark.end and mark.start < span.end]
         if spans:
-            boxes += _joined(_trimmed(block, span, mark, words) for span in spans)
+            boxes += places.joined(_trimmed(block, span, mark, words) for span in spans)
         else:
             found = places.boxes(_source(page), [Segment(mark.block, mark.start, mark.end)])
             boxes += [(left, top, right, bottom) for left, top, right, bottom in (one["box"] for one in found)]
@@ -99,16 +97,3 @@ def _holds_centre(outer: Box, inner: Box) -> bool:
 
 def _letters(text: str) -> str:
     return re.sub(r"\s+", "", unicodedata.normalize("NFKD", text))
-
-
-def _joined(boxes: Iterable[Box]) -> Iterator[Box]:
-    line: Box | None = None
-    for box in boxes:
-        if line and area(both := enclose([line, box])) <= _JOINED_UP_TO * (area(line) + area(box)):
-            line = both
-            continue
-        if line:
-            yield line
-        line = box
-    if line:
-        yield line
