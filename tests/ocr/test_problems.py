@@ -7,6 +7,8 @@ import pytest
 from ocr.scanning import CLAUSES, codes, lines_of, read, scan, write
 from PIL import Image, ImageFilter
 
+from dd_agents.extraction.ocr import problems
+
 
 def signature(canvas):
     path = canvas.beginPath()
@@ -58,3 +60,9 @@ def test_blurred_text_is_doubtful_word_by_word_and_as_a_page():
 
 def test_illegible_text_is_never_a_blank_page():
     assert codes(read(scan().filter(ImageFilter.GaussianBlur(5)))) in (["ocr_failed"], ["ocr_doubtful"])
+
+
+def test_evenly_coarse_print_is_doubtful_though_few_words_are_marked():
+    assert problems.is_uneasy([0.85] * 40)
+    assert not problems.is_uneasy([0.99] * 38 + [0.3] * 2)
+    assert not problems.is_uneasy([0.85] * 5)

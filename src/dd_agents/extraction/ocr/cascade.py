@@ -99,7 +99,9 @@ class _Page:
         unread = sum(assemble.shows_text(row.strip) for row in set(rows).difference(text))
         text += markup.add_nil_dashes(sheet, text)
         text.sort(key=lambda row: row.strip.line.baseline(row.strip.line.x0))
-        return self._result(sheet, assemble.words_of(text, sheet.across) + self._turned, text, unread)
+        uneasy = problems.is_uneasy([t.confidence for row in text if row.reader is not careful for t in row.tokens])
+        words = assemble.words_of(text, sheet.across) + self._turned
+        return self._result(sheet, words, text, unread, problems.DOUBTFUL if uneasy else None)
 
     def read_by_program(self, sheet: Sheet, reader: Reader) -> OcrResult:
         """Only the program's words are used. The other engines still tell of a script that it was not given."""

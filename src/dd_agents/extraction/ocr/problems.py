@@ -8,6 +8,8 @@ from dd_agents.extraction.ocr.result import Problem
 from dd_agents.extraction.scripts import packs_for
 
 DOUBTFUL_SHARE = 0.06  # of a page's characters; docs/research/ocr.md has the measurement
+_UNEASY = 0.925  # the fast reader's mean confidence where a tenth of the words are wrong
+_FEW_WORDS = 30
 _FEW_CHARACTERS = 12  # one smudged word on a nearly empty page is marked, and is no gap
 
 FAILED = Problem("ocr_failed", "OCR could not read the text on {pages}: extracted text is incomplete")
@@ -17,6 +19,11 @@ DOUBTFUL = Problem("ocr_doubtful", "the OCR text of {pages} is too doubtful to r
 def doubtful_share(words: Sequence[Word]) -> float:
     doubtful = sum(len(word.text) for word in words if word.doubtful)
     return doubtful / sum(len(word.text) for word in words) if doubtful > _FEW_CHARACTERS else 0.0
+
+
+def is_uneasy(confidences: Sequence[float]) -> bool:
+    """On evenly coarse print many words are a little doubtful, and few enough so to be marked."""
+    return len(confidences) >= _FEW_WORDS and sum(confidences) < _UNEASY * len(confidences)
 
 
 def unsupported_script(script: str, languages: Sequence[str]) -> Problem:
