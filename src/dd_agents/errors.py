@@ -33,5 +33,10 @@ class ReadError(DDAgentsError):
         return self.reason
 
 
+def how_to_install(extra: str) -> str:
+    """Never by our name alone, which is someone else's on PyPI."""
+    return f'in a clone of dd-agents, run pip install ".[{extra}]"'
+
+
 class MissingToolError(DDAgentsError):
     """A program, engine or language pack is not installed. The message names it and how to get it."""

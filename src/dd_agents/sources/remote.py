@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from dd_agents.errors import DDAgentsError, ReadError, SourceError, UsageError
+from dd_agents.errors import DDAgentsError, ReadError, SourceError, UsageError, how_to_install
 from dd_agents.model import make_gap
 from dd_agents.sources.download import (
     check_size,
@@ -95,7 +95,7 @@ class RemoteSource:
                 raise UsageError(f"{self._scheme}:// is no kind of storage that fsspec knows")
             fsspec.get_filesystem_class(self._scheme)
         except (ImportError, ValueError) as error:
-            advice = f"pip install 'dd-agents[{extra}]'" if extra else f"pip install fsspec ({error})"
+            advice = how_to_install(extra) if extra else f"pip install fsspec ({error})"
             raise UsageError(f"{self._scheme}:// needs a library that is not installed: {advice}") from None
         storage, root = fsspec.url_to_fs(self._url, **options)
         storage.invalidate_cache()  # fsspec keeps both the connection and its listings for the life of the process
