@@ -210,7 +210,7 @@ def test_the_same_container_in_another_account_is_another_room():
 )
 def test_a_missing_extra_gives_the_install_command(monkeypatch, url, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(UsageError, match=rf"pip install 'dd-agents\[{extra}\]'"):
+    with pytest.raises(UsageError, match=rf'pip install "\.\[{extra}\]"'):
         RemoteSource(url).entries()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dd_agents.errors import MissingToolError
+from dd_agents.errors import MissingToolError, how_to_install
 
 
 @contextmanager
@@ -11,6 +11,4 @@ def needs_extra() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MissingToolError(
-            f'{error.name} is not installed: in the project\'s folder, run pip install ".[fields]"'
-        ) from None
+        raise MissingToolError(f"{error.name} is not installed: {how_to_install('fields')}") from None

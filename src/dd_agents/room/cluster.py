@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from dd_agents.config.settings import Settings
 from dd_agents.config.threads import use_one_thread
-from dd_agents.errors import ReadError, StoreError, UsageError
+from dd_agents.errors import ReadError, StoreError, UsageError, how_to_install
 from dd_agents.room.futures import translate_errors
 from dd_agents.room.recipes import code_version
 
@@ -21,7 +21,7 @@ class ClusterExecutor(Executor):
         try:
             from distributed import Client
         except ImportError:
-            raise UsageError("--scheduler needs Dask: install dd-agents with the `cluster` extra") from None
+            raise UsageError(f"--scheduler needs Dask: {how_to_install('cluster')}") from None
         self._seconds = settings.task_timeout_seconds
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -29,6 +29,7 @@ class Job(Struct, frozen=True):
     folder: Path  # private scratch space, removed when the file and its members are done
     settings: Settings
     passwords: tuple[str, ...]
+    indexed: bool = True  # whether the pages will be searched
 
     def __repr__(self) -> str:  # keeps the passwords out of a scheduler's logs
         return f"Job({self.file.sha256})"
@@ -85,7 +86,7 @@ def open_file(job: Job) -> Opened:
     if part.page_count > settings.max_pages:
         reason = f"the file has {part.page_count:,} pages, more than max_pages ({settings.max_pages:,})"
         refusal = Part(format=part.format, chain=part.chain, gaps=[make_gap("limit_exceeded", reason)])
-        finished = _finish([refusal], settings)
+        finished = _finish([refusal], job)
         finished.document.page_count = part.page_count
         return Opened(format=part.format, page_count=part.page_count, members=[], missing_tools=[], result=finished)
     if settings.pages:
@@ -106,7 +107,7 @@ def open_file(job: Job) -> Opened:
         members=members,
         missing_tools=part.missing_tools,
         pictures=list(dict.fromkeys(slot.sha256 for slot in part.slots)),
-        result=spool_part(job, part) if has_more_pages or part.needs_ocr or part.slots else _finish([part], settings),
+        result=spool_part(job, part) if has_more_pages or part.needs_ocr or part.slots else _finish([part], job),
     )
 
 
@@ -145,7 +146,7 @@ def ocr_picture(job: Job, sha256: str, unread_code: str) -> Spooled:
 def finish(job: Job, spooled: list[Path], notes: list[Part]) -> Finished:
     """Assemble spooled parts, and the coordinator's `notes` on the tasks that were not done."""
     decode = msgspec.msgpack.Decoder(Part).decode
-    return _finish([decode(path.read_bytes()) for path in spooled] + notes, job.settings)
+    return _finish([decode(path.read_bytes()) for path in spooled] + notes, job)
 
 
 def spool_part(job: Job, part: Part) -> Spooled:
@@ -154,16 +155,18 @@ def spool_part(job: Job, part: Part) -> Spooled:
     return Spooled(Path(file.path), part.needs_ocr, part.missing_tools)
 
 
-def _finish(parts: list[Part], settings: Settings) -> Finished:
-    document = assemble(parts, settings)
+def _finish(parts: list[Part], job: Job) -> Finished:
+    document = assemble(parts, job.settings)
     pages, document.pages = document.pages, []
-    return Finished(msgspec.msgpack.decode(pack(document), type=Document), [_encode(page) for page in pages])
+    return Finished(
+        msgspec.msgpack.decode(pack(document), type=Document), [_encode(page, job.indexed) for page in pages]
+    )
 
 
-def _encode(page: Page) -> tuple[int, bytes, str]:
+def _encode(page: Page, indexed: bool) -> tuple[int, bytes, str]:
     try:
         data = encode(page)
     except UnicodeEncodeError:
         data = pack(page)
         page = msgspec.msgpack.decode(data, type=Page)  # the index must describe the page as it is stored
-    return page.number, data, index.entry(page)
+    return page.number, data, index.entry(page) if indexed else ""

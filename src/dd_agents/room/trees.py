@@ -76,7 +76,7 @@ class TreeReader:
     async def _read_file(self, tree: _Tree, path: str, file: LocalFile, depth: int, advance: Advance) -> list[Content]:
         run = self._run
         async with self._scratch() as folder:
-            job = Job(file, folder, run.recipes.settings, run.passwords)
+            job = Job(file, folder, run.recipes.settings, run.passwords, run.writer.indexed)
             try:
                 content = await self._content(job, path, advance)
             except ReadError as error:

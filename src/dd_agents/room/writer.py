@@ -43,8 +43,9 @@ class Root(NamedTuple):
 class Writer:
     """Changes last from `commit`, and each method leaves the store whole."""
 
-    def __init__(self, connection: sqlite3.Connection, scratch: Path) -> None:
+    def __init__(self, connection: sqlite3.Connection, scratch: Path, indexed: bool = True) -> None:
         self.connection = connection
+        self.indexed = indexed
         self.scratch = scratch
         self.run_id = 0
 
@@ -86,7 +87,8 @@ class Writer:
         ).lastrowid
         insert = "INSERT INTO pages (content_id, number, data) VALUES (?, ?, ?)"
         rows = [(execute(insert, (content_id, n, data)).lastrowid or 0, terms) for n, data, terms in read.pages]
-        index.add(self.connection, rows)
+        if self.indexed:
+            index.add(self.connection, rows)
         if recipe is not None:
             execute("DELETE FROM parts WHERE sha256 = ?", (sha256,))
         return Content(content_id, read.document, members, recipe)
@@ -190,10 +192,10 @@ def _create(connection: sqlite3.Connection) -> None:
 
 @contextmanager
 def passing_writer(scratch: Path) -> Iterator[Writer]:
-    """A store in memory."""
+    """A store in memory, which nobody searches."""
     with closing(sqlite3.connect(":memory:", check_same_thread=False)) as connection:
         _create(connection)
-        yield Writer(connection, scratch)
+        yield Writer(connection, scratch, indexed=False)
 
 
 @contextmanager
