@@ -48,6 +48,8 @@ def test_a_sentence_goes_on_at_the_head_of_the_next_column():
         ("Kündi\u00ad", "gung", "Kündigung"),
         ("non-", "exclusive", "non-exclusive"),
         ("third-", "party", "third-party"),
+        ("Post-", "closing", "Post-closing"),
+        ("dis-", "closing", "disclosing"),
         ("equity-", "based", "equity-based"),
         ("nationally-", "televised", "nationally-televised"),
         ("capital-", "ization", "capitalization"),
@@ -201,3 +203,37 @@ def test_parties_that_sign_side_by_side_are_read_one_after_the_other():
     sheet.rows(list(zip(left, right, strict=True)), [72, 330], align="left")
     assert sheet.texts() == left + right
     assert not sheet.page().tables
+
+
+def test_english_lines_after_a_right_to_left_paragraph_are_not_turned():
+    sheet = Sheet().put(" ".join(["שקלים", "500", "תשלם", "החברה"]), 540, 120, align="right")
+    sheet.put("☒ Exclusive ☐ Shared", 72, 150)
+    assert sheet.texts()[1] == "☒ Exclusive ☐ Shared"
+    sheet = Sheet().put(" ".join(["שקלים", "500", "תשלם", "החברה"]), 540, 120, align="right")
+    sheet.put(" ".join(["The company called", "כחול", "ים", "is the seller."]), 540, 150, align="right")
+    assert sheet.texts()[1] == "The company called ים כחול is the seller."
+
+
+def test_the_two_sides_of_a_caption_stay_apart_though_the_footer_is_given_first():
+    left = ["HARBOUR WORKS LIMITED,", "Plaintiff,", "v.", "QUAY HOLDINGS LLC,", "Defendant."]
+    right = ["Case No. 24-113", "ORDER GRANTING", "THE APPLICATION", "FOR AN INJUNCTION"]
+    sheet = Sheet().put("Proposed order", 480, 700)
+    sheet.lines(left, 72, 300, leading=24)
+    sheet.lines(right, 340, 300, leading=24)
+    assert " ".join(sheet.texts()) == " ".join([*left, *right, "Proposed order"])
+
+
+def test_a_list_ruled_off_beside_a_scanned_letter_stays_out_of_its_sentences():
+    sheet = Sheet()
+    offices = [f"{name} Branch Office {number}" for number in range(1, 5) for name in ("North", "South", "West")]
+    sheet.lines(offices, 60, 130, leading=10.5, size=9)
+    sheet.flow([" ".join(SENTENCES)], 180, 130, 200)
+    sheet.down(165, 115, 300)
+    assert sheet.scanned().texts()[-1] == " ".join(SENTENCES)
+
+
+def test_a_bold_header_does_not_start_the_sentence_that_runs_on_beneath_it():
+    sheet = Sheet().put("Terms of supply, 2026 edition", 72, 110, bold=True)
+    rest = f"shall be paid on demand. {SENTENCES[0]} {SENTENCES[1]}"
+    sheet.flow([rest], y=132, width=250)
+    assert sheet.texts() == ["Terms of supply, 2026 edition", rest]

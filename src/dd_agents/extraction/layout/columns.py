@@ -6,14 +6,15 @@ from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
-from dd_agents.extraction.layout.lines import Line, Run, find_lines
+from dd_agents.extraction.layout.lines import Line, Run, find_lines, middle_value
 from dd_agents.extraction.layout.markers import MARKER, ends_clause, is_clause_number
-from dd_agents.extraction.layout.rules import Ruling
+from dd_agents.extraction.layout.rules import Ruling, covered
 from dd_agents.model import Box
 
 _DEEPEST = 8
 _MOST_EDGES = 12  # the scattered names on a map would give thousands
 _NARROWEST_PROSE = 7.5  # line heights
+_DEEP_BLANK = 5  # line heights
 
 
 class Obstacles(NamedTuple):
@@ -53,7 +54,8 @@ def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterato
     for x in _left_edges(lines, fewest):
         for stretch in _clear_stretches(lines, x, obstacles):
             start, foot = _first_beside(lines, *stretch, x), stretch[1]
-            for end in {foot, _end_of_turn(lines, start, foot, x)} if by_order else (foot,):
+            ends = {foot, _end_of_turn(lines, start, foot, x), _end_of_band(lines, start, foot)} if by_order else {foot}
+            for end in ends:
                 if not by_order:
                     start, end = _without_margins(lines, start, end)
                 left, right = _sides(lines[start:end], x)
@@ -63,7 +65,7 @@ def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterato
                     or right[0].top > left[-1].bottom
                 ):
                     continue
-                if score := _score(left, right, lines[start:end], x, by_order):
+                if score := _score(left, right, lines[start:end], x, by_order, obstacles.ruling):
                     yield _Gutter(score, x, start, end)
 
 
@@ -75,6 +77,11 @@ def _end_of_turn(lines: list[Line], start: int, end: int, x: float) -> int:
         if line.x0 < x and line.runs[0].order > earliest:
             return index if _space_above(lines, index) > 0.6 else end
     return end
+
+
+def _end_of_band(lines: list[Line], start: int, end: int) -> int:
+    """The line after a deep blank, such as a footer, which the file may give at any time."""
+    return next((index for index in range(start + 2, end) if _space_above(lines, index) > _DEEP_BLANK), end)
 
 
 def _left_edges(lines: list[Line], fewest: int) -> list[float]:
@@ -183,7 +190,7 @@ def _wraps(side: list[Run]) -> int:
     return count
 
 
-def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_order: bool) -> float:
+def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_order: bool, ruling: Ruling) -> float:
     """Zero unless the two sides are to be read one after the other."""
     orders = [[run.order for run in side] for side in (left, right)]
     is_native = left[0].words[0].confidence is None
@@ -202,7 +209,15 @@ def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_or
     prose, other = (left, right) if wraps[0] > wraps[1] else (right, left)
     if max(wraps) < max(4, 0.5 * len(prose)):
         return 0
-    return max(wraps) if (given_apart and len(other) > 3) or _are_out_of_step(prose, other) else 0
+    are_apart = (given_apart and len(other) > 3) or _are_out_of_step(prose, other, _is_ruled_off(left, right, ruling))
+    return max(wraps) if are_apart else 0
+
+
+def _is_ruled_off(left: list[Run], right: list[Run], ruling: Ruling) -> bool:
+    """Whether a line runs down the gutter, as it does beside the officers' names on a letterhead."""
+    near, far = middle_value([run.x1 for run in left]), min(run.x0 for run in right)
+    top, bottom = max(left[0].top, right[0].top), min(left[-1].bottom, right[-1].bottom)
+    return covered([stroke for stroke in ruling.down if near < stroke.at < far], top, bottom) > 0.8
 
 
 def _is_tabular(lines: list[Line], x: float) -> bool:
@@ -215,7 +230,7 @@ def _is_tabular(lines: list[Line], x: float) -> bool:
     return short > 0.25 * len(lines) and short >= 3
 
 
-def _are_out_of_step(prose: list[Run], other: list[Run]) -> bool:
+def _are_out_of_step(prose: list[Run], other: list[Run], ruled_off: bool) -> bool:
     """In a table, the cells beside a paragraph start on its lines, or stand at its middle."""
     bottoms = [run.bottom for run in prose]
     astray = 0
@@ -223,7 +238,8 @@ def _are_out_of_step(prose: list[Run], other: list[Run]) -> bool:
         index = bisect_left(bottoms, run.bottom - 0.15 * run.size)
         astray += 0 < index < len(bottoms) and bottoms[index] > run.bottom + 0.15 * run.size
     width = max(run.x1 for run in other) - min(run.x0 for run in other)
-    return astray >= max(4, 0.5 * len(other)) and len(other) > 0.5 * len(prose) and width > 12 * prose[0].size
+    share, narrowest = (0.3, 6) if ruled_off else (0.5, 12)
+    return astray >= max(4, share * len(other)) and len(other) > 0.5 * len(prose) and width > narrowest * prose[0].size
 
 
 def _are_stacked(left: list[Run], right: list[Run]) -> bool:

@@ -10,6 +10,7 @@ from dd_agents.extraction.layout.words import Word
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")
 _LONGEST_NAME = 3  # words
+_SHORT_OF_MARGIN = 8  # line heights: more than any indent
 
 
 def reads_leftwards(words: Iterable[Word]) -> bool:
@@ -20,6 +21,7 @@ def reads_leftwards(words: Iterable[Word]) -> bool:
 
 def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
     """`words` stand from left to right. A stretch in the other script than the paragraph's keeps its own direction."""
+    leftwards = leftwards and not _is_rightward_sentence(words)
     ordered = words[::-1] if leftwards else words
     foreign = [
         bool(RIGHT_TO_LEFT.search(word.text)) != leftwards if _LETTER.search(word.text) else None for word in ordered
@@ -41,6 +43,12 @@ def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
     return result
 
 
+def _is_rightward_sentence(words: list[Word]) -> bool:
+    """Longer than a name, and with whatever it quotes from a right-to-left script inside it."""
+    rightward = [not RIGHT_TO_LEFT.search(word.text) for word in words if _LETTER.search(word.text)]
+    return sum(rightward) > _LONGEST_NAME and rightward[0] and rightward[-1] and not reads_leftwards(words)
+
+
 def has_right_to_left(words: Iterable[Word]) -> bool:
     text = "".join([word.text for word in words])
     return not text.isascii() and RIGHT_TO_LEFT.search(text) is not None
@@ -49,11 +57,13 @@ def has_right_to_left(words: Iterable[Word]) -> bool:
 def by_direction(lines: list[Line], leftwards: bool) -> list[tuple[bool, list[Line]]]:
     """Lines that read the same way, as a bilingual page has both. A line that may be either follows the one before."""
     groups: list[tuple[bool, list[Line]]] = []
+    left, right = min(line.x0 for line in lines), max(line.x1 for line in lines)
     for line in lines:
         words = line.words
+        is_flush_left = line.x0 - left < line.size and right - line.x1 > _SHORT_OF_MARGIN * line.size
         if reads_leftwards(words):
             leftwards = True
-        elif not has_right_to_left(words) and sum(bool(_LETTER.search(word.text)) for word in words) > _LONGEST_NAME:
+        elif _is_rightward_sentence(words) or (is_flush_left and any(_LETTER.search(word.text) for word in words)):
             leftwards = False
         if not groups or groups[-1][0] != leftwards:
             groups.append((leftwards, []))

@@ -35,6 +35,13 @@ _CLOSERS = _word_set(
     " bearing current effective existing compete level scale quality class known called driven oriented friendly"
     " adjusted backed linked rate income owner lived date up"
 )
+# Terms of contracts whose parts give no sign that they are a compound.
+_COMPOUNDS = _word_set(
+    "post-closing pre-closing post-completion pre-completion post-termination pre-money post-money pre-tax post-tax"
+    " pre-emption pre-emptive anti-dilution anti-bribery anti-corruption anti-assignment co-investment co-sale co-owner"
+    " drag-along tag-along earn-out carve-out set-off spin-off write-off write-down sub-processor attorney-client"
+    " by-laws going-concern pro-rata break-even"
+)
 
 
 class Hyphenation:
@@ -59,7 +66,9 @@ class Hyphenation:
             return False
         if head + tail in self._page_text or tail in _ENDINGS:
             return True
-        if head in _OPENERS or tail in _CLOSERS or any(sign in before + after for sign in "@/_"):
+        if head in _OPENERS or tail in _CLOSERS or f"{head}-{tail}" in _COMPOUNDS:
+            return False
+        if any(sign in before + after for sign in "@/_"):
             return False
         if len(tail) > 3 and _WHOLE_WORD.fullmatch(head) and not _SUFFIX_START.match(tail):
             return False

@@ -114,8 +114,10 @@ def _continues(paragraph: list[Line], line: Line, measure: _Measure) -> bool:
     if change > (0.35 if mid_sentence else tolerance) * size:
         return False
     usual_pitch = measure.pitch * (size / measure.size if size > 1.2 * measure.size > 0 else 1)
-    if pitch > usual_pitch + (0.05 + tolerance) * size and not (mid_sentence and pitch < 2.3 * size):
-        return len(paragraph) == 1 and pitch < 2.6 * size and _titles_division(above, line)
+    if pitch > usual_pitch + (0.05 + tolerance) * size:
+        is_header = len(paragraph) == 1 and is_bold(above) and not first.bold
+        if is_header or not (mid_sentence and pitch < 2.3 * size):
+            return len(paragraph) == 1 and pitch < 2.6 * size and _titles_division(above, line)
 
     word_width = first.x1 - first.x0 if first.text.isascii() else min(first.x1 - first.x0, 6 * size)
     full = _room_left(above, measure) < word_width + size
