@@ -228,3 +228,12 @@ def test_ocr_always_reads_every_page_from_its_pixels(tmp_path):
     document = read(tmp_path, make(prose, lambda canvas: None), ocr="always")
     assert (layer(document), document.pages[0].method, document.status) == (PROSE, "ocr:tesseract", "complete")
     assert document.ocr_pages == 2
+
+
+@pytest.mark.parametrize("value", ["250", "No"])
+def test_a_short_value_pasted_as_a_picture_is_read(tmp_path, value):
+    def draw(canvas):
+        prose(canvas, [*LINES, "Options granted:"])
+        paste(canvas, picture(lambda small: small.drawString(2, 5, value), (26, 18)), 134, 190, 26, 18)
+
+    assert layer(read(tmp_path, make(draw))) == f"{PROSE} Options granted: {value}"

@@ -6,8 +6,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pdf.making import HEIGHT, PROSE, WIDTH, edit, encoded, gaps, layer, make, paste, picture, prose, read
-from pypdf.generic import NameObject
+from pdf.making import HEIGHT, PROSE, WIDTH, edit, encoded, gaps, layer, make, paste, picture, prose, read, table
+from pypdf.generic import ArrayObject, ByteStringObject, NameObject, NumberObject
 from reportlab.lib.utils import ImageReader
 
 from dd_agents.errors import ReadError
@@ -153,3 +153,17 @@ def test_pages_can_be_drawn_from_many_threads(tmp_path):
     assert ({image.size for image in images}, len({image.tobytes() for image in images})) == ({(210, 160)}, 3)
     with pytest.raises(ReadError, match="no page 4"):
         render_page(wanted, 4, 210)
+
+
+def test_an_inline_picture_with_named_colours_is_not_damaged(tmp_path):
+    def draw(canvas):
+        prose(canvas)
+        canvas.addLiteral("q 250 0 0 12 40 40 cm BI /W 2 /H 1 /BPC 8 /CS /Blues /F /AHx ID 0001> EI Q")
+
+    def name_colours(writer):
+        palette = ArrayObject([NameObject("/Indexed"), NameObject("/DeviceRGB"), NumberObject(1)])
+        palette.append(ByteStringObject(bytes([0, 0, 90, 0, 0, 120])))
+        writer.pages[0]["/Resources"][NameObject("/ColorSpace")] = table(Blues=writer._add_object(palette))
+
+    document = read(tmp_path, edit(make(draw), name_colours))
+    assert (layer(document), gaps(document)) == (PROSE, [])

@@ -100,3 +100,22 @@ def test_a_crop_box_off_the_page_loses_no_text(tmp_path):
         writer.pages[0].cropbox = RectangleObject((900, 900, 950, 950))
 
     assert read(tmp_path, edit(make(prose), crop)).text.split() == PROSE.split()
+
+
+@pytest.mark.parametrize(
+    ("strokes", "expected"),
+    [
+        ([(40, 219, 49, 228), (40, 228, 49, 219)], "☐ Assignment allowed ☒ Assignment barred"),
+        ([(41, 224, 44, 220), (44, 220, 50, 230)], "☐ Assignment allowed ☒ Assignment barred"),
+        ([], "Assignment allowed Assignment barred"),
+    ],
+)
+def test_a_drawn_tick_box_is_spelled_out(tmp_path, strokes, expected):
+    def draw(canvas):
+        for y, label in ((240, "Assignment allowed"), (220, "Assignment barred")):
+            canvas.rect(40, y - 1, 9, 9)
+            canvas.drawString(55, y, label)
+        for stroke in strokes:
+            canvas.line(*stroke)
+
+    assert layer(read(tmp_path, make(draw))) == expected

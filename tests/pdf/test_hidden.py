@@ -25,6 +25,7 @@ def clip(canvas):
         lambda canvas: canvas.setFillGray(1),
         lambda canvas: canvas.setFillGray(0.99),
         lambda canvas: canvas.setFillAlpha(0),
+        lambda canvas: canvas.setFillAlpha(0.02),
         lambda canvas: canvas.setFont("Helvetica", 1),
         lambda canvas: canvas.scale(0.05, 0.05),
         lambda canvas: canvas.translate(900, 0),
@@ -78,6 +79,16 @@ def marker(canvas):
     canvas.line(LEFT - 1, 213, RIGHT + 1, 213)
 
 
+def bar_of_many_points(canvas):
+    x, y, width, height = BAR
+    path = canvas.beginPath()
+    path.moveTo(x + width, y)
+    for step in range(60):
+        path.lineTo(x + width * (1 - step / 59), y + height + step % 2 / 4)
+    path.lineTo(x, y)
+    canvas.drawPath(path, stroke=0, fill=1)
+
+
 def labelled_bar(canvas):
     canvas.rect(*BAR, stroke=0, fill=1)
     canvas.setFillGray(1)
@@ -94,6 +105,7 @@ def labelled_bar(canvas):
         lambda canvas: (prose(canvas), canvas.roundRect(*BAR, 2, stroke=0, fill=1)),
         lambda canvas: (prose(canvas), paste(canvas, Image.new("L", (8, 8)), *BAR)),
         lambda canvas: (prose(canvas), marker(canvas)),
+        lambda canvas: (prose(canvas), bar_of_many_points(canvas)),
         lambda canvas: (prose(canvas), labelled_bar(canvas)),
     ],
 )
@@ -161,3 +173,20 @@ def test_a_highlight_hides_nothing(tmp_path):
     mark = Highlight(rect=(LEFT, 206, RIGHT, 221), quad_points=corners, highlight_color="ffff00")
     document = read(tmp_path, edit(make(prose), lambda writer: writer.add_annotation(0, mark)))
     assert (layer(document), flags(document)) == (PROSE, [])
+
+
+@pytest.mark.parametrize(("opacity", "hidden"), [(0.01, SECRET), (0.8, "")])
+def test_text_in_a_group_without_opacity_is_hidden(tmp_path, opacity, hidden):
+    def draw(canvas):
+        canvas.beginForm("aside")
+        canvas.drawString(40, 100, SECRET)
+        canvas.endForm()
+        prose(canvas)
+        canvas.setFillAlpha(opacity)
+        canvas.doForm("aside")
+
+    def group(writer):
+        for form in writer.pages[0]["/Resources"]["/XObject"].values():
+            form.get_object()[NameObject("/Group")] = table(S=NameObject("/Transparency"))
+
+    assert layer(read(tmp_path, edit(make(draw), group)), "hidden") == hidden

@@ -4,7 +4,23 @@ import random
 from itertools import pairwise
 
 import pytest
-from pdf.making import HEIGHT, LINES, PROSE, WIDTH, edit, layer, make, prose, read, remap, span, table
+from pdf.making import (
+    HEIGHT,
+    LINES,
+    PROSE,
+    WIDTH,
+    edit,
+    flags,
+    layer,
+    make,
+    paste,
+    picture,
+    prose,
+    read,
+    remap,
+    span,
+    table,
+)
 from pypdf.generic import ArrayObject, BooleanObject, NameObject, NumberObject, RectangleObject
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
@@ -204,3 +220,52 @@ def test_labels_and_metadata_are_read(tmp_path):
     ]
     metadata = document.metadata
     assert (metadata.title, metadata.created, metadata.modified) == ("Übernahme", "2024-02-29T10:30:00+01:00", None)
+
+
+def tiles(canvas, angle):
+    canvas.setFillGray(0.75)
+    canvas.rotate(angle)
+    for x in range(-200 * bool(angle) + 50, 600 if angle else 300, 170):
+        for y in range(-243 if angle else 33, 400 if angle else 300, 46):
+            canvas.drawString(x, y, "Viewed by bidder seven")
+
+
+@pytest.mark.parametrize("angle", [0, 30])
+@pytest.mark.parametrize("ground", [prose, lambda canvas: paste(canvas, picture())])
+def test_a_tiled_watermark_is_furniture_on_text_and_on_a_scan(tmp_path, angle, ground):
+    document = read(tmp_path, make(lambda canvas: (ground(canvas), tiles(canvas, angle))))
+    assert (layer(document), flags(document)) == (PROSE, [])
+    assert set(layer(document, "furniture").split()) == {"Viewed", "by", "bidder", "seven"}
+
+
+def test_grey_entries_all_over_a_table_are_no_watermark(tmp_path):
+    def draw(canvas):
+        for y in range(40, 280, 30):
+            canvas.setFillGray(0)
+            canvas.drawString(40, y, f"Plant {y}")
+            canvas.setFillGray(0.7)
+            canvas.drawString(150, y, "n/a")
+            canvas.drawString(350, y, "n/a")
+
+    assert layer(read(tmp_path, make(draw))).count("n/a") == 16
+
+
+@pytest.mark.parametrize(("angle", "grey"), [(0, 0.8), (35, 0.3)])
+def test_a_watermark_typed_across_a_scan_stays_out_of_its_sentences(tmp_path, angle, grey):
+    def draw(canvas):
+        paste(canvas, picture())
+        canvas.setFillGray(grey)
+        canvas.setFont("Helvetica-Bold", 30)
+        canvas.translate(60, 150 if angle else 218)
+        canvas.rotate(angle)
+        canvas.drawString(0, 0, "BIDDER COPY")
+
+    document = read(tmp_path, make(draw))
+    assert (layer(document), layer(document, "furniture")) == (PROSE, "BIDDER COPY")
+
+
+def test_a_watermark_that_is_a_picture_stays_out_of_sentences(tmp_path):
+    mark = "Downloaded by bidder seven on 3 March"
+    image = picture(lambda canvas: canvas.drawString(4, 8, mark), (260, 24)).point(lambda tone: 150 + tone * 105 // 255)
+    document = read(tmp_path, make(lambda canvas: (paste(canvas, image, 40, 218, 260, 24), prose(canvas))))
+    assert (layer(document), layer(document, "furniture")) == (PROSE, mark)

@@ -70,7 +70,8 @@ def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], glances: G
         else:
             if (key := signature(region)) not in glances:
                 glances[key] = _glance(region, words, drawing)
-                audit.damaged |= not glances[key].letters and any(is_undecodable(s.source) for s in region.shapes[:4])
+                if not glances[key].letters:
+                    audit.damaged |= any(is_undecodable(words.text.page, s.source) for s in region.shapes[:4])
             unread = glances[key].is_text or _has_few_words(glances[key], box, words)
             banner = box[3] < words.frame.height / 3 and box[1] < _MARGIN * words.frame.height
             region.sure = glances[key].is_text and not (banner and glances[key].letters < _BANNER_LETTERS)
@@ -116,8 +117,18 @@ def _glance(region: Region, words: PageWords, drawing: Drawing) -> "Lettering":
 def _has_few_words(lettering: "Lettering", box: Box, words: PageWords) -> bool:
     if sum(token.layer == "body" for token in words.tokens) < _FEW_WORDS:  # nothing else explains this page
         return lettering.letters >= 12 or lettering.is_few_words(math.inf)
+    if lettering.plain and lettering.letters and lettering.share > 0.8 and _follows_words(box, words):
+        return True
     whole_line = lettering.letters >= 12 and lettering.share > 0.9 and lettering.height <= _SMALL_PRINT_POINTS
     return lettering.is_few_words(_SMALL_PRINT_POINTS) and (whole_line or not _is_letterhead(box, words))
+
+
+def _follows_words(box: Box, words: PageWords) -> bool:
+    """A picture no taller than a line, with words before it, stands for a value, however short."""
+    x0, top, _, bottom = box
+    if bottom - top > 2 * _SMALL_PRINT_POINTS or _in_margin(box, words):
+        return False
+    return any(t.layer == "body" and t.x1 < x0 + 2 and top < t.baseline - 2 < bottom for t in words.tokens)
 
 
 def _is_letterhead(box: Box, words: PageWords) -> bool:

@@ -16,7 +16,9 @@ from dd_agents.model import Box
 _THIN = 3.0  # points: anything thicker is an area and not a line
 _RECTANGLE_POINTS = 5
 _BLOT_POINTS = 40  # a filled path with more is lettering or artwork, and hides nothing
+_ROUNDED_BAR_POINTS = 110  # unless it is one large figure: a browser draws each round corner as several curves
 _PATTERN_COLOUR = 0xBFBFBF  # what PDFium reports for a tiling pattern, which may hold a whole scan
+_SQUARE_SIDES = (6, 20)  # points
 _MAX_DEPTH = 32
 
 
@@ -48,6 +50,7 @@ class Drawing:
         self.fills: list[Shape] = []
         self.pictures: list[Shape] = []
         self.art: list[Shape] = []
+        self.squares: set[Box] = set()  # small and outlined, as a tick box is
         self.groups: dict[Handle, Group] = {}  # by the page or form that holds them
         self._page = page
         self._bounds = (0.0, 0.0, frame.width, frame.height)
@@ -140,8 +143,11 @@ class Drawing:
 
     def _add_filled(self, shape: Shape, into: Transform) -> None:
         x0, top, x1, bottom = shape.box
+        most_points = _BLOT_POINTS
         if max(x1 - x0, bottom - top) > 20:  # a smaller one is a glyph or a dot
             figures = list(_figures(shape.source, shape.points, into))
+            if len(figures) == 1:
+                most_points = _ROUNDED_BAR_POINTS
             if all(len(figure) <= _RECTANGLE_POINTS for figure in figures):
                 for figure in figures:
                     xs, ys = zip(*figure, strict=True)
@@ -150,7 +156,7 @@ class Drawing:
                         self._add_rectangle(Shape(box, shape.source, shape.colour, shape.alpha))
                 return
         self.art.append(shape)
-        if shape.points <= _BLOT_POINTS:
+        if shape.points <= most_points:
             self.fills.append(shape)
 
     def _add_stroked(self, path: Handle, box: Box, points: int, into: Transform) -> None:
@@ -164,6 +170,10 @@ class Drawing:
             self.fills.append(shape)  # a marker pen
         if len(straight) < len(lines):
             self.art.append(shape)
+        elif alpha and len(lines) == _RECTANGLE_POINTS - 1:
+            short, long = sorted((box[2] - box[0], box[3] - box[1]))
+            if short > max(_SQUARE_SIDES[0], 0.85 * long) and long < _SQUARE_SIDES[1]:
+                self.squares.add(box)
         for x0, y0, x1, y1 in straight if alpha else ():
             line = overlap((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), self._bounds)
             across, down = line[2] - line[0], line[3] - line[1]

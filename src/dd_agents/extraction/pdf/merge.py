@@ -15,10 +15,11 @@ from dd_agents.extraction.pdf.bitmaps import Bitmap
 from dd_agents.extraction.pdf.compose import Laid, finish_page, insert, lay_out_in
 from dd_agents.extraction.pdf.geometry import Frame, Transform, box_of, grow, holds_centre, union
 from dd_agents.extraction.pdf.nearby import Nearby
+from dd_agents.extraction.pdf.overlays import label_watermarks_on_scan
 from dd_agents.extraction.pdf.page import Content
 from dd_agents.extraction.pdf.spelling import UNKNOWN
 from dd_agents.extraction.pdf.textpage import Token
-from dd_agents.model import Gap, Page, make_gap
+from dd_agents.model import Box, Gap, Page, make_gap
 
 _LEVEL_DEGREES = 0.4  # past this, the ends of a long line are half a line apart
 _ASKEW_DEGREES = 12
@@ -63,7 +64,15 @@ class Merger:
             if any(holds_centre(cover, Word("", *box)) for cover in bitmap.covers):
                 word.layer, self._content.redacted = "hidden", True
             words.append(word)
+        if self._lies_across_text([back.box(box_of(word)) for word in words]):
+            for word in words:
+                word.layer = "furniture" if word.layer == "body" else word.layer
         self._add(words, result.rules, result, back)
+
+    def _lies_across_text(self, boxes: list[Box]) -> bool:
+        """Whether a picture's words are a watermark: few, and where the page's own words are."""
+        crossing = sum(any(token.layer == "body" for token in self._trusted.under(box)) for box in boxes)
+        return len(boxes) < min(2 * crossing, sum(token.layer == "body" for token in self._own.values()))
 
     def add_text(self, result: OcrResult, bitmap: Bitmap) -> None:
         """OCR of the page's own words, as they are drawn."""
@@ -104,7 +113,9 @@ class Merger:
         if sheets and len(sheets[0].words) > sum(word.layer == "body" for word in own):
             main = sheets.pop(0)
             if content.audit.scan and not content.audit.garbled:
-                _label_stamps(list(self._own.values()), frame)
+                tokens, back = list(self._own.values()), main.frame.into.inverse()
+                label_watermarks_on_scan(tokens, [back.box(box_of(word)) for word in main.words])
+                _label_stamps(tokens, frame)
         into = main.frame.into
         words = [*main.words, *([_carried(word, into) for word in own] if main.words else own)]
         rules = [*main.rules, *[_carried_rule(rule, into) for rule in content.drawing.rules]]

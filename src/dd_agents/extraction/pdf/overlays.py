@@ -1,15 +1,17 @@
 """What is laid over the text and changes its meaning: watermarks, margin stamps and strike-outs."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
 from statistics import median
 
 from dd_agents.extraction.layout.words import Rule
 from dd_agents.extraction.pdf.drawing import Drawing
-from dd_agents.extraction.pdf.geometry import box_of, holds_centre
+from dd_agents.extraction.pdf.geometry import area, box_of, grow, holds_centre, overlap, union
 from dd_agents.extraction.pdf.nearby import Nearby
 from dd_agents.extraction.pdf.textpage import Style, Token, luma
 from dd_agents.extraction.pdf.words import PageWords
+from dd_agents.model import Box
 
 _PALE = 140  # tone on white paper
 _MARGIN = 0.09  # of the page's width
@@ -18,10 +20,10 @@ _STRIKE_LOW, _STRIKE_HIGH = 0.14, 0.52
 
 
 def label_watermarks(words: PageWords, nearby: Nearby) -> None:
-    """Slanting text, text up the margin, and pale or huge text that lies across other words."""
+    """Slanting text, text up the margin, tiled text, and pale or huge text that lies across other words."""
     tokens, width = words.tokens, words.frame.width
     styles = words.text.styles.values()
-    if len(styles) < 2 or not tokens:
+    if not tokens or (len(styles) < 2 and not (tokens[0].turned or _is_pale(tokens[0].style))):
         return
     usual = median([token.style.size for token in tokens[:: 1 + len(tokens) // 50]])
     turned = [token for token in tokens if token.turned and token.layer == "body"]
@@ -29,15 +31,46 @@ def label_watermarks(words: PageWords, nearby: Nearby) -> None:
     left = min([_MARGIN * width, *[token.x0 for token in upright]])
     right = max([(1 - _MARGIN) * width, *[token.x1 for token in upright]])
     for token in turned:
-        slanting = 10 < token.style.angle % 90 < 80
         in_margin = token.x1 < left + 2 or token.x0 > right - 2
-        if in_margin or (slanting and (token.style.size > 1.2 * usual or _is_pale(token.style))):
+        if in_margin or (_is_slanting(token.style) and (token.style.size > 1.2 * usual or _is_pale(token.style))):
             token.layer = "furniture"
     for style in styles:
         if style.alpha and (_is_pale(style) or style.size > 3 * usual or (style.angle - words.turn) % 90):
             own = [token for token in tokens if token.style is style and token.layer == "body"]
-            for token in own if own and _is_laid_over(own, usual, len(tokens), nearby) else ():
-                token.layer = "furniture"
+            if own and (_is_laid_over(own, usual, len(tokens), nearby) or _is_tiled(own, words, nearby)):
+                for token in own:
+                    token.layer = "furniture"
+
+
+def label_watermarks_on_scan(tokens: list[Token], printed: list[Box]) -> None:
+    """A scan's own words are known only after OCR. Typed text across them is a watermark if it is pale or huge."""
+    typed = [token for token in tokens if token.layer == "body" and not token.method]
+    usual = median(bottom - top for _, top, _, bottom in printed)
+    marks = {token.style for token in typed if _is_slanting(token.style)}
+    for token in typed:
+        style = token.style
+        if style not in marks and (_is_pale(style) or style.size > 2 * usual):
+            own = box_of(token)
+            if any(area(overlap(own, box)) > 0.5 * area(box) for box in printed):
+                marks.add(style)
+    for token in typed:
+        if token.style in marks:
+            token.layer = "furniture"
+
+
+def _is_slanting(style: Style) -> bool:
+    return 10 < style.angle % 90 < 80
+
+
+def _is_tiled(own: list[Token], words: PageWords, nearby: Nearby) -> bool:
+    """The same few words all over the page. A table's grey "n/a" is too, but crosses nothing."""
+    counts = Counter(token.text for token in own)
+    left, top, right, bottom = union(map(box_of, own))
+    if min(counts.values()) < 3 or right - left < 0.4 * words.frame.width or bottom - top < 0.4 * words.frame.height:
+        return False
+    is_alone = len(words.text.styles) == 1  # as on a scan
+    beneath = (other for token in own for other in nearby.under(grow(box_of(token), 0.2 * token.style.size)))
+    return own[0].turned or is_alone or any(other.style is not own[0].style for other in beneath)
 
 
 def _is_laid_over(own: list[Token], usual: float, total: int, nearby: Nearby) -> bool:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 from msgspec import Struct
 
-from dd_agents.extraction.pdf import blank_glyphs, overlays, tidy, visibility
+from dd_agents.extraction.pdf import blank_glyphs, overlays, tickboxes, tidy, visibility
 from dd_agents.extraction.pdf.annotations import Annotations, read_annotations
 from dd_agents.extraction.pdf.audit import Audit, Glances, audit_page
 from dd_agents.extraction.pdf.document import Pdf
@@ -95,6 +95,7 @@ class PageReader:
         overlays.label_strikes(words, drawing, Nearby(words.tokens) if covered else nearby, annotations.strikes)
         audit = audit_page(words, drawing, annotations.pictures, self._glances)
         visibility.drop_hidden_marks(words)
+        tickboxes.spell_out(words, drawing)
         if audit.poor_layer:  # it is beneath its picture, not blacked out
             covered = []
         redacted = bool(covered) or audit.redacted or annotations.marked_for_redaction

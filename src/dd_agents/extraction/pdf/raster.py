@@ -38,13 +38,17 @@ class Raster(NamedTuple):
         return [self.data[y * self.width + left : y * self.width + right] for y in lines]
 
 
-def is_undecodable(item: Handle) -> bool:
+def is_undecodable(page: PdfPage, item: Handle) -> bool:
     """PDFium draws nothing for such an image, which would pass for a blank."""
     if pdfium.FPDFPageObj_GetType(item) != constants.FPDF_PAGEOBJ_IMAGE:
         return False
     if bitmap := pdfium.FPDFImageObj_GetBitmap(item):
         pdfium.FPDFBitmap_Destroy(bitmap)
-    return not bitmap
+        return False
+    # An inline image whose colours are named in the page's resources decodes only as a part of that page.
+    box = (0, 0, page.shown.width, page.shown.height)
+    scale = fitting_scale(box, 0.5, 250_000)
+    return draw(page, 0, box, scale).data == draw(page, 0, box, scale, without=[item]).data
 
 
 def fitting_scale(box: Box, scale: float, max_pixels: int) -> float:

@@ -37,7 +37,7 @@ def read_page(request: Request) -> Reading:
         if audit.garbled or audit.incomplete or (always and not tasks):
             tasks.append(_Task(_text(content), None))
         broken = any(
-            bitmaps.is_cut_short(shape) or (not bitmap.own and is_undecodable(shape.source))
+            bitmaps.is_cut_short(shape) or (not bitmap.own and is_undecodable(content.words.text.page, shape.source))
             for bitmap, region in tasks
             for shape in (region.shapes[:4] if region else ())
         )

@@ -20,6 +20,7 @@ from dd_agents.model import Box
 
 _FAINTEST = 12  # of 255: the least change of tone that anyone would notice
 _CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
+_NO_PAINT = 8  # of 255: less opacity than this leaves nothing to see
 _TINY_POINTS = 2.05
 _DARK = 90
 _TIPS = 0.3  # of a glyph's height
@@ -35,14 +36,25 @@ def hide_unpainted(words: PageWords, objects: dict[Handle, Any], drawing: Drawin
     if any(style.size < _TINY_POINTS for style in styles) and tokens:
         # A sheet shrunk to fit one page is tiny all over, and is read by zooming.
         tiny = min(_TINY_POINTS, max(1.05, 0.5 * median(token.style.size for token in tokens)))
-    unseen = {style for style in styles if style.size < tiny or style.alpha < 4}
+    unseen = {style for style in styles if style.size < tiny or style.alpha < _NO_PAINT}
     unpainted = [token for token in tokens if token.style in unseen] if unseen else []
     outside = [t for t in tokens if t.x1 < 0.0 or t.x0 > width or t.baseline < 0.0 or t.top > height]
     unseen_words = [*unpainted, *_clipped(tokens, objects, drawing)]
     doubled = _twins({token.source for token in unseen_words}, words, drawing)
     for token in (*outside, *[token for token in unseen_words if token.source not in doubled]):
         token.layer = "hidden"
-    return [token for token in unseen_words if token.source in doubled]
+    return [token for token in unseen_words if token.source in doubled] + _faded(tokens, drawing)
+
+
+def _faded(tokens: list[Token], drawing: Drawing) -> list[Token]:
+    """Words in a form that is painted with next to no opacity, which their own colour does not tell."""
+    forms = [holder for holder, group in drawing.groups.items() if group.forms]
+    if not forms:
+        return []
+    *_, alphas = fields(bare.FPDFPageObj_GetFillColor, "I", 4, pointers(forms))
+    clear = [form for form, alpha in zip(forms, alphas, strict=True) if alpha < _NO_PAINT]
+    sources = {item for form in clear for item in drawing.within(form)}
+    return [token for token in tokens if token.source in sources] if sources else []
 
 
 def _twins(sources: set[Handle], words: PageWords, drawing: Drawing) -> dict[Handle, Handle]:
@@ -159,8 +171,14 @@ def hide_covered(
 
 
 def drop_hidden_marks(words: PageWords) -> None:
-    """An unseen bracket only lines up a column. An unseen tick box stands behind one that is drawn."""
+    """An unseen bracket only lines up a column. An unseen tick box stands behind one that is drawn.
+
+    A tiled watermark runs off the page, and hides nothing there that it does not also show.
+    """
     hidden = [token for token in words.tokens if token.layer == "hidden"]
+    if hidden and (shown := {(token.style, token.text) for token in words.tokens if token.layer == "furniture"}):
+        words.tokens = [t for t in words.tokens if t.layer != "hidden" or (t.style, t.text) not in shown]
+        hidden = [token for token in words.tokens if token.layer == "hidden"]
     if hidden and not any(character.isalnum() for token in hidden for character in token.text):
         for token in hidden:
             token.layer = "body" if token.text in _TICK_BOXES and not token.style.alpha else "hidden"
