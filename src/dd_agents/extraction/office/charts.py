@@ -16,7 +16,7 @@ class _Series(NamedTuple):
     values: Points
 
 
-def chart(root: Element) -> Aside:
+def chart(root: Element, in_workbook: bool) -> Aside:
     """From a chart part, of the classic kind or of the newer one that waterfalls and funnels use."""
     aside = Aside(place="chart")
     date1904 = any(each.get("val", "1") in ("1", "true") for each in root.iter("{*}date1904"))
@@ -34,7 +34,9 @@ def chart(root: Element) -> Aside:
     for label in root.iter("{*}dLbl"):
         if label.find(".//{*}fld") is None:  # typed over, and not a value that the table has
             aside.flow.append(Paragraph(_label(label)))
-    if found and not any(series.values for series in found) and root.find(".//{*}ptCount") is None:
+    # Excel saves no values with the newer kind. They are in the workbook's cells, unless a bracket names another file.
+    in_cells = in_workbook and not any("[" in (source.text or "") for source in root.iter("{*}f"))
+    if found and not in_cells and not any(series.values for series in found) and root.find(".//{*}ptCount") is None:
         aside.unread = "a chart that was saved without its values"
     return aside
 

@@ -85,7 +85,7 @@ def _chart_or_diagram(package: Package, part: str) -> Aside:
     from dd_agents.extraction.office.charts import chart  # its number formats are slow to import
 
     choose_alternates(root)
-    aside = chart(root)
+    aside = chart(root, in_workbook=part.startswith("xl/"))
     for shapes in package.related(part, "chartUserShapes"):
         aside.flow += shape_text(package.xml(shapes))
     return aside

@@ -3,6 +3,7 @@
 import binascii
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,6 +23,8 @@ from dd_agents.extraction.office.odf_text import (
     XML_ID,
     Change,
     Styles,
+    credit,
+    form_controls,
     mark_layers,
     mark_numbers,
 )
@@ -34,6 +37,11 @@ from dd_agents.model import Page
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _CONTENT = (f"{TEXT}p", f"{TEXT}h", f"{TEXT}list", f"{TEXT}section", f"{TABLE}table")
+# LibreOffice saves a table in a text box, which the standard does not allow, under a namespace of its own.
+_SHAPE_TABLES = [
+    "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}" + name
+    for name in ("table", "table-column", "table-header-rows", "table-row", "table-cell", "covered-table-cell")
+]
 _INDEXES = "table-of-content alphabetical-index bibliography illustration-index table-index object-index user-index"
 _WRAPPERS = [TEXT + name for name in f"list list-item list-header section index-body index-title {_INDEXES}".split()]
 _WRAPPERS += [f"{TEXT}numbered-paragraph", f"{DRAW}a"]
@@ -76,18 +84,21 @@ class _Document:
             raise ReadError("the document has no body")
         self.body = body
         self._common = package.xml("styles.xml") if "styles.xml" in package else etree.Element("none")
+        for tree in (root, self._common):
+            for element in tree.iter(*_SHAPE_TABLES):
+                element.tag = TABLE + local_name(element)
         self._styles, self._master_styles = Styles([self._common, root]), Styles([self._common])
         self._pending: deque[tuple[Aside, Element, Styles]] = deque()
         self._changes: dict[str | None, Change] = {}
         self._deletions: dict[str | None, Element] = {}
-        for region in body.iter(f"{TEXT}changed-region"):
+        # A header keeps its own list of changes.
+        for region in chain(body.iter(f"{TEXT}changed-region"), self._common.iter(f"{TEXT}changed-region")):
             for change in list(region)[:1]:
                 id = region.get(f"{TEXT}id") or region.get(XML_ID)
-                self._changes[id] = local_name(change), *_credit(next(change.iter(f"{OFFICE}change-info"), change))
+                self._changes[id] = local_name(change), *credit(next(change.iter(f"{OFFICE}change-info"), change))
                 self._deletions[id] = change
         etree.strip_elements(body, f"{TEXT}tracked-changes")
-        controls = [{**attributes(each), "kind": local_name(each)} for each in body.iterfind(".//{*}form/*")]
-        self._controls = {control.get("id"): _control_text(control) for control in controls}
+        self._controls = form_controls(body)
 
     def page_furniture(self, kind: str) -> Paragraph:
         tokens = ""
@@ -102,6 +113,9 @@ class _Document:
         look = self._styles.of(page.get(f"{DRAW}style-name"))
         asides = list(self._shapes(page, self._styles))
         asides.sort(key=lambda aside: aside not in self.titles)
+        for fill in self._common.iter(f"{DRAW}fill-image") if look.get("fill") == "bitmap" else ():
+            if fill.get(f"{DRAW}name") == look.get("fill-image-name"):
+                asides.append(self._picture(fill))
         for kind in ("header", "footer"):
             name = page.get(f"{PRESENTATION}use-{kind}-name")
             for text in self.body.iterchildren(f"{PRESENTATION}{kind}-decl"):
@@ -116,7 +130,7 @@ class _Document:
             tokens = "".join(map(self.marks.at, self._shapes(notes, self._styles)))
             asides.append(Aside("note", "speaker notes", flow=[Paragraph(tokens)]))
         for comment in page.iterchildren("{*}annotation"):
-            asides.append(Aside("comment", None, *_credit(comment)))
+            asides.append(Aside("comment", None, *credit(comment)))
             self._pending.append((asides[-1], comment, self._styles))
         return Page(number, "slide", anydoc.METHOD, hidden=look.get("visibility") == "hidden"), asides
 
@@ -151,7 +165,7 @@ class _Document:
                 continue  # lifted with what held it
             if element.tag == f"{OFFICE}annotation":
                 aside = Aside("comment", "resolved" if attributes(element).get("resolved") == "true" else None)
-                aside.author, aside.date = _credit(element)
+                aside.author, aside.date = credit(element)
                 self._story(aside, element, styles)
                 comments.append((element, aside))
                 element[:], element.text = [], None
@@ -193,7 +207,7 @@ class _Document:
                 yield aside
 
     def _shape(self, shape: Element, styles: Styles, place: str | None) -> Aside:
-        aside = Aside("hidden" if shape.get(f"{DRAW}display") in ("none", "printer") else "body")
+        aside = Aside("hidden" if attributes(shape).get("display") in ("none", "printer") else "body")
         if shape.tag in (f"{DRAW}g", f"{DRAW}a"):
             members = [self._shape(member, styles, place) for member in shape.iterchildren(f"{DRAW}*")]
             aside.flow.append(Paragraph("".join(map(self.marks.at, members))))
@@ -263,18 +277,6 @@ def _field_text(field: Element) -> str:
         return tick_box(("Checkbox_Checked", "true") in options)
     entries = [text for name, text in options if name == "Dropdown_ListEntry"]
     return "".join(entries[integer(dict(options).get("Dropdown_Selected"), 0) :][:1])
-
-
-def _control_text(control: dict[str, str]) -> str:
-    """What a form control shows. Its attributes also hold its kind."""
-    if control["kind"] in ("checkbox", "radio"):
-        is_ticked = control.get("current-state") == "checked" or control.get("current-selected") == "true"
-        return tick_box(is_ticked) + control.get("label", "")
-    return control.get("current-value") or control.get("label", "")
-
-
-def _credit(holder: Element) -> tuple[str | None, str | None]:
-    return holder.findtext("{*}creator") or None, holder.findtext("{*}date") or None
 
 
 def _text(element: Element) -> str:

@@ -8,6 +8,7 @@ from lxml import etree
 from dd_agents.extraction.office.flow import BULLET, CLOSE, Marks, numbered, raised
 from dd_agents.extraction.office.numbering import LEVELS, Counter, Level
 from dd_agents.extraction.office.package import Element, attributes, integer, local_name
+from dd_agents.extraction.office.symbols import tick_box
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, STYLE, TABLE = (_ODF % name for name in ("office", "text", "style", "table"))
@@ -128,7 +129,7 @@ def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change]
         if re.match(r"super|[1-9]", look.get("text-position", "")):
             text = raised(text)
         opening = next(iter(deleting.values()), "")
-        if not opening and look.get("text-line-through-style", "none") != "none":
+        if not opening and is_struck(look):
             opening = marks.open("deleted")
         elif not opening and look.get("display") == "none":
             opening = marks.open("hidden")
@@ -155,6 +156,29 @@ def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change]
         elif name in ("s", "tab") and (looks[-1] or deleting):
             element.tag, element.text = f"{TEXT}span", " "
         element.text = marked(element.text) if depth else element.text
+
+
+def is_struck(look: dict[str, str]) -> bool:
+    """A spreadsheet's text may give only the type of its line."""
+    return look.get("text-line-through-style", look.get("text-line-through-type", "none")) != "none"
+
+
+def form_controls(root: Element) -> dict[str | None, str]:
+    """What each one shows, by its id."""
+    controls = [{**attributes(each), "kind": local_name(each)} for each in root.iterfind(".//{*}form/*")]
+    return {control.get("id"): _control_text(control) for control in controls}
+
+
+def _control_text(control: dict[str, str]) -> str:
+    """What a form control shows. Its attributes also hold its kind."""
+    if control["kind"] in ("checkbox", "radio"):
+        is_ticked = control.get("current-state") == "checked" or control.get("current-selected") == "true"
+        return tick_box(is_ticked) + control.get("label", "")
+    return control.get("current-value") or control.get("label", "")
+
+
+def credit(holder: Element) -> tuple[str | None, str | None]:
+    return holder.findtext("{*}creator") or None, holder.findtext("{*}date") or None
 
 
 def _look(element: Element, styles: Styles) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What xlrd passes over in an xls stream: print headers, text boxes, tick boxes, pictures and chart titles.
+"""What xlrd passes over in an xls stream: print headers, text boxes, controls, pictures, chart titles and linked data.
 
 Records are laid out as in [MS-XLS].
 """
@@ -7,20 +7,25 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from dd_agents.extraction.office import art
 from dd_agents.extraction.office.flow import Aside, Marks, Paragraph
 from dd_agents.extraction.sheets.asides import put_asides, put_picture
-from dd_agents.extraction.sheets.sheet import Sheet
-from dd_agents.extraction.sheets.style import UNKNOWN_FORMULA, put_print_text
+from dd_agents.extraction.sheets.caches import linked_sheet
+from dd_agents.extraction.sheets.digits import general
+from dd_agents.extraction.sheets.sheet import Sheet, address
+from dd_agents.extraction.sheets.style import BOOLEANS, UNKNOWN_FORMULA, put_print_text
 from dd_agents.model import Block
 
 _FORMULA, _EOF, _HEADER, _FOOTER, _CONTINUE, _OBJECT, _SHEET = 0x06, 0x0A, 0x14, 0x15, 0x3C, 0x5D, 0x85
 _DRAWING_GROUP, _DRAWING, _TEXT, _CALCULATED, _BOF, _MORE_HEADERS = 0xEB, 0xEC, 0x1B6, 0x1C1, 0x809, 0x89C
 _OLD_PICTURE, _CHART_TEXT = 0x7F, 0x100D
+_PIVOT_KIND, _PIVOT_RANGE, _LINKED_BOOK, _LINKED_SHEET, _LINKED_CELLS = 0xE3, 0x51, 0x1AE, 0x59, 0x5A
+_BACKGROUND, _VALIDATION, _CHANGED_CELL, _PRINT_PICTURE = 0xE9, 0x1BE, 0x13B, 0x866
 _CHART, _TEXT_BOX, _TICK_BOX, _OPTION_BUTTON, _DROP_DOWN, _NOTE = 5, 6, 0x0B, 0x0C, 0x14, 0x19
+_PRINT_PICTURE_HEAD = 14  # bytes before each part of the drawing
 _EMBEDDED, _TICKED = 0x09, 0x12  # fields of an object
 _ANCHOR, _CLIENT_DATA = 0xF010, 0xF011
 WORKSHEET, MACRO_SHEET, _MODULE = 0, 1, 6
@@ -58,6 +63,7 @@ class Stream:
         formulas: list[bytes] = []
         objects: list[_Object] = []
         drawing = bytearray()  # one tree of shapes, which the objects and their texts interrupt
+        print_shapes = bytearray()
         chart_texts: dict[str, None] = {}
         for kind, body, more, depth in self._records(entry.offset):
             if kind == _FORMULA:
@@ -68,6 +74,12 @@ class Stream:
                 put_print_text(sheet, "header" if kind == _HEADER else "footer", text)
             elif kind == _MORE_HEADERS and len(body) > 38:
                 self._read_more_headers(body, sheet)
+            elif kind == _VALIDATION and not self._encoding:
+                _read_prompt(body, sheet)
+            elif kind == _BACKGROUND:
+                put_picture(sheet, _old_picture(body + b"".join(more)), None, "furniture")
+            elif kind == _PRINT_PICTURE:
+                print_shapes += body[_PRINT_PICTURE_HEAD:] + b"".join(more)
             elif kind == _CHART_TEXT:
                 chart_texts[self._string(body, 3, body[2])] = None
             elif kind == _OBJECT and self._encoding:
@@ -93,6 +105,34 @@ class Stream:
                 sheet.put(*cell, UNKNOWN_FORMULA)
         self._read_objects(objects, bytes(drawing), sheet)
         sheet.blocks += [Block(text, place="chart") for text in map(str.strip, chart_texts) if text]
+        for record in _whole(bytes(print_shapes)).descendants(art.SHAPE):
+            marks = Marks()
+            drawn = art.Shape(record).graphics(self._print_pictures, b"", marks)
+            put_asides(sheet, [Aside("furniture", flow=[Paragraph("".join(map(marks.at, drawn)))])], marks, None)
+
+    def has_pivot_without_source(self) -> bool:
+        """Whether a pivot table was made from a database, another workbook or a sheet that is gone."""
+        names = {entry.name for entry in self.sheets}
+        for kind, body, _, _ in () if self._encoding else self._globals:
+            if kind == _PIVOT_KIND and _integer(body) == 2:
+                return True
+            if kind == _PIVOT_RANGE and self._string(body, 8, _integer(body[6:8]))[1:] not in names:
+                return True
+        return False
+
+    def linked_sheets(self) -> Iterator[Sheet]:
+        """The values that were last fetched from other workbooks."""
+        names: list[str] = []
+        sheets: list[Sheet] = []
+        for kind, body, more, _ in () if self._encoding else self._globals:
+            if kind == _LINKED_BOOK:
+                names = [text for text, _ in _strings(body + b"".join(more), 2)]
+            elif kind == _LINKED_SHEET and names:
+                sheets.append(linked_sheet(names[0], "".join(names[1 + _integer(body[2:4]) :][:1])))
+            elif kind == _LINKED_CELLS and sheets:
+                with sheets[-1].reading("the values of a linked workbook"):
+                    _read_linked_cells(body + b"".join(more), sheets[-1])
+        return (sheet for sheet in sheets if sheet.rows or sheet.faults)
 
     def _read_objects(self, objects: list[_Object], drawing: bytes, sheet: Sheet) -> None:
         """The shapes that have client data are the objects, in the same order."""
@@ -112,7 +152,14 @@ class Stream:
 
     @cached_property
     def _pictures(self) -> list[art.Record]:
-        pieces = (piece for kind, body, more, _ in self._globals if kind == _DRAWING_GROUP for piece in (body, *more))
+        return self._picture_store(_DRAWING_GROUP, 0)
+
+    @cached_property
+    def _print_pictures(self) -> list[art.Record]:
+        return self._picture_store(_PRINT_PICTURE, _PRINT_PICTURE_HEAD)
+
+    def _picture_store(self, holder: int, head: int) -> list[art.Record]:
+        pieces = (each for kind, body, more, _ in self._globals if kind == holder for each in (body[head:], *more))
         return list(_whole(b"".join(pieces)).descendants(art.PICTURE_ENTRY))
 
     @property
@@ -148,6 +195,43 @@ class Stream:
             if length:
                 put_print_text(sheet, place, self._string(body, offset + 2, length))
                 offset += 3 + length * (1 + (body[offset + 2] & 1))
+
+
+def has_changes(log: bytes) -> bool:
+    """A shared workbook has a log even if no cell was ever changed."""
+    return any(kind == _CHANGED_CELL for kind, _ in _fields(log))
+
+
+def _read_linked_cells(body: bytes, sheet: Sheet) -> None:
+    position = 4
+    for column in range(body[1] + 1, body[0] + 2):
+        kind, text, end = body[position], "", position + 9
+        if kind == 1:
+            text = general(struct.unpack_from("<d", body, position + 1)[0])
+        elif kind == 2:
+            text, end = next(_strings(body, position + 1), ("", end))
+        elif kind == 4:
+            text = BOOLEANS[body[position + 1] != 0]
+        sheet.put(_integer(body[2:4]) + 1, column, text)
+        position = end
+
+
+def _read_prompt(body: bytes, sheet: Sheet) -> None:
+    """The note that pops up when the cell is selected. Two formulas stand between it and its cells."""
+    (title, _), _, (prompt, _), (_, position) = islice(_strings(body, 4), 4)
+    for _ in range(2):
+        position += 4 + _integer(body[position : position + 2])
+    if text := f"{title}\n{prompt}".replace("\0", "").strip():
+        row, _, column = struct.unpack_from("<3H", body, position + 2)
+        sheet.blocks.append(Block(text, layer="note", place=address(row + 1, column + 1)))
+
+
+def _strings(body: bytes, position: int) -> Iterator[tuple[str, int]]:
+    """Strings that follow one another, each with the position after it."""
+    while position + 2 < len(body):
+        start = position + 2
+        position = start + 1 + _integer(body[position:start]) * (1 + (body[start] & 1))
+        yield _characters(body[start:position]), position
 
 
 def _integer(data: bytes) -> int:

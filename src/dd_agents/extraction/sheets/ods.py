@@ -1,17 +1,20 @@
 """OpenDocument spreadsheets, which store each cell's text as it is displayed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
 from lxml import etree
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.office.package import Element, Package, local_name
+from dd_agents.extraction.office.odf_text import credit, form_controls, is_struck
+from dd_agents.extraction.office.package import Element, Package, attributes, local_name
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.sheets.asides import put_picture
+from dd_agents.extraction.sheets.caches import deleted_sheets
 from dd_agents.extraction.sheets.digits import general
-from dd_agents.extraction.sheets.sheet import Cell, Sheet, address, to_reading
+from dd_agents.extraction.sheets.sheet import Cell, Runs, Sheet, address, to_reading
 from dd_agents.model import Block
 
 METHOD = "ods"
@@ -44,7 +47,11 @@ class _Content:
     def __init__(self, package: Package) -> None:
         self._package = package
         self._table_styles: dict[str, Element] = {}
-        self._repeated = 0
+        self._struck_styles: set[str | None] = set()
+        self._prompts: dict[str | None, str] = {}
+        self._controls: dict[str | None, str] = {}
+        self._changes: dict[int, list[Block]] = defaultdict(list)  # by the index of their sheet
+        self._count = self._repeated = 0
         self._start_sheet()
 
     def _start_sheet(self) -> None:
@@ -52,12 +59,15 @@ class _Content:
         self._row = self._column = 1
 
     def sheets(self, stream: IO[bytes]) -> Iterator[Sheet]:
-        tags = [f"{_STYLE}style", *(_TABLE + name for name in ("table", "table-column", "table-row", "shapes"))]
+        names = ("table", "table-column", "table-row", "shapes", "content-validation", "tracked-changes")
+        tags = [f"{_STYLE}style", f"{_OFFICE}forms", *(_TABLE + name for name in names)]
         for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, huge_tree=True):
             name = local_name(element)
             if name == "style":
                 if element.get(f"{_STYLE}family") == "table":
                     self._table_styles[element.get(f"{_STYLE}name", "")] = element
+                elif any(is_struck(attributes(properties)) for properties in element):
+                    self._struck_styles.add(element.get(f"{_STYLE}name"))
                 continue
             if name == "table-row":
                 self._read_row(element)
@@ -68,13 +78,41 @@ class _Content:
                 self._column += repeats
             elif name == "shapes":
                 self._read_drawing(element, None)
+            elif name == "forms":
+                self._controls = form_controls(element)
+            elif name == "content-validation":
+                for message in element.iterchildren(f"{_TABLE}help-message"):
+                    lines = [message.get(f"{_TABLE}title", ""), *map(_text, message)]
+                    self._prompts[element.get(f"{_TABLE}name")] = "\n".join(lines).strip()
+            elif name == "tracked-changes":
+                self._read_changes(element)
             else:
                 yield self._finish_sheet(element)
                 self._start_sheet()
             element.clear()
+        if self._changes:
+            yield deleted_sheets(self._changes.values())
+
+    def _read_changes(self, changes: Element) -> None:
+        """Former values. Those of a deleted row or column have no address, and go with the first sheet."""
+        for change in changes:
+            info = change.find(f"{_OFFICE}change-info")
+            author, date = credit(change if info is None else info)
+            for cell in change.iter(f"{_TABLE}change-track-table-cell"):
+                where = {
+                    name: int(text)
+                    for each in change.findall("{*}cell-address")
+                    for name, text in attributes(each).items()
+                }
+                place = address(where["row"] + 1, where["column"] + 1) if {"row", "column"} <= set(where) else None
+                if text := _cell_text(cell) or _stored(cell):
+                    block = Block(text, layer="deleted", place=place, author=author, date=date)
+                    self._changes[max(where.get("table", 0), 0)].append(block)
 
     def _finish_sheet(self, table: Element) -> Sheet:
         sheet = self._sheet
+        sheet.blocks += self._changes.pop(self._count, [])
+        self._count += 1
         sheet.name = table.get(f"{_TABLE}name")
         if (style := self._table_styles.get(table.get(f"{_TABLE}style-name", ""))) is not None:
             sheet.hidden = any(entry.get(f"{_TABLE}display") == "false" for entry in style)
@@ -105,8 +143,12 @@ class _Content:
 
     def _read_cell(self, cell: Element, rows: range, columns: range) -> None:
         sheet, first = self._sheet, (rows.start, columns.start)
-        text, exact = "\n".join(map(_text, cell.iterchildren(*_PARAGRAPHS))).strip(), None
-        stored = next(filter(None, map(cell.get, _VALUES)), "").strip()
+        text, exact, stored = _cell_text(cell), None, _stored(cell)
+        if text and self._struck_styles and any(struck for _, struck in self._runs(cell, False)):
+            sheet.put_runs(first, self._runs(cell, False))
+            text = sheet.rows[rows.start][columns.start]
+        if self._prompts and (prompt := self._prompts.pop(cell.get(f"{_TABLE}content-validation-name"), "")):
+            sheet.blocks.append(Block(prompt, layer="note", place=address(*first)))
         if text:
             exact = _exact_value(cell, text)
         elif stored and cell.find(f"{_TEXT}p") is None:  # written by a program that does not format
@@ -130,24 +172,43 @@ class _Content:
         for child in cell:
             if child.tag == f"{_OFFICE}annotation":
                 note = "\n".join(map(_text, child.iter(*_PARAGRAPHS)))
-                sheet.comment(first, note, child.findtext("{*}creator"), child.findtext("{*}date"))
+                sheet.comment(first, note, *credit(child))
             elif str(child.tag).startswith(_DRAW):
                 self._read_drawing(child, first)
+
+    def _runs(self, element: Element, struck: bool) -> Runs:
+        struck = struck or attributes(element).get("style-name") in self._struck_styles
+        runs = [(_SPACES.get(element.tag) or element.text or "", struck)]
+        for child in element:
+            if child.tag in _PARAGRAPHS or not element.tag.startswith(_TABLE):
+                runs += [*self._runs(child, struck), ("\n" if child.tag in _PARAGRAPHS else child.tail or "", struck)]
+        return runs
 
     def _read_drawing(self, drawing: Element, cell: Cell | None) -> None:
         sheet, place = self._sheet, address(*cell) if cell else None
         lines = [_text(paragraph).strip() for paragraph in drawing.iter(*_PARAGRAPHS)]
         sheet.blocks += [Block(line, place=place) for line in lines if line]
+        for control in drawing.iter(f"{_DRAW}control"):
+            sheet.put_control(cell, self._controls.get(control.get(f"{_DRAW}control"), ""), None)
         for frame in drawing.iter(f"{_DRAW}frame"):
             # Its later children are only previews of the first.
             shown = next(frame.iterchildren(f"{_DRAW}image", f"{_DRAW}object", f"{_DRAW}object-ole"), None)
             part = "" if shown is None else shown.get(_LINK, "").removeprefix("./").rstrip("/")
             with sheet.reading("a picture or chart"):
-                if shown is not None and shown.tag == f"{_DRAW}image" and "://" not in part:
+                if shown is not None and shown.tag == f"{_DRAW}image":
                     put_picture(sheet, self._package.read(part), cell)
                 elif f"{part}/content.xml" in self._package:
-                    titles = self._package.xml(f"{part}/content.xml").iterfind(".//{*}chart/{*}title/{*}p")
-                    sheet.blocks += [Block(_text(title), place=place) for title in titles]
+                    titles = self._package.xml(f"{part}/content.xml").iterfind(".//{*}chart//{*}p")
+                    typed = (each for each in titles if next(each.iterancestors(f"{_TABLE}table"), None) is None)
+                    sheet.blocks += [Block(text, place=place) for text in map(_text, typed) if text]
+
+
+def _cell_text(cell: Element) -> str:
+    return "\n".join(map(_text, cell.iterchildren(*_PARAGRAPHS))).strip()
+
+
+def _stored(cell: Element) -> str:
+    return next(filter(None, map(cell.get, _VALUES)), "").strip()
 
 
 def _is_hidden(element: Element) -> bool:

@@ -13,7 +13,7 @@ from typing import IO
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.office.package import Element, local_name, parse_xml
-from dd_agents.extraction.sheets.sheet import column_letters, parse_area
+from dd_agents.extraction.sheets.sheet import Cell, Runs, column_letters, parse_area
 
 RawCell = tuple[str, str, str, str, str]
 """Column letters, row number, other attributes, the formula's element if it has one, and the value or inline string.
@@ -94,18 +94,34 @@ def rich_text(element: Element) -> str:
     return "".join(run.text or "" for run in runs if run is not None and local_name(run) == "t")
 
 
-def shared_strings(stream: IO[bytes]) -> list[str]:
+def shared_strings(stream: IO[bytes]) -> tuple[list[str], dict[int, Runs]]:
+    """A string with struck-out words is empty in the list, and is given as runs by its index."""
     pieces = Pieces(stream, "sst", "si")
     x = re.escape(pieces.prefix)
     plain = re.compile(rf'<{x}si><{x}t(?: xml:space="preserve")?>([^<]*)</{x}t></{x}si>')
     strings: list[str] = []
+    struck: dict[int, Runs] = {}
     for piece in pieces:
         found = plain.findall(piece)
         if len(found) == piece.count(f"<{pieces.prefix}si") and pieces.is_plain(piece):
             strings += map(unescape if "&" in piece or "_x" in piece else str.strip, found)
         else:
-            strings += [resolve_controls(rich_text(item)).strip() for item in pieces.parse(piece).iter("{*}si")]
-    return strings
+            for item in pieces.parse(piece).iter("{*}si"):
+                if runs := _struck_runs(item):
+                    struck[len(strings)] = runs
+                strings.append("" if len(strings) in struck else resolve_controls(rich_text(item)).strip())
+    return strings, struck
+
+
+def _struck_runs(item: Element) -> Runs:
+    """All the runs of a string, if any of them is struck out."""
+    if next(item.iter("{*}strike"), None) is None:
+        return []
+    runs = [
+        (resolve_controls(rich_text(run)), any(is_on(each.get("val", "1")) for each in run.iter("{*}strike")))
+        for run in item.iterfind("{*}r")
+    ]
+    return runs if any(is_struck for _, is_struck in runs) else []
 
 
 class CellScanner:
@@ -114,6 +130,7 @@ class CellScanner:
     def __init__(self, stream: IO[bytes]) -> None:
         self.pieces = Pieces(stream, "sheetData", "row")
         self.hidden_rows: set[int] = set()
+        self.partly_struck: dict[Cell, Runs] = {}  # inline strings, which are not among the cells that it yields
         self._row = 0
 
     def __iter__(self) -> Iterator[list[RawCell]]:
@@ -149,6 +166,8 @@ class CellScanner:
                 name = local_name(child)
                 if name == "f":
                     formula = child.text or ""
+                elif name == "is" and (runs := _struck_runs(child)):
+                    self.partly_struck[number, column] = runs
                 elif name == "is":
                     value = rich_text(child)
                 elif name == "v" and not value:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -19,6 +20,8 @@ Cell = tuple[int, int]
 """Row and column, both from 1."""
 Area = tuple[int, int, int, int]
 """Top, left, bottom and right, from 1 and inclusive."""
+Runs = list[tuple[str, bool]]
+"""The pieces of a cell's text, and whether each is struck out."""
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
 MAX_COLUMNS = 16_384
@@ -73,6 +76,17 @@ class Sheet:
     def put(self, row: int, column: int, text: str) -> None:
         if text := text.strip():
             self.rows.setdefault(row, {})[column] = text
+
+    def put_runs(self, cell: Cell, runs: Runs) -> None:
+        """Words struck out of a cell are a deletion. A cell that is all struck out stays: it may only be ticked off."""
+        live = re.sub(" +", " ", "".join(text for text, is_struck in runs if not is_struck)).strip()
+        cuts = ["".join(text for text, _ in group) for is_struck, group in groupby(runs, itemgetter(1)) if is_struck]
+        cuts = list(filter(None, map(str.strip, cuts)))
+        self.put(*cell, live or " ".join(cuts))
+        if live:
+            self.blocks += [Block(text, layer="deleted", place=address(*cell), anchor=live) for text in cuts]
+        elif cuts:
+            self.struck.append(cell)
 
     def hide_columns(self, first: int, last: int) -> None:
         self.hidden_columns.update(range(max(first, 1), min(last, MAX_COLUMNS) + 1))

@@ -7,8 +7,11 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.office.package import Package
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.sheets.attached import read_attached
+from dd_agents.extraction.sheets.caches import CHANGES, PIVOT_DATA, data_model_gaps, linked_file, linked_sheet, unread
+from dd_agents.extraction.sheets.digits import general
 from dd_agents.extraction.sheets.sheet import Cell, Sheet, to_reading
 from dd_agents.extraction.sheets.style import BOOLEANS, ERRORS, Styles, put_print_text, put_value
+from dd_agents.model import Gap
 
 METHOD = "xlsb"
 
@@ -18,6 +21,7 @@ _SHORT_CELLS = range(12, 19)  # as 1 to 7, in the column after the last
 _SHARED_ITEM, _FONT, _FORMAT, _STYLE, _COLUMNS, _END_OF_SHEET = 19, 43, 44, 47, 60, 130
 _PROPERTIES, _SHEET, _MERGE, _PRINT_TEXT, _CELL_STYLES = 153, 156, 176, 479, 617
 _AUTHOR, _COMMENT, _COMMENT_TEXT = 632, 635, 637
+_PIVOT_RANGE, _LINKED_NAMES, _LINKED_SHEET, _LINKED_ROW, _LINKED_NUMBER, _LINKED_STRING = 187, 359, 363, 366, 368, 371
 _NO_STRING = 0xFFFFFFFF
 
 
@@ -25,6 +29,7 @@ def read(request: Request) -> Reading:
     with Package(request.path) as package:
         try:
             reading = to_reading(_sheets(package), METHOD)
+            reading.gaps += _unread_data(package, {page.label for page in reading.pages})
         except (IndexError, struct.error) as error:
             raise ReadError("the workbook's records are damaged") from error
         reading.metadata = package.metadata()
@@ -87,6 +92,40 @@ def _sheets(package: Package) -> Iterator[Sheet]:
             elif reference:  # without one it is a module of macros
                 sheet.cannot_read("the cells", "damaged_page")
             yield sheet
+    for part in sorted(package.related(main, "externalLink")):
+        yield from (sheet for sheet in _linked_sheets(package.read(part), linked_file(package, part)) if sheet.rows)
+
+
+def _linked_sheets(data: bytes, book: str) -> list[Sheet]:
+    names: list[str] = []
+    sheets: list[Sheet] = []
+    row = 0
+    for kind, body in _records(data):
+        index = int.from_bytes(body[:4], "little")
+        if kind == _LINKED_NAMES:
+            names = list(_strings(body, 4))
+        elif kind == _LINKED_SHEET:
+            sheets.append(linked_sheet(book, "".join(names[index : index + 1])))
+        elif kind == _LINKED_ROW:
+            row = index + 1
+        elif kind == _LINKED_NUMBER and sheets:
+            sheets[-1].put(row, index + 1, general(struct.unpack_from("<d", body, 4)[0]))
+        elif kind == _LINKED_STRING and sheets:
+            sheets[-1].put(row, index + 1, _string(body, 4))
+    return sheets
+
+
+def _unread_data(package: Package, sheets: set[str | None]) -> Iterator[Gap]:
+    main = package.main_part()
+    yield from data_model_gaps(package)
+    if package.related(main, "revisionHeaders"):
+        yield unread(CHANGES)
+    for part in package.related(main, "pivotCacheDefinition"):
+        source = next((body for kind, body in _records(package.read(part)) if kind == _PIVOT_RANGE), None)
+        # The third byte says whether the range is in another file, and whether it names its sheet.
+        is_elsewhere = source is None or source[2] & 1 or (source[2] & 2 and _string(source, 3) not in sheets)
+        if is_elsewhere and package.related(part, "pivotCacheRecords"):
+            yield unread(PIVOT_DATA)
 
 
 def _styles(data: bytes, date1904: bool) -> Styles:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dd_agents.errors import ReadError
 from dd_agents.extraction.office.package import Element, Package, local_name
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.extraction.sheets.caches import cached_sheets, data_model_gaps, deleted_sheets, former_values
 from dd_agents.extraction.sheets.digits import Shown, show_general
 from dd_agents.extraction.sheets.scan import (
     CellScanner,
@@ -18,7 +19,7 @@ from dd_agents.extraction.sheets.scan import (
     shared_strings,
     unescape,
 )
-from dd_agents.extraction.sheets.sheet import Cell, Sheet, column_number, parse_area, to_reading
+from dd_agents.extraction.sheets.sheet import Cell, Runs, Sheet, column_number, parse_area, to_reading
 from dd_agents.extraction.sheets.style import BOOLEANS, UNKNOWN_FORMULA, Style, Styles, put_print_text, put_value
 from dd_agents.model import Block
 
@@ -31,6 +32,7 @@ _KINDS = {"s": _STRING, "str": _INLINE, "inlineStr": _INLINE, "n": _NUMBER}
 
 class _Workbook(NamedTuple):
     strings: list[str]
+    partly_struck: dict[int, Runs]  # by the index of the string
     styles: Styles
     epoch: datetime
     recalculates: bool  # its writer asks Excel to calculate everything on opening it
@@ -38,15 +40,18 @@ class _Workbook(NamedTuple):
 
 def read(request: Request) -> Reading:
     with Package(request.path) as package:
-        reading = to_reading(_sheets(package), METHOD)
+        changes, gaps = former_values(package)
+        reading = to_reading(_sheets(package, changes), METHOD)
+        reading.gaps += gaps + data_model_gaps(package)
         reading.metadata = package.metadata()
     return reading
 
 
-def _sheets(package: Package) -> Iterator[Sheet]:
+def _sheets(package: Package, changes: dict[str, list[Block]]) -> Iterator[Sheet]:
     main = package.main_part()
     root = package.xml(main)
     workbook = _workbook(package, main, root)
+    filled_rows: dict[str, int] = {}
     for entry in root.iterfind("{*}sheets/{*}sheet"):
         sheet = Sheet(resolve_controls(entry.get("name", "")), entry.get("state", "visible").lower() != "visible")
         reference = next((str(value) for name, value in entry.items() if str(name).endswith("}id")), None)
@@ -59,7 +64,12 @@ def _sheets(package: Package) -> Iterator[Sheet]:
                 read_attached(sheet, package, part, _notes)
         elif reference:  # without one it is a module of macros
             sheet.cannot_read("the cells", "damaged_page")
+        sheet.blocks += changes.pop(entry.get("sheetId", ""), [])
+        filled_rows[entry.get("name", "")] = sum(map(bool, sheet.rows.values()))
         yield sheet
+    yield from cached_sheets(package, root, filled_rows)
+    if changes:
+        yield deleted_sheets(changes.values())
 
 
 def _workbook(package: Package, main: str, root: Element) -> _Workbook:
@@ -67,9 +77,10 @@ def _workbook(package: Package, main: str, root: Element) -> _Workbook:
         return package.related(main, kind) or [name for name in [f"xl/{kind}.xml"] if name in package]
 
     strings: list[str] = []
+    struck: dict[int, Runs] = {}
     for part in parts("sharedStrings"):
         with package.open(part) as stream:
-            strings = shared_strings(stream)
+            strings, struck = shared_strings(stream)
     date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
     styles = Styles((), {}, date1904)
     for part in parts("styles"):
@@ -78,7 +89,8 @@ def _workbook(package: Package, main: str, root: Element) -> _Workbook:
         except ValueError as error:
             raise ReadError("the workbook's styles are damaged") from error
     recalculates = any(is_on(each.get("fullCalcOnLoad")) for each in root.iterfind("{*}calcPr"))
-    return _Workbook(strings, styles, datetime(1904, 1, 1) if date1904 else datetime(1899, 12, 30), recalculates)
+    epoch = datetime(1904, 1, 1) if date1904 else datetime(1899, 12, 30)
+    return _Workbook(strings, struck, styles, epoch, recalculates)
 
 
 def _styles(root: Element, date1904: bool) -> Styles:
@@ -100,6 +112,8 @@ def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: _Workbook) -> None
     for cells in scanner:
         filler.fill(cells)
     filler.finish()
+    for cell, runs in scanner.partly_struck.items():
+        sheet.put_runs(cell, runs)
     outline = scanner.pieces.outline()
     if not local_name(outline).endswith("sheet"):
         raise ReadError("the part is not a sheet")
@@ -196,6 +210,8 @@ class _Filler:
             self._sheet.put(*place, text)
             if "vm" in values and text == "#VALUE!":
                 self._sheet.cannot_read("a picture or linked record inside a cell")
+        elif kind == "s" and text.isdecimal() and (runs := self._workbook.partly_struck.get(int(text))):
+            self._sheet.put_runs(place, runs)
         elif kind == "b":
             self._sheet.put(*place, BOOLEANS[text.lower() in ("1", "true")])
         else:
