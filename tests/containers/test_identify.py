@@ -49,6 +49,8 @@ CASES = {
         b"Every PDF starts with %PDF-1.7 and ends with %%EOF.",
         PROSE.encode() * 30 + PDF[:300].decode("latin-1").encode() + PROSE.encode(),
         b"The escrow\0 amount is EUR 410,000.\n",
+        b'<img src="logo.png"> must be on each page. Write to Legal <legal@seller.example>',
+        b"<p> starts a paragraph, and <Party> stands for a name.",
         b"BMW AG;MZ GmbH\n1;2\n",
         b"MZ Holding,ID3,BZh\n",
         b"To: The Board\nFrom: Finance\nDate: 3 March\nSubject: Covenants\n\nWe are in breach.",
@@ -59,6 +61,9 @@ CASES = {
     ],
     "html": [
         b"<table><tr><td>1</td></tr></table>",
+        b"<p>One<p>Two",
+        b"<div>Terms</div>",
+        b'<img src="scan.png">\n',
         b'\r\n<!-- saved -->\n<html xmlns:x="urn:schemas-microsoft-com:office:excel">',
         '<?xml version="1.0"?>\n<!DOCTYPE html><html>'.encode("utf-16"),
         b"<DOCUMENT>\n<TYPE>EX-10.1\n<TEXT>\n<HTML><BODY>",

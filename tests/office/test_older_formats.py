@@ -3,13 +3,15 @@ import struct
 from pathlib import Path
 
 import pytest
-from office.office_files import blocks, png, read, reasons, texts, zipped
+from office.office_files import blocks, png, read, reasons, texts, unzipped, zipped
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.containers.ole_writer import write_storage
 from dd_agents.extraction.office.ole import packed_date
 
 FIXTURES = Path(__file__).parent / "fixtures"
+DRAW = "urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"
+LIBREOFFICE = "urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0"
 ODF = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text", "style")
 )
@@ -47,6 +49,51 @@ def test_a_marked_up_contract_reads_alike_in_every_format(tmp_path, format):
     assert (comment.author, comment.anchor) == ("Counsel", "comply fully")
     assert [picture.data[:4] for picture in reading.pictures] == [b"\x89PNG"]
     assert (reading.metadata.title, reading.gaps) == ("Supply terms", [])
+
+
+def test_odt_keeps_a_deletion_in_a_header_and_a_table_in_a_text_box(tmp_path):
+    header = (
+        '<text:tracked-changes><text:changed-region text:id="c"><text:deletion><text:p>Binding</text:p></text:deletion>'
+        '</text:changed-region></text:tracked-changes><text:p><text:change text:change-id="c"/>Draft</text:p>'
+    )
+    box = (
+        f'<text:p><d:custom-shape xmlns:d="{DRAW}" xmlns:x="{LIBREOFFICE}"><x:table><x:table-row>'
+        "<x:table-cell><text:p>Cap</text:p></x:table-cell><x:table-cell><text:p>900</text:p></x:table-cell>"
+        "</x:table-row></x:table></d:custom-shape></text:p>"
+    )
+    styles = f"<office:document-styles {ODF}><style:header>{header}</style:header></office:document-styles>"
+    reading = read(tmp_path, zipped({**unzipped(odt(box)), "styles.xml": styles}), "odt")
+    assert [(block.layer, block.text) for block in blocks(reading)] == [
+        ("furniture", "Draft"),
+        ("deleted", "Binding"),
+        ("body", "Cap\t900"),
+    ]
+
+
+def test_odp_labels_a_hidden_shape_and_reads_a_slides_background(tmp_path):
+    names = f'{ODF} xmlns:d="{DRAW}" xmlns:o="http://openoffice.org/2010/draw" xmlns:x="http://www.w3.org/1999/xlink"'
+    content = (
+        f'<office:document-content {names}><style:style style:name="s"><style:drawing-page-properties d:fill="bitmap" '
+        'd:fill-image-name="scan"/></style:style><office:body><office:presentation><d:page d:style-name="s">'
+        '<d:custom-shape o:display="none"><text:p>Old price</text:p></d:custom-shape>'
+        "</d:page></office:presentation></office:body></office:document-content>"
+    )
+    styles = f'<office:document-styles {names}><d:fill-image d:name="scan" x:href="a.png"/></office:document-styles>'
+    reading = read(tmp_path, zipped({"content.xml": content, "styles.xml": styles, "a.png": png()}), "odp")
+    assert (texts(reading, "hidden"), [picture.data for picture in reading.pictures]) == (["Old price"], [png()])
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        (r"\f(1,3)", "1/3"),
+        (r"\F(net debt;days + 1)", "(net debt)/(days + 1)"),
+        (r'\* jc2 \* "Font:Mincho" \* hps10 \o\ad(\s\up 9(reading),Name)', "Name"),
+    ],
+)
+def test_an_equation_field_gives_what_it_shows(tmp_path, code, shown):
+    rtf = r"{\rtf1 Pay {\field{\*\fldinst EQ " + code.replace("\\", "\\\\") + r"}{\fldrslt }} now\par}"
+    assert texts(read(tmp_path, rtf, "rtf")) == [f"Pay {shown} now"]
 
 
 def test_rtf_revisions_end_with_their_group_or_a_reset(tmp_path):

@@ -180,6 +180,8 @@ def _markup_kind(text: str) -> str | None:
         if re.match(pattern, rest):
             return kind
     # EDGAR wraps a filing's HTML in tags of its own.
-    if re.match(rf"(?is)!doctype|(?:{_HTML_TAGS})[\s>/]|(?:sec-)?document>.*?<html", rest):
+    if re.match(r"(?is)!doctype|(?:html|head|body|meta|table)[\s>/]|(?:sec-)?document>.*?<html", rest):
         return "html"
-    return None
+    # Prose may start with a tag too, and read as HTML it would lose whatever it has in angle brackets.
+    goes_on = re.search(rf"(?i)</(?:{_HTML_TAGS})>|<(?:br|p|li)[\s>/]|\A[^<>]*>\s*(?:<|\Z)", rest)
+    return "html" if goes_on and re.match(rf"(?i)(?:{_HTML_TAGS})[\s>/]", rest) else None

@@ -20,7 +20,7 @@ from dd_agents.extraction.office.doc_lists import HIDDEN, read_lists, read_style
 from dd_agents.extraction.office.flow import CLOSE, Aside, Marks, Paragraph, numbered, raised
 from dd_agents.extraction.office.numbering import LEVELS, Counter, format_number
 from dd_agents.extraction.office.ole import ole_metadata, packed_date
-from dd_agents.extraction.office.symbols import symbol, tick_box
+from dd_agents.extraction.office.symbols import symbol, symbol_field, tick_box
 from dd_agents.extraction.reader import Reading
 
 # Property codes, the "sprms" of [MS-DOC].
@@ -65,6 +65,7 @@ class _Rewriter:
 
     def rewrite(self) -> bytes:
         self._mark_runs()
+        self._mark_fields()
         self._mark_paragraphs()
         self._lift_notes("footnote", Part.FOOTNOTE_MARKS, Part.FOOTNOTES, "decimal")
         self._lift_notes("endnote", Part.ENDNOTE_MARKS, Part.ENDNOTES, "lowerRoman")
@@ -113,7 +114,7 @@ class _Rewriter:
                 opening = self.marks.open("deleted", *self._credit(look, _DELETED_BY, _DELETED_ON))
                 breaks = re.finditer("\r", text[start:end])
                 self._instead |= {start + each.start(): f"{opening}\x0b{CLOSE}" for each in breaks}
-            elif _is_on(look, _DOUBLE_STRIKE):
+            elif _is_on(self._style(look.get(_CHARACTER_STYLE)) | look, _DOUBLE_STRIKE):
                 opening = self.marks.open("deleted")
             elif _is_on(look, HIDDEN) != _is_on(self._style(look.get(_CHARACTER_STYLE)), HIDDEN):
                 opening = self.marks.open("hidden")
@@ -124,6 +125,12 @@ class _Rewriter:
             for stretch in _TEXT.finditer(text, start, end):
                 self._before[stretch.start()] += opening
                 self._before[stretch.end()] += CLOSE
+
+    def _mark_fields(self) -> None:
+        for field in re.finditer("\x13([^\r\x13\x14\x15]+)\x15", self._file.text):
+            if shown := symbol_field(field[1]):
+                self._instead |= dict.fromkeys(range(*field.span()), "")
+                self._instead[field.start(1)] = shown  # within the tokens of its run
 
     def _is_deleted(self, position: int) -> bool:
         index = bisect_left(self._deleted, (position + 1, 0))

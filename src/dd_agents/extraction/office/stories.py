@@ -1,5 +1,6 @@
 """Feed a converter a document of any length, and check that all its text comes back."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 
@@ -20,8 +21,10 @@ def convert_in_pieces(body: Element, convert: Callable[[], Flow], marks: Marks) 
     if _size(body) <= _PIECE_ELEMENTS:
         return checked(convert(), given, marks)
     flow: Flow = []
-    for piece in list(_pieces([part for child in list(body) for part in _split(child)])):
-        body[:] = piece
+    # Beside so large a tree, the converter's copy should be small. Only tables are kept whole up to the limit.
+    pending = deque(_pieces([part for child in list(body) for part in _split(child)], _PIECE_ELEMENTS // 8))
+    while pending:  # a piece is freed once it is converted
+        body[:] = pending.popleft()
         flow += convert()
     return checked(flow, given, marks)
 
@@ -41,12 +44,12 @@ def _size(element: Element) -> int:
     return int(element.xpath("count(descendant-or-self::*)"))  # type: ignore[arg-type]
 
 
-def _pieces(elements: list[Element]) -> Iterator[list[Element]]:
+def _pieces(elements: list[Element], limit: int) -> Iterator[list[Element]]:
     piece: list[Element] = []
     total = 0
     for element in elements:
         size = _size(element)
-        if piece and total + size > _PIECE_ELEMENTS:
+        if piece and total + size > limit:
             yield piece
             piece, total = [], 0
         piece.append(element)
@@ -62,7 +65,7 @@ def _split(element: Element) -> Iterator[Element]:
         return
     for row in rows:
         element.remove(row)
-    for piece in _pieces(rows):
+    for piece in _pieces(rows, _PIECE_ELEMENTS):
         table = deepcopy(element)
         table.extend(piece)
         yield table

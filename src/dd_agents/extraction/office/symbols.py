@@ -29,9 +29,19 @@ def symbol(font: str, code: int) -> str:
 
 
 def symbol_field(instruction: str) -> str | None:
-    """What a SYMBOL field shows; None for any other field."""
+    """What a SYMBOL or EQ field shows, as neither is saved with a result. None for any other field."""
+    if match := re.match(r"(?is)\s*EQ\s(.*)", instruction):
+        return _equation(match[1])
     match = re.match(r'\s*SYMBOL\s+([0-9]{1,5})(?:.*\\f\s*"([^"]*)")?', instruction, re.I)
     return match and symbol(match[2] or "", int(match[1]))
+
+
+def _equation(code: str) -> str:
+    """Word sets fractions this way, and names with a phonetic guide, which is left out. Other switches stay."""
+    code = re.sub(r'\\\*\s*(?:"[^"]*"|\w+)', "", code)
+    code = re.sub(r"(?i)\\o(?:\\a[a-z])?\(\\s\\up\s*[0-9]+\([^()]*\)[,;]([^()]*)\)", r"\1", code)
+    code = re.sub(r"(?i)\\f\s*\(([\w.]+)[,;]([\w.]+)\)", r"\1/\2", code)
+    return re.sub(r"(?i)\\f\s*\(([^(),;]*)[,;]([^(),;]*)\)", r"(\1)/(\2)", code).strip()
 
 
 def tick_box(is_ticked: object) -> str:
