@@ -88,6 +88,7 @@ def as_ink_on_glass(page):
         pytest.param(lambda page: page.point(lambda v: 180 + v // 4), id="faded"),
         pytest.param(lambda page: Image.fromarray(np.asarray(page).astype(np.uint16) * 257), id="16 bits"),
         pytest.param(lambda page: page.convert("CMYK"), id="CMYK"),
+        pytest.param(ImageOps.flip, id="mirrored"),
         in_shadow,
         on_a_desk,
         as_ink_on_glass,

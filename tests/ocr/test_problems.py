@@ -66,3 +66,10 @@ def test_evenly_coarse_print_is_doubtful_though_few_words_are_marked():
     assert problems.is_uneasy([0.85] * 40)
     assert not problems.is_uneasy([0.99] * 38 + [0.3] * 2)
     assert not problems.is_uneasy([0.85] * 5)
+
+
+def test_a_dense_page_of_blur_keeps_its_gap_and_deletes_nothing():
+    page = scan([f"{CLAUSES[i % 3]} {CLAUSES[(i + 1) % 3]}" for i in range(9)], size=(620, 200))
+    result = read(page.filter(ImageFilter.GaussianBlur(3)))
+    assert codes(result) == ["ocr_doubtful"]
+    assert {word.layer for word in result.words} == {"body"}

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from msgspec.structs import replace as replace_fields
 from PIL import Image
 
 from dd_agents.config.settings import Settings
@@ -28,6 +29,8 @@ from dd_agents.extraction.ocr.sheet import Sheet, take_apart
 from dd_agents.extraction.ocr.source import Source, source_of
 
 _POOR = 0.92  # a page with a smaller share of sure characters goes to PP-OCR whole
+_PROMISING = 0.93  # PP-OCR's share of sure characters on a sample
+_SILENT = 0.15  # under this the sample may be of a picture, of another script or of broken letters
 _PROGRAM_UPRIGHT, _PROGRAM_SURE = 0.6, 0.9  # Tesseract's mean confidence
 
 
@@ -69,12 +72,17 @@ class _Page:
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, rows, suspects, script)
         if (script or _is_poor(rows)) and reader.scripts <= readers.careful.scripts and _can_replace(rows, readers):
-            return self._rescued(sheet, rows, reader)
+            return self._rescued(sheet, rows, reader, bool(script) or "Han" in readers.scripts)
         return self._finished(sheet, rows)
 
-    def _rescued(self, sheet: Sheet, rows: list[Row], reader: Reader) -> OcrResult:
+    def _rescued(self, sheet: Sheet, rows: list[Row], reader: Reader, needed: bool) -> OcrResult:
+        """It is `needed` for a script that only PP-OCR reads."""
         readers = self.readers
         self._ran(readers.careful.name)
+        # A dense page takes PP-OCR ten seconds or more, so a sample must show that it would close the gap.
+        promise = 1.0 if needed else rescue.promise(rows, readers.careful)
+        if _SILENT < promise < _PROMISING:
+            return self._finished(sheet, rows)
         lines = detect_lines(sheet.grey, sheet.unit)
         if not self._remeasured and (pose := rescue.remeasured(sheet, lines)):
             self._remeasured = True
@@ -86,6 +94,8 @@ class _Page:
         script = foreign.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, kept + read, suspects, script)
+        if promise < _PROMISING and not rescue.is_affordable(strips):
+            return self._finished(sheet, rows)
         if readers.are_fast:  # that reading only served to look for a foreign script
             read = read_rows(readers.careful, strips, again=True)
         return self._finished(sheet, kept + read)
@@ -125,8 +135,9 @@ class _Page:
         lines = 2 + 2 * len(readers.first) if readers.are_fast else 3  # choosing a language takes a larger sample
         made = orient.trials(self.source.grey, pose, readers.first, lines)
         chosen = orient.best(made)
-        legible = [one.sheet for one in made if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
-        if len(made) > 1 and legible:
+        rivals = [one for one in made if one.score > chosen.score - 0.2]
+        legible = [one.sheet for one in rivals if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
+        if len(rivals) > 1 and legible:
             # The page is poor or in another script, and a reader that suits it better may know its way up.
             others = [orient.trial(sheet, [PpOcrReader()], 3) for sheet in legible]
             if orient.best(others).score < 0.6 and (witnesses := readers.witnesses()):
@@ -189,6 +200,8 @@ class _Page:
             problem = problems.FAILED
         elif problem is None and problems.doubtful_share(words) > problems.DOUBTFUL_SHARE:
             problem = problems.DOUBTFUL
+        if problem is not None:  # blur looks like a strike-through, and deleting a live word would lose it
+            words = [replace_fields(word, layer="body") for word in words]
         rules = assemble.rules_of(sheet, rows) if words else []
         return self.source.result(sheet, words, rules, self.steps, [problem] if problem else [])
 

@@ -15,7 +15,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError
 from dd_agents.extraction.scripts import scripts_read_by
 
-REVISION = 5  # raised with every change to this package that changes what is read
+REVISION = 6  # raised with every change to this package that changes what is read
 PP_OCR_SCRIPTS = frozenset({"Latin", "Greek", "Han", "Hiragana", "Katakana"})
 NOT_LANGUAGES = frozenset({"osd", "equ", "snum"})
 

@@ -10,6 +10,7 @@ from dd_agents.extraction.ocr.sheet import Sheet, take_apart
 from dd_agents.extraction.ocr.strips import Strip
 
 CONVINCING = 0.85  # text read the wrong way up scores about half
+_LEGIBLE = 0.68
 _HANDICAP = 4
 _UPRIGHT_BIAS = 0.08
 
@@ -46,6 +47,13 @@ def trials(grey: Pixels, pose: Pose, readers: Sequence[Reader], count: int) -> l
         made.append(trial(take_apart(grey, pose.turned(turns)), readers, count))
         if made[-1].score >= CONVINCING:
             return made[-1:]
+        if turns == 2 and (better := best(made)).score >= max(_LEGIBLE, min(one.score for one in made) + 0.2):
+            return [better]
+    if best(made).score < _LEGIBLE:  # a scan can be stored as its mirror image
+        for turns in (0, 2):
+            mirrored = trial(take_apart(grey, pose.turned(turns)._replace(mirrored=True)), readers, count)
+            if mirrored.score >= CONVINCING:
+                return [mirrored]
     return made
 
 

@@ -24,6 +24,7 @@ class Pose(NamedTuple):
     skew: float  # degrees
     turns: int  # quarter turns; the ink's shape tells sideways from level, but only reading tells up from down
     units: tuple[float, float]  # the height of a small letter in pixels, if the text is level and if it is sideways
+    mirrored: bool = False
 
     def turned(self, turns: int) -> "Pose":
         return self._replace(turns=(self.turns + turns) % 4)
@@ -127,11 +128,12 @@ def levelled(grey: Pixels, pose: Pose) -> Levelled:
     while scale * reduction <= 0.5:
         grey, reduction = halved(grey), reduction * 2
     matrix = cv2.getRotationMatrix2D((0, 0), pose.skew + 90 * pose.turns, scale * reduction)
+    matrix[0] *= -1 if pose.mirrored else 1
     height, width = grey.shape
     corners = np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ matrix[:, :2].T
     matrix[:, 2] = -corners.min(axis=0)
     to_source = np.asarray(cv2.invertAffineTransform(matrix), np.float64) * reduction
-    if pose.skew or pose.turns or scale * reduction != 1:
+    if pose.skew or pose.turns or pose.mirrored or scale * reduction != 1:
         size = np.maximum(1, np.rint(np.ptp(corners, axis=0))).astype(int).tolist()
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV measures from the centres of pixels
         smoothing = cv2.INTER_CUBIC if scale > 1.2 else cv2.INTER_LINEAR

@@ -4,12 +4,37 @@ from statistics import median
 
 from dd_agents.extraction.ocr.lines import Line
 from dd_agents.extraction.ocr.pose import Pose
-from dd_agents.extraction.ocr.rows import Row, confidence, sureness
+from dd_agents.extraction.ocr.rows import Reader, Row, confidence, read_rows, sureness
 from dd_agents.extraction.ocr.sheet import Sheet
 from dd_agents.extraction.ocr.strips import Strip, cut
 
 _UNIT_OF_SIZE = 0.72
 _CLEAN = 0.9
+# Lengths of line, in heights of a capital. PP-OCR reads about 150 a second.
+_SMALL_JOB, _LONGEST_SLIP = 250, 1200
+_SLIP_WIDTH = 48  # a page of a contract is about 70 across
+
+
+def is_affordable(strips: list[Strip]) -> bool:
+    """Whether PP-OCR reads these in a second or two, or they make a narrow slip, which nothing else reads well."""
+    total = sum(strip.inked_width for strip in strips)
+    lines = [strip.line for strip in strips if strip.line.width > 3]
+    if total <= _SMALL_JOB or not lines:
+        return total <= _LONGEST_SLIP
+    width = max(line.x1 for line in lines) - min(line.x0 for line in lines)
+    feet = [line.baseline(line.x0) for line in lines]
+    narrow = width <= _SLIP_WIDTH * median(line.size for line in lines) or max(feet) - min(feet) > 1.7 * width
+    return narrow and total <= _LONGEST_SLIP
+
+
+def promise(rows: list[Row], careful: Reader) -> float:
+    """How sure PP-OCR is of the worst lines; 1 when the page is cheap enough to try anyway, 0 when it has no lines."""
+    if is_affordable([row.strip for row in rows if confidence(row.tokens) < _CLEAN]):
+        return 1.0
+    if sureness(rows) < 0.5:
+        return 0.0
+    worst = sorted(rows, key=lambda row: sum(token.sure for token in row.tokens) - row.length)[:4]
+    return sureness(read_rows(careful, [row.strip.start(8) for row in worst]))
 
 
 def remeasured(sheet: Sheet, lines: list[Line]) -> Pose | None:

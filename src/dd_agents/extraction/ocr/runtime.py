@@ -16,6 +16,8 @@ class Session:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it keeps a plan for each input size, and no two lines are alike
+        # PP-OCR's models, which come as files, would keep hundreds of megabytes after one large page.
+        options.enable_cpu_mem_arena = isinstance(model, bytes)
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:

@@ -11,7 +11,8 @@ from dd_agents.extraction.scripts import script_of
 OTHER_LANGUAGE = 0.95
 LOOK_AGAIN_WORD, LOOK_AGAIN_NUMBER = 0.85, 0.95
 SLOW_WORD, SLOW_NUMBER = 0.6, 0.82
-SLOW_WORDS_A_PAGE = 6  # numbers have no such cap
+SLOW_WORDS_A_PAGE, SLOW_NUMBERS_A_PAGE = 6, 80
+_HOPELESS_WORDS = 20
 DISPUTED = 0.55  # the confidence of a number on which two sure readings differ
 UNSETTLED = 0.7  # the confidence of a number that may have a point more than it was read with
 
@@ -110,14 +111,21 @@ def ask_slow_reader(rows: Sequence[Row], reader: Reader) -> bool:
         scripts = set(map(script_of, token.text)) - {None}
         return scripts <= reader.scripts and (not scripts or row.reader.scripts <= reader.scripts)
 
-    words = [t for row in rows for t in row.tokens if t.confidence < SLOW_WORD and not _is_number(t, row)]
-    worst = {id(token) for token in sorted(words, key=lambda token: token.confidence)[:SLOW_WORDS_A_PAGE]}
+    words: list[Token] = []
+    numbers: list[Token] = []
+    for row in rows:
+        for token in row.tokens:
+            is_number = _is_number(token, row)
+            if token.confidence < (SLOW_NUMBER if is_number else SLOW_WORD) and readable(token, row):
+                (numbers if is_number else words).append(token)
+    words.sort(key=lambda token: token.confidence)
+    numbers.sort(key=lambda token: -len(DIGIT.findall(token.text)))  # amounts and dates first
+    # A page with this many doubtful words keeps its gap whatever is done for a few of them.
+    hopeless = len(words) > max(_HOPELESS_WORDS, sum(len(row.tokens) for row in rows) // 10)
+    chosen = numbers[:SLOW_WORDS_A_PAGE] if hopeless else numbers[:SLOW_NUMBERS_A_PAGE] + words[:SLOW_WORDS_A_PAGE]
+    wanted = {id(token) for token in chosen}
 
-    def wanted(token: Token, row: Row) -> bool:
-        doubted = token.confidence < SLOW_NUMBER if _is_number(token, row) else id(token) in worst
-        return doubted and readable(token, row)
-
-    asked = _reread(rows, wanted, reader)
+    asked = _reread(rows, lambda token, _: id(token) in wanted, reader)
     for row, token, new in asked:
         if _NOT_PLAIN.sub("", spelling(new)) == _NOT_PLAIN.sub("", token.text) != "" and len(new) == 1:
             if len(new[0].text) != len(token.text) and confidence(new) > 0.9 and new[0].text.isascii():
