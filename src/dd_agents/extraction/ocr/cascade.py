@@ -80,21 +80,20 @@ class _Page:
         readers = self.readers
         self._ran(readers.careful.name)
         # A dense page takes PP-OCR ten seconds or more, so a sample must show that it would close the gap.
-        promise = 1.0 if needed else rescue.promise(rows, readers.careful)
+        promise = 1.0 if needed else rescue.promise(sheet, rows, readers.careful)
         if _SILENT < promise < _PROMISING:
             return self._finished(sheet, rows)
         lines = detect_lines(sheet.grey, sheet.unit)
         if not self._remeasured and (pose := rescue.remeasured(sheet, lines)):
             self._remeasured = True
             return self.read(pose)
-        self._printed = sum(assemble.shows_text(strip) and strip.line.width > 15 for strip in sheet.strips)
         kept, strips = rescue.share_out(sheet, lines, rows)
         read = read_rows(reader, strips, again=not readers.are_fast)
         suspects = foreign.suspects(read)
         script = foreign.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, kept + read, suspects, script)
-        if promise < _PROMISING and not rescue.is_affordable(strips):
+        if promise < _PROMISING and not rescue.is_affordable(sheet, strips):
             return self._finished(sheet, rows)
         if readers.are_fast:  # that reading only served to look for a foreign script
             read = read_rows(readers.careful, strips, again=True)
@@ -135,6 +134,7 @@ class _Page:
         lines = 2 + 2 * len(readers.first) if readers.are_fast else 3  # choosing a language takes a larger sample
         made = orient.trials(self.source.grey, pose, readers.first, lines)
         chosen = orient.best(made)
+        self._printed = sum(assemble.shows_text(strip) and strip.line.width > 15 for strip in made[0].sheet.strips)
         rivals = [one for one in made if one.score > chosen.score - 0.2]
         legible = [one.sheet for one in rivals if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
         if len(rivals) > 1 and legible:

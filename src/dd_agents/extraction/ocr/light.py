@@ -74,9 +74,12 @@ def _inverted(grey: Pixels, small: Pixels, panel: Pixels, cell: float) -> Pixels
     else:
         fill = np.full_like(small, np.percentile(small[inner], 40))
     inside = inner.repeat(2, axis=0).repeat(2, axis=1)
-    shade = fill.repeat(2, axis=0).repeat(2, axis=1)[inside].astype(np.int16)
-    change = grey[::2, ::2][inside] - shade
-    lighter, darker = change[change > _CONTRAST], np.count_nonzero(change < -np.clip(shade // 2, 25, _CONTRAST))
+    shade = fill.repeat(2, axis=0).repeat(2, axis=1).astype(np.int16)
+    change = grey[::2, ::2] - shade
+    dark = change < -np.clip(shade // 2, 25, _CONTRAST)
+    ruled = (dark.mean(axis=1) > 0.6)[:, None] | (dark.mean(axis=0) > 0.6)  # a table's grid is not dark text
+    change = change[inside]
+    lighter, darker = change[change > _CONTRAST], np.count_nonzero(dark & inside & ~ruled)
     if np.mean(np.abs(change) < _CONTRAST / 2) < 0.55 or len(lighter) < max(2.0 * int(darker), 4 * cell):
         return None
     light = cv2.subtract(grey, enlarged(fill, _COARSE, grey.shape))

@@ -15,21 +15,21 @@ _SMALL_JOB, _LONGEST_SLIP = 250, 1200
 _SLIP_WIDTH = 48  # a page of a contract is about 70 across
 
 
-def is_affordable(strips: list[Strip]) -> bool:
+def is_affordable(sheet: Sheet, strips: list[Strip]) -> bool:
     """Whether PP-OCR reads these in a second or two, or they make a narrow slip, which nothing else reads well."""
     total = sum(strip.inked_width for strip in strips)
     lines = [strip.line for strip in strips if strip.line.width > 3]
     if total <= _SMALL_JOB or not lines:
         return total <= _LONGEST_SLIP
     width = max(line.x1 for line in lines) - min(line.x0 for line in lines)
-    feet = [line.baseline(line.x0) for line in lines]
-    narrow = width <= _SLIP_WIDTH * median(line.size for line in lines) or max(feet) - min(feet) > 1.7 * width
+    rows, columns = sheet.grey.shape
+    narrow = width <= _SLIP_WIDTH * median(line.size for line in lines) or rows > 1.75 * columns
     return narrow and total <= _LONGEST_SLIP
 
 
-def promise(rows: list[Row], careful: Reader) -> float:
+def promise(sheet: Sheet, rows: list[Row], careful: Reader) -> float:
     """How sure PP-OCR is of the worst lines; 1 when the page is cheap enough to try anyway, 0 when it has no lines."""
-    if is_affordable([row.strip for row in rows if confidence(row.tokens) < _CLEAN]):
+    if is_affordable(sheet, [row.strip for row in rows if confidence(row.tokens) < _CLEAN]):
         return 1.0
     if sureness(rows) < 0.5:
         return 0.0
