@@ -7,7 +7,7 @@ purpose=${1:-run}
 debian_packages() {
     wanted="tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-osd poppler-utils python3-venv"
     if [ "$purpose" = test ]; then
-        wanted="$wanted tesseract-ocr-fra tesseract-ocr-rus tesseract-ocr-ell tesseract-ocr-ara"
+        wanted="$wanted tesseract-ocr-fra tesseract-ocr-rus tesseract-ocr-ell tesseract-ocr-ara tesseract-ocr-heb"
         wanted="$wanted fonts-dejavu-core fonts-liberation chromium"
     fi
     missing=
