@@ -1,5 +1,6 @@
 """Worker processes on this machine, through pebble, which can fail one task without failing the rest."""
 
+import gc
 import os
 import sys
 import threading
@@ -73,6 +74,7 @@ class ProcessExecutor(Executor):
 def _prepare(coordinator: int, memory_mb: int) -> None:
     use_one_thread()
     os.umask(0o077)
+    gc.set_threshold(20_000)  # a page makes thousands of objects, and almost no cycles
     if not is_debugging():
         # Libraries print warnings that may quote a document, and stdout belongs to the results.
         silence = os.open(os.devnull, os.O_WRONLY)
