@@ -64,6 +64,8 @@ def test_extract_prints_results_on_stdout_and_exits_1_for_an_unreadable_file(tmp
     done = run("extract", room / "good.pdf", room / "bad.pdf", "--format", "json", *LOCAL_OCR)
     assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["complete", "failed"]
     assert (done.returncode, "empty_file" in done.stderr) == (1, True)
+    refused = run("extract", room / "good.pdf", "--max-pages", "1", *LOCAL_OCR)
+    assert (refused.returncode, "limit_exceeded" in refused.stderr) == (1, True)
     with (room / "good.pdf").open("rb") as stream:
         piped = run("extract", "-", "--pages", "2", *LOCAL_OCR, stdin=stream)
     assert (piped.returncode, "two" in piped.stdout, "one" in piped.stdout) == (0, True, False)

@@ -24,6 +24,9 @@ def extract(
     passwords_file: options.PasswordsFile = None,
     text: options.Text = None,
     tables: options.Tables = None,
+    max_pages: options.MaxPages = None,
+    max_file_mb: options.MaxFileMb = None,
+    max_ocr_pages: options.MaxOcrPages = None,
     workers: options.Workers = None,
     source_uri: options.SourceUri = None,
     schema_version: options.SchemaVersion = None,
@@ -51,6 +54,9 @@ def extract(
         passwords_file=passwords_file,
         text=text,
         tables=tables,
+        max_pages=max_pages,
+        max_file_mb=max_file_mb,
+        max_ocr_pages=max_ocr_pages,
         workers=workers,
     )
     format = "json" if as_json else format

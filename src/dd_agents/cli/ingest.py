@@ -30,6 +30,9 @@ def ingest(
     text: options.Text = None,
     tables: options.Tables = None,
     markdown: options.Markdown = None,
+    max_pages: options.MaxPages = None,
+    max_file_mb: options.MaxFileMb = None,
+    max_ocr_pages: options.MaxOcrPages = None,
     workers: options.Workers = None,
     scheduler: Annotated[
         str | None, Option("--scheduler", help="Run on this Dask scheduler's workers.", metavar="ADDRESS")
@@ -61,6 +64,9 @@ def ingest(
                 text=text,
                 tables=tables,
                 markdown=markdown,
+                max_pages=max_pages,
+                max_file_mb=max_file_mb,
+                max_ocr_pages=max_ocr_pages,
                 workers=workers,
             )
     except KeyboardInterrupt:

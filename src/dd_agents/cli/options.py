@@ -22,6 +22,11 @@ Ocr = Annotated[OcrMode | None, Option("--ocr", help="Which pages go to OCR. Def
 Backend = Annotated[OcrBackend | None, Option("--ocr-backend", help="Which OCR engines read. Default: auto.")]
 Workers = Annotated[int | None, Option("--workers", help="Worker processes. Default: one a core.", metavar="N")]
 Pages = Annotated[str | None, Option("--pages", help="Read only these pages, such as 1-5,8.", metavar="PAGES")]
+MaxPages = Annotated[int | None, Option("--max-pages", help="Refuse a file with more pages.", metavar="N")]
+MaxFileMb = Annotated[float | None, Option("--max-file-mb", help="Refuse a larger file.", metavar="MB")]
+MaxOcrPages = Annotated[
+    int | None, Option("--max-ocr-pages", help="Read at most so many pages of a document by OCR.", metavar="N")
+]
 PasswordsFile = Annotated[
     Path | None, Option("--passwords-file", help="A file of passwords to try, one a line.", metavar="FILE")
 ]

@@ -21,6 +21,11 @@ decode_page = msgspec.msgpack.Decoder(Page).decode
 decode_document = msgspec.msgpack.Decoder(Document).decode
 
 
+class _Reader(sqlite3.Connection):
+    def __del__(self) -> None:  # with its thread or its store, which no caller could arrange
+        self.close()
+
+
 class Store:
     """Safe to share between threads, and to use while an ingest writes. A content id never changes its meaning."""
 
@@ -40,7 +45,13 @@ class Store:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
         if connection is None:
             # Not mode=ro: after a killed ingest, SQLite may have to recover the journal before it can read.
-            connection = sqlite3.connect(f"{self.file.as_uri()}?mode=rw", uri=True, timeout=BUSY_SECONDS)
+            connection = sqlite3.connect(
+                f"{self.file.as_uri()}?mode=rw",
+                uri=True,
+                timeout=BUSY_SECONDS,
+                check_same_thread=False,
+                factory=_Reader,
+            )
             connection.execute("PRAGMA query_only = ON")
             self._local.connection = connection
         return connection

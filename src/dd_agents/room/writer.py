@@ -186,6 +186,11 @@ class Writer:
         )
 
 
+def _connect(file: Path | str) -> sqlite3.Connection:
+    # Under a notebook's event loop the run itself moves to another thread.
+    return sqlite3.connect(file, timeout=BUSY_SECONDS, check_same_thread=False)
+
+
 def _create(connection: sqlite3.Connection) -> None:
     connection.executescript(f"BEGIN; {SCHEMA} {index.SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
 
@@ -193,7 +198,7 @@ def _create(connection: sqlite3.Connection) -> None:
 @contextmanager
 def passing_writer(scratch: Path) -> Iterator[Writer]:
     """A store in memory, which nobody searches."""
-    with closing(sqlite3.connect(":memory:", check_same_thread=False)) as connection:
+    with closing(_connect(":memory:")) as connection:
         _create(connection)
         yield Writer(connection, scratch, indexed=False)
 
@@ -220,7 +225,7 @@ def open_writer(folder: Path) -> Iterator[Writer]:
         lock.release()
         raise StoreError(f"cannot write to {folder}: {error.strerror}") from None
     try:
-        with store_errors(file), closing(sqlite3.connect(file, BUSY_SECONDS, check_same_thread=False)) as connection:
+        with store_errors(file), closing(_connect(file)) as connection:
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 _create(connection)
             check_format(connection, file)
