@@ -87,7 +87,7 @@ def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
         f"{summary.ocr_pages:,} read by OCR, in {summary.seconds:,.1f} s."
     )
     if summary.unchanged or summary.removed:
-        yield f"Since the last run: {summary.unchanged:,} unchanged, {summary.removed:,} removed."
+        yield f"Since the last run: {summary.unchanged:,} unchanged, {summary.removed:,} removed or moved."
     yield ""
     yield f"  Complete    {summary.complete:>7,}"
     yield f"  Incomplete  {summary.incomplete:>7,}"
