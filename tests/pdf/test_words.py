@@ -25,9 +25,9 @@ from pypdf.generic import ArrayObject, BooleanObject, NameObject, NumberObject, 
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
-from dd_agents.extraction.pdf.geometry import union
 from dd_agents.extraction.reader import Request
 from dd_agents.extraction.render import page_words, render_page
+from dd_agents.model import enclose
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
@@ -48,9 +48,9 @@ def test_boxes_lie_on_the_ink_however_page_and_text_are_turned(tmp_path, rotatio
     assert (page.width, page.height) == ((470, 460) if rotation % 180 else (460, 470))
     image = render_page(Request(path=tmp_path / "document", format="pdf"), 1, 470)
     ink = image.convert("L").point(lambda tone: tone < 200).getbbox()
-    assert union(block.box for block in page.blocks) == pytest.approx(ink, abs=4)
+    assert enclose(block.box for block in page.blocks) == pytest.approx(ink, abs=4)
     texts, boxes = zip(*page_words(Request(path=tmp_path / "document", format="pdf"), 1), strict=True)
-    assert (sorted(texts), union(boxes)) == (sorted(PROSE.split()), pytest.approx(ink, abs=4))
+    assert (sorted(texts), enclose(boxes)) == (sorted(PROSE.split()), pytest.approx(ink, abs=4))
 
 
 @pytest.mark.parametrize("seed", range(5))

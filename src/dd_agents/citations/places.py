@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from dd_agents.citations.answers import PageBox, TextSpan
 from dd_agents.citations.source import Segment, Source
-from dd_agents.extraction.layout.writer import enclose
 from dd_agents.extraction.pdf.geometry import area
-from dd_agents.model import Block, Box, Layer, Page, Span, Table
+from dd_agents.model import Block, Box, Layer, Page, Span, Table, enclose
 
 # Padded with zeros and different on each page, unlike the VAT or company number in a letterhead.
 _BATES = re.compile(r"(?<![\w-])(?<!: )[A-Z][A-Z0-9]{0,15}?[A-Z](?:[-_][A-Z]{1,10}){0,3}[-_ ]?0\d{3,9}$", re.MULTILINE)

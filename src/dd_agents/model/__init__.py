@@ -12,6 +12,7 @@ from dd_agents.model.page import (
     PageKind,
     Span,
     Table,
+    enclose,
     is_ocr,
     rows_text,
 )
@@ -39,6 +40,7 @@ __all__ = [
     "Span",
     "Status",
     "Table",
+    "enclose",
     "format_pages",
     "is_ocr",
     "make_gap",

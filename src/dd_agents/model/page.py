@@ -13,6 +13,11 @@ BlockKind = Literal["paragraph", "heading", "list_item", "table"]
 PageKind = Literal["page", "slide", "sheet", "section"]
 
 
+def enclose(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
 def is_ocr(method: str) -> bool:
     """Methods that read pixels are named `ocr:<engine>`; `ocr:embedded` is a scanner's own hidden layer."""
     return method.startswith("ocr:")

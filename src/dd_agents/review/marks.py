@@ -11,8 +11,7 @@ from dd_agents.citations.answers import Verification
 from dd_agents.citations.locate import Haystack, phrase_pattern, whole_words
 from dd_agents.citations.query import parse
 from dd_agents.citations.source import Segment, Source
-from dd_agents.extraction.layout.writer import enclose
-from dd_agents.model import Block, Box, Document, Page, Span
+from dd_agents.model import Block, Box, Document, Page, Span, enclose
 
 Kind = Literal["quote", "near", "hit", "doubt"]  # `near` is the passage closest to a quote that did not verify
 Words = list[tuple[str, Box]]

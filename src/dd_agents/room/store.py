@@ -61,8 +61,7 @@ class Store:
 
     def meta(self, key: str) -> str | None:
         """`room` is the source's identity, `config` the path of the deal config, if one was used."""
-        row = self.connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+        return read_meta(self.connection, key)
 
     @property
     def settings(self) -> Settings:
@@ -94,6 +93,11 @@ class Store:
 
     def pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
         return read_pages(self.connection, content_id, first, last)
+
+
+def read_meta(connection: sqlite3.Connection, key: str) -> str | None:
+    row = connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
 
 
 def read_pages(

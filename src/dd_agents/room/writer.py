@@ -18,7 +18,7 @@ from dd_agents.room import index
 from dd_agents.room.files import MemberRecord
 from dd_agents.room.recipes import Recipe, code_version
 from dd_agents.room.schema import BUSY_SECONDS, FORMAT_VERSION, SCHEMA, STORE_NAME, check_format, store_errors
-from dd_agents.room.store import decode_document, decode_page
+from dd_agents.room.store import decode_document, decode_page, read_meta
 from dd_agents.room.tasks import Finished
 
 SCRATCH_NAME = ".scratch"
@@ -53,8 +53,7 @@ class Writer:
         self.connection.commit()
 
     def meta(self, key: str) -> str | None:
-        row = self.connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+        return read_meta(self.connection, key)
 
     def begin_run(self, meta: dict[str, str]) -> None:
         self.connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())

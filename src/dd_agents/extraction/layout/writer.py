@@ -1,13 +1,13 @@
 """Runs of words to the text of a block, with the spans that lead back to the page."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dd_agents.extraction.layout.direction import RIGHT_TO_LEFT, logical_order
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.words import Word
-from dd_agents.model import Block, Box, Layer, Span
+from dd_agents.model import Block, Box, Layer, Span, enclose
 
 _RAISED = str.maketrans("0123456789()+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻⁻")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
@@ -20,11 +20,6 @@ _ANCHOR_CHARS = 40
 def raised(text: str) -> str:
     """A mark in superscript characters, so that it cannot pass for a digit of the number beside it."""
     return text.translate(_RAISED) if any(map(str.isdigit, text)) else text
-
-
-def enclose(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def words_around(text: str, start: int, end: int) -> str:

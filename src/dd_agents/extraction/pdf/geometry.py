@@ -1,7 +1,6 @@
 """Boxes, and the maps between a PDF's own space, the page as shown, and text turned upright."""
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from dd_agents.extraction.layout.words import Word
@@ -100,11 +99,6 @@ def area(box: Box) -> float:
 
 def overlap(one: Box, other: Box) -> Box:
     return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
-
-
-def union(boxes: Iterable[Box]) -> Box:
-    left, top, right, bottom = zip(*boxes, strict=True)
-    return min(left), min(top), max(right), max(bottom)
 
 
 def grow(box: Box, by: float) -> Box:

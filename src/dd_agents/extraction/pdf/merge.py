@@ -13,13 +13,13 @@ from dd_agents.extraction.layout.words import Rule, Word
 from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.pdf.bitmaps import Bitmap
 from dd_agents.extraction.pdf.compose import Laid, finish_page, insert, lay_out_in
-from dd_agents.extraction.pdf.geometry import Frame, Transform, box_of, grow, holds_centre, union
+from dd_agents.extraction.pdf.geometry import Frame, Transform, box_of, grow, holds_centre
 from dd_agents.extraction.pdf.nearby import Nearby
 from dd_agents.extraction.pdf.overlays import label_watermarks_on_scan
 from dd_agents.extraction.pdf.page import Content
 from dd_agents.extraction.pdf.spelling import UNKNOWN
 from dd_agents.extraction.pdf.textpage import Token
-from dd_agents.model import Box, Gap, Page, make_gap
+from dd_agents.model import Box, Gap, Page, enclose, make_gap
 
 _LEVEL_DEGREES = 0.4  # past this, the ends of a long line are half a line apart
 _ASKEW_DEGREES = 12
@@ -215,7 +215,7 @@ def _label_stamps(tokens: list[Token], frame: Frame) -> None:
             groups.append([])
         groups[-1].append(token)
     for group in groups:
-        _, top, _, bottom = union(map(box_of, group))
+        _, top, _, bottom = enclose(map(box_of, group))
         in_margin = top < _STAMP_MARGIN * frame.height or bottom > (1 - _STAMP_MARGIN) * frame.height
         for token in group if in_margin and bottom - top < 2 * _STAMP_MARGIN * frame.height else ():
             token.layer = "furniture"

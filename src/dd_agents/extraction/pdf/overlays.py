@@ -7,11 +7,11 @@ from statistics import median
 
 from dd_agents.extraction.layout.words import Rule
 from dd_agents.extraction.pdf.drawing import Drawing
-from dd_agents.extraction.pdf.geometry import area, box_of, grow, holds_centre, overlap, union
+from dd_agents.extraction.pdf.geometry import area, box_of, grow, holds_centre, overlap
 from dd_agents.extraction.pdf.nearby import Nearby
 from dd_agents.extraction.pdf.textpage import Style, Token, luma
 from dd_agents.extraction.pdf.words import PageWords
-from dd_agents.model import Box
+from dd_agents.model import Box, enclose
 
 _PALE = 140  # tone on white paper
 _MARGIN = 0.09  # of the page's width
@@ -65,7 +65,7 @@ def _is_slanting(style: Style) -> bool:
 def _is_tiled(own: list[Token], words: PageWords, nearby: Nearby) -> bool:
     """The same few words all over the page. A table's grey "n/a" is too, but crosses nothing."""
     counts = Counter(token.text for token in own)
-    left, top, right, bottom = union(map(box_of, own))
+    left, top, right, bottom = enclose(map(box_of, own))
     if min(counts.values()) < 3 or right - left < 0.4 * words.frame.width or bottom - top < 0.4 * words.frame.height:
         return False
     is_alone = len(words.text.styles) == 1  # as on a scan

@@ -8,13 +8,13 @@ from dd_agents.extraction.ocr import backends
 from dd_agents.extraction.pdf import bitmaps, damage
 from dd_agents.extraction.pdf.bitmaps import Bitmap
 from dd_agents.extraction.pdf.document import reopen_pdf
-from dd_agents.extraction.pdf.geometry import area, box_of, grow, overlap, union
+from dd_agents.extraction.pdf.geometry import area, box_of, grow, overlap
 from dd_agents.extraction.pdf.merge import Merger
 from dd_agents.extraction.pdf.page import Content, PageReader
 from dd_agents.extraction.pdf.raster import draw, fitting_scale, is_undecodable
 from dd_agents.extraction.pdf.regions import Region, merge
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.model import Box
+from dd_agents.model import Box, enclose
 
 _MAX_SEPARATE_REGIONS = 8
 
@@ -78,7 +78,7 @@ def _text(content: Content) -> Bitmap:
     """The lines that hold the words in doubt, without watermarks and without what is read as a picture."""
     audit, frame = content.audit, content.words.frame
     doubted = [*audit.garbled, *audit.incomplete]
-    _, top, _, bottom = union(map(box_of, doubted)) if doubted else (0, 0, 0, frame.height)
+    _, top, _, bottom = enclose(map(box_of, doubted)) if doubted else (0, 0, 0, frame.height)
     kept = {token.source for token in doubted}
     without = {token.source for token in content.words.tokens if token.layer == "furniture"} - kept
     without.update(shape.source for region in audit.regions for shape in region.shapes)

@@ -7,9 +7,9 @@ from operator import sub
 from msgspec import Struct
 
 from dd_agents.extraction.pdf.drawing import Drawing, Shape
-from dd_agents.extraction.pdf.geometry import area, overlap, union
+from dd_agents.extraction.pdf.geometry import area, overlap
 from dd_agents.extraction.pdf.library import Handle, raw_image_data
-from dd_agents.model import Box
+from dd_agents.model import Box, enclose
 
 _MIN_WIDTH, _MIN_HEIGHT = 14, 4.5  # points: room for two or three small letters
 _MIN_ART_POINTS = 60  # three outlined letters
@@ -44,7 +44,7 @@ def find_regions(drawing: Drawing) -> list[Region]:
 def merge(regions: list[Region]) -> Region:
     shapes = [shape for region in regions for shape in region.shapes]
     stamp, sure = any(region.stamp for region in regions), any(region.sure for region in regions)
-    return Region(union(region.box for region in regions), shapes, stamp, sure)
+    return Region(enclose(region.box for region in regions), shapes, stamp, sure)
 
 
 def _has_room(box: Box) -> bool:
@@ -67,7 +67,7 @@ def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
             elif region.box[0] - reach <= x1 and x0 <= region.box[2] + reach:
                 small, large = sorted((region.shapes, joined.shapes), key=len)
                 large += small
-                joined = Region(union((region.box, joined.box)), large)
+                joined = Region(enclose((region.box, joined.box)), large)
             else:
                 others.append(region)
         active = [*others, joined]

@@ -15,9 +15,9 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.layout.words import Word
 from dd_agents.extraction.pdf.document import PdfPage
 from dd_agents.extraction.pdf.fonts import Font, Fonts
-from dd_agents.extraction.pdf.geometry import Transform, box_of, union
+from dd_agents.extraction.pdf.geometry import Transform, box_of
 from dd_agents.extraction.pdf.library import Handle, bare, constants, each, fields, pdfium, pointers, record
-from dd_agents.model import Box
+from dd_agents.model import Box, enclose
 
 LINE_END_HYPHEN = "\ufffe"
 ASCENT, DESCENT = 0.9, 0.25  # of the font size; a font's own figures are too often absurd
@@ -56,7 +56,7 @@ def make_tokens(*columns: Iterable[Any]) -> list[Token]:
 
 
 def join(glyphs: Sequence[Token]) -> Token:
-    x0, top, x1, bottom = union(map(box_of, glyphs))
+    x0, top, x1, bottom = enclose(map(box_of, glyphs))
     text = "".join([glyph.text for glyph in glyphs])
     start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
     return replace(glyphs[0], text=text, x0=x0, top=top, x1=x1, bottom=bottom, start=start, end=end)

@@ -10,13 +10,13 @@ from statistics import median
 from typing import Any
 
 from dd_agents.extraction.pdf.drawing import Drawing, Shape
-from dd_agents.extraction.pdf.geometry import Transform, area, box_of, grow, holds_centre, overlap, union
+from dd_agents.extraction.pdf.geometry import Transform, area, box_of, grow, holds_centre, overlap
 from dd_agents.extraction.pdf.library import Handle, bare, constants, each, fields, pdfium, pointer, pointers
 from dd_agents.extraction.pdf.nearby import Nearby
 from dd_agents.extraction.pdf.raster import Raster, draw, fitting_scale
 from dd_agents.extraction.pdf.textpage import Token, luma
 from dd_agents.extraction.pdf.words import PageWords
-from dd_agents.model import Box
+from dd_agents.model import Box, enclose
 
 _FAINTEST = 12  # of 255: the least change of tone that anyone would notice
 _CONTRAST = 40  # text this far in tone from what lies behind it needs no proof
@@ -121,7 +121,7 @@ def hide_covered(
     if not suspects:
         return []
     text, frame = words.text, words.frame
-    box = overlap(grow(union(map(box_of, suspects.values())), 2), (0, 0, frame.width, frame.height))
+    box = overlap(grow(enclose(map(box_of, suspects.values())), 2), (0, 0, frame.width, frame.height))
     scale = fitting_scale(box, _SCALE, _MAX_PIXELS)
     objects = set(text.sources([index for token in suspects.values() for index in range(token.start, token.end)]))
     objects.update(_twins(objects, words, drawing).values())

@@ -9,8 +9,8 @@ from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount
 from dd_agents.extraction.layout.tables.rows import TableLine
-from dd_agents.extraction.layout.writer import Writer, enclose
-from dd_agents.model import Block, Box, Merge, Table
+from dd_agents.extraction.layout.writer import Writer
+from dd_agents.model import Block, Box, Merge, Table, enclose
 
 
 class Cell(Struct, gc=False):
