@@ -12,6 +12,10 @@ use_one_thread()
 OLLAMA_PORT = 11434
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-snapshots", action="store_true", help="write tests/snapshots/expected anew")
+
+
 @pytest.fixture(autouse=True)
 def no_real_ollama(monkeypatch):
     """A developer's own Ollama must neither be asked nor change a result."""
