@@ -21,10 +21,10 @@ import msgspec
 from msgspec.structs import replace
 
 import dd_agents
+from dd_agents.ingestion.tasks import Finished
 from dd_agents.model import Document
-from dd_agents.room import index
-from dd_agents.room.tasks import Finished
-from dd_agents.room.writer import Content, open_writer
+from dd_agents.search import index
+from dd_agents.store.writer import Content, open_writer
 
 FOLDERS = 100
 SAMPLES = 40

@@ -20,7 +20,8 @@ import docx
 import pptx
 from lxml import etree
 
-from dd_agents.extraction.office import slides, word
+from dd_agents.extraction.formats.slides import reader as slides
+from dd_agents.extraction.formats.word import reader as word
 from dd_agents.extraction.reader import Request
 
 PARTS = {

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dd_agents.api import extract, extract_to_jsonl, ingest
-    from dd_agents.erasure import forget
     from dd_agents.errors import DDAgentsError, SourceError, StoreError, UsageError
     from dd_agents.fields.run import read_fields, run_fields
-    from dd_agents.ingested import Room
+    from dd_agents.forgetting import forget
     from dd_agents.model import Block, Document, Gap, Page, Table
+    from dd_agents.room import Room
 
 # Each name is imported on first use, so that importing the package costs nothing.
 _HOMES = {
     "api": ("extract", "extract_to_jsonl", "ingest"),
-    "erasure": ("forget",),
+    "forgetting": ("forget",),
     "errors": ("DDAgentsError", "SourceError", "StoreError", "UsageError"),
     "fields.run": ("read_fields", "run_fields"),
-    "ingested": ("Room",),
+    "room": ("Room",),
     "model": ("Block", "Document", "Gap", "Page", "Table"),
 }
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from dd_agents.config.deal import CONFIG_SUFFIXES, DEFAULT_OUT, DataRoom, DealConfig, load_deal, make_settings
 from dd_agents.errors import UsageError
+from dd_agents.ingestion.extract import extract_file, with_members
 from dd_agents.model import Document
-from dd_agents.room.extract import extract_file, with_members
 from dd_agents.sources.choose import choose_source, local_path
 
 if TYPE_CHECKING:
-    from dd_agents.ingested import Room
-    from dd_agents.room.ingest import Progress
-    from dd_agents.room.summary import Summary
+    from dd_agents.ingestion.run import Progress
+    from dd_agents.ingestion.summary import Summary
+    from dd_agents.room import Room
     from dd_agents.sources.source import Source
 
 Location = str | os.PathLike[str]
@@ -59,8 +59,8 @@ def ingest(
 
     `settings` are the keys of a deal config's `extraction` section, and override it.
     """
-    from dd_agents.ingested import Room
-    from dd_agents.room.store import Store
+    from dd_agents.room import Room
+    from dd_agents.store.reader import Store
 
     folder, chosen, summary = run_ingest(source, out, room_moved, scheduler, progress, languages=languages, **settings)
     return Room(Store(folder, chosen), summary)
@@ -74,7 +74,7 @@ def run_ingest(
     progress: "Progress | None",
     **settings: Any,
 ) -> "tuple[Path, Source, Summary]":
-    from dd_agents.room.ingest import ingest_room
+    from dd_agents.ingestion.run import ingest_room
 
     config, config_file = _config_for(source)
     config = replace(config, extraction=make_settings(config.extraction, **settings))

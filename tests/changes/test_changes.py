@@ -8,7 +8,7 @@ from rooms import archive, pdf, run
 
 from dd_agents import UsageError
 from dd_agents.model import Block, Page
-from dd_agents.room.redline import compare_pages
+from dd_agents.store.redline import compare_pages
 
 CLAUSE = "The Customer may terminate this Agreement on {} days' written notice to the Supplier."
 

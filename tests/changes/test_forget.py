@@ -6,11 +6,11 @@ import pytest
 from rooms import archive, codes, ingest, pdf, run
 
 from dd_agents import StoreError, UsageError
-from dd_agents.erasure import forget
 from dd_agents.fields.journal import Journal
+from dd_agents.forgetting import forget
 from dd_agents.model import make_gap
-from dd_agents.room import writer as writer_module
-from dd_agents.room.writer import open_writer
+from dd_agents.store import writer as writer_module
+from dd_agents.store.writer import open_writer
 
 # The index drops what a term shares with the one before it, so the folder is searched for these words' ends.
 SECRET, EARLIER = "qzprivilegedadvicekx", "qzearlierdraftwordkx"

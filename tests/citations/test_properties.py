@@ -8,11 +8,11 @@ from citations.made import aside, document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dd_agents.citations.locate import Haystack, literal_pattern, snippet
-from dd_agents.citations.query import parse
-from dd_agents.citations.source import Source
+from dd_agents.citations.document_text import Source
 from dd_agents.citations.verify import Checker, verify_quote
-from dd_agents.room import index
+from dd_agents.search import index
+from dd_agents.search.locate import Haystack, literal_pattern, snippet
+from dd_agents.search.query import parse
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

@@ -4,10 +4,9 @@ import pytest
 import rooms
 from citations.made import aside, document
 
-from dd_agents.citations import ranking
-from dd_agents.citations.catalog import Catalog
 from dd_agents.errors import UsageError
-from dd_agents.room import index
+from dd_agents.search import index, ranking
+from dd_agents.search.catalog import Catalog
 
 MSA = "Contracts/msa.pdf"
 GERMAN = "Foreign/pack.zip!/Müller.txt"

@@ -10,8 +10,8 @@ from compressed_rtf import compress
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.chains import CHAINS, OFFICE, load
-from dd_agents.extraction.containers.ole_writer import write_storage
 from dd_agents.extraction.identify import identify
+from dd_agents.extraction.packages.ole_writer import write_storage
 from dd_agents.extraction.reader import Request
 
 ITSELF = "<the container>"
@@ -45,7 +45,7 @@ def listed(members):
 def contents(folder, data, passwords=(), **options):
     request = request_for(folder, data)
     if request.format in OFFICE:
-        return listed(load("office.embedded:members")(request))
+        return listed(load("packages.embedded_files:members")(request))
     return listed(lambda: read(folder, data, passwords, **options).members)
 
 

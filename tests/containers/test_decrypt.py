@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from msoffcrypto.format.ooxml import OOXMLFile
 from rooms import codes, extract, ingest, make_room, records
 
-from dd_agents.extraction.containers.decrypt import unlock
+from dd_agents.extraction.packages.decrypt import unlock
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

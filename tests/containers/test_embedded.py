@@ -5,8 +5,8 @@ import pytest
 from containers.packing import contents, counted, packaged_file, request_for, with_parts, word_file, zipped
 from rooms import TRAPS, extract, pdf
 
-from dd_agents.extraction.containers.ole import open_storage
-from dd_agents.extraction.containers.ole_writer import write_storage
+from dd_agents.extraction.packages.ole_storage import open_storage
+from dd_agents.extraction.packages.ole_writer import write_storage
 
 PDF = pdf("The side letter waives the cap.")
 DESCRIPTION = {"\1Ole": bytes(20), "\3ObjInfo": bytes(6)}

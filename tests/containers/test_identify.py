@@ -12,7 +12,7 @@ from containers.packing import msg_file, request_for, word_file, zipped
 from PIL import Image
 from rooms import TRAPS, extract, pdf
 
-from dd_agents.extraction.containers.ole_writer import write_storage
+from dd_agents.extraction.packages.ole_writer import write_storage
 
 PDF = pdf("Lease")
 PROSE = "Der Kaufpreis beträgt 4.100.000 € und ist am 1. März fällig.\n"

@@ -6,9 +6,9 @@ from containers.packing import Narrow, contents, counted, listed, msg_file, msg_
 from rooms import codes, extract, pdf
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.containers.mapi import Tag
-from dd_agents.extraction.containers.ole import open_storage
-from dd_agents.extraction.containers.ole_writer import write_storage
+from dd_agents.extraction.formats.mail.mapi import Tag
+from dd_agents.extraction.packages.ole_storage import open_storage
+from dd_agents.extraction.packages.ole_writer import write_storage
 
 PDF = pdf("Exclusive rights run until 2028.")
 MARCH_2026 = (1772442000 + 11644473600) * 10**7

@@ -6,13 +6,13 @@ import pytest
 from glm.loopback import pieces
 
 from dd_agents.extraction.layout.page import lay_out
-from dd_agents.extraction.layout.words import Word
-from dd_agents.extraction.ocr.glm_check import CUT_OFF, REPEATED, UNCONFIRMED, check
-from dd_agents.extraction.ocr.glm_loops import LoopWatch
-from dd_agents.extraction.ocr.glm_match import page_tokens
+from dd_agents.extraction.ocr.glm.loops import LoopWatch
+from dd_agents.extraction.ocr.glm.match import page_tokens
+from dd_agents.extraction.ocr.glm.merge import CUT_OFF, REPEATED, UNCONFIRMED, check
 from dd_agents.extraction.ocr.result import OcrResult, Problem
 from dd_agents.extraction.ollama import OllamaError
 from dd_agents.model import Merge
+from dd_agents.model.words import Word
 
 FIRST = "The Tenant shall pay the Landlord a yearly rent of $1,250,000 in advance."
 SECOND = "Neither party may assign this Lease without the written consent of the other."

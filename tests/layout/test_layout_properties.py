@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 from layout.typeset import Sheet, document
 
-from dd_agents.extraction.layout.words import Rule, Word
 from dd_agents.model import rows_text
+from dd_agents.model.words import Rule, Word
 
 TOKENS = [
     *["a", "the", "Total", "By:", "Table", "Article", "Page", "non-", "termi-", "e\u00ad", "שלום", "合同"],

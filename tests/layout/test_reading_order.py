@@ -1,7 +1,7 @@
 import pytest
 from layout.typeset import SENTENCES, Sheet, texts
 
-from dd_agents.extraction.layout.words import Word
+from dd_agents.model.words import Word
 
 
 @pytest.mark.parametrize(("leading", "space"), [(12, 8), (24, 14)])

@@ -1,7 +1,7 @@
 import pytest
 from layout.typeset import SENTENCES, Sheet, document, merges
 
-from dd_agents.extraction.layout.words import Rule
+from dd_agents.model.words import Rule
 
 XS = [72, 360, 440, 520]
 STATEMENT = [

@@ -4,8 +4,8 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from dd_agents.extraction.layout.document import finish
 from dd_agents.extraction.layout.page import lay_out
-from dd_agents.extraction.layout.words import Rule, Word
 from dd_agents.model import Page
+from dd_agents.model.words import Rule, Word
 
 WIDTH, HEIGHT = 612, 792
 LEADING = 12

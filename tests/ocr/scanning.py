@@ -13,7 +13,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.ocr import cascade, engines
+from dd_agents.extraction.ocr import cascade, installed
 
 WIDTH, HEIGHT, LEFT, TOP, LEADING = 420, 200, 30, 160, 16
 CLAUSES = [
@@ -40,7 +40,7 @@ def unicode_font():
 
 
 def needs(*packs):
-    if missing := set(packs) - engines.installed_packs().keys():
+    if missing := set(packs) - installed.installed_packs().keys():
         pytest.skip(f"Tesseract lacks {missing}")
 
 

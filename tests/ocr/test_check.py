@@ -7,7 +7,7 @@ import pytest
 from ocr.scanning import needs
 from rooms import LOCAL_OCR, TRAPS, run
 
-from dd_agents.extraction.scripts import audit, count_letters, scripts_read_by
+from dd_agents.extraction.writing_systems import audit, count_letters, scripts_read_by
 
 
 def check(*arguments, **options):

@@ -11,8 +11,9 @@ from ocr.scanning import CLAUSES, codes, lines_of, read, scan
 
 from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError
-from dd_agents.extraction.ocr import compiled, engines
-from dd_agents.extraction.ocr.fast import fast_reader
+from dd_agents.extraction.ocr import installed
+from dd_agents.extraction.ocr.engines import compiled
+from dd_agents.extraction.ocr.engines.fast import fast_reader
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def packs(tmp_path, monkeypatch):
     """A folder of packs that holds only English."""
     folder = tmp_path / "tessdata"
     folder.mkdir()
-    shutil.copy(engines.installed_packs()["eng"], folder)
+    shutil.copy(installed.installed_packs()["eng"], folder)
     monkeypatch.setenv("TESSDATA_PREFIX", str(folder))
     return folder
 
@@ -89,10 +90,10 @@ def test_a_cache_that_cannot_be_written_is_done_without(packs, cache):
 
 def test_the_fingerprint_follows_languages_packs_and_backend(packs):
     both = Settings(ocr_languages=("eng", "deu"))
-    seen = [engines.fingerprint(one) for one in (Settings(), both, Settings(ocr_backend="pytesseract"))]
+    seen = [installed.fingerprint(one) for one in (Settings(), both, Settings(ocr_backend="pytesseract"))]
     shutil.copy(packs / "eng.traineddata", packs / "deu.traineddata")
-    assert len({*seen, engines.fingerprint(both)}) == 4
-    assert engines.fingerprint(Settings(workers=3)) == seen[0]
+    assert len({*seen, installed.fingerprint(both)}) == 4
+    assert installed.fingerprint(Settings(workers=3)) == seen[0]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,6 @@ def test_the_fingerprint_follows_languages_packs_and_backend(packs):
     ],
 )
 def test_install_commands_suit_the_system(platform, manager, command, monkeypatch):
-    monkeypatch.setattr(engines.sys, "platform", platform)
-    monkeypatch.setattr(engines.shutil, "which", lambda name: name == manager)
-    assert engines.install_command(["tesseract"], ["chi_sim", "Cyrillic"]) == command
+    monkeypatch.setattr(installed.sys, "platform", platform)
+    monkeypatch.setattr(installed.shutil, "which", lambda name: name == manager)
+    assert installed.install_command(["tesseract"], ["chi_sim", "Cyrillic"]) == command

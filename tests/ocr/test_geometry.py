@@ -9,7 +9,7 @@ from ocr.scanning import CLAUSES, HEIGHT, LEADING, LEFT, TOP, WIDTH, lines_of, r
 from PIL import Image, ImageOps
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from dd_agents.extraction.ocr import source
+from dd_agents.extraction.ocr.image import given_image
 
 PAGE = scan()
 
@@ -59,7 +59,7 @@ def test_a_fax_with_unequal_resolutions_keeps_its_proportions():
 
 
 def test_an_image_past_the_pixel_limit_is_scaled_down_and_still_maps_back(monkeypatch):
-    monkeypatch.setattr(source, "MAX_OCR_PIXELS", PAGE.width * PAGE.height)
+    monkeypatch.setattr(given_image, "MAX_OCR_PIXELS", PAGE.width * PAGE.height)
     result = read(scan(dpi=500), dpi=(500, 500))
     x, y = centre_in_image(read(PAGE), "purchase")
     assert lines_of(result) == CLAUSES

@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 from ocr.scanning import CLAUSES, GREEK, RUSSIAN, codes, lines_of, needs, read, scan, unicode_font
 
-from dd_agents.extraction.ocr import engines
-from dd_agents.extraction.ocr.ctc import Character
-from dd_agents.extraction.ocr.lexicon import Lexicon
+from dd_agents.extraction.ocr import installed
+from dd_agents.extraction.ocr.engines.ctc import Character
+from dd_agents.extraction.ocr.engines.lexicon import Lexicon
 
 GERMAN = [
     "Die Kündigungsfrist beträgt 17 Monate für Müller & Söhne.",
@@ -60,7 +60,7 @@ def test_one_foreign_line_is_reported_and_the_rest_is_kept():
 
 @pytest.mark.parametrize(("lines", "named"), [(RUSSIAN, "Cyrillic text"), (GREEK, "Greek text")])
 def test_a_script_is_named_with_only_the_english_pack_installed(lines, named, tmp_path, monkeypatch):
-    (tmp_path / "eng.traineddata").symlink_to(engines.installed_packs()["eng"])
+    (tmp_path / "eng.traineddata").symlink_to(installed.installed_packs()["eng"])
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
     [problem] = read(scan(lines, font=unicode_font())).problems
     assert problem.code == "unsupported_script" and named in problem.reason
@@ -100,4 +100,4 @@ def spelt(text, **rivals):
     ],
 )
 def test_the_word_list_settles_only_an_unlisted_word_without_digits(word, settled):
-    assert "".join(c.text for c in Lexicon(engines.installed_packs()["eng"]).settled(word)) == settled
+    assert "".join(c.text for c in Lexicon(installed.installed_packs()["eng"]).settled(word)) == settled

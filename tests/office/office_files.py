@@ -24,7 +24,7 @@ NAMESPACES = " ".join(
 )
 BY = 'w:author="Counsel" w:date="2026-05-04T10:00:00Z"'
 ROOTS = {"header": "hdr", "footer": "ftr"}
-READERS = {"html": "html", "ppt": "office.ppt", "pptx": "office.slides", "odp": "office.slides"}
+READERS = {"html": "html.reader", "ppt": "slides.ppt", "pptx": "slides.reader", "odp": "slides.reader"}
 
 
 def zipped(parts):
@@ -107,7 +107,7 @@ def png(shade=200):
 def read(folder, data, format, reader=None, **request):
     path = folder / "file"
     path.write_bytes(data.encode() if isinstance(data, str) else data)
-    module = import_module(f"dd_agents.extraction.{reader or READERS.get(format, 'office.word')}")
+    module = import_module(f"dd_agents.extraction.formats.{reader or READERS.get(format, 'word.reader')}")
     return module.read(Request(path=path, format=format, **request))
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from dd_agents.extraction.office.compose import compose_section
-from dd_agents.extraction.office.flow import Marks, Paragraph
-from dd_agents.extraction.office.numbering import Counter, Level, format_number
+from dd_agents.extraction.flow.compose import compose_section
+from dd_agents.extraction.flow.items import Marks, Paragraph
+from dd_agents.extraction.flow.numbering import Counter, Level, format_number
 
 
 def places(*lines):

@@ -22,13 +22,14 @@ from office.office_files import (
 )
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.office import package, stories
+from dd_agents.extraction.flow import stories
+from dd_agents.extraction.packages import zip_package
 from dd_agents.model import Merge
 
 CONTRACT = (("decimal", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)"), ("lowerRoman", "(%4)"))
 
 
-@pytest.fixture(params=["office.word", "markitdown"])
+@pytest.fixture(params=["word.reader", "markitdown"])
 def word(request, tmp_path):
     """Whichever converter runs, nothing may be lost."""
     return lambda body, **related: read(tmp_path, docx(body, **related), "docx", request.param)
@@ -326,7 +327,7 @@ def test_entities_are_refused_and_never_expanded(tmp_path):
 
 
 def test_a_part_past_the_size_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(package, "MAX_XML_BYTES", 5000)
+    monkeypatch.setattr(zip_package, "MAX_XML_BYTES", 5000)
     with pytest.raises(ReadError) as refusal:
         read(tmp_path, docx(paragraph("x" * 6000)), "docx")
     assert (refusal.value.code, refusal.value.final) == ("limit_exceeded", True)

@@ -37,7 +37,7 @@ def test_pdf_comments_that_markitdown_drops_are_a_gap(tmp_path):
     assert [gap.pages for gap in read(tmp_path, data, "pdf", "markitdown").gaps] == [[2]]
 
 
-@pytest.mark.parametrize("reader", ["office.anydoc", "markitdown"])
+@pytest.mark.parametrize("reader", ["anydoc", "markitdown"])
 def test_a_workbook_from_a_fallback_is_plain_and_never_complete(tmp_path, reader):
     book, buffer = Workbook(), io.BytesIO()
     for row in (["a_b*|", None, "Sum"], ["Fee", "x", None]):

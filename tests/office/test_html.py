@@ -5,11 +5,11 @@ import sys
 import pytest
 from office.office_files import blocks, png, read, texts
 
-from dd_agents.extraction.markitdown import html_blocks
+from dd_agents.extraction.formats.html.reader import read_markup
 from dd_agents.model import Merge
 
 
-@pytest.fixture(params=["html", "markitdown"])
+@pytest.fixture(params=["html.reader", "markitdown"])
 def page(request, tmp_path):
     return lambda markup: read(tmp_path, markup, "html", request.param)
 
@@ -103,19 +103,18 @@ def test_inline_pictures_go_to_ocr_and_linked_ones_are_left_alone(page):
 
 
 def test_tags_left_open_by_the_thousand_lose_no_text():
-    found, _ = html_blocks("".join(f"<font size=2>w{number} " for number in range(5000)))
+    found = blocks(read_markup("".join(f"<font size=2>w{number} " for number in range(5000))))
     assert len(found[0].text.split()) == 5000
 
 
 def test_a_document_cannot_forge_a_token():
     forged = "\ufde1" + "\ufdd0" * 8 + "\ufdd3\ufdd0\ufde0"
-    assert [block.layer for block in html_blocks(f"<del>old</del>{forged}live")[0]] == ["body", "deleted"]
+    assert [block.layer for block in blocks(read_markup(f"<del>old</del>{forged}live"))] == ["body", "deleted"]
 
 
 def test_mail_bodies_are_read_without_loading_markitdown():
-    code = (
-        "import sys, dd_agents.extraction.markitdown as m; m.html_blocks('<p>a'); sys.exit('markitdown' in sys.modules)"
-    )
+    reader = "dd_agents.extraction.formats.html.reader"
+    code = f"import sys, {reader} as m; m.read_markup('<p>a'); sys.exit('markitdown' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

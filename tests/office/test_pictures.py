@@ -6,9 +6,9 @@ import pytest
 from office.office_files import reasons, texts
 from PIL import Image
 
-from dd_agents.extraction.office.compose import compose_section
-from dd_agents.extraction.office.flow import Marks, Paragraph
-from dd_agents.extraction.office.pictures import picture
+from dd_agents.extraction.drawings.pictures import picture
+from dd_agents.extraction.flow.compose import compose_section
+from dd_agents.extraction.flow.items import Marks, Paragraph
 
 
 def read(data):

@@ -9,8 +9,8 @@ from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from dd_agents.extraction.containers.ole import open_storage
-from dd_agents.extraction.containers.ole_writer import write_storage
+from dd_agents.extraction.packages.ole_storage import open_storage
+from dd_agents.extraction.packages.ole_writer import write_storage
 from dd_agents.model import Merge
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -54,7 +54,7 @@ def saved(deck):
     return buffer.getvalue()
 
 
-@pytest.fixture(params=["office.slides", "markitdown"])
+@pytest.fixture(params=["slides.reader", "markitdown"])
 def slides(request, tmp_path):
     return lambda data: read(tmp_path, data if isinstance(data, bytes) else saved(data), "pptx", request.param)
 

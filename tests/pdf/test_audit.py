@@ -28,7 +28,7 @@ from pdf.making import (
 )
 from reportlab.lib.utils import ImageReader
 
-from dd_agents.extraction.pdf.embedded import is_sound
+from dd_agents.extraction.formats.pdf.audit.ocr_layer import is_sound
 
 FACT = "The fee is USD 48,500 a year for each site."
 

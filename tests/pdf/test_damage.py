@@ -11,7 +11,7 @@ from pypdf.generic import ArrayObject, ByteStringObject, NameObject, NumberObjec
 from reportlab.lib.utils import ImageReader
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.pdf import pdftotext, reader
+from dd_agents.extraction.formats.pdf import pdftotext, reader
 from dd_agents.extraction.reader import Request
 from dd_agents.extraction.render import render_page
 

@@ -9,7 +9,7 @@ from pdf.making import LINES, PROSE, encoded, gaps, layer, logo, photograph, pic
 from PIL import Image, ImageOps
 
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.images import read_picture
+from dd_agents.extraction.formats.images import read_picture
 from dd_agents.extraction.reader import Request
 from dd_agents.extraction.render import render_page
 

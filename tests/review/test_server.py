@@ -9,8 +9,8 @@ import psutil
 import pytest
 from rooms import archive, ingest, make_room, pdf, run
 
-from dd_agents.erasure import forget
 from dd_agents.exports.coverage import PageHead
+from dd_agents.forgetting import forget
 from dd_agents.model import Block, Document, Page, Span, make_gap
 from dd_agents.review.app import create_app
 from dd_agents.review.marks import Mark, boxes_of, doubt_marks

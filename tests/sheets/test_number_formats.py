@@ -3,7 +3,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 
-from dd_agents.extraction.sheets.formats import compile_format
+from dd_agents.extraction.number_format.codes import compile_format
 
 ACCOUNTING = '_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)'
 SCALED = '[>=1000000]0.0,,"M";[>=1000]0.0,"K";0'

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from sheets.workbooks import build, edit, on_layer, png, read
 
-from dd_agents.extraction.sheets import biff, ods, xls, xlsb, xlsx
-from dd_agents.extraction.sheets.sheet import Sheet
+from dd_agents.extraction.formats.sheets import biff, ods, xls, xlsb, xlsx
+from dd_agents.extraction.formats.sheets.sheet import Sheet
 
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 NS = f'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="{RELATIONSHIPS}"'

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from dd_agents.decoding import decode
-from dd_agents.extraction import text
+from dd_agents.extraction.formats import text
 from dd_agents.extraction.reader import Request
 
 ROWS = [["Customer", "Fee", "Note"], ["Müller GmbH", "1.204,50 €", "late; chased"], ["Acme, Inc.", "007", None]]

@@ -12,7 +12,7 @@ from PIL import Image
 from sheets.workbooks import build, debtors, edit, on_layer, read
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.sheets import ods, xls, xlsb, xlsx
+from dd_agents.extraction.formats.sheets import ods, xls, xlsb, xlsx
 from dd_agents.model import Merge
 
 HERE = Path(__file__).parent

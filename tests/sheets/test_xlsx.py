@@ -7,7 +7,7 @@ import pytest
 from sheets.workbooks import build, debtors, edit, on_layer, png, read
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.sheets import scan, xlsx
+from dd_agents.extraction.formats.sheets import xlsx, xlsx_cells
 
 SHEET = "xl/worksheets/sheet1.xml"
 STRINGS = "xl/sharedStrings.xml"
@@ -58,7 +58,7 @@ def test_the_same_cells_in_other_xml_read_the_same(tmp_path, change):
 
 @pytest.mark.parametrize("inline", [False, True])
 def test_random_cells_agree_with_openpyxl_wherever_the_pieces_are_cut(tmp_path, monkeypatch, inline):
-    monkeypatch.setattr(scan, "_PIECE_CHARS", 97)
+    monkeypatch.setattr(xlsx_cells, "_PIECE_CHARS", 97)
     chance = random.Random(3)
     values = [0, 70, -1.25, 0.001, 123456789012, "a<b>&amp;c", "two\nlines", "契約", '</row><c r="A1">', "1/2"]
 

@@ -10,9 +10,9 @@ import pytest
 from rooms import PROJECT, extract
 from snapshots.specimens import Specimen
 
-from dd_agents.citations.places import label
-from dd_agents.citations.source import Source
-from dd_agents.room.extract import with_members
+from dd_agents.citations.document_text import Source
+from dd_agents.citations.labels import label
+from dd_agents.ingestion.extract import with_members
 
 EXPECTED = Path(__file__).parent / "expected"
 FOLDERS = ["examples/room", "tests/fixtures/traps", "tests/office/fixtures", "tests/sheets"]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from dd_agents.citations.answers import clip
-from dd_agents.citations.places import doubtful_words, is_doubtful, layer_of, sheet_cells
-from dd_agents.citations.source import Segment, Source
+from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.labels import doubtful_words, is_doubtful, layer_of, sheet_cells
 
 _NEGATIONS = (
     r"not|no|never|neither|nor|none|cannot|without|unless|except|\w+n['’]t"

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
-from dd_agents.citations.edges import REACH, cuts
-from dd_agents.citations.marks import SOFT_HYPHEN, Setting, plain, same_marks
-from dd_agents.citations.paths import ASIDES, Budget, Path, find_paths, item_letter
-from dd_agents.citations.places import sheet_rows
+from dd_agents.citations.block_runs import ASIDES, Budget, Path, find_paths, item_letter
+from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.labels import sheet_rows
+from dd_agents.citations.punctuation import SOFT_HYPHEN, Setting, plain, same_marks
 from dd_agents.citations.quote import Piece
-from dd_agents.citations.source import Segment, Source
+from dd_agents.citations.quote_boundaries import REACH, cuts
 from dd_agents.citations.words import Words, skeleton
 
 MAX_OMITTED_LETTERS = 10_000  # about four pages; with no limit, any sentence could be put together from single words

@@ -11,10 +11,10 @@ from rapidfuzz.fuzz import partial_ratio_alignment, ratio
 from rapidfuzz.process import extractOne
 
 from dd_agents.citations.answers import Difference
-from dd_agents.citations.marks import OPTIONAL_SPACE, SOFT_HYPHEN, plain
-from dd_agents.citations.paths import positions_of
+from dd_agents.citations.block_runs import positions_of
+from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.punctuation import OPTIONAL_SPACE, SOFT_HYPHEN, plain
 from dd_agents.citations.quote import Piece
-from dd_agents.citations.source import Segment, Source
 from dd_agents.citations.words import UNSPACED, skeleton
 
 _SAMPLE_LENGTH = 10

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from dd_agents.citations.marks import TO_SUPERSCRIPT
+from dd_agents.citations.punctuation import TO_SUPERSCRIPT
 from dd_agents.citations.words import Words, skeleton
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:…|\.\.\.|\. \. \.) ?[\])]|\.?…+\.?|\.(?:[ \xa0]?\.){2,}")

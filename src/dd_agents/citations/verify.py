@@ -2,13 +2,13 @@
 
 from itertools import islice, pairwise
 
-from dd_agents.citations import places
+from dd_agents.citations import labels
 from dd_agents.citations.answers import Nearest, Occurrence, Verification, clip, gap_notes, unread_sentence
+from dd_agents.citations.block_runs import TooRepetitiveError
 from dd_agents.citations.cautions import cautions
+from dd_agents.citations.document_text import Segment, Source
 from dd_agents.citations.match import MAX_OMITTED_LETTERS, Match, Matcher
-from dd_agents.citations.paths import TooRepetitiveError
 from dd_agents.citations.quote import Piece, readings
-from dd_agents.citations.source import Segment, Source
 from dd_agents.model import Document, name_pages
 
 MAX_QUOTE_CHARS = 20_000
@@ -97,7 +97,7 @@ class Checker:
             fitting = list(islice((chain for chain in later if page in self._pages(chain)), 1))
         if fitting:
             # What a reader of the document sees comes before a comment or hidden text that says the same.
-            seen = (one for one in fitting if places.layer_of(source, _segments(one)) not in ("comment", "hidden"))
+            seen = (one for one in fitting if labels.layer_of(source, _segments(one)) not in ("comment", "hidden"))
             answer = self._found(next(seen, fitting[0]))
         else:
             where = clip(name_pages(min(self._pages(chain)) for chain in chains), 200)
@@ -124,12 +124,12 @@ class Checker:
             "context_before": before,
             "context_after": after,
             "omitted": [clip(text, 2_000) for text in omitted],
-            "label": places.label(source, segments),
-            "segments": places.text_spans(source, segments)[:_MAX_BOXES],
-            "boxes": places.boxes(source, segments)[:_MAX_BOXES],
-            "layer": places.layer_of(source, segments),
-            "method": places.method_of(source, segments),
-            "doubtful": places.is_doubtful(source, segments),
+            "label": labels.label(source, segments),
+            "segments": labels.text_spans(source, segments)[:_MAX_BOXES],
+            "boxes": labels.boxes(source, segments)[:_MAX_BOXES],
+            "layer": labels.layer_of(source, segments),
+            "method": labels.method_of(source, segments),
+            "doubtful": labels.is_doubtful(source, segments),
             "warnings": list(cautions(source, segments, before, after, omitted)),
             "gaps": gap_notes(source.document.path, source.document.gaps, min(pages), max(pages)),
         }
@@ -168,7 +168,7 @@ class Checker:
             return None
         return Nearest(
             page_number=self.source.pages[found.segments[0].block].number,
-            label=places.label(self.source, found.segments),
+            label=labels.label(self.source, found.segments),
             text=self.source.text(found.segments),
             differences=found.differences[:_MAX_DIFFERENCES],
         )
@@ -177,8 +177,8 @@ class Checker:
         return Occurrence(
             source_path=self.source.document.path,
             page_number=self.source.pages[segments[0].block].number,
-            label=places.label(self.source, segments),
-            layer=places.layer_of(self.source, segments),
+            label=labels.label(self.source, segments),
+            layer=labels.layer_of(self.source, segments),
         )
 
     def _pages(self, chain: Chain) -> set[int]:

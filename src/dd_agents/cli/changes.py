@@ -11,9 +11,9 @@ from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out
 from dd_agents.cli.output import count, note, plain, print_json
 
 if TYPE_CHECKING:
-    from dd_agents.erasure import Forgotten
-    from dd_agents.room.changes import Change, Changes, Run
-    from dd_agents.room.redline import Edit
+    from dd_agents.forgetting import Forgotten
+    from dd_agents.store.changes import Change, Changes, Run
+    from dd_agents.store.redline import Edit
 
 _EDITS_SHOWN = 10  # for each file, unless it is named
 _CHARACTERS_SHOWN = 300
@@ -36,7 +36,7 @@ def changes(
 
     Example: dd-agents changes Contracts --since 2026-03-01
     """
-    from dd_agents.ingested import Room
+    from dd_agents.room import Room
 
     found = Room.open(out).changes(since, until, path=path, text=not runs)
     if as_json:
@@ -60,14 +60,14 @@ def forget(
 
     Example: dd-agents forget "Legal/Advice on the claim.pdf"
     """
-    from dd_agents import erasure
+    from dd_agents import forgetting
 
     if not (yes or dry_run) and sys.stdin.isatty():
-        for line in _list_erased(erasure.forget(path, out, keep_current=keep_current, dry_run=True), done=False):
+        for line in _list_erased(forgetting.forget(path, out, keep_current=keep_current, dry_run=True), done=False):
             note(plain(line))
         if not confirm("This cannot be undone. Erase?", err=True):
             raise Exit(1)
-    erased = erasure.forget(path, out, keep_current=keep_current, dry_run=dry_run)
+    erased = forgetting.forget(path, out, keep_current=keep_current, dry_run=dry_run)
     if as_json:
         print_json(erased)
         return

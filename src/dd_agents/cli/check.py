@@ -8,7 +8,7 @@ from dd_agents.cli import options
 from dd_agents.cli.output import plain, print_json
 
 if TYPE_CHECKING:
-    from dd_agents.extraction.ocr.checkup import FileReport, Part
+    from dd_agents.extraction.ocr.diagnostics import FileReport, Part
 
 _LIMITS = "This check neither guesses a document's language nor scores the accuracy of OCR."
 
@@ -29,23 +29,23 @@ def check(
     Example: dd-agents extraction check contract.pdf --languages deu,eng
     """
     from dd_agents.config.deal import make_settings
-    from dd_agents.extraction.ocr import checkup, engines
-    from dd_agents.room.extract import extract_file, with_members
+    from dd_agents.extraction.ocr import diagnostics, installed
+    from dd_agents.ingestion.extract import extract_file, with_members
 
     settings = make_settings(languages=languages, ocr_backend=ocr_backend, passwords_file=passwords_file, pages=pages)
-    parts = checkup.check_parts(settings)
-    installed = sorted(engines.installed_packs().keys() - engines.NOT_LANGUAGES)
+    parts = diagnostics.check_parts(settings)
+    packs = sorted(installed.installed_packs().keys() - installed.NOT_LANGUAGES)
     if not as_json:
-        _print_parts(parts, installed)
+        _print_parts(parts, packs)
     reports = []
     for file in dict.fromkeys(files or ()):
         for document in with_members(extract_file(file, settings, None)):
-            reports.append(checkup.report_on(document, settings))
+            reports.append(diagnostics.report_on(document, settings))
             if not as_json:
                 _print_file(reports[-1])
     passed = all(part.present or not part.needed for part in parts) and all(r.status != "failed" for r in reports)
     if as_json:
-        print_json({"ok": passed, "parts": parts, "installed_packs": installed, "files": reports, "note": _LIMITS})
+        print_json({"ok": passed, "parts": parts, "installed_packs": packs, "files": reports, "note": _LIMITS})
     else:
         print(f"\n{_LIMITS}")
     if not passed:

@@ -39,7 +39,7 @@ def coverage(
     Example: dd-agents coverage --format xlsx -o requests.xlsx
     """
     from dd_agents.exports.target import output_file
-    from dd_agents.ingested import Room
+    from dd_agents.room import Room
     from dd_agents.sources.choose import local_path
 
     output = None if output == Path("-") else output and output.expanduser()

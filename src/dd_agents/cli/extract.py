@@ -42,8 +42,8 @@ def extract(
     from dd_agents.config.deal import make_settings
     from dd_agents.exports.stream import require_enabled, write_documents
     from dd_agents.exports.target import output_file
+    from dd_agents.ingestion.extract import extract_file, with_members
     from dd_agents.model import Document
-    from dd_agents.room.extract import extract_file, with_members
     from dd_agents.sources.choose import local_path
 
     settings = make_settings(

@@ -11,7 +11,7 @@ from dd_agents.cli import options
 from dd_agents.cli.output import count, note, plain, print_json, progress_bar
 
 if TYPE_CHECKING:
-    from dd_agents.room.summary import Summary
+    from dd_agents.ingestion.summary import Summary
 
 
 def ingest(

@@ -24,8 +24,8 @@ def review(
 
     Example: dd-agents review --out /deals/atlas/dd-out
     """
-    from dd_agents.ingested import Room
     from dd_agents.review.server import ReviewServer
+    from dd_agents.room import Room
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that files unpacked for viewing are removed
     with ReviewServer(Room.open(out), port) as server:

@@ -11,7 +11,7 @@ from dd_agents.cli.output import count, note, plain, print_json
 
 if TYPE_CHECKING:
     from dd_agents.citations.answers import SearchResults, Verification
-    from dd_agents.citations.tools import Tools
+    from dd_agents.tools.definitions import Tools
 
 
 def search(
@@ -72,14 +72,14 @@ def mcp(out: Out = DEFAULT_STORE) -> None:
     Example: dd-agents mcp --out /deals/atlas/dd-out
     """
     tools = _open(out)
-    from dd_agents.citations.server import serve
+    from dd_agents.tools.server import serve
 
     serve(tools)
 
 
 def _open(out: Path) -> "Tools":
-    from dd_agents.citations.tools import Tools
-    from dd_agents.room.store import Store
+    from dd_agents.store.reader import Store
+    from dd_agents.tools.definitions import Tools
 
     return Tools(Store(out.expanduser()))
 

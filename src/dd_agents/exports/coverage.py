@@ -9,9 +9,9 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Struct
 
-from dd_agents.extraction.scripts import audit
+from dd_agents.extraction.writing_systems import audit
 from dd_agents.model import GAP_KINDS, MEMBER_SEPARATOR, Action, Document, FlagCode, is_ocr
-from dd_agents.room.store import Store
+from dd_agents.store.reader import Store
 
 ACTIONS: dict[Action, str] = {
     "ask_seller": "Ask the seller",

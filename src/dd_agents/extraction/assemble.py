@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.chains import PAGE_OCR, load
+from dd_agents.extraction.chains import PAGE_OCR
 from dd_agents.extraction.part import Part, Slot
-from dd_agents.extraction.scripts import count_letters
+from dd_agents.extraction.writing_systems import count_letters
 from dd_agents.model import (
     Document,
     Flag,
@@ -66,7 +66,9 @@ def assemble(parts: list[Part], settings: Settings) -> Document:
         gaps += _account_for_pages(pages, first.page_count, gaps, settings)
     ordered = [pages[number] for number in sorted(pages)]
     if first.format in PAGE_OCR:
-        load("layout.document:finish")(ordered)
+        from dd_agents.extraction.layout.document import finish
+
+        finish(ordered)
     flags = _merge_flags([*flags, *_derive_flags(ordered, flags)])
     gaps = merge_gaps([*gaps, *_apply_choices(ordered, first.page_count, settings)])
     unread = {number for gap in gaps for number in gap.pages}

@@ -13,47 +13,48 @@ class Step(NamedTuple):
     program: str | None = None
 
 
-PDFIUM = Step("pdfium", "pdf.reader:read", ("pypdfium2",))
-PDFTOTEXT = Step("pdftotext", "pdf.pdftotext:read", program="pdftotext")
-MARKITDOWN = Step("markitdown", "markitdown:read", ("markitdown",))
-WORD = Step("anydoc", "office.word:read", ("firecrawl-anydoc",))
-SLIDES = Step("anydoc", "office.slides:read", ("firecrawl-anydoc",))
-ANYDOC = Step("anydoc", "office.anydoc:read", ("firecrawl-anydoc",))
-IMAGE = Step("image", "images:read", ("pillow",))
-TEXT = Step("text", "text:read", ("chardetng-py",))
-ARCHIVE = Step("archive", "containers.archives:read", ("py7zr",))
-MAIL = Step("mail", "containers.mail:read", ("olefile",))
+PDFIUM = Step("pdfium", "formats.pdf.reader:read", ("pypdfium2",))
+PDFTOTEXT = Step("pdftotext", "formats.pdf.pdftotext:read", program="pdftotext")
+MARKITDOWN = Step("markitdown", "formats.markitdown:read", ("markitdown",))
+WORD = Step("anydoc", "formats.word.reader:read", ("firecrawl-anydoc",))
+SLIDES = Step("anydoc", "formats.slides.reader:read", ("firecrawl-anydoc",))
+ANYDOC = Step("anydoc", "formats.anydoc:read", ("firecrawl-anydoc",))
+IMAGE = Step("image", "formats.images:read", ("pillow",))
+TEXT = Step("text", "formats.text:read", ("chardetng-py",))
+ARCHIVE = Step("archive", "formats.archives.reader:read", ("py7zr",))
+MAIL = Step("mail", "formats.mail.reader:read", ("olefile",))
 
 CHAINS: dict[str, tuple[Step, ...]] = {
     "pdf": (PDFIUM, PDFTOTEXT, MARKITDOWN),
     "image": (IMAGE,),
     "docx": (WORD, MARKITDOWN),
     "pptx": (SLIDES, MARKITDOWN),
-    "doc": (WORD, Step("word95", "office.word95:read", ("olefile",))),
+    "doc": (WORD, Step("word95", "formats.word.word95:read", ("olefile",))),
     **dict.fromkeys(("rtf", "odt", "epub"), (WORD,)),
-    "ppt": (Step("ppt", "office.ppt:read", ("olefile",)), ANYDOC),
+    "ppt": (Step("ppt", "formats.slides.ppt:read", ("olefile",)), ANYDOC),
     "odp": (SLIDES,),
-    "xlsx": (Step("xlsx", "sheets.xlsx:read"), ANYDOC, MARKITDOWN),
-    "xls": (Step("xlrd", "sheets.xls:read", ("xlrd",)), ANYDOC, MARKITDOWN),
-    "xlsb": (Step("xlsb", "sheets.xlsb:read"), ANYDOC),
-    "ods": (Step("ods", "sheets.ods:read"), ANYDOC),
-    "html": (Step("lxml", "html:read", ("lxml",)), MARKITDOWN),
+    "xlsx": (Step("xlsx", "formats.sheets.xlsx:read"), ANYDOC, MARKITDOWN),
+    "xls": (Step("xlrd", "formats.sheets.xls:read", ("xlrd",)), ANYDOC, MARKITDOWN),
+    "xlsb": (Step("xlsb", "formats.sheets.xlsb:read"), ANYDOC),
+    "ods": (Step("ods", "formats.sheets.ods:read"), ANYDOC),
+    "html": (Step("lxml", "formats.html.reader:read", ("lxml",)), MARKITDOWN),
     "text": (TEXT,),
     **dict.fromkeys(("zip", "7z", "tar", "compressed", "pkcs7"), (ARCHIVE,)),
     **dict.fromkeys(("eml", "mbox", "msg", "mhtml", "tnef"), (MAIL,)),
 }
 
 # Formats that are read page by page, and what reads one of their pages by OCR.
-PAGE_OCR = {"pdf": "pdf.reader:ocr_page", "image": "images:ocr_page"}
+PAGE_OCR = {"pdf": "formats.pdf.reader:ocr_page", "image": "formats.images:ocr_page"}
 
 # `office_backend: markitdown` puts it first for these. It does not really read the other Office formats.
 SWAPPABLE = frozenset({"docx", "pptx"})
 
 # Formats that only wrap another. The step writes the inner file, which is then identified and read.
 WRAPPERS = {
-    "encrypted_office": Step("decrypt", "containers.decrypt:unlock"),
+    "encrypted_office": Step("decrypt", "packages.decrypt:unlock"),
     **dict.fromkeys(
-        ("flat_opc", "word_2003_xml", "excel_2003_xml", "flat_odf"), Step("repackage", "containers.flat:repackage")
+        ("flat_opc", "word_2003_xml", "excel_2003_xml", "flat_odf"),
+        Step("repackage", "formats.single_file_xml.repackage:repackage"),
     ),
 }
 

@@ -85,11 +85,11 @@ def identify(path: Path) -> str:
         head += file.read(_SAMPLE_BYTES - len(head))
         kind = _match(_SIGNATURES, head) or _without_signature(file, head)
     if kind == "zip":
-        from dd_agents.extraction.containers.package_kinds import zip_kind
+        from dd_agents.extraction.packages.kinds import zip_kind
 
         return zip_kind(path, head)
     if kind == "ole":
-        from dd_agents.extraction.containers.package_kinds import ole_kind
+        from dd_agents.extraction.packages.kinds import ole_kind
 
         return ole_kind(path, head)
     return kind

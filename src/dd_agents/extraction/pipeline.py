@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.chains import OFFICE, PAGE_OCR, WRAPPERS, Step, chain_for, load
+from dd_agents.extraction.formats import unreadable
 from dd_agents.extraction.part import Part
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Gap, Page, make_gap, name_pages
@@ -53,7 +54,8 @@ def cause_gap(error: Exception) -> Gap:
 
 def read_file(request: Request, first_pages: tuple[int, ...], scratch: Path) -> tuple[Part, Reading]:
     """Identify a file and read it: all of it, or `first_pages` of a format that is read page by page."""
-    identify = load("identify:identify")
+    from dd_agents.extraction.identify import identify
+
     request = replace(request, format=identify(request.path))
     unwrapped = []
     if wrapper := WRAPPERS.get(request.format):
@@ -70,7 +72,9 @@ def read_file(request: Request, first_pages: tuple[int, ...], scratch: Path) -> 
     part, reading = run_chain(replace(request, pages=first_pages) if request.format in PAGE_OCR else request)
     part.chain[:0] = unwrapped
     if request.format in OFFICE and part.pages:
-        reading.members = chain(reading.members, load("office.embedded:members")(request))
+        from dd_agents.extraction.packages import embedded_files
+
+        reading.members = chain(reading.members, embedded_files.members(request))
     return part, reading
 
 
@@ -115,7 +119,7 @@ def run_chain(request: Request) -> tuple[Part, Reading]:
         elif part.missing_tools:
             part.gaps.append(make_gap("reader_missing", "no reader for it is installed", remedy=part.missing_tools[0]))
         else:
-            part.gaps.append(load("containers.unreadable:gap_for")(part.format))
+            part.gaps.append(unreadable.gap_for(part.format))
         return part, Reading()
     for number, why in failed.items():
         part.pages.append(Page(number))
@@ -153,7 +157,9 @@ def ocr_page(request: Request, number: int) -> Part:
 
 
 def ocr_picture(path: Path, sha256: str, settings: Settings) -> Part:
-    part = _run_ocr(lambda: load("images:read_picture")(path.read_bytes(), settings), 1)
+    from dd_agents.extraction.formats.images import read_picture
+
+    part = _run_ocr(lambda: read_picture(path.read_bytes(), settings), 1)
     part.picture = sha256
     return part
 

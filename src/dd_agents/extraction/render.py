@@ -12,13 +12,13 @@ from dd_agents.model import Box
 def render_page(request: Request, number: int, long_edge: int) -> Image.Image:
     """An RGB image with its filled fields and annotations. Safe to call from any thread."""
     if request.format == "image":
-        from dd_agents.extraction import images
+        from dd_agents.extraction.formats import images
 
         return images.show(request.path, number, long_edge)
     if request.format != "pdf":
         raise ReadError("only a PDF or an image has pages to draw", "unsupported_format")
-    from dd_agents.extraction.pdf.document import open_pdf
-    from dd_agents.extraction.pdf.raster import draw
+    from dd_agents.extraction.formats.pdf.pdfium.document import open_pdf
+    from dd_agents.extraction.formats.pdf.pdfium.raster import draw
 
     with open_pdf(request) as pdf:
         if not 1 <= number <= pdf.page_count:
@@ -31,11 +31,11 @@ def render_page(request: Request, number: int, long_edge: int) -> Image.Image:
 
 def page_words(request: Request, number: int) -> list[tuple[str, Box]]:
     """The words of a PDF page's own text in the order drawn, each with its box on the page as shown."""
-    from dd_agents.extraction.pdf.document import open_pdf
-    from dd_agents.extraction.pdf.fonts import Fonts
-    from dd_agents.extraction.pdf.geometry import box_of
-    from dd_agents.extraction.pdf.textpage import TextPage
-    from dd_agents.extraction.pdf.words import PageWords
+    from dd_agents.extraction.formats.pdf.pdfium.document import open_pdf
+    from dd_agents.extraction.formats.pdf.pdfium.fonts import Fonts
+    from dd_agents.extraction.formats.pdf.pdfium.textpage import TextPage
+    from dd_agents.extraction.formats.pdf.text.tokens import PageWords
+    from dd_agents.model.geometry import box_of
 
     with open_pdf(request) as pdf, closing(pdf.page(number)) as page, closing(TextPage(page, Fonts())) as text:
         words = PageWords(text)

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.layout.page import lay_out
 from dd_agents.extraction.ocr.result import OcrResult
-from dd_agents.extraction.pdf.geometry import Transform
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block, Box, Flag, Page, Table, make_gap
+from dd_agents.model.geometry import Transform
 
 
 def move(blocks: Iterable[Block], tables: Iterable[Table], transform: Transform) -> None:

@@ -13,9 +13,9 @@ from dd_agents.fields.journal import Journal
 from dd_agents.fields.providers import Provider, Reply, RequestError
 from dd_agents.fields.question import InvalidAnswerError, Question, page_texts
 from dd_agents.fields.report import Note, Report
+from dd_agents.ingestion.originals import has_page_images, page_image
 from dd_agents.model import Document
-from dd_agents.room.originals import has_page_images, page_image
-from dd_agents.room.store import Store
+from dd_agents.store.reader import Store
 
 _LONG_EDGE = 2000  # pixels; within every provider's limits
 _JPEG_QUALITY = 85

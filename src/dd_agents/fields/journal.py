@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from dd_agents.room.schema import store_errors
+from dd_agents.store.schema import store_errors
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS answers (

@@ -17,9 +17,9 @@ from dd_agents.fields.plan import Plan
 from dd_agents.fields.question import Question, Record
 from dd_agents.fields.report import Note, Report
 from dd_agents.fields.warehouse import FieldsTable, Place
+from dd_agents.ingestion.originals import has_page_images, original_file
 from dd_agents.model import Document
-from dd_agents.room.originals import has_page_images, original_file
-from dd_agents.room.store import Store
+from dd_agents.store.reader import Store
 
 _COMMIT_SECONDS = 60  # a commit for each document would leave the table in thousands of small files
 _FOUND = ("verified", "elsewhere")

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from dd_agents.fields.report import Note, Report
 from dd_agents.fields.warehouse import FieldsTable
+from dd_agents.ingestion.originals import has_page_images
 from dd_agents.model import GAP_KINDS, MEMBER_SEPARATOR, Document
-from dd_agents.room.originals import has_page_images
 from dd_agents.sources.names import matches
 
 _CONTAINERS = ("*.zip", "*.7z", "*.tar", "*.tgz", "*.gz", "*.bz2", "*.xz", "*.eml", "*.msg", "*.mbox")

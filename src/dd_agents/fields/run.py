@@ -24,11 +24,11 @@ from dd_agents.fields.plan import Plan, files_to_list, make_plan, select
 from dd_agents.fields.question import Question
 from dd_agents.fields.report import Report
 from dd_agents.fields.warehouse import FieldsTable, Place
-from dd_agents.room.ingest import Progress, ingest_room
-from dd_agents.room.store import Store
+from dd_agents.ingestion.run import Progress, ingest_room
 from dd_agents.sources.choose import choose_source, local_path
 from dd_agents.sources.download import public_url
 from dd_agents.sources.source import Source
+from dd_agents.store.reader import Store
 
 Stages = Callable[[str], AbstractContextManager[Progress | None]]
 """Is entered for reading the "files" and then for sending the "pages", and gives that stage's progress callback."""

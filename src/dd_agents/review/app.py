@@ -15,15 +15,15 @@ from dd_agents.exports.coverage import ACTIONS, FLAGS, room_name
 from dd_agents.exports.coverage_html import STYLESHEET, environment
 from dd_agents.exports.coverage_requests import request_rows, write_requests
 from dd_agents.extraction.pipeline import show_if_debugging
-from dd_agents.ingested import Room
+from dd_agents.ingestion.originals import page_image
 from dd_agents.model import GAP_KINDS, Block, Page
 from dd_agents.review.document import Viewer, check_quote, page_of
 from dd_agents.review.guard import VIEWS, protect
 from dd_agents.review.marks import hit_marks
 from dd_agents.review.reading import Piece, split
 from dd_agents.review.tree import Node, Tree, Trees
-from dd_agents.room.originals import page_image
-from dd_agents.room.schema import store_errors
+from dd_agents.room import Room
+from dd_agents.store.schema import store_errors
 
 _IMAGE_EDGE = 2200  # pixels: a full-width page on a dense screen
 _HITS = 20

@@ -5,12 +5,12 @@ from typing import NamedTuple, get_args
 
 from dd_agents.citations.answers import Verification
 from dd_agents.errors import UsageError
-from dd_agents.ingested import Room
+from dd_agents.ingestion import originals
 from dd_agents.model import Box, Document, Flag, Gap, Page
 from dd_agents.review.marks import Kind, Mark, Words, boxes_of, doubt_marks, hit_marks, quote_marks
 from dd_agents.review.reading import Reading, read_page
-from dd_agents.room import originals
-from dd_agents.room.changes import first_of_several
+from dd_agents.room import Room
+from dd_agents.store.changes import first_of_several
 
 _PAGES_KEPT = 4
 _A4 = (595.0, 842.0)  # for a page whose size no reader could tell

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from dd_agents.citations import places
+from dd_agents.citations import labels
 from dd_agents.citations.answers import Verification
-from dd_agents.citations.locate import Haystack, phrase_pattern, whole_words
-from dd_agents.citations.query import parse
-from dd_agents.citations.source import Segment, Source
+from dd_agents.citations.document_text import Segment, Source
 from dd_agents.model import Block, Box, Document, Page, Span, enclose
+from dd_agents.search.locate import Haystack, phrase_pattern, whole_words
+from dd_agents.search.query import parse
 
 Kind = Literal["quote", "near", "hit", "doubt"]  # `near` is the passage closest to a quote that did not verify
 Words = list[tuple[str, Box]]
@@ -63,9 +63,9 @@ def boxes_of(page: Page, marks: Iterable[Mark], words: Callable[[], Words]) -> l
         block = page.blocks[mark.block]
         spans = [span for span in block.spans if span.start < mark.end and mark.start < span.end]
         if spans:
-            boxes += places.joined(_trimmed(block, span, mark, words) for span in spans)
+            boxes += labels.joined(_trimmed(block, span, mark, words) for span in spans)
         else:
-            found = places.boxes(_source(page), [Segment(mark.block, mark.start, mark.end)])
+            found = labels.boxes(_source(page), [Segment(mark.block, mark.start, mark.end)])
             boxes += [(left, top, right, bottom) for left, top, right, bottom in (one["box"] for one in found)]
     return list(dict.fromkeys(boxes))
 

@@ -16,9 +16,9 @@ from waitress.server import create_server
 
 from dd_agents.errors import UsageError
 from dd_agents.exports.target import output_file
-from dd_agents.ingested import Room
 from dd_agents.review.app import create_app
 from dd_agents.review.guard import HOST
+from dd_agents.room import Room
 
 _USUAL_PORTS = range(20_000, 30_000)  # below those that systems hand out to clients
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from dd_agents.errors import UsageError
 from dd_agents.exports.coverage import Coverage, build_coverage, natural_order, page_heads
-from dd_agents.ingested import Room
 from dd_agents.model import Document, Status
 from dd_agents.review.strip import Strip, make_strip
+from dd_agents.room import Room
 
 _DEEPEST = 60  # levels of folders that are shown; a name in an archive can have thousands
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from dd_agents.extraction.layout.lines import Line
-from dd_agents.extraction.layout.words import Word
+from dd_agents.model.words import Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")

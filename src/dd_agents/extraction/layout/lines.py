@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dd_agents.extraction.layout.words import Word
+from dd_agents.model.words import Word
 
 by_left = attrgetter("x0")
 

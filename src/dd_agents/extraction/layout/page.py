@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from dd_agents.extraction.layout.block_text import Writer
 from dd_agents.extraction.layout.columns import Obstacles, find_regions
 from dd_agents.extraction.layout.direction import by_direction, has_right_to_left, reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
@@ -13,9 +14,8 @@ from dd_agents.extraction.layout.rules import Ruling, split_typed_rules
 from dd_agents.extraction.layout.tables.aligned import split_tables
 from dd_agents.extraction.layout.tables.grid import Grid, write_table
 from dd_agents.extraction.layout.tables.ruled import split_ruled
-from dd_agents.extraction.layout.words import Rule, Word
-from dd_agents.extraction.layout.writer import Writer
 from dd_agents.model import Block, Box, Layer, Table
+from dd_agents.model.words import Rule, Word
 
 
 def lay_out(

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dd_agents.extraction.layout.lines import Line, line_size, make_line
 from dd_agents.extraction.layout.markers import BULLET, DIVISION, MARKER, ends_clause, is_unfinished
-from dd_agents.extraction.layout.words import Word
+from dd_agents.model.words import Word
 
 _INLINE_ITEM = re.compile(r"\((?:[a-z]|[ivx]{2,4})\)")
 _PAGE_MARGIN = 0.1  # of the page's height, at its top and at its foot

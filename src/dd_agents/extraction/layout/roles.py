@@ -2,11 +2,11 @@
 
 import re
 
+from dd_agents.extraction.layout.block_text import raised, words_around
 from dd_agents.extraction.layout.lines import Line
 from dd_agents.extraction.layout.markers import DIVISION, NUMBERED, ends_clause, is_bullet, is_unfinished
 from dd_agents.extraction.layout.paragraphs import Paragraph, has_bare_number, is_bold
 from dd_agents.extraction.layout.rules import Ruling
-from dd_agents.extraction.layout.writer import raised, words_around
 from dd_agents.model import Block
 
 _LONGEST_HEADING = 160

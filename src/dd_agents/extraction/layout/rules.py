@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dd_agents.extraction.layout.lines import Line
-from dd_agents.extraction.layout.words import Rule
+from dd_agents.model.words import Rule
 
 SNAP = 2.5  # points within which two rules are one, or touch
 _SHORTEST = 5.0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.ocr import engines
+from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.ollama import OllamaError, require_model
 
@@ -27,15 +27,15 @@ def fingerprint(settings: Settings) -> str:
     settings = resolve(settings)
     digest = _model_digest(settings) if settings.ocr_backend == "glm_ocr" else None
     model = "" if digest is None else f"glm_ocr:{settings.ollama_model}:{digest}:"
-    return model + engines.fingerprint(settings)
+    return model + installed.fingerprint(settings)
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
     settings = resolve(settings)
     if settings.ocr_backend == "glm_ocr":
-        from dd_agents.extraction.ocr import glm
+        from dd_agents.extraction.ocr.glm import reader
 
-        return glm.read_image(image, dpi, settings)
+        return reader.read_image(image, dpi, settings)
     from dd_agents.extraction.ocr import cascade
 
     return cascade.read_image(image, dpi, settings)

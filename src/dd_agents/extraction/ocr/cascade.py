@@ -6,27 +6,26 @@ from msgspec.structs import replace as replace_fields
 from PIL import Image
 
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.layout.words import Word
-from dd_agents.extraction.ocr import (
-    assemble,
-    engines,
-    foreign,
-    inkcheck,
-    markup,
+from dd_agents.extraction.ocr import installed, problems
+from dd_agents.extraction.ocr.checks import (
+    foreign_script,
+    ink_check,
+    ink_marks,
     orient,
-    problems,
-    program,
-    rescue,
-    second,
+    reread_page,
+    reread_words,
     sideways,
+    to_words,
 )
-from dd_agents.extraction.ocr.pose import Pose, survey
-from dd_agents.extraction.ocr.ppocr import PpOcrReader, detect_lines
-from dd_agents.extraction.ocr.readers import Readers, readers_for
+from dd_agents.extraction.ocr.engines import program
+from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader, detect_lines
+from dd_agents.extraction.ocr.engines.read_lines import Reader, Row, read_rows, sureness
+from dd_agents.extraction.ocr.engines.readers import Readers, readers_for
+from dd_agents.extraction.ocr.image.given_image import Source, source_of
+from dd_agents.extraction.ocr.image.page_image import Sheet, take_apart
+from dd_agents.extraction.ocr.image.pose import Pose, survey
 from dd_agents.extraction.ocr.result import OcrResult, Problem
-from dd_agents.extraction.ocr.rows import Reader, Row, read_rows, sureness
-from dd_agents.extraction.ocr.sheet import Sheet, take_apart
-from dd_agents.extraction.ocr.source import Source, source_of
+from dd_agents.model.words import Word
 
 _POOR = 0.92  # a page with a smaller share of sure characters goes to PP-OCR whole
 _PROMISING = 0.93  # PP-OCR's share of sure characters on a sample
@@ -38,9 +37,9 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
     """Raises MissingToolError when one of the languages cannot be read on this machine."""
     plain = settings.ocr_backend == "pytesseract"
     if plain:
-        engines.require_packs(settings.ocr_languages)
+        installed.require_packs(settings.ocr_languages)
     readers = readers_for(settings.ocr_languages)
-    name = "pytesseract" if plain else "tesseract" if engines.tesseract_program() else readers.careful.name
+    name = "pytesseract" if plain else "tesseract" if installed.tesseract_program() else readers.careful.name
     page = _Page(source_of(image, dpi), readers, name)
     pose = survey(page.source.grey)
     if pose is None:
@@ -65,10 +64,10 @@ class _Page:
         if not readers.are_fast:
             self._ran(reader.name)
         self._turned, rows = sideways.read_sideways(sheet, self._first_reading(sheet, reader), reader)
-        suspects = foreign.suspects(rows)
+        suspects = foreign_script.suspects(rows)
         if readers.needs_program and suspects:
             return self.read_by_program(sheet, reader)
-        script = foreign.script_of_suspects(suspects, sheet, readers)
+        script = foreign_script.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, rows, suspects, script)
         if (script or _is_poor(rows)) and reader.scripts <= readers.careful.scripts and _can_replace(rows, readers):
@@ -80,36 +79,36 @@ class _Page:
         readers = self.readers
         self._ran(readers.careful.name)
         # A dense page takes PP-OCR ten seconds or more, so a sample must show that it would close the gap.
-        promise = 1.0 if needed else rescue.promise(sheet, rows, readers.careful)
+        promise = 1.0 if needed else reread_page.promise(sheet, rows, readers.careful)
         if _SILENT < promise < _PROMISING:
             return self._finished(sheet, rows)
         lines = detect_lines(sheet.grey, sheet.unit)
-        if not self._remeasured and (pose := rescue.remeasured(sheet, lines)):
+        if not self._remeasured and (pose := reread_page.remeasured(sheet, lines)):
             self._remeasured = True
             return self.read(pose)
-        kept, strips = rescue.share_out(sheet, lines, rows)
+        kept, strips = reread_page.share_out(sheet, lines, rows)
         read = read_rows(reader, strips, again=not readers.are_fast)
-        suspects = foreign.suspects(read)
-        script = foreign.script_of_suspects(suspects, sheet, readers)
+        suspects = foreign_script.suspects(read)
+        script = foreign_script.script_of_suspects(suspects, sheet, readers)
         if script and script not in readers.scripts:
             return self._without_foreign(sheet, kept + read, suspects, script)
-        if promise < _PROMISING and not rescue.is_affordable(sheet, strips):
+        if promise < _PROMISING and not reread_page.is_affordable(sheet, strips):
             return self._finished(sheet, rows)
         if readers.are_fast:  # that reading only served to look for a foreign script
             read = read_rows(readers.careful, strips, again=True)
         return self._finished(sheet, kept + read)
 
     def _finished(self, sheet: Sheet, rows: list[Row]) -> OcrResult:
-        careful, smallest = self.readers.careful, assemble.SMALLEST * sheet.unit
+        careful, smallest = self.readers.careful, to_words.SMALLEST * sheet.unit
         quickly_read = [row for row in rows if row.reader is not careful and row.strip.line.size > smallest]
-        if second.ask_slow_reader(quickly_read, careful):
+        if reread_words.ask_slow_reader(quickly_read, careful):
             self._ran(careful.name)
-        text = assemble.text_among(rows, sheet.unit)
-        unread = sum(assemble.shows_text(row.strip) for row in set(rows).difference(text))
-        text += markup.add_nil_dashes(sheet, text)
+        text = to_words.text_among(rows, sheet.unit)
+        unread = sum(to_words.shows_text(row.strip) for row in set(rows).difference(text))
+        text += ink_marks.add_nil_dashes(sheet, text)
         text.sort(key=lambda row: row.strip.line.baseline(row.strip.line.x0))
         uneasy = problems.is_uneasy([t.confidence for row in text if row.reader is not careful for t in row.tokens])
-        words = assemble.words_of(text, sheet.across) + self._turned
+        words = to_words.words_of(text, sheet.across) + self._turned
         return self._result(sheet, words, text, unread, problems.DOUBTFUL if uneasy else None)
 
     def read_by_program(self, sheet: Sheet, reader: Reader) -> OcrResult:
@@ -118,11 +117,11 @@ class _Page:
         readers, unread = self.readers, 0
         if _mean_confidence(words) < _PROGRAM_SURE:
             rows = read_rows(reader, sheet.strips if readers.are_fast else orient.sample(sheet.strips))
-            script = foreign.script_of_suspects(foreign.suspects(rows), sheet, readers)
+            script = foreign_script.script_of_suspects(foreign_script.suspects(rows), sheet, readers)
             if script and script not in readers.scripts:
                 problem = problems.unsupported_script(script, readers.languages)
                 return self._result(turned, [word for word in words if not word.doubtful], [], problem=problem)
-            unread = max(0, sum(map(assemble.shows_text, sheet.strips)) - len(words))
+            unread = max(0, sum(map(to_words.shows_text, sheet.strips)) - len(words))
         return self._result(turned, words, [], unread)
 
     def _ran(self, step: str) -> None:
@@ -134,7 +133,7 @@ class _Page:
         lines = 2 + 2 * len(readers.first) if readers.are_fast else 3  # choosing a language takes a larger sample
         made = orient.trials(self.source.grey, pose, readers.first, lines)
         chosen = orient.best(made)
-        self._printed = sum(assemble.shows_text(strip) and strip.line.width > 15 for strip in made[0].sheet.strips)
+        self._printed = sum(to_words.shows_text(strip) and strip.line.width > 15 for strip in made[0].sheet.strips)
         rivals = [one for one in made if one.score > chosen.score - 0.2]
         legible = [one.sheet for one in rivals if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
         if len(rivals) > 1 and legible:
@@ -147,23 +146,23 @@ class _Page:
         return chosen.sheet, chosen.reader
 
     def _first_reading(self, sheet: Sheet, reader: Reader) -> list[Row]:
-        lifted = markup.lift_marks(sheet, reader, self.readers.careful)
+        lifted = ink_marks.lift_marks(sheet, reader, self.readers.careful)
         strips = []
         for strip in sheet.strips:
-            ends = [x for stroke in markup.strikes_through(strip.line, sheet.across) for x in stroke[:2]]
+            ends = [x for stroke in ink_marks.strikes_through(strip.line, sheet.across) for x in stroke[:2]]
             strips.append(replace(strip, breaks=(*strip.breaks, *ends)) if ends else strip)
         rows = read_rows(reader, strips)
         if self.readers.are_fast:
             for other in self.readers.first:
                 if other is not reader:
-                    second.try_other_language(rows, reader, other)
+                    reread_words.try_other_language(rows, reader, other)
             for each in self.readers.first:
-                second.look_again(rows, each)
-                inkcheck.restore_spaces(rows, each)
-            inkcheck.drop_invented_marks(rows)
-            inkcheck.doubt_lost_points(rows)
+                reread_words.look_again(rows, each)
+                ink_check.restore_spaces(rows, each)
+            ink_check.drop_invented_marks(rows)
+            ink_check.doubt_lost_points(rows)
         for row in rows:
-            markup.put_back(row, lifted.get(row.strip.line, []))
+            ink_marks.put_back(row, lifted.get(row.strip.line, []))
         return rows
 
     def _by_program(self, sheet: Sheet) -> tuple[list[Word], Sheet]:
@@ -186,11 +185,11 @@ class _Page:
     def _without_foreign(self, sheet: Sheet, rows: list[Row], suspects: list[Row], script: str) -> OcrResult:
         """Look-alike junk would only mislead a search, so only the lines that were read cleanly stay."""
         mostly = sum(row.length for row in suspects) > 0.25 * sum(row.length for row in rows)
-        rows = assemble.text_among([row for row in rows if row not in suspects], sheet.unit)
+        rows = to_words.text_among([row for row in rows if row not in suspects], sheet.unit)
         if mostly:
-            rows = [row for row in rows if foreign.is_clear_of_junk(row)]
+            rows = [row for row in rows if foreign_script.is_clear_of_junk(row)]
         problem = problems.unsupported_script(script, self.readers.languages)
-        return self._result(sheet, assemble.words_of(rows, sheet.across), rows, problem=problem)
+        return self._result(sheet, to_words.words_of(rows, sheet.across), rows, problem=problem)
 
     def _result(
         self, sheet: Sheet, words: list[Word], rows: list[Row], unread: int = 0, problem: Problem | None = None
@@ -202,7 +201,7 @@ class _Page:
             problem = problems.DOUBTFUL
         if problem is not None:  # blur looks like a strike-through, and deleting a live word would lose it
             words = [replace_fields(word, layer="body") for word in words]
-        rules = assemble.rules_of(sheet, rows) if words else []
+        rules = to_words.rules_of(sheet, rows) if words else []
         return self.source.result(sheet, words, rules, self.steps, [problem] if problem else [])
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from dd_agents.extraction.layout.words import Word
-from dd_agents.extraction.ocr import engines
+from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.result import Problem
-from dd_agents.extraction.scripts import packs_for
+from dd_agents.extraction.writing_systems import packs_for
+from dd_agents.model.words import Word
 
 DOUBTFUL_SHARE = 0.06  # of a page's characters; docs/research/ocr.md has the measurement
 _UNEASY = 0.925  # the fast reader's mean confidence where a tenth of the words are wrong
@@ -31,7 +31,7 @@ def unsupported_script(script: str, languages: Sequence[str]) -> Problem:
     if not (packs := packs_for(script)):
         return Problem("unsupported_script", f"the text on {{pages}} seems to be in a script {configured}")
     remedy = f"Add a language that reads {script} to --languages ({', '.join(packs)}) and run again."
-    if packs[0] not in engines.installed_packs():
-        programs = [] if engines.tesseract_program() else ["tesseract"]
-        remedy += f" To install {packs[0]}: {engines.install_command(programs, packs[:1])}"
+    if packs[0] not in installed.installed_packs():
+        programs = [] if installed.tesseract_program() else ["tesseract"]
+        remedy += f" To install {packs[0]}: {installed.install_command(programs, packs[:1])}"
     return Problem("unsupported_script", f"there is {script} text on {{pages}}, {configured}", remedy)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from dd_agents.extraction.layout.words import Rule, Word
+from dd_agents.model.words import Rule, Word
 
 Affine = tuple[float, float, float, float, float, float]
 """(a, b, c, d, e, f) maps (x, y) to (a*x + b*y + c, d*x + e*y + f)."""

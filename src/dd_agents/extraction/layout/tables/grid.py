@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from dd_agents.extraction.layout.block_text import Writer
 from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import Run
 from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount
 from dd_agents.extraction.layout.tables.rows import TableLine
-from dd_agents.extraction.layout.writer import Writer
 from dd_agents.model import Block, Box, Merge, Table, enclose
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dd_agents.extraction.layout.lines import Line, Run, join_runs, make_line, make_run
 from dd_agents.extraction.layout.markers import BULLET
-from dd_agents.extraction.layout.words import Word
+from dd_agents.model.words import Word
 
 _SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₩]|USD|EUR|GBP|CHF)"
 CURRENCY = re.compile(rf"\(?{_SIGN}\(?|\(")

@@ -1,0 +1,136 @@
+"""A document's blocks, prepared for finding text, and how each runs on into the next."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from dd_agents.citations.punctuation import SUPERSCRIPTS, TO_SUPERSCRIPT
+from dd_agents.citations.words import Words, skeleton
+from dd_agents.model import Block, Document, Layer, Page
+
+_NOTE_NUMBER = re.compile(rf"\W{{0,2}}([0-9{SUPERSCRIPTS}]{{1,4}})")
+
+
+class Segment(NamedTuple):
+    """`text[start:end]` of the block with this number in the document."""
+
+    block: int
+    start: int
+    end: int
+
+
+class Source:
+    """Blocks are numbered through the whole document. A position is an offset in all their skeletons, end to end."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.pages: list[Page] = [page for page in document.pages for _ in page.blocks]
+        self.blocks: list[Block] = [block for page in document.pages for block in page.blocks]
+        self.layers: list[Layer] = [
+            "hidden" if page.hidden and block.layer != "deleted" else block.layer
+            for page in document.pages
+            for block in page.blocks
+        ]
+        self._words: dict[int, Words] = {}
+
+    @cached_property
+    def skeletons(self) -> list[str]:
+        return [skeleton(block.text) for block in self.blocks]
+
+    @cached_property
+    def skeleton(self) -> str:
+        return "".join(self.skeletons)
+
+    @cached_property
+    def positions(self) -> list[int]:
+        return list(accumulate(map(len, self.skeletons), initial=0))
+
+    def block_at(self, position: int) -> int:
+        return bisect_right(self.positions, position) - 1
+
+    def words(self, block: int) -> Words:
+        if block not in self._words:
+            self._words[block] = Words(self.blocks[block].text)
+        return self._words[block]
+
+    def on_pages(self, first: int, last: int) -> range:
+        """The blocks of these pages."""
+        return range(bisect_left(self.pages, first, key=_page_number), bisect_right(self.pages, last, key=_page_number))
+
+    def neighbour(self, block: int, step: int) -> int | None:
+        """The block that carries on the same text, forward (1) or back (-1).
+
+        Body text and notes run past other layers and over page ends, but never over a page that was not read.
+        """
+        layer, number = self.layers[block], self.pages[block].number
+        for other in range(block + step, len(self.blocks) if step > 0 else -1, step):
+            distance = abs(self.pages[other].number - number)
+            if layer != "body" and distance > (layer in ("note", "hidden")):
+                return None
+            if self.layers[other] == layer:
+                same_voice = layer == "body" or self.blocks[other].author == self.blocks[block].author
+                return other if same_voice and not self.unread_between(block, other) else None
+            if layer not in ("body", "note"):
+                return None
+        return None
+
+    def unread_between(self, block: int, other: int) -> bool:
+        low, high = sorted((self.pages[block].number, self.pages[other].number))
+        return any(number not in self._read_pages for number in range(low + 1, high))
+
+    def text(self, segments: Iterable[Segment], separator: str = "\n") -> str:
+        return separator.join([self.blocks[block].text[start:end] for block, start, end in segments])
+
+    def whole(self, block: int) -> Segment:
+        return Segment(block, 0, len(self.blocks[block].text))
+
+    def before(self, segment: Segment, length: int) -> list[Segment]:
+        """Up to `length` characters of the text that leads to the segment."""
+        found = [Segment(segment.block, max(0, segment.start - length), segment.start)]
+        while (length := length - (found[-1].end - found[-1].start) - 1) > 0:
+            if (block := self.neighbour(found[-1].block, -1)) is None:
+                break
+            size = len(self.blocks[block].text)
+            found.append(Segment(block, max(0, size - length), size))
+        return found[::-1]
+
+    def after(self, segment: Segment, length: int) -> list[Segment]:
+        found = [Segment(segment.block, segment.end, min(segment.end + length, self.whole(segment.block).end))]
+        while (length := length - (found[-1].end - found[-1].start) - 1) > 0:
+            if (block := self.neighbour(found[-1].block, 1)) is None:
+                break
+            found.append(Segment(block, 0, min(length, self.whole(block).end)))
+        return found
+
+    def between(self, first: Segment, second: Segment) -> list[Segment]:
+        """The text of the first segment's layer that lies between the two."""
+        if first.block == second.block:
+            return [Segment(first.block, first.end, second.start)]
+        layer = self.layers[first.block]
+        inner = [self.whole(block) for block in range(first.block + 1, second.block) if self.layers[block] == layer]
+        return [self.whole(first.block)._replace(start=first.end), *inner, Segment(second.block, 0, second.start)]
+
+    def footnotes(self, first: int, last: int) -> set[str]:
+        """The numbers of the notes on these blocks' pages, raised."""
+        pages = range(self.pages[first].number, self.pages[last].number + 1)
+        return {number for page in pages for number in self._note_numbers.get(page, ())}
+
+    @cached_property
+    def _note_numbers(self) -> dict[int, set[str]]:
+        numbers: dict[int, set[str]] = {}
+        for page, block in zip(self.pages, self.blocks, strict=True):
+            if block.layer == "note" and (number := _NOTE_NUMBER.match(block.text)):
+                numbers.setdefault(page.number, set()).add(number[1].translate(TO_SUPERSCRIPT))
+        return numbers
+
+    @cached_property
+    def _read_pages(self) -> set[int]:
+        in_gaps = {number for gap in self.document.gaps for number in gap.pages}
+        return {page.number for page in self.document.pages} - in_gaps
+
+
+def _page_number(page: Page) -> int:
+    return page.number

@@ -1,1 +1,0 @@
-"""Files that hold other files: archives, mail, and Office files that are encrypted or flattened."""

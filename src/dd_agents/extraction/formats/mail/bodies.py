@@ -1,0 +1,126 @@
+"""The body of a mail as blocks: plain text, HTML or RTF, and what one version says that another does not."""
+
+import base64
+import html
+import re
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.text import paragraphs
+from dd_agents.extraction.reader import Picture, Reading
+from dd_agents.model import Block, Gap, Table, make_gap
+
+ALTERNATIVE_PLACE = "other version of the body"
+
+_QUOTE_MARKS = re.compile(r"(?:(?:> ?)*>(?: |$))?")
+_IMAGE_SOURCE = re.compile(r"""(?is)(<img\b[^<>]*?\ssrc\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""")
+_UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|$)|<(head|style|script|title|xml)\b.*?(?:</\1|$)")
+_TAG = re.compile(r"<[^<>]*>")
+_URL = re.compile(r"(?:https?://|mailto:|tel:)[^\s<>\"()\[\]]*[\w/=]")
+# What a mail program adds when it makes plain text of HTML.
+_DECORATION = re.compile(
+    r"(?m)\[(?:cid|image):[^\]]*\]|\bHYPERLINK\b|^[>\s]*\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)](?=\s)|^[>\s]*o(?=\s\s|\t)"
+)
+_TOKEN = re.compile(r"[\u0e00-\u0eff\u2e80-\u9fff]|[^\W_\u0e00-\u0eff\u2e80-\u9fff]+(?:[.,]\d+)*|[$€£¥%]|-(?=\d)")
+
+
+class Body(NamedTuple):
+    kind: Literal["plain", "html", "rtf"]
+    text: str
+    is_alternative: bool = False  # a mail program shows another version in its place
+
+
+class Content(Struct):
+    blocks: list[Block] = []
+    tables: list[Table] = []
+    pictures: list[Picture] = []
+    gaps: list[Gap] = []
+
+    def extend(self, other: "Content") -> None:
+        seen = {picture.data for picture in self.pictures}
+        for picture in other.pictures:
+            if picture.data not in seen:  # a logo recurs in each mail of a thread
+                seen.add(picture.data)
+                self.pictures.append(replace(picture, page=1, position=picture.position + len(self.blocks)))
+        self.blocks += [
+            block if block.table is None else replace(block, table=block.table + len(self.tables))
+            for block in other.blocks
+        ]
+        self.tables += other.tables
+        self.gaps += other.gaps
+
+
+def plain_blocks(text: str) -> list[Block]:
+    """A quoted paragraph keeps its ">", but not in the middle of a sentence, where it would defeat a citation."""
+    blocks = []
+    for depth, lines in groupby(text.splitlines(), key=lambda line: _quote_marks(line).count(">")):
+        marks = "> " * depth
+        for block in paragraphs("\n".join(line[len(_quote_marks(line)) :] for line in lines)):
+            blocks.append(replace(block, text=marks + block.text.replace("\n", f"\n{marks}")))
+    return blocks
+
+
+def _quote_marks(line: str) -> str:
+    found = _QUOTE_MARKS.match(line)
+    return found[0] if found else ""
+
+
+def html_content(markup: str, picture_at: Callable[[str], bytes | None]) -> Content:
+    from dd_agents.extraction.formats.html.reader import read_markup
+
+    def with_data(tag: re.Match[str]) -> str:
+        data = picture_at(tag[2].strip("'\""))
+        return f'{tag[1]}"data:;base64,{base64.b64encode(data).decode()}"' if data else tag[0]
+
+    return _content(partial(read_markup, _IMAGE_SOURCE.sub(with_data, markup)))
+
+
+def rtf_content(rtf: str) -> Content:
+    from dd_agents.extraction.formats.word.rtf import read_rtf
+
+    return _content(partial(read_rtf, rtf.encode("latin-1")))
+
+
+def _content(read: Callable[[], Reading]) -> Content:
+    """A body that cannot be read costs neither the headers nor the attachments."""
+    try:
+        reading = read()
+    except ReadError as error:
+        return Content(gaps=[make_gap("unread_content", f"the body of the message is unread: {error}")])
+    content = Content(gaps=[replace(gap, pages=[1]) for gap in reading.gaps])
+    for page in reading.pages:
+        pictures = [picture for picture in reading.pictures if picture.page == page.number]
+        content.extend(Content(page.blocks, page.tables, pictures))
+    return content
+
+
+def only_in(version: Content, shown: list[Block], source: str) -> Content:
+    """The paragraphs of another version of the body whose words, or links, the shown one does not have."""
+    texts = [block.text for block in shown]
+    if any(block.layer in ("deleted", "hidden") for block in shown):
+        # Plain text cannot strike words out, and must not bring them back to life.
+        texts.append(html.unescape(_TAG.sub(" ", _UNSEEN.sub("", source))))
+    words = f" {_words(chr(10).join(texts))} "
+    links = html.unescape(source)
+    kept = Content(pictures=[replace(picture, position=0) for picture in version.pictures], gaps=version.gaps)
+    position = 0
+    for block in version.blocks:
+        wanted = _words(block.text)
+        # The versions run in step, so looking on from the last find keeps a long thread from taking quadratic time.
+        found = words.find(f" {wanted} ", position)
+        position = max(found, position)
+        has_words = not wanted or found >= 0 or f" {wanted} " in words
+        if not has_words or not all(url.rstrip("/").partition(":")[2] in links for url in _URL.findall(block.text)):
+            kind = "paragraph" if block.kind == "table" else block.kind
+            kept.blocks.append(replace(block, kind=kind, table=None, place=ALTERNATIVE_PLACE))
+    return kept
+
+
+def _words(text: str) -> str:
+    return " ".join(_TOKEN.findall(_DECORATION.sub(" ", _URL.sub(" ", text)).casefold()))

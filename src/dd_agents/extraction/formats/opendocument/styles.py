@@ -1,0 +1,190 @@
+"""The styles and lists of an OpenDocument file, and what they do to its text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lxml import etree
+
+from dd_agents.extraction.flow.items import BULLET, CLOSE, Marks, numbered, raised
+from dd_agents.extraction.flow.numbering import LEVELS, Counter, Level
+from dd_agents.extraction.flow.symbols import tick_box
+from dd_agents.extraction.packages.zip_package import Element, attributes, integer, local_name
+
+_ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
+OFFICE, TEXT, STYLE, TABLE = (_ODF % name for name in ("office", "text", "style", "table"))
+DRAW, PRESENTATION = _ODF % "drawing", _ODF % "presentation"
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+_FORMATS = {"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_FORMATS |= {"One": "cardinalText", "First": "ordinalText", "1st": "ordinal"}
+_PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
+_LOOKS: tuple[str, ...] = ("text-position", "text-line-through-style", "display")
+_OUTLINE = "outline"
+
+Change = tuple[str, str | None, str | None]
+"""Whether it is an insertion or a deletion, its author and its date."""
+
+
+class Styles:
+    """Later roots win, as a part's automatic styles do over the common ones."""
+
+    def __init__(self, roots: Iterable[Element]) -> None:
+        self._styles: dict[str | None, Element] = {}
+        self._found: dict[str | None, dict[str, str]] = {}
+        self._lists: dict[str | None, list[Level]] = {}
+        for root in roots:
+            self._styles |= {style.get(f"{STYLE}name"): style for style in root.iter(f"{STYLE}style")}
+            for style in root.iter(f"{TEXT}list-style", f"{TEXT}outline-style"):
+                self._lists[style.get(f"{STYLE}name")] = levels = _levels(style)
+                if style.tag == f"{TEXT}outline-style":
+                    self._lists[_OUTLINE] = levels
+
+    def of(self, name: str | None) -> dict[str, str]:
+        """A style's properties with those that it inherits, without their prefixes."""
+        if name not in self._found:
+            self._found[name] = {}  # ends a loop of styles
+            if (style := self._styles.get(name)) is not None:
+                found = dict(self.of(style.get(f"{STYLE}parent-style-name")))
+                for holder in (style, *style):
+                    found |= attributes(holder)
+                self._found[name] = found
+        return self._found[name]
+
+    def levels(self, name: str | None) -> list[Level]:
+        return self._lists.get(name) or [Level("bullet", BULLET)] * LEVELS
+
+
+def _levels(style: Element) -> list[Level]:
+    levels = [Level("none")] * LEVELS
+    for entry in map(attributes, style):
+        number = min(max(integer(entry.get("level"), 1), 1), LEVELS)
+        if "num-format" not in entry:
+            levels[number - 1] = Level("bullet", entry.get("bullet-char", BULLET))
+            continue
+        first = max(number - integer(entry.get("display-levels"), 1), 0) + 1
+        shown = [f"%{each}" for each in range(first, number) if levels[each - 1].format != "none"] + [f"%{number}"]
+        pattern = entry.get("num-prefix", "") + ".".join(shown) + entry.get("num-suffix", "")
+        pattern = re.sub(r"%([0-9]+)%", r"%\1", entry.get("num-list-format", pattern))
+        format, start = _FORMATS.get(entry["num-format"], entry["num-format"]), integer(entry.get("start-value"), 1)
+        levels[number - 1] = Level(format, pattern, start, legal=entry.get("is-legal") == "true")
+    return levels
+
+
+def mark_numbers(root: Element, styles: Styles) -> None:
+    """Write each number into its paragraph. anydoc counts on where a list goes on after other text."""
+    by_id: dict[str | None, Counter] = {}
+    by_style: dict[str | None, Counter] = {_OUTLINE: Counter()}
+    counters: dict[Element, Counter] = {}
+    for element in root.iter(f"{TEXT}list", *_PARAGRAPHS):
+        lists = list(_enclosing_lists(element))
+        own = attributes(element)
+        if element.tag == f"{TEXT}list":
+            if not lists:
+                style = own.get("style-name")
+                # LibreOffice may name a list to go on from that it did not write.
+                goes_on = own.get("continue-numbering") == "true" or "continue-list" in own
+                before = by_style.get(style) if goes_on else None
+                counter = by_id.get(own.get("continue-list", "")) or before or Counter()
+                counters[element] = by_id[element.get(XML_ID)] = by_style[style] = counter
+            continue
+        look = styles.of(own.get("style-name"))
+        paragraph_list = look.get("list-style-name")
+        if look.get("enable-numbering") == "false":
+            continue
+        if lists:
+            item = next(element.iterancestors())
+            if item.tag != f"{TEXT}list-item" or next(item.iterchildren(*_PARAGRAPHS, f"{TEXT}list")) is not element:
+                continue
+            name = next(filter(None, (each.get(f"{TEXT}style-name") for each in lists)), paragraph_list)
+            name = item.get(f"{TEXT}style-override", name or "")
+            counter, depth, restart = counters[lists[-1]], len(lists), item.get(f"{TEXT}start-value")
+        elif element.tag == f"{TEXT}h" and own.get("is-list-header") != "true" and paragraph_list != "":
+            name, counter, depth = _OUTLINE, by_style[_OUTLINE], integer(own.get("outline-level"), 1)
+            restart = own.get("start-value")
+        else:
+            continue
+        depth = min(max(depth, 1), LEVELS)
+        label = counter.advance(styles.levels(name), depth - 1, None if restart is None else integer(restart, 1))
+        if label.strip() and not (name == _OUTLINE and label == BULLET):
+            element.text = numbered(label, depth) + (element.text or "")
+
+
+def _enclosing_lists(element: Element) -> Iterator[Element]:
+    for ancestor in element.iterancestors():
+        if ancestor.tag == f"{TEXT}list":
+            yield ancestor
+        elif ancestor.tag not in (f"{TEXT}list-item", f"{TEXT}list-header"):
+            return
+
+
+def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change], marks: Marks) -> None:
+    """Wrap each piece of deleted, struck or hidden text on its own, so that the tokens stay paired."""
+    looks: list[dict[str, str]] = [{}]
+    deleting: dict[str | None, str] = {}
+
+    def marked(text: str | None) -> str | None:
+        look = looks[-1]
+        if not text or not (look or deleting):
+            return text
+        if re.match(r"super|[1-9]", look.get("text-position", "")):
+            text = raised(text)
+        opening = next(iter(deleting.values()), "")
+        if not opening and is_struck(look):
+            opening = marks.open("deleted")
+        elif not opening and look.get("display") == "none":
+            opening = marks.open("hidden")
+        return opening + text + CLOSE if opening else text
+
+    depth = 0  # in paragraphs: white space outside them is not text
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "end":
+            looks.pop()
+            depth -= element.tag in _PARAGRAPHS
+            element.tail = marked(element.tail) if depth else element.tail
+            continue
+        depth += element.tag in _PARAGRAPHS
+        looks.append(looks[-1] | _look(element, styles))
+        name, id = local_name(element), element.get(f"{TEXT}change-id")
+        if name == "change-start" and id in changes:
+            kind, author, date = changes[id]
+            if kind == "deletion":
+                deleting[id] = marks.open("deleted", author, date)
+            elif kind == "insertion":
+                element.tag, element.text = f"{TEXT}span", marks.inserted(author, date)
+        elif name == "change-end":
+            deleting.pop(id, None)
+        elif name in ("s", "tab") and (looks[-1] or deleting):
+            element.tag, element.text = f"{TEXT}span", " "
+        element.text = marked(element.text) if depth else element.text
+
+
+def is_struck(look: dict[str, str]) -> bool:
+    """A spreadsheet's text may give only the type of its line."""
+    return look.get("text-line-through-style", look.get("text-line-through-type", "none")) != "none"
+
+
+def form_controls(root: Element) -> dict[str | None, str]:
+    """What each one shows, by its id."""
+    controls = [{**attributes(each), "kind": local_name(each)} for each in root.iterfind(".//{*}form/*")]
+    return {control.get("id"): _control_text(control) for control in controls}
+
+
+def _control_text(control: dict[str, str]) -> str:
+    """What a form control shows. Its attributes also hold its kind."""
+    if control["kind"] in ("checkbox", "radio"):
+        is_ticked = control.get("current-state") == "checked" or control.get("current-selected") == "true"
+        return tick_box(is_ticked) + control.get("label", "")
+    return control.get("current-value") or control.get("label", "")
+
+
+def credit(holder: Element) -> tuple[str | None, str | None]:
+    return holder.findtext("{*}creator") or None, holder.findtext("{*}date") or None
+
+
+def _look(element: Element, styles: Styles) -> dict[str, str]:
+    style = styles.of(element.get(f"{TEXT}style-name"))
+    look = {name: style[name] for name in _LOOKS if name in style}
+    holders = (element, *element.iterchildren(f"{TEXT}hidden-paragraph"))
+    if element.get(f"{TEXT}display") == "none" or any(each.get(f"{TEXT}is-hidden") == "true" for each in holders):
+        look["display"] = "none"
+    return look

@@ -1,0 +1,81 @@
+"""Files inside a PDF: attached to the document or pinned to a page, and the members of a portfolio."""
+
+import mmap
+import re
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.pdf.pdfium.bindings import LOCK, Handle, bytes_of, constants, pdfium, text_of
+from dd_agents.extraction.formats.pdf.pdfium.document import Pdf, load
+from dd_agents.extraction.reader import Member, Request
+from dd_agents.model import make_gap
+
+_WRAPPED_NAME = re.compile(r"MicrosoftIRMServices|\.p(?:pdf|file)$", re.IGNORECASE)
+
+
+def _attached(pdf: Pdf) -> list[Handle]:
+    indexes = range(pdfium.FPDFDoc_GetAttachmentCount(pdf.handle))
+    return list(filter(None, (pdfium.FPDFDoc_GetAttachment(pdf.handle, index) for index in indexes)))
+
+
+def _is_locked_payload(attachment: Handle) -> bool:
+    relation = text_of(pdfium.FPDFAttachment_GetAFRelationship, attachment)
+    return relation == "EncryptedPayload" or bool(_WRAPPED_NAME.search(_name(attachment)))
+
+
+def _name(attachment: Handle) -> str:
+    return re.split(r"[/\\]", text_of(pdfium.FPDFAttachment_GetName, attachment))[-1] or "attachment"
+
+
+def is_wrapper(pdf: Pdf) -> bool:
+    """Rights management puts the real document, encrypted, inside a one-page notice."""
+    return pdf.page_count == 1 and any(map(_is_locked_payload, _attached(pdf)))
+
+
+def may_pin_files(path: Path) -> bool:
+    """Loading every page to look for pinned files is slow, and the head of a file's stream is never compressed."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(b"/EmbeddedFile") >= 0 or data.find(b"/FileAttachment") >= 0
+
+
+def members(request: Request) -> Iterator[Member]:
+    """The lock is held for one file at a time, since the caller reads each before it asks for the next."""
+    with LOCK:
+        pdf = load(request)
+    try:
+        found = _members(pdf, request.path)
+        while True:
+            with LOCK:
+                member = next(found, None)
+            if member is None:
+                return
+            yield member
+    finally:
+        with LOCK:
+            pdf.close()
+
+
+def _members(pdf: Pdf, path: Path) -> Iterator[Member]:
+    wrapper = is_wrapper(pdf)
+    seen = set()
+    for attachment in _attached(pdf):
+        if not (wrapper and _is_locked_payload(attachment)):
+            member = _member(attachment)
+            seen.add((member.name, hash(member.chunks)))
+            yield member
+    for number in range(1, pdf.page_count + 1) if may_pin_files(path) else ():
+        pinned: list[Member] = []
+        with suppress(ReadError), closing(pdf.page(number)) as page:  # a page that will not load has its own gap
+            for annotation, kind in page.annotations():
+                if kind == constants.FPDF_ANNOT_FILEATTACHMENT:
+                    pinned += map(_member, filter(None, [pdfium.FPDFAnnot_GetFileAttachment(annotation)]))
+        yield from (member for member in pinned if (member.name, hash(member.chunks)) not in seen)
+
+
+def _member(attachment: Handle) -> Member:
+    data = bytes_of(pdfium.FPDFAttachment_GetFile, attachment)
+    if data is None:
+        return Member(_name(attachment), gap=make_gap("damaged", "the PDF names this file but does not hold it"))
+    return Member(_name(attachment), (data,))

@@ -1,0 +1,55 @@
+"""Judge the invisible text that a scanner's own OCR left behind a picture."""
+
+import re
+from collections.abc import Sequence
+
+from dd_agents.extraction.writing_systems import count_letters
+
+METHOD = "ocr:embedded"
+
+# Short words that no page of prose goes without, in the languages that deals are most often written in.
+_COMMON_WORDS = """
+    the of and to in is it its that this with which shall will be by for or as at on if not any all such each other
+    have has from are was their they than then these those into within without under between may must time means der
+    die das und ist nicht mit von den dem des ein eine für auf sich im zu bei oder wird sind nach durch le la les et
+    un une du est dans qui que pour par sur au aux il ne pas ce ou el los las del en con por para una se al lo su di
+    che non della per da em com uma os het een van te op voor zijn и в на не по что за от для или при из как это его
+"""
+_COMMON = frozenset(_COMMON_WORDS.split())
+# What a letter is misread as, and the letter.
+_CONFUSIONS = (
+    ("b", "h"), ("l", "i"), ("1", "i"), ("1", "l"), ("I", "l"), ("0", "o"), ("rn", "m"), ("c", "e"), ("li", "h"),
+    ("ii", "u"), ("ll", "n"), ("m", "in"), ("cl", "d"), ("vv", "w"),
+)  # fmt: skip
+_REAL_WORDS = "etc cl cn dc ct tc ac sc cm bc ll m lm ls arc cc bet bas ill dell 1st 1a 1e a1"
+_MISREAD = {word.replace(right, wrong) for word in _COMMON if word.isascii() for wrong, right in _CONFUSIONS}
+_MISREAD -= {*_COMMON, *_REAL_WORDS.split()}
+_MALFORMED = re.compile(
+    r"[^\W\d_][$%^*~{}|\\<>#!?;=+«»■•]+[^\W\d_]"  # a symbol inside a word
+    r"|[a-zа-я][0-9]+[a-zа-я]|[a-zа-я]{2}[A-ZА-Я](?![a-zа-я]{2}|$)|[а-я][А-Я]|[A-Z]{2}[a-z]+[A-Z]|[A-Z]{2}[a-z]{3}"
+    r"|[A-Za-z][А-я]|[А-я][A-Za-z]"
+    r"|[a-z]{4}[A-Z][a-z]{2}"  # words run together
+    r"|[^\W\d_]{26}|[~^{}\\■\ufffd]"
+    r"|^[b-df-hj-np-tv-xz]{5,}$"
+)
+_MISREAD_NUMBER = re.compile(r"(?<![A-Za-z0-9])(?=[OolISZB,.]*\d)(?=[\d,.]*[OolI])[\dOolISZB,.]{3,}(?![A-Za-z0-9])")
+_MAX_BAD_SHARE = 0.005
+_UNSPACED_SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai"}
+
+
+def is_sound(words: Sequence[str]) -> bool:
+    """Strict, since a layer wrongly doubted costs a moment of OCR, and one wrongly trusted misquotes the page."""
+    text = " ".join(words)
+    letters = count_letters(text)
+    if _MISREAD_NUMBER.search(text) or not letters:
+        return False
+    spaced = next(iter(letters)) not in _UNSPACED_SCRIPTS
+    plain = [word.strip(".,;:()\"'“”‘’") for word in words]
+    bad = sum(word in _MISREAD or (spaced and bool(_MALFORMED.search(word))) for word in plain)
+    if bad > _MAX_BAD_SHARE * len(words):
+        return False
+    # Letters set apart, or words with no common one among them, are what OCR makes of a script it does not know.
+    alphabetic = [word.lower() for word in plain if word.isalpha()]
+    if next(iter(letters)) not in ("Latin", "Cyrillic"):
+        return True
+    return sum(word in _COMMON for word in alphabetic) >= 0.06 * len(alphabetic) > 0

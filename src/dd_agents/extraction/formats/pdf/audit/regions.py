@@ -1,0 +1,93 @@
+"""Gather a page's pictures and artwork into the areas that may hold text."""
+
+import zlib
+from collections.abc import Hashable, Iterable
+from operator import sub
+
+from msgspec import Struct
+
+from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, raw_image_data
+from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing, Shape
+from dd_agents.model import Box, enclose
+from dd_agents.model.geometry import area, overlap
+
+_MIN_WIDTH, _MIN_HEIGHT = 14, 4.5  # points: room for two or three small letters
+_MIN_ART_POINTS = 60  # three outlined letters
+_LARGEST_LETTER = 60
+_MAX_REGIONS = 40
+
+
+class Region(Struct):
+    """Pictures and artwork that touch, and so may be one picture."""
+
+    box: Box
+    shapes: list[Shape]
+    stamp: bool = False  # it is an annotation's
+    sure: bool = True  # false for a few words that may be a brand or a signature, whose doubt is no gap
+
+
+def find_regions(drawing: Drawing) -> list[Region]:
+    regions = _cluster(drawing.pictures, 3)
+    regions += [r for r in _cluster(drawing.art, 9) if sum(shape.points for shape in r.shapes) >= _MIN_ART_POINTS]
+    regions = [region for region in regions if _has_room(region.box)]
+    if len(regions) > _MAX_REGIONS:
+        return [merge(regions)]
+    merged: list[Region] = []
+    for region in sorted(regions, key=lambda region: -area(region.box)):
+        if host := next((r for r in merged if area(overlap(r.box, region.box)) > 0.8 * area(region.box)), None):
+            host.shapes += region.shapes
+        else:
+            merged.append(region)
+    return merged
+
+
+def merge(regions: list[Region]) -> Region:
+    shapes = [shape for region in regions for shape in region.shapes]
+    stamp, sure = any(region.stamp for region in regions), any(region.sure for region in regions)
+    return Region(enclose(region.box for region in regions), shapes, stamp, sure)
+
+
+def _has_room(box: Box) -> bool:
+    short, long = sorted((box[2] - box[0], box[3] - box[1]))
+    return short >= _MIN_HEIGHT and long >= _MIN_WIDTH
+
+
+def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
+    """A sweep down the page, in which a region is closed once the shapes have passed below it."""
+    done: list[Region] = []
+    active: list[Region] = []
+    for shape in sorted(shapes, key=lambda shape: shape.box[1]):
+        x0, top, x1, bottom = shape.box
+        # Large letters stand further apart.
+        reach = max(least, bottom - top) if shape.colour is not None and bottom - top < _LARGEST_LETTER else least
+        joined, others = Region(shape.box, [shape]), []
+        for region in active:
+            if region.box[3] + reach < top:
+                done.append(region)
+            elif region.box[0] - reach <= x1 and x0 <= region.box[2] + reach:
+                small, large = sorted((region.shapes, joined.shapes), key=len)
+                large += small
+                joined = Region(enclose((region.box, joined.box)), large)
+            else:
+                others.append(region)
+        active = [*others, joined]
+    return done + active
+
+
+def signature(region: Region) -> Hashable:
+    """The same for a logo wherever it comes again. A stamp's is its own."""
+    if region.stamp:
+        return object()
+    x, y, _, _ = region.box
+    return tuple(
+        (
+            _checksum(shape.source) if shape.colour is None else shape.points,
+            *map(round, map(sub, shape.box, (x, y) * 2)),
+        )
+        for shape in region.shapes
+    )
+
+
+def _checksum(image: Handle) -> Hashable:
+    data = raw_image_data(image)
+    return zlib.crc32(data) if data else object()

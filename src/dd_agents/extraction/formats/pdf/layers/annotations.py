@@ -1,0 +1,114 @@
+"""Notes, typed-on remarks, stamps and marks, none of which is in a page's own text."""
+
+import re
+from html import unescape
+
+from msgspec import Struct
+
+from dd_agents.extraction.formats.pdf.layers import forms
+from dd_agents.extraction.formats.pdf.layers.appearance import drawn_text, is_hidden, is_picture, rectangle_of
+from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, bare, constants, each, pdfium, record, text_of
+from dd_agents.extraction.formats.pdf.pdfium.document import iso_date
+from dd_agents.extraction.formats.pdf.text.tokens import PageWords
+from dd_agents.model import Block, Box
+from dd_agents.model.geometry import area, holds_centre, overlap
+from dd_agents.model.words import Rule
+
+_SILENT = (constants.FPDF_ANNOT_LINK, constants.FPDF_ANNOT_POPUP)
+_SELF_DRAWN = (constants.FPDF_ANNOT_STAMP, constants.FPDF_ANNOT_WATERMARK, constants.FPDF_ANNOT_FREETEXT)
+_MAY_COVER = (
+    constants.FPDF_ANNOT_SQUARE,
+    constants.FPDF_ANNOT_CIRCLE,
+    constants.FPDF_ANNOT_POLYGON,
+    constants.FPDF_ANNOT_INK,
+    constants.FPDF_ANNOT_LINE,
+    constants.FPDF_ANNOT_HIGHLIGHT,
+    constants.FPDF_ANNOT_REDACT,
+    constants.FPDF_ANNOT_STAMP,
+    constants.FPDF_ANNOT_FREETEXT,
+)
+
+
+class Annotations(Struct):
+    """Boxes are in the frame of the page's words."""
+
+    blocks: list[Block] = []
+    patches: list[Box] = []  # may hide the text beneath
+    strikes: list[Rule] = []
+    pictures: list[Box] = []
+    marked_for_redaction: bool = False  # over text that is still there
+    has_attachment: bool = False
+
+
+def read_annotations(words: PageWords) -> Annotations:
+    found = Annotations()
+    page = words.text.page
+    for annotation, kind in page.annotations():
+        if kind in _SILENT:
+            continue
+        box = rectangle_of(annotation, words.frame.into)
+        visible = overlap(box, (0, 0, words.frame.width, words.frame.height))
+        if kind == constants.FPDF_ANNOT_WIDGET:
+            block = forms.read_field(annotation, box, words)
+        else:
+            marked = _marked_areas(annotation, words)
+            block = _remark(annotation, kind, box, marked, words)
+            found.has_attachment |= kind == constants.FPDF_ANNOT_FILEATTACHMENT
+            if kind == constants.FPDF_ANNOT_REDACT:
+                found.marked_for_redaction |= bool(_words_in(marked or [box], words))
+            if kind in _MAY_COVER and not is_hidden(annotation):
+                found.patches += marked or [box]
+            if kind == constants.FPDF_ANNOT_STRIKEOUT and not is_hidden(annotation):
+                found.strikes += [rule for area in marked or [box] for rule in _strikes(area, words)]
+        if (
+            kind == constants.FPDF_ANNOT_STAMP
+            and area(visible)
+            and not is_hidden(annotation)
+            and is_picture(annotation)
+        ):
+            found.pictures.append(visible)
+        if block:
+            block.layer = "hidden" if is_hidden(annotation) else block.layer
+            found.blocks.append(block)
+    return found
+
+
+def _remark(annotation: Handle, kind: int, box: Box, marked: list[Box], words: PageWords) -> Block | None:
+    def get(key: bytes) -> str:
+        return text_of(pdfium.FPDFAnnot_GetStringValue, annotation, key)
+
+    text = " ".join((get(b"Contents") or unescape(re.sub(r"<[^>]*>", " ", get(b"RC")))).split())
+    if kind in _SELF_DRAWN and not (text and kind == constants.FPDF_ANNOT_FREETEXT):
+        shown = drawn_text(annotation, words.text.page)
+        text = shown if text in shown else f"{shown} {text}".strip()
+    if not text:
+        return None
+    return Block(
+        text,
+        layer="furniture" if kind == constants.FPDF_ANNOT_WATERMARK else "comment",
+        box=box,
+        author=get(b"T") or None,
+        date=iso_date(get(b"M")) or iso_date(get(b"CreationDate")),
+        anchor=_words_in(marked, words) or None,
+    )
+
+
+def _marked_areas(annotation: Handle, words: PageWords) -> list[Box]:
+    """The stretches of text that a highlight, underline or strike-out is on."""
+    indexes = range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation))
+    corners = zip(*record(bare.FPDFAnnot_GetAttachmentPoints, 8, each(annotation), indexes), strict=True)
+    return [words.frame.into.box((min(c[::2]), min(c[1::2]), max(c[::2]), max(c[1::2]))) for c in corners]
+
+
+def _words_in(areas: list[Box], words: PageWords) -> str:
+    return " ".join(token.text for box in areas for token in words.tokens if holds_centre(box, token))
+
+
+def _strikes(box: Box, words: PageWords) -> list[Rule]:
+    """A rule through each line of text in the box, wherever a viewer would draw it."""
+    heights = {
+        token.baseline - 0.3 * token.style.size
+        for token in words.tokens
+        if token.x0 < box[2] and token.x1 > box[0] and box[1] < token.baseline - 0.3 * token.style.size < box[3]
+    }
+    return [Rule(box[0], y, box[2], y) for y in heights]

@@ -1,0 +1,208 @@
+"""Open a PDF and its pages."""
+
+import ctypes
+import os
+import re
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.pdf.pdfium.bindings import LOCK, Handle, constants, pdfium, text_of
+from dd_agents.extraction.formats.pdf.pdfium.truncation import is_truncated, mend
+from dd_agents.extraction.reader import Request
+from dd_agents.model import Metadata
+from dd_agents.model.geometry import Frame, Transform
+
+_HELD_BYTES = 96 << 20
+_LONG_PAGES = 300
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
+
+
+class Pdf:
+    """An open document. Use it under LOCK."""
+
+    def __init__(self, handle: Handle, data: bytes | None = None) -> None:
+        self.handle = handle
+        self.page_count: int = pdfium.FPDF_GetPageCount(handle)
+        self._data = data  # PDFium reads from it for as long as the document is open
+        self._form_info = constants.FPDF_FORMFILLINFO(version=2)
+        self._forms: Handle | None = None
+
+    @property
+    def mended(self) -> bool:
+        """Whether it was pieced together from a file that would not open."""
+        return self._data is not None
+
+    @property
+    def forms(self) -> Handle:
+        """The form environment. It parses every field, so only a page with annotations asks for it."""
+        if self._forms is None:
+            self._forms = pdfium.FPDFDOC_InitFormFillEnvironment(self.handle, ctypes.byref(self._form_info))
+        return self._forms
+
+    def page(self, number: int) -> "PdfPage":
+        handle = pdfium.FPDF_LoadPage(self.handle, number - 1)
+        if not handle:
+            raise ReadError("PDFium cannot load it", "damaged_page")
+        return PdfPage(self, number, handle)
+
+    @contextmanager
+    def copy(self, numbers: list[int]) -> Iterator["Pdf | None"]:
+        """A document in memory that holds these pages, decrypted; None if they cannot be copied."""
+        with Pdf(pdfium.FPDF_CreateNewDocument()) as copy:
+            indexes = (ctypes.c_int * len(numbers))(*[number - 1 for number in numbers])
+            yield copy if pdfium.FPDF_ImportPagesByIndex(copy.handle, self.handle, indexes, len(numbers), 0) else None
+
+    def save(self) -> bytes:
+        parts: list[bytes] = []
+
+        def write(_: object, data: int, size: int) -> int:
+            parts.append(ctypes.string_at(data, size))
+            return 1
+
+        writer = constants.FPDF_FILEWRITE(version=1)
+        writer.WriteBlock = type(writer.WriteBlock)(write)
+        pdfium.FPDF_SaveAsCopy(self.handle, ctypes.byref(writer), 0)
+        return b"".join(parts)
+
+    def metadata(self) -> Metadata:
+        def get(key: bytes) -> str | None:
+            return text_of(pdfium.FPDF_GetMetaText, self.handle, key).strip() or None
+
+        texts = {name: get(name.title().encode()) for name in ("title", "author", "subject", "creator", "producer")}
+        return Metadata(**texts, created=iso_date(get(b"CreationDate")), modified=iso_date(get(b"ModDate")))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._forms:
+            pdfium.FPDFDOC_ExitFormFillEnvironment(self._forms)
+        pdfium.FPDF_CloseDocument(self.handle)
+
+
+class PdfPage:
+    """An open page. `shown` leads from its own space to the page as a viewer shows it, cropped and rotated."""
+
+    def __init__(self, pdf: Pdf, number: int, handle: Handle) -> None:
+        self.pdf = pdf
+        self.number = number
+        self.handle = handle
+        self.annotation_count: int = pdfium.FPDFPage_GetAnnotCount(handle)
+        self._forms: Handle | None = None
+        box = (ctypes.c_float * 4)()
+        pdfium.FPDF_GetPageBoundingBox(handle, box)
+        left, top, right, bottom = box
+        upright = Frame(Transform(1, 0, -left, 0, -1, top), right - left, top - bottom)
+        self.shown = upright.turned(-90 * pdfium.FPDFPage_GetRotation(handle))
+
+    @property
+    def forms(self) -> Handle:
+        """The form environment, with this page's fields loaded."""
+        if self._forms is None:
+            self._forms = self.pdf.forms
+            pdfium.FORM_OnAfterLoadPage(self.handle, self._forms)
+        return self._forms
+
+    @property
+    def label(self) -> str | None:
+        label = text_of(pdfium.FPDF_GetPageLabel, self.pdf.handle, self.number - 1)
+        return label if label and label != str(self.number) else None
+
+    def annotations(self) -> Iterator[tuple[Handle, int]]:
+        """Each annotation with its subtype. The handle is good until the next is asked for."""
+        for index in range(self.annotation_count):
+            if annotation := pdfium.FPDFPage_GetAnnot(self.handle, index):
+                try:
+                    yield annotation, pdfium.FPDFAnnot_GetSubtype(annotation)
+                finally:
+                    pdfium.FPDFPage_CloseAnnot(annotation)
+
+    def close(self) -> None:
+        if self._forms:
+            pdfium.FORM_OnBeforeClosePage(self.handle, self._forms)
+        pdfium.FPDF_ClosePage(self.handle)
+
+
+@contextmanager
+def open_pdf(request: Request) -> Iterator[Pdf]:
+    """Holds LOCK for as long as the document is open."""
+    with LOCK, load(request) as pdf:
+        yield pdf
+
+
+def pages_at_once(pdf: Pdf, path: Path) -> int:
+    """PDFium keeps every stream that it has read until the document is closed."""
+    return max(1, _HELD_BYTES * pdf.page_count // path.stat().st_size)
+
+
+class _Kept(NamedTuple):
+    key: Hashable
+    pdf: Pdf
+    uses_left: int
+
+
+_kept: dict[int, _Kept] = {}  # by process, since a forked worker must not share its parent's open file
+
+
+@contextmanager
+def reopen_pdf(request: Request) -> Iterator[Pdf]:
+    """`open_pdf` for one page after another. Finding page 5,000 afresh takes 45 ms, so a long file stays open."""
+    status = request.path.stat()
+    key = request.path, request.passwords, status.st_ino, status.st_size, status.st_mtime_ns
+    with LOCK:
+        kept = _kept.pop(os.getpid(), None)
+        if kept and kept.key != key:
+            kept.pdf.close()
+        if not kept or kept.key != key:
+            pdf = load(request)
+            kept = _Kept(key, pdf, pages_at_once(pdf, request.path) if pdf.page_count > _LONG_PAGES else 1)
+        try:
+            yield kept.pdf
+        finally:
+            if kept.uses_left > 1:
+                _kept[os.getpid()] = kept._replace(uses_left=kept.uses_left - 1)
+            else:
+                kept.pdf.close()
+
+
+def load(request: Request) -> Pdf:
+    for password in (None, *request.passwords):
+        secret = None if password is None else password.encode("utf-8", "replace")
+        if handle := pdfium.FPDF_LoadDocument(os.fsencode(request.path), secret):
+            return Pdf(handle)
+        if (error := pdfium.FPDF_GetLastError()) != constants.FPDF_ERR_PASSWORD:
+            break
+    if error == constants.FPDF_ERR_PASSWORD:
+        raise ReadError("the PDF needs a password", "password_required", final=True)
+    if error == constants.FPDF_ERR_SECURITY:
+        raise ReadError("the PDF is locked by rights management or a certificate", "rights_managed", final=True)
+    return _salvage(request.path)
+
+
+def _salvage(path: Path) -> Pdf:
+    truncated = is_truncated(path)
+    if (data := mend(path)) and (handle := pdfium.FPDF_LoadMemDocument64(data, len(data), None)):
+        return Pdf(handle, data)
+    if truncated:
+        # Final, since a later reader that made something of it would not say that the rest is missing.
+        raise ReadError("the file ends early, and none of its pages could be recovered", "truncated", final=True)
+    raise ReadError("the structure of the PDF is damaged")
+
+
+def iso_date(text: str | None) -> str | None:
+    if match := _DATE.match(text or ""):
+        year, month, day, hour, minute, second, utc, zone, zone_minutes = match.groups("")
+        offset = utc or (zone and f"{zone}:{zone_minutes or '00'}")
+        clock = f"T{hour}:{minute or '00'}:{second or '00'}{offset}" if hour else ""
+        date = f"{year}-{month or '01'}-{day or '01'}{clock}"
+        with suppress(ValueError):
+            datetime.fromisoformat(date)
+            return date
+    return None

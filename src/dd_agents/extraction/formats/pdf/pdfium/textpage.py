@@ -1,0 +1,217 @@
+"""PDFium's characters, with the style and place of each stretch of them."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import itemgetter
+from typing import Any, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.pdf.pdfium.bindings import (
+    Handle,
+    bare,
+    constants,
+    each,
+    fields,
+    pdfium,
+    pointers,
+    record,
+)
+from dd_agents.extraction.formats.pdf.pdfium.document import PdfPage
+from dd_agents.extraction.formats.pdf.pdfium.fonts import Font, Fonts
+from dd_agents.model import Box, enclose
+from dd_agents.model.geometry import Transform, box_of
+from dd_agents.model.words import Word
+
+LINE_END_HYPHEN = "\ufffe"
+ASCENT, DESCENT = 0.9, 0.25  # of the font size; a font's own figures are too often absurd
+_ORDINARY = re.compile("[ -~\r\n\xa0\xa7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\ufffe]*")
+_UNPAINTED = (constants.FPDF_TEXTRENDERMODE_INVISIBLE, constants.FPDF_TEXTRENDERMODE_CLIP)
+_STROKED = (constants.FPDF_TEXTRENDERMODE_STROKE, constants.FPDF_TEXTRENDERMODE_STROKE_CLIP)
+_FILLED_AND_STROKED = constants.FPDF_TEXTRENDERMODE_FILL_STROKE
+
+
+class Style(Struct, eq=False, gc=False):
+    font: Font
+    size: float  # in points on the page
+    angle: int  # clockwise from the horizontal of the page as shown
+    colour: int  # 0xRRGGBB
+    alpha: int  # 0 for text that is not painted
+    bold: bool
+
+    @property
+    def is_white(self) -> bool:
+        return luma(self.colour) > 240
+
+
+class Token(Word, gc=False):
+    """A word, or a single glyph, that remembers where it came from."""
+
+    start: int = 0  # indexes of characters in the text page
+    end: int = 0
+    style: Style = cast(Style, None)  # always given: it has a default only because it follows fields that do
+    baseline: float = 0.0
+    source: Handle = 0  # the text object of its first character
+
+
+def make_tokens(*columns: Iterable[Any]) -> list[Token]:
+    """From columns of a word's text, box and boldness, and then of a token's own fields."""
+    return list(map(Token, *columns[:6], *map(repeat, Word.__struct_defaults__[1:]), *columns[6:]))
+
+
+def join(glyphs: Sequence[Token]) -> Token:
+    x0, top, x1, bottom = enclose(map(box_of, glyphs))
+    text = "".join([glyph.text for glyph in glyphs])
+    start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
+    return replace(glyphs[0], text=text, x0=x0, top=top, x1=x1, bottom=bottom, start=start, end=end)
+
+
+class TextPage:
+    def __init__(self, page: PdfPage, fonts: Fonts) -> None:
+        self.page = page
+        self.fonts = fonts
+        self._load()
+
+    def reload(self) -> None:
+        self.close()
+        self._load()
+
+    def _load(self) -> None:
+        self.handle: Handle = pdfium.FPDFText_LoadPage(self.page.handle)
+        if not self.handle:
+            raise ReadError("PDFium cannot load its text", "damaged_page")
+        self.text = self._text()
+        self.ordinary = bool(_ORDINARY.fullmatch(self.text))  # then most checks have nothing to find
+        self.styles: dict[tuple[float, ...], Style] = {}
+        # By text object: its style, and the point where its baseline starts in the page's own space.
+        self.runs: dict[Handle, tuple[Style, float, float]] = {}
+
+    def close(self) -> None:
+        pdfium.FPDFText_ClosePage(self.handle)
+
+    def _text(self) -> str:
+        """One character of the string for each of PDFium's, so that their indexes agree."""
+        count = pdfium.FPDFText_CountChars(self.handle)
+        if count <= 0:
+            return ""
+        buffer = ctypes.create_string_buffer(4 << count.bit_length())  # ctypes makes a new type for each size
+        written = pdfium.FPDFText_GetText(self.handle, 0, count, buffer) - 1
+        text = buffer.raw[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
+        if len(text) != count:
+            codes = map(bare.FPDFText_GetUnicode, each(self.handle), range(count))
+            text = "".join([chr(code) if 2 < code < 0x110000 else LINE_END_HYPHEN for code in codes])
+        index = -1
+        while (index := text.find(LINE_END_HYPHEN, index + 1)) >= 0:
+            if pdfium.FPDFText_IsHyphen(self.handle, index) != 1:  # the same mark stands for a glyph with no code
+                text = f"{text[:index]}\ufffd{text[index + 1 :]}"
+        return text
+
+    def sources(self, indexes: Sequence[int]) -> list[Handle]:
+        """The text object of each character, which is then in `runs`."""
+        sources = list(map(bare.FPDFText_GetTextObject, each(self.handle), indexes))
+        places = dict(zip(sources, indexes, strict=True))
+        if self.runs:
+            places = {source: index for source, index in places.items() if source not in self.runs}
+        if places:
+            self._describe(places)
+        return sources
+
+    def _describe(self, places: dict[Handle, int]) -> None:
+        objects, indexes = pointers(places), list(places.values())
+        a, b, c, d, x, y = record(bare.FPDFText_GetMatrix, 6, each(self.handle), indexes)
+        keys = list(
+            zip(
+                map(bare.FPDFTextObj_GetFont, objects),
+                map(bare.FPDFText_GetFontSize, each(self.handle), indexes),
+                map(bare.FPDFTextObj_GetTextRenderMode, objects),
+                *fields(bare.FPDFPageObj_GetFillColor, "I", 4, objects),
+                a,
+                b,
+                c,
+                d,
+                strict=True,
+            )
+        )
+        styles = []
+        last: tuple[float, ...] = ()
+        for key, index in zip(keys, indexes, strict=True):
+            if key != last:  # cheaper than a hash, and a style seldom changes
+                last, style = key, self.styles.get(key) or self.styles.setdefault(key, self._style(key, index))
+            styles.append(style)
+        self.runs.update(zip(places, zip(styles, x, y, strict=True), strict=True))
+
+    def _style(self, key: tuple[float, ...], index: int) -> Style:
+        handle, size, mode, red, green, blue, alpha, a, b, c, d = key
+        font = self.fonts[int(handle or 0)]
+        if mode in _STROKED or (mode == _FILLED_AND_STROKED and (not alpha or min(red, green, blue) > 200)):
+            colour = fields(bare.FPDFText_GetStrokeColor, "I", 4, each(self.handle), [index])
+            red, green, blue, alpha = map(itemgetter(0), colour)
+        height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        if font.scale is None:
+            font.scale = self._measure(font, height, index)
+        return Style(
+            font,
+            height * font.scale,
+            round(self.page.shown.into.angle(a * size, b * size)) % 360,
+            int(red) << 16 | int(green) << 8 | int(blue),
+            0 if mode in _UNPAINTED else int(alpha),
+            font.bold or mode == _FILLED_AND_STROKED,
+        )
+
+    def _measure(self, font: Font, height: float, index: int) -> float:
+        """The factor from a Type 3 font's stated size to its real one, judged by its tallest glyphs."""
+        near = range(max(0, index - 200), min(len(self.text), index + 200))
+        handles = map(bare.FPDFTextObj_GetFont, pointers(map(bare.FPDFText_GetTextObject, each(self.handle), near)))
+        own = [index for index, handle in zip(near, handles, strict=True) if handle == font.handle]
+        sides = sorted(max(box[2] - box[0], box[3] - box[1]) for box in self.ink(own, Transform()))
+        share = sides[len(sides) * 9 // 10] / height if sides and height else 0
+        return share / 0.75 if share and not 0.3 < share < 1.6 else 1.0
+
+    def cells(self, indexes: Sequence[int], into: Transform) -> list[list[float]]:
+        """The room that each character takes up, as columns of left, top, right and bottom."""
+        left, top, right, bottom = record(bare.FPDFText_GetLooseCharBox, 4, each(self.handle), indexes)
+        return into.columns(left, bottom, right, top)
+
+    def ink(self, indexes: Sequence[int], into: Transform) -> list[Box]:
+        left, right, bottom, top = fields(bare.FPDFText_GetCharBox, "d", 4, each(self.handle), indexes)
+        return list(zip(*into.columns(left, bottom, right, top), strict=True))
+
+    def glyphs(self, start: int, end: int, into: Transform) -> list[Token]:
+        """A token for each character, measured as if it were upright in the space that `into` leads to."""
+        indexes = range(start, end)
+        sources = self.sources(indexes)
+        left, _, right, _ = self.cells(indexes, into)
+        xs, ys = fields(bare.FPDFText_GetCharOrigin, "d", 2, each(self.handle), indexes)
+        glyphs = []
+        for index, source, x0, x1, (x, y) in zip(indexes, sources, left, right, map(into.point, xs, ys), strict=True):
+            style, *origin = self.runs[source]
+            if style.angle % 90:  # the cell of a slanting glyph is the upright box around it, with the same centre
+                x0, x1 = x, x0 + x1 - x
+                y = into.point(*origin)[1]  # a line that is a little askew is still one line
+            text = self.text[index].replace(LINE_END_HYPHEN, "-")
+            top, bottom = y - ASCENT * style.size, y + DESCENT * style.size
+            glyph = Token(
+                text,
+                x0,
+                top,
+                x1,
+                bottom,
+                style.bold,
+                start=index,
+                end=index + 1,
+                style=style,
+                baseline=y,
+                source=source,
+            )
+            glyphs.append(glyph)
+        return glyphs
+
+
+def luma(colour: int) -> float:
+    """From 0 for black to 255 for white."""
+    return 0.299 * (colour >> 16) + 0.587 * (colour >> 8 & 255) + 0.114 * (colour & 255)

@@ -1,0 +1,86 @@
+"""Read by OCR what a page's own text leaves unexplained."""
+
+from contextlib import closing
+from typing import NamedTuple
+
+from dd_agents.extraction import scans
+from dd_agents.extraction.formats.pdf.audit import damage
+from dd_agents.extraction.formats.pdf.audit.regions import Region, merge
+from dd_agents.extraction.formats.pdf.page import Content, PageReader
+from dd_agents.extraction.formats.pdf.pdfium.document import reopen_pdf
+from dd_agents.extraction.formats.pdf.pdfium.raster import draw, fitting_scale, is_undecodable
+from dd_agents.extraction.formats.pdf.scanned import bitmaps
+from dd_agents.extraction.formats.pdf.scanned.bitmaps import Bitmap
+from dd_agents.extraction.formats.pdf.scanned.merge import Merger
+from dd_agents.extraction.ocr import backends
+from dd_agents.extraction.reader import Reading, Request
+from dd_agents.model import Box, enclose
+from dd_agents.model.geometry import area, box_of, grow, overlap
+
+_MAX_SEPARATE_REGIONS = 8
+
+
+class _Task(NamedTuple):
+    bitmap: Bitmap
+    region: Region | None  # None when it shows the page's own words, to be read again
+
+
+def read_page(request: Request) -> Reading:
+    assert request.pages
+    number, always = request.pages[0], request.settings.ocr == "always"
+    with reopen_pdf(request) as pdf, closing(PageReader(pdf)) as pages, pages.read(number) as content:
+        audit = content.audit
+        if always:
+            audit.garbled = [t for t in content.words.tokens if t.layer in ("body", "deleted") and not t.doubtful]
+            audit.incomplete = []
+        regions = audit.regions if len(audit.regions) <= _MAX_SEPARATE_REGIONS else [merge(audit.regions)]
+        tasks = [_Task(_picture(content, region), region) for region in regions]
+        if audit.garbled or audit.incomplete or (always and not tasks):
+            tasks.append(_Task(_text(content), None))
+        broken = any(
+            bitmaps.is_cut_short(shape) or (not bitmap.own and is_undecodable(content.words.text.page, shape.source))
+            for bitmap, region in tasks
+            for shape in (region.shapes[:4] if region else ())
+        )
+        broken = broken or bool(damage.broken_pages(pdf, [number], images=True))
+    # PDFium is free for others while the engines run.
+    merger = Merger(content, request.settings)
+    for bitmap, region in tasks:
+        result = backends.read_image(bitmap.image, bitmap.dpi, request.settings)
+        if region is None:
+            merger.add_text(result, bitmap)
+        else:
+            merger.add_picture(result if region.sure else scans.without_doubt(result), bitmap)
+    reading = scans.reading_of(merger.page(), merger.results)
+    reading.flags += content.flags
+    reading.gaps += merger.gaps + [damage.gap([number])] * broken
+    return reading
+
+
+def _picture(content: Content, region: Region) -> Bitmap:
+    own = bitmaps.own_pixels(content, region) if content.audit.scan else None
+    if own is None:
+        return bitmaps.drawn(content, region.box, content.drawing.texts(), region)
+    return own._replace(covers=tuple(box for box in own.covers if _is_opaque(content, box)))
+
+
+def _is_opaque(content: Content, box: Box) -> bool:
+    """Whether the page shows nothing but one tone there: a highlight or a frame lets the scan through."""
+    words = content.words
+    box = overlap(grow(box, -1.5), (0, 0, words.frame.width, words.frame.height))
+    if not area(box):
+        return False
+    scale = fitting_scale(box, 1.5, 250_000)
+    pixels = draw(words.text.page, words.turn, box, scale, without=content.drawing.texts(), annotations=True).data
+    return max(pixels) - min(pixels) < 24
+
+
+def _text(content: Content) -> Bitmap:
+    """The lines that hold the words in doubt, without watermarks and without what is read as a picture."""
+    audit, frame = content.audit, content.words.frame
+    doubted = [*audit.garbled, *audit.incomplete]
+    _, top, _, bottom = enclose(map(box_of, doubted)) if doubted else (0, 0, 0, frame.height)
+    kept = {token.source for token in doubted}
+    without = {token.source for token in content.words.tokens if token.layer == "furniture"} - kept
+    without.update(shape.source for region in audit.regions for shape in region.shapes)
+    return bitmaps.drawn(content, (0, top - 6, frame.width, bottom + 6), without)

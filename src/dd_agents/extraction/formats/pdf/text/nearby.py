@@ -1,0 +1,37 @@
+"""Find the words at a place on the page without looking at them all."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
+
+from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.model import Box
+
+_baseline = attrgetter("baseline")
+
+
+class Nearby:
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self._given = list(tokens)
+
+    @cached_property
+    def _tokens(self) -> list[Token]:
+        return sorted(self._given, key=_baseline)
+
+    @cached_property
+    def _baselines(self) -> list[float]:
+        return list(map(_baseline, self._tokens))
+
+    def between(self, top: float, bottom: float) -> list[Token]:
+        """Those whose baseline lies in this band."""
+        return self._tokens[bisect_left(self._baselines, top) : bisect_right(self._baselines, bottom)]
+
+    def under(self, box: Box) -> list[Token]:
+        """Those that the box reaches into, at the middle of their small letters."""
+        x0, top, x1, bottom = box
+        return [
+            token
+            for token in self.between(top, bottom + 12)
+            if token.x0 < x1 - 1 and token.x1 > x0 + 1 and top < token.baseline - 0.3 * token.style.size < bottom
+        ]

@@ -1,0 +1,47 @@
+"""Tick boxes that are only drawn, as a word processor's are, and those of a flattened form."""
+
+from msgspec.structs import replace
+
+from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
+from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.text.nearby import Nearby
+from dd_agents.extraction.formats.pdf.text.tokens import PageWords
+from dd_agents.model import Box
+from dd_agents.model.geometry import area, box_of, grow, holds_centre, overlap
+
+_LABEL_REACH = 30  # points
+_MOST_SQUARES = 200  # more are the points of a chart
+
+
+def spell_out(words: PageWords, drawing: Drawing) -> None:
+    """Put a ☒ or a ☐ beside each box's label. Where no box is ticked, they may be a chart's key, and tell nothing."""
+    if not drawing.art or not 0 < len(drawing.squares) <= _MOST_SQUARES:
+        return
+    marks = [shape.box for shape in drawing.art if shape.alpha and shape.colour != 0xFFFFFF]
+    ticked = {square for square in drawing.squares if any(_is_tick(mark, square) for mark in marks)}
+    if not ticked:
+        return
+    nearby = Nearby(token for token in words.tokens if token.layer == "body" and not token.turned)
+    signs: dict[int, list[Token]] = {}
+    for square in sorted(drawing.squares):
+        x0, top, x1, bottom = square
+        near = nearby.under((x0 - _LABEL_REACH, top, x1 + _LABEL_REACH, bottom))
+        if not near or any(holds_centre(square, token) for token in near):
+            continue
+        if square in ticked or _is_empty(square, words, drawing):
+            label = min(near, key=lambda token: (token.x0 < x0, abs(token.x0 - x0)))
+            inner = grow(square, -1)  # so that it never touches its label
+            sign = replace(label, text="☒" if square in ticked else "☐", x0=inner[0], x1=inner[2], superscript=False)
+            signs.setdefault(id(label), []).append(sign)
+    words.tokens = [each for token in words.tokens for each in sorted((token, *signs.get(id(token), ())), key=box_of)]
+
+
+def _is_tick(mark: Box, square: Box) -> bool:
+    inside = area(overlap(mark, square))
+    return inside > 0.15 * area(square) and inside > 0.4 * area(mark)
+
+
+def _is_empty(square: Box, words: PageWords, drawing: Drawing) -> bool:
+    """An annotation, a picture or a blot may tick a box too, and then we do not say that it is empty."""
+    blots = (shape.box for shape in (*drawing.pictures, *drawing.fills) if shape.colour != 0xFFFFFF)
+    return not words.text.page.annotation_count and not any(_is_tick(box, square) for box in blots)

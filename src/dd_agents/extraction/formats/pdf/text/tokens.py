@@ -1,0 +1,268 @@
+"""Cut a page's characters into words.
+
+Most words are measured by their first and last character alone. Those that do not add up are taken glyph by glyph.
+"""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain, compress, groupby, pairwise
+from operator import add
+from typing import Any
+
+from msgspec.structs import replace
+
+from dd_agents.extraction.formats.pdf.pdfium.fonts import Font
+from dd_agents.extraction.formats.pdf.pdfium.textpage import (
+    ASCENT,
+    DESCENT,
+    LINE_END_HYPHEN,
+    Style,
+    TextPage,
+    Token,
+    join,
+    make_tokens,
+)
+from dd_agents.extraction.formats.pdf.text import rtl, tidy
+from dd_agents.extraction.formats.pdf.text.spelling import respell
+
+_RARE_SPACE = re.compile("[\t\u2000-\u200a\u2028\u2029\u202f\u3000]")
+_LAST_DIGIT = re.compile(r"[0-9](?![,.]?[0-9])")
+_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
+_UPRIGHT_DEGREES = 8
+
+
+class PageWords:
+    """The words of a page, in a frame turned so that most of them are upright."""
+
+    def __init__(self, text: TextPage) -> None:
+        self.text = text
+        words, starts = _cut(text)
+        sources = text.sources(starts)
+        self._vertical = self._vertical_fonts()
+        self.turn = self._main_direction(sources)
+        self.frame = text.page.shown.turned(self.turn)
+        self.tokens = self._measure(words, starts, sources)
+        if not text.ordinary and rtl.LETTER.search(text.text):
+            self.tokens = rtl.in_logical_order(self.tokens, partial(text.glyphs, into=self.frame.into))
+        self.tokens = tidy.close_false_gaps(self.tokens, text)
+        tidy.mark_superscripts(self.tokens)
+        self._examine_fonts()
+        self.tokens, self.has_unknown_glyphs = respell(self.tokens, text)
+
+    def glyphs(self, token: Token) -> list[Token]:
+        glyphs = self.text.glyphs(token.start, token.end, self.frame.into)
+        for glyph in glyphs:
+            glyph.layer, glyph.superscript = token.layer, token.superscript
+        return glyphs
+
+    def relabel(self, chosen: Iterable[Token], label: Callable[[list[Token]], None]) -> None:
+        """Let `label` set the layer of each glyph of the chosen words, and split a word where its layer changes."""
+        pieces = {}
+        for token in chosen:
+            glyphs = self.glyphs(token)
+            label(glyphs)
+            layers = Counter(glyph.layer for glyph in glyphs)
+            if len(layers) == 1 or token.turned or len(token.text) != len(glyphs) or rtl.LETTER.search(token.text):
+                token.layer = layers.most_common(1)[0][0]
+            else:
+                pieces[token.start] = [join(list(run)) for _, run in groupby(glyphs, lambda glyph: glyph.layer)]
+        if pieces:
+            self.tokens = [piece for token in self.tokens for piece in pieces.get(token.start, (token,))]
+
+    def _examine_fonts(self) -> None:
+        """Show each font the characters that it has not met yet."""
+        # A font that has proved itself can still lack the map of an odd glyph.
+        by_style: dict[Style, list[Token]] = {
+            style: [] for style in self.text.styles.values() if not (style.font.proved and self.text.ordinary)
+        }
+        for token in [token for token in self.tokens if token.style in by_style] if by_style else ():
+            by_style[token.style].append(token)
+        for style, tokens in by_style.items():
+            new = set("".join([token.text for token in tokens])) - style.font.seen
+            if not new or not style.alpha or not style.size or style.angle % 90:
+                continue
+            places = {}
+            for token in tokens:
+                for character in new.intersection(token.text):
+                    if (index := self.text.text.find(character, token.start, token.end)) >= 0:
+                        places[character] = index
+                        new.remove(character)
+                if not new:
+                    break
+            sources = self.text.sources(list(places.values()))
+            styles = [self.text.runs[source][0] for source in sources]
+            own = {c: i for (c, i), other in zip(places.items(), styles, strict=True) if other is style}
+            if own:
+                upright = self.text.page.shown.turned(style.angle).into
+                style.font.examine(self.text.handle, own, upright, style.size)
+
+    def _vertical_fonts(self) -> set[Font]:
+        """Fonts whose upright glyphs follow one another down the page."""
+        if self.text.ordinary:
+            return set()
+        firsts = [match.start() for match in _CJK.finditer(self.text.text)]
+        sources, following = self.text.sources(firsts), self.text.sources([index + 1 for index in firsts])
+        pairs = {self.text.runs[s][0]: i for i, s, other in zip(firsts, sources, following, strict=True) if s == other}
+        vertical = set()
+        for style, index in pairs.items():
+            left, top, _, _ = self.text.cells([index, index + 1], self.text.page.shown.turned(style.angle).into)
+            if top[1] - top[0] > 2 * abs(left[1] - left[0]):
+                vertical.add(style.font)
+        return vertical
+
+    def _direction(self, style: Style) -> int:
+        angle = style.angle + 90 * (style.font in self._vertical)
+        nearest = round(angle / 90) * 90
+        return (nearest if abs(angle - nearest) <= _UPRIGHT_DEGREES else angle) % 360
+
+    def _main_direction(self, sources: Sequence[int]) -> int:
+        directions = {style: self._direction(style) for style in self.text.styles.values()}
+        if not any(directions.values()):
+            return 0
+        counts = Counter(directions[self.text.runs[source][0]] for source in sources)
+        return max((0, 90, 180, 270), key=counts.__getitem__)
+
+    def _measure(self, words: list[str], starts: list[int], sources: list[int]) -> list[Token]:
+        """Column by column, since this runs for every word of every page."""
+        if not words:
+            return []
+        text, count = self.text, len(words)
+        ends = list(map(add, starts, map(len, words)))
+        # Feet are only compared with each other, so on most pages no coordinate needs mapping.
+        level = self.frame.into.e < 0
+        into = self.frame.into._replace(e=1, f=0) if level else self.frame.into
+        left, low, right, high = text.cells(starts + [end - 1 for end in ends], into)
+        feet = low if level else high
+        _, _, _, across, down, shift = self.frame.into
+        lines = {
+            source: (style, style.size, style.bold, base, base - ASCENT * style.size, base + DESCENT * style.size)
+            for source, (style, x, y) in text.runs.items()
+            for base in [across * x + down * y + shift]
+        }
+        flat: list[Any] = list(chain.from_iterable(map(lines.__getitem__, sources)))
+        styles, sizes, bolds, baselines, tops, bottoms = (flat[column::6] for column in range(6))
+        tokens = make_tokens(words, left, tops, right[count:], bottoms, bolds, starts, ends, styles, baselines, sources)
+        uneven = {
+            index
+            for index, x0, x1, first, last, size, word in zip(
+                range(count), left, right[count:], feet, feet[count:], sizes, words, strict=False
+            )
+            if not (0 <= x1 - x0 <= 1.25 * size * len(word) and -0.12 * size < first - last < 0.12 * size)
+        }
+        if odd := {s for s in text.styles.values() if self._direction(s) != self.turn or s.font in self._vertical}:
+            uneven.update(compress(range(count), map(odd.__contains__, styles)))
+        uneven.update(self._mixed(tokens, starts))
+        if not uneven:
+            return tokens
+        mended: list[Token] = []
+        done = 0
+        for index in sorted(uneven):
+            mended += tokens[done:index]
+            mended += self._by_glyphs(starts[index], ends[index], mended)
+            done = index + 1
+        return mended + tokens[done:]
+
+    def _mixed(self, tokens: list[Token], starts: list[int]) -> Iterator[int]:
+        """Words in which a figure is raised, as a footnote mark before a comma is, or which are partly unseen."""
+        text = self.text
+        probes = [match.start() for match in _LAST_DIGIT.finditer(text.text)]
+        if unseen := {style for style in text.styles.values() if style.is_white or not style.alpha}:
+            for index in [index for index, token in enumerate(tokens) if token.style in unseen]:
+                probes += tokens[index].end - 1, tokens[index - 1].end - 1
+        for probe, source in zip(probes, text.sources(probes), strict=True):
+            index = bisect_right(starts, probe) - 1
+            token = tokens[index]
+            if source != token.source:
+                style, x, y = text.runs[source]
+                rise = token.baseline - self.frame.into.point(x, y)[1]
+                if abs(rise) > 0.1 * style.size or not (style is token.style or _alike(style, token.style)):
+                    yield index
+
+    def _by_glyphs(self, start: int, end: int, earlier: list[Token]) -> list[Token]:
+        """The words in one of PDFium's. It may take back the last of `earlier`, if this is more of that word."""
+        words: list[Token] = []
+        glyphs = self.text.glyphs(start, end, self.frame.into)
+        for direction, run in groupby(glyphs, lambda glyph: self._direction(glyph.style)):
+            group = list(run)
+            if group[0].style.font in self._vertical:
+                words.append(self._as_drawn(join(group), turned=direction != self.turn))
+            elif direction == self.turn:
+                words += _with_initial(list(map(join, _split(group))))
+            else:
+                own = self.text.page.shown.turned(direction).into
+                group = self.text.glyphs(group[0].start, group[-1].end, own)
+                pieces = [self._as_drawn(join(part), turned=True) for part in _split(group)]
+                # PDFium puts a line break between slanting letters that were drawn one by one.
+                if not words and earlier and earlier[-1].style is group[0].style:
+                    before = self.text.glyphs(earlier[-1].end - 1, earlier[-1].end, own)[0]
+                    if max(abs(group[0].x0 - before.x1), abs(group[0].top - before.top)) < 0.12 * before.style.size:
+                        pieces[0] = join([earlier.pop(), pieces[0]])
+                words += pieces
+        return words
+
+    def _as_drawn(self, token: Token, turned: bool) -> Token:
+        left, top, right, bottom = self.text.cells(range(token.start, token.end), self.frame.into)
+        return replace(
+            token, x0=min(left), top=min(top), x1=max(right), bottom=max(bottom), baseline=max(bottom), turned=turned
+        )
+
+
+def _cut(text: TextPage) -> tuple[list[str], list[int]]:
+    """The words and their starts. Not by `split()`, which also cuts at codes that a font may use for letters."""
+    plain = text.text.replace("\r", " ").replace("\n", " ").replace("\xa0", " ")
+    lines = (plain if text.ordinary else _RARE_SPACE.sub(" ", plain)).replace(LINE_END_HYPHEN, "-\n").split("\n")
+    words: list[str] = []
+    starts: list[int] = []
+    offset = 0
+    for line in lines:
+        parts = line.split(" ")
+        starts += compress(map(add, accumulate(map(len, parts), initial=offset), range(len(parts))), parts)
+        words += filter(None, parts)
+        offset += len(line)
+    return words, starts
+
+
+def _alike(one: Style, other: Style) -> bool:
+    """Whether a word may go from one to the other. A colour may change, unless one of the two may not be seen."""
+    return (
+        one.angle == other.angle
+        and one.alpha == other.alpha
+        and 0.45 * one.size < other.size < 2.2 * one.size
+        and (one.colour == other.colour or not (one.is_white or other.is_white))
+    )
+
+
+def _with_initial(words: list[Token]) -> list[Token]:
+    """A large initial that drops beside several lines belongs to the first word."""
+    if len(words) == 2:
+        initial, rest = words
+        dropped = initial.style.size > 1.8 * rest.style.size and initial.baseline >= rest.baseline
+        if (
+            dropped
+            and len(initial.text) == 1
+            and initial.text.isupper()
+            and rest.text[:2].isalpha()
+            and rest.style.alpha
+        ):
+            return [replace(rest, text=initial.text + rest.text, x0=initial.x0, start=initial.start)]
+    return words
+
+
+def _split(glyphs: list[Token]) -> list[list[Token]]:
+    words = [glyphs[:1]]
+    for before, glyph in pairwise(glyphs):
+        size = max(before.style.size, glyph.style.size)
+        apart = not -1.5 * size < glyph.x0 - before.x1 < 0.6 * size and not rtl.LETTER.search(before.text + glyph.text)
+        play = 0.3 if before.style is glyph.style and (before.text + glyph.text).isalpha() else 0.15
+        shifted = abs(glyph.baseline - before.baseline) > play * size and not rtl.is_mark(before.text, glyph.text)
+        # A lowered figure, as in CO2, stays in its word.
+        lowered = max(before, glyph, key=lambda g: g.baseline).style.size < size and (
+            abs(glyph.baseline - before.baseline) < 0.4 * size
+        )
+        if apart or (shifted and not lowered) or not _alike(before.style, glyph.style):
+            words.append([])
+        words[-1].append(glyph)
+    return words

@@ -1,0 +1,263 @@
+"""A presentation rewritten so that a converter loses nothing of it.
+
+Each shape's text starts with a token that names its slide and layer, so the order in which it comes out is free.
+"""
+
+from collections.abc import Callable, Iterator
+
+from lxml import etree
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.drawings.drawingml import TRUE, A, choose_alternates, graphics, shape_text
+from dd_agents.extraction.drawings.pictures import picture
+from dd_agents.extraction.flow.compose import compose_slides
+from dd_agents.extraction.flow.items import CLOSE, Aside, Flow, Marks, Paragraph, raised
+from dd_agents.extraction.flow.stories import checked
+from dd_agents.extraction.flow.symbols import is_symbol_font, symbol_text
+from dd_agents.extraction.packages.zip_package import (
+    Element,
+    Package,
+    R,
+    attributes,
+    integer,
+    local_name,
+    parent_of,
+    relationships_part,
+    remove,
+    zip_parts,
+)
+from dd_agents.extraction.reader import Reading, Request
+from dd_agents.model import Page
+
+Converter = Callable[[list[Element], Callable[[], bytes], Marks], Flow]
+"""Given the rewritten slides, which it may adapt to its library, and a function that packs them as a file."""
+
+P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
+_SHAPES = (f"{P}sp", f"{P}pic", f"{P}graphicFrame", f"{P}cxnSp", f"{P}contentPart")
+_INDEXES = ("[Content_Types].xml", "_rels/.rels")
+_TITLES = ("title", "ctrTitle")
+_FURNITURE = {"ftr": "footer", "hdr": "header", "dt": "footer"}
+_TEMPLATES = {"sld": "slideLayout", "sldLayout": "slideMaster"}
+_TINY = 200  # hundredths of a point
+
+
+def read_pptx(request: Request, convert: Converter, method: str) -> Reading:
+    with Package(request.path) as package:
+        deck = _Deck(package)
+        slides = [deck.slide(Page(number, "slide", method), entry) for number, entry in enumerate(deck.entries, 1)]
+        marks = deck.marks
+        if deck.slides:
+            given = "".join([text.text or "" for slide in deck.slides for text in slide.iter(f"{A}t")])
+            marks.deal(checked(convert(deck.slides, lambda: zip_parts(deck.parts), marks), given, marks))
+        reading = compose_slides(slides, marks)
+        reading.metadata = package.metadata()
+    return reading
+
+
+class _Deck:
+    def __init__(self, package: Package) -> None:
+        self.marks = Marks()
+        self.slides: list[Element] = []
+        self._package = package
+        self._main = package.main_part()
+        root = package.xml(self._main)
+        self.entries = root.findall(f"{P}sldIdLst/{P}sldId")
+        size = root.find(f"{P}sldSz")
+        self._size = [integer(None if size is None else size.get(name), 2**62) for name in ("cx", "cy")]
+        self.parts: dict[str, Element | bytes] = {name: package.read(name) for name in _INDEXES if name in package}
+        self._keep(self._main, root)
+        self._template_text: dict[str, Flow] = {}
+        self._authors: dict[str | None, str | None] | None = None
+
+    def slide(self, page: Page, entry: Element) -> tuple[Page, list[Aside]]:
+        part = self._package.target(self._main, entry.get(f"{R}id")) or ""
+        try:
+            root = self._package.xml(part)
+            tree = root.find(f"{P}cSld/{P}spTree")
+            if tree is None:
+                raise ReadError("the slide is damaged")
+        except ReadError as error:
+            if error.final:
+                raise
+            remove(entry)
+            page.method = ""
+            return page, []
+        page.hidden = root.attrib.pop("show", "1") not in TRUE
+        choose_alternates(root)
+        asides = self._shapes(tree, part)
+        for background in root.iterfind(f"{P}cSld/{P}bg"):
+            asides += graphics(self._package, part, background, self.marks)
+        more = {
+            "the template": self._furniture(part, root),
+            "the notes": self._notes(part, tree),
+            "the comments": self._comments(part),
+        }
+        for what, found in more.items():
+            try:
+                asides += found
+            except ReadError:
+                asides.append(Aside(unread=what))
+        self._keep(part, root)
+        self.slides.append(root)
+        return page, asides
+
+    def _keep(self, part: str, content: Element | None = None) -> None:
+        """Pictures and notes stay behind, so the converter neither loads nor repeats them."""
+        self.parts[part] = self._package.read(part) if content is None else content
+        if (links := relationships_part(part)) in self._package:
+            self.parts[links] = self._package.read(links)
+
+    def _furniture(self, part: str, root: Element) -> Iterator[Aside]:
+        yield Aside("furniture", "template", flow=self._template(part, root), repeats=True)
+
+    def _template(self, part: str, root: Element) -> Flow:
+        """The fixed text that a slide or layout takes from the one behind it, such as "Draft"."""
+        flow: Flow = []
+        for template in self._package.related(part, _TEMPLATES.get(local_name(root), ""))[:1]:
+            if template not in self._template_text:
+                self._template_text[template] = []  # ends a loop of templates
+                self._keep(template)
+                behind = self._package.xml(template)
+                shapes = [shape for shape in behind.iter(f"{P}sp") if self._is_fixed_text(shape)]
+                text = [line for shape in shapes for line in shape_text(shape)]
+                self._template_text[template] = text + self._template(template, behind)
+            flow = self._template_text[template]
+        return flow if root.get("showMasterSp", "1") in TRUE else []
+
+    def _is_fixed_text(self, shape: Element) -> bool:
+        if _placeholder(shape) is not None or self._is_hidden(shape):
+            return False
+        for field in shape.findall(f".//{A}fld"):
+            remove(field)
+        return True
+
+    def _shapes(self, tree: Element, part: str) -> list[Aside]:
+        titles: list[Aside] = []
+        others: list[Aside] = []
+        for shape in list(tree.iter(*_SHAPES)):
+            if next(shape.iterancestors(f"{P}graphicFrame"), None) is not None:
+                continue  # the preview of an embedded object, read with its frame
+            placeholder = _placeholder(shape)
+            role = None if placeholder is None else placeholder.get("type")
+            aside = Aside("hidden" if self._is_hidden(shape) else "body")
+            if placeholder is not None and role in _FURNITURE:
+                aside = Aside("furniture", _FURNITURE[role], repeats=True)
+                remove(placeholder)
+            drawn = "".join(map(self.marks.at, self._graphics(shape, part)))
+            if role != "sldNum" and (self._claim(shape, aside) or drawn or aside.flow):
+                aside.flow.append(Paragraph(drawn))
+                (titles if role in _TITLES else others).append(aside)
+            if shape.find(f".//{A}t") is None or role == "sldNum":
+                remove(shape)
+        for properties in tree.iter(f"{P}cNvPr"):
+            properties.attrib.pop("hidden", "")
+        return titles + others
+
+    def _graphics(self, shape: Element, part: str) -> Iterator[Aside]:
+        for embedded in shape.iter(f"{P}oleObj"):
+            if embedded.find(f"{P}pic") is None:
+                yield from self._legacy_preview(embedded, part)
+        yield from graphics(self._package, part, shape, self.marks)
+        if (
+            next(shape.iter(f"{A}videoFile", f"{A}audioFile", f"{A}wavAudioFile", f"{A}quickTimeFile"), None)
+            is not None
+        ):
+            yield Aside(unread="a recording")
+
+    def _legacy_preview(self, embedded: Element, part: str) -> Iterator[Aside]:
+        """How an embedded sheet or chart looks on the slide. PowerPoint 2007 keeps that in a VML drawing."""
+        for drawing in self._package.related(part, "vmlDrawing"):
+            try:
+                for shape in self._package.xml(drawing).iter("{*}shape"):
+                    if embedded.get("spid", "") in (shape.get("id"), attributes(shape).get("spid")):
+                        for image in shape.iter("{*}imagedata"):
+                            name = self._package.target(drawing, attributes(image).get("relid")) or ""
+                            yield picture(self._package.read(name), self.marks, embedded.get("showAsIcon") in TRUE)
+            except ReadError:
+                yield Aside(unread="the picture of an embedded object")
+
+    def _claim(self, shape: Element, aside: Aside) -> bool:
+        """Make the shape's text come out as the content of `aside`. False if it has none."""
+        for formula in list(shape.iter("{*}m")):
+            if local_name(parent_of(formula)) == "p":
+                text = "".join(piece.text or "" for piece in formula.iter("{*}t"))
+                formula.clear()
+                formula.tag = f"{A}r"
+                etree.SubElement(formula, f"{A}t").text = text
+        for look in shape.iter(f"{A}rPr"):
+            if (run := look.getnext()) is not None and run.text and run.tag == f"{A}t":
+                run.text = self._as_shown(run.text, look)
+        for cell in shape.iter(f"{A}tc"):
+            if cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE:  # text under a merged cell is not shown
+                aside.flow.append(Paragraph(self.marks.at(Aside("hidden", "merged cell", flow=shape_text(cell)))))
+                etree.strip_elements(cell, f"{A}r")
+        first = next((each for each in shape.iter(f"{A}t") if (each.text or "").strip()), None)
+        if first is None:
+            return False
+        first.text = self.marks.story(aside) + (first.text or "")
+        return True
+
+    def _as_shown(self, text: str, look: Element) -> str:
+        if integer(look.get("baseline"), 0) > 0:
+            text = raised(text)
+        for font in look.iterchildren(f"{A}sym"):
+            if is_symbol_font(name := font.get("typeface", "")):
+                text = "".join(symbol_text(name, each) if ord(each) >> 8 == 0xF0 else each for each in text)
+        if look.attrib.pop("strike", "noStrike") != "noStrike":
+            return self.marks.open("deleted") + text + CLOSE
+        return self.marks.open("hidden") + text + CLOSE if integer(look.get("sz"), _TINY + 1) <= _TINY else text
+
+    def _is_hidden(self, shape: Element) -> bool:
+        """Switched off, or parked beside the slide. A group's members go with the group."""
+        holders = [shape, *shape.iterancestors(f"{P}grpSp")]
+        if any(each.get("hidden") in TRUE for holder in holders for each in holder.iterfind(f"*/{P}cNvPr")):
+            return True
+        offset = next(holders[-1].iter(f"{A}off"), None)
+        extent = None if offset is None else offset.getnext()
+        if offset is None or extent is None or parent_of(offset).get("rot", "0") != "0":
+            return False
+        starts = [integer(offset.get(axis), 0) for axis in "xy"]
+        ends = [start + integer(extent.get(f"c{axis}"), 0) for start, axis in zip(starts, "xy", strict=True)]
+        return min(ends) < 0 or any(start >= size for start, size in zip(starts, self._size, strict=True))
+
+    def _notes(self, part: str, tree: Element) -> Iterator[Aside]:
+        for notes in self._linked(part, "notesSlide"):
+            root = self._package.xml(notes)
+            choose_alternates(root)
+            for number in root.findall(f".//{A}fld[@type='slidenum']"):
+                remove(number)
+            for shape in list(root.iter(*_SHAPES)):
+                placeholder = _placeholder(shape)
+                role = None if placeholder is None else placeholder.get("type")
+                if role in ("sldImg", "sldNum", "dt"):
+                    continue
+                aside = Aside("note", "speaker notes")
+                if role in _FURNITURE:
+                    aside = Aside("furniture", f"notes {_FURNITURE[role]}", repeats=True)
+                aside.flow.append(Paragraph("".join(map(self.marks.at, self._graphics(shape, notes)))))
+                if self._claim(shape, aside):
+                    etree.strip_elements(shape, f"{P}ph", f"{A}hlinkClick")
+                    tree.append(shape)
+                yield aside
+
+    def _comments(self, part: str) -> Iterator[Aside]:
+        for comments in self._linked(part, "comments"):
+            if self._authors is None:
+                lists = [
+                    name for kind in ("commentAuthors", "authors") for name in self._package.related(self._main, kind)
+                ]
+                self._authors = {each.get("id"): each.get("name") for name in lists for each in self._package.xml(name)}
+            for comment in self._package.xml(comments).iter("{*}cm", "{*}reply"):
+                body = comment.find("{*}txBody")
+                flow = [Paragraph(comment.findtext(f"{P}text") or "")] if body is None else shape_text(body)
+                place = "resolved" if comment.get("status") in ("resolved", "closed") else None
+                author, date = self._authors.get(comment.get("authorId")), comment.get("dt") or comment.get("created")
+                yield Aside("comment", place, author, date, list(flow))
+
+    def _linked(self, part: str, kind: str) -> list[str]:
+        """Also the parts that are missing, so that their loss shows."""
+        return [link.target for link in self._package.relationships(part).values() if link.kind == kind]
+
+
+def _placeholder(shape: Element) -> Element | None:
+    return next(shape[0].iter(f"{P}ph"), None) if len(shape) else None

@@ -1,0 +1,261 @@
+"""A Word 97-2003 file rewritten so that anydoc loses nothing of it and reads no deleted or hidden text as live.
+
+Its text is a list of pieces, so tokens and the stories that anydoc skips can be spliced in without touching the rest.
+"""
+
+import re
+import struct
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, SHAPE_ID, Record, Shape, record_at
+from dd_agents.extraction.flow.compose import compose_section
+from dd_agents.extraction.flow.items import CLOSE, Aside, Marks, Paragraph, numbered, raised
+from dd_agents.extraction.flow.numbering import LEVELS, Counter, format_number
+from dd_agents.extraction.flow.symbols import symbol, symbol_field, tick_box
+from dd_agents.extraction.formats import anydoc
+from dd_agents.extraction.formats.word.doc.lists import HIDDEN, read_lists, read_styles
+from dd_agents.extraction.formats.word.doc.structures import STYLE, DocFile, Part, Properties, counted_string, number
+from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
+from dd_agents.extraction.packages.ole_storage import open_storage
+from dd_agents.extraction.reader import Reading
+
+# Property codes, the "sprms" of [MS-DOC].
+_DELETED, _DELETED_BY, _DELETED_ON = 0x0800, 0x4863, 0x6864
+_INSERTED, _INSERTED_BY, _INSERTED_ON = 0x0801, 0x4804, 0x6805
+_CHARACTER_STYLE, _POSITION, _DOUBLE_STRIKE, _SYMBOL = 0x4A30, 0x2A48, 0x2A53, 0x6A09
+_DATA_OFFSET, _IS_FORM_FIELD = 0x6A03, 0x0806
+_LIST, _LIST_LEVEL = 0x460B, 0x260A
+
+_TEXT = re.compile("[^\r\x07\x0c\x13\x14\x15]+")  # between the marks that end paragraphs and cells and bound fields
+_HEADERS = ("even page header", "header", "even page footer", "footer", "first page header", "first page footer")
+_SEPARATORS = 6  # stories for the lines above footnotes come before the first section's headers
+_CHECK_BOX, _MENU, _UNSET = 1, 2, 25
+
+
+def read_doc(path: Path) -> Reading:
+    with open_storage(path) as storage:
+        try:
+            rewriter, metadata = _Rewriter(DocFile(storage)), ole_metadata(storage)
+            rewritten = rewriter.rewrite()
+        except (IndexError, struct.error) as error:
+            raise ReadError("the file's structure is damaged") from error
+    marks = rewriter.marks
+    flow = marks.deal(anydoc.convert(rewritten, "doc", marks))
+    headers, footers = (Paragraph("".join(map(marks.at, asides))) for asides in rewriter.furniture.values())
+    reading = compose_section([headers, *flow, footers], marks, anydoc.METHOD)
+    reading.metadata = metadata
+    return reading
+
+
+class _Rewriter:
+    def __init__(self, file: DocFile) -> None:
+        self.marks = Marks()
+        self.furniture: dict[str, list[Aside]] = {"header": [], "footer": []}
+        self._file = file
+        self._styles = read_styles(file)
+        self._authors = dict(enumerate(name for name, _ in file.strings(Part.REVISION_AUTHORS)))
+        self._before: dict[int, str] = defaultdict(str)  # tokens to put before a position
+        self._instead: dict[int, str] = {}  # text to put in place of the character there
+        self._deleted: list[tuple[int, int]] = []
+        self._stories: list[tuple[Aside, int, int]] = []
+
+    def rewrite(self) -> bytes:
+        self._mark_runs()
+        self._mark_fields()
+        self._mark_paragraphs()
+        self._lift_notes("footnote", Part.FOOTNOTE_MARKS, Part.FOOTNOTES, "decimal")
+        self._lift_notes("endnote", Part.ENDNOTE_MARKS, Part.ENDNOTES, "lowerRoman")
+        self._lift_comments()
+        self._lift_headers()
+        self._lift_shapes()
+        edits = sorted(self._before.keys() | self._instead.keys())
+        content = list(self._edited(edits, *self._file.stories["main"]))
+        for aside, start, end in self._stories:
+            content += [f"\r{self.marks.story(aside)}\r", *self._edited(edits, start, end)]
+        return self._file.rewritten([*content, "\r"])
+
+    def _edited(self, edits: list[int], start: int, end: int) -> Iterator[str | tuple[int, int]]:
+        for position in edits[bisect_left(edits, start) : bisect_left(edits, end)]:
+            yield start, position
+            yield self._before[position] + self._instead.get(position, "")
+            start = position + (position in self._instead)
+        yield start, end
+
+    def _story(self, aside: Aside, kind: str, start: int, end: int) -> Aside:
+        first, last = self._file.stories[kind]
+        self._stories.append((aside, first + start, min(first + end, last)))
+        return aside
+
+    def _style(self, reference: bytes | None) -> Properties:
+        return self._styles[number(reference)] if reference and number(reference) < len(self._styles) else {}
+
+    def _credit(self, look: Properties, by: int, on: int) -> tuple[str | None, str | None]:
+        return self._authors.get(number(look.get(by, b""))), packed_date(number(look.get(on, b""), 0, 4))
+
+    def _mark_runs(self) -> None:
+        text, fonts = self._file.text, list(_font_names(self._file.part(Part.FONTS)))
+        for start, end, look in self._file.character_runs():
+            if _SYMBOL in look:
+                font = "".join(fonts[number(look[_SYMBOL]) :][:1])
+                self._instead |= dict.fromkeys(range(start, end), symbol(font, number(look[_SYMBOL], 2)))
+            elif look.get(_POSITION) == b"\x01" and (shown := raised(text[start:end])) != text[start:end]:
+                self._instead |= {at: each for at, each in enumerate(shown, start) if each != text[at]}
+            elif _is_on(look, _IS_FORM_FIELD) and (field_end := text.find("\x15", start, end + 8)) >= 0:
+                if shown := _form_value(self._file.data, number(look.get(_DATA_OFFSET, b""), 0, 4)):
+                    self._instead |= dict.fromkeys(range(text.rfind("\x13", 0, start), field_end + 1), "")
+                    self._instead[field_end] = shown
+                continue
+            if _is_on(look, _DELETED):
+                self._deleted.append((start, end))
+                opening = self.marks.open("deleted", *self._credit(look, _DELETED_BY, _DELETED_ON))
+                breaks = re.finditer("\r", text[start:end])
+                self._instead |= {start + each.start(): f"{opening}\x0b{CLOSE}" for each in breaks}
+            elif _is_on(self._style(look.get(_CHARACTER_STYLE)) | look, _DOUBLE_STRIKE):
+                opening = self.marks.open("deleted")
+            elif _is_on(look, HIDDEN) != _is_on(self._style(look.get(_CHARACTER_STYLE)), HIDDEN):
+                opening = self.marks.open("hidden")
+            else:
+                if _is_on(look, _INSERTED) and (first := _TEXT.search(text, start, end)):
+                    self._before[first.start()] += self.marks.inserted(*self._credit(look, _INSERTED_BY, _INSERTED_ON))
+                continue
+            for stretch in _TEXT.finditer(text, start, end):
+                self._before[stretch.start()] += opening
+                self._before[stretch.end()] += CLOSE
+
+    def _mark_fields(self) -> None:
+        for field in re.finditer("\x13([^\r\x13\x14\x15]+)\x15", self._file.text):
+            if shown := symbol_field(field[1]):
+                self._instead |= dict.fromkeys(range(*field.span()), "")
+                self._instead[field.start(1)] = shown  # within the tokens of its run
+
+    def _is_deleted(self, position: int) -> bool:
+        index = bisect_left(self._deleted, (position + 1, 0))
+        return index > 0 and position < self._deleted[index - 1][1]
+
+    def _mark_paragraphs(self) -> None:
+        """anydoc skips the numbers of empty paragraphs and knows few formats, so its labels are overwritten."""
+        lists, text = read_lists(self._file), self._file.text
+        counters: dict[tuple[str, str], Counter] = defaultdict(Counter)
+        start = 0
+        for end, own in self._file.paragraph_ends():
+            if text[end] == "\r" and self._is_deleted(end):
+                continue
+            look = self._style(own[STYLE]) | own
+            if _is_on(look, HIDDEN) and start < end:
+                self._before[start] = self.marks.open("hidden") + self._before[start]
+            found, index = lists.get(number(look.get(_LIST, b""))), number(look.get(_LIST_LEVEL, b"")) % LEVELS
+            if found and not (start == end and text[end] == "\x0c") and not self._is_deleted(end):
+                story = next((kind for kind, (_, last) in self._file.stories.items() if end < last), "")
+                label = found.count(counters[story, found.definition], index)
+                self._before[start] = numbered(label, index + 1) + self._before[start]
+            start = end + 1
+
+    def _tie(self, position: int, token: str) -> None:
+        """In place of the character that marks it, unless that is the author's own symbol."""
+        is_mark = self._file.text[position : position + 1] < " "
+        self._instead[position] = token + ("" if is_mark else self._file.text[position])
+
+    def _lift_notes(self, kind: str, marks: Part, texts: Part, format: str) -> None:
+        count = 0
+        for (position, _, entry), (start, end, _) in zip(
+            self._file.positions(marks, 2), self._file.positions(texts), strict=False
+        ):
+            is_numbered = number(entry) != 0 and not self._is_deleted(position)
+            count += is_numbered
+            aside = Aside("note", f"{kind} {format_number(count, format)}" if is_numbered else kind)
+            self._tie(position, self.marks.at(self._story(aside, kind, start, end)))
+
+    def _lift_comments(self) -> None:
+        file = self._file
+        names, position = file.part(Part.COMMENT_AUTHORS), 0
+        authors: dict[int, str] = {}
+        while position < len(names):
+            authors[len(authors)], position = counted_string(names, position)
+        tags = [extra[2:6] for _, extra in file.strings(Part.COMMENT_RANGE_TAGS)]
+        starts = dict(zip(tags, (each[0] for each in file.positions(Part.COMMENT_RANGE_STARTS, 4)), strict=False))
+        found = zip(file.positions(Part.COMMENT_MARKS, 30), file.positions(Part.COMMENTS), strict=False)
+        dates = file.part(Part.COMMENT_DATES)
+        for index, ((position, _, entry), (start, end, _)) in enumerate(found):
+            date = packed_date(number(dates, 18 * index, 4))
+            aside = self._story(Aside("comment", None, authors.get(number(entry, 20)), date), "comment", start, end)
+            self._tie(position, self.marks.at(aside))
+            if starts.get(entry[26:30], position) < position:
+                self._before[starts[entry[26:30]]] += self.marks.start(aside)
+
+    def _lift_headers(self) -> None:
+        for index, (start, end, _) in enumerate(self._file.positions(Part.HEADERS)[_SEPARATORS:-1]):
+            place = _HEADERS[index % len(_HEADERS)]
+            if start < end:
+                aside = self._story(Aside("furniture", place, repeats=True), "header", start, end)
+                self.furniture[place[-6:]].append(aside)
+
+    def _lift_shapes(self) -> None:
+        file = self._file
+        boxes = {
+            number(entry, 14, 4): self._story(Aside(place="text box"), kind, start, end)
+            for kind, part in (("text box", Part.TEXT_BOXES), ("header text box", Part.HEADER_TEXT_BOXES))
+            for start, end, entry in file.positions(part, 22)[:-1]
+            if not number(entry, 8)  # a deleted box leaves its entry behind, marked as free
+        }
+        anchors = {
+            number(entry, 0, 4): file.stories[kind][0] + position
+            for kind, part in (("main", Part.SHAPES), ("header", Part.HEADER_SHAPES))
+            for position, _, entry in file.positions(part, 26)
+        }
+        try:
+            store, drawn = _drawings(file.part(Part.DRAWINGS)) if anchors else ([], [])
+            for shapes in drawn:
+                ids = [each.number() for shape in shapes for each in shape.children(SHAPE_ID)]
+                if ids and ids[0] in anchors:
+                    asides = [boxes.pop(id) for id in ids if id in boxes]
+                    asides += [each for shape in shapes for each in Shape(shape).graphics(store, file.main, self.marks)]
+                    self._tie(anchors[ids[0]], "".join(map(self.marks.at, asides)))
+        except ReadError:
+            self.marks.tied.append(Aside(unread="a drawing"))
+        self.marks.tied += boxes.values()
+
+
+def _is_on(look: Properties, code: int) -> bool:
+    return bool(number(look.get(code, b"")) & 1)
+
+
+def _font_names(data: bytes) -> Iterator[str]:
+    position = 4
+    while position < len(data):
+        entry = data[position : (position := position + 1 + data[position])]
+        yield entry[40:].decode("utf-16-le", "replace").partition("\x00")[0]
+
+
+def _form_value(data: bytes, offset: int) -> str:
+    """What a tick box or a drop-down list shows. Unlike a text field, it has no saved result."""
+    start = offset + number(data, offset + 4)
+    kind, chosen = number(data, start + 4) & 3, number(data, start + 4) >> 2 & 31
+    if number(data, start, 4) != 0xFFFFFFFF or kind not in (_CHECK_BOX, _MENU):
+        return ""
+    position = counted_string(data, start + 10)[1] + 2
+    chosen = number(data, position) if chosen == _UNSET else chosen
+    if kind == _CHECK_BOX:
+        return tick_box(chosen)
+    position += 2
+    for _ in ("format", "help", "status", "entry macro", "exit macro"):
+        position = counted_string(data, position)[1] + 2
+    count, position, entry = number(data, position + 2), position + 6, ""
+    for _ in range(chosen + 1 if chosen < count else 0):
+        entry, position = counted_string(data, position)
+    return entry
+
+
+def _drawings(data: bytes) -> tuple[list[Record], list[list[Record]]]:
+    """The picture store, and the shapes of each thing that is anchored in the text, its own first."""
+    common = record_at(data, 0)
+    position, drawn = 8 + len(common.body), []
+    while position + 9 <= len(data):
+        drawing = record_at(data, position + 1)  # after a byte that names the body or the headers
+        position += 9 + len(drawing.body)
+        for top in (each for group in drawing.children(GROUP) for each in group.children(SHAPE, GROUP)):
+            drawn.append([top] if top.kind == SHAPE else list(top.descendants(SHAPE)))
+    return list(common.descendants(PICTURE_ENTRY)), drawn

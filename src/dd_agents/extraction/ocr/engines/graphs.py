@@ -1,0 +1,108 @@
+"""Rebuild a pack's network as two ONNX graphs, with the pack's own int8 weights.
+
+They are apart so that the reader can skip the white above each column, and batch lines of unequal length.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from dd_agents.extraction.ocr.engines.traineddata import Matrix, Network
+
+_ONNX_GATE_ORDER = (1, 3, 2, 0)  # input, output, forget, cell
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], outputs: int = 1, **attributes: Any) -> list[str]:
+        names = [f"node{len(self._nodes)}_{index}" for index in range(outputs)]
+        named = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        self._nodes.append(helper.make_node(operator, named, names, **attributes))
+        return names
+
+    def _constant(self, value: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def lstm(self, gates: list[Matrix], steps: str, *rest: str, direction: str = "forward") -> list[str]:
+        """`rest` names the lengths and the two starting states. Returns every output, then the two last states."""
+        size = len(gates[0].scales)
+        joined = Matrix(
+            np.concatenate([gates[i].values for i in _ONNX_GATE_ORDER]),
+            np.concatenate([gates[i].scales for i in _ONNX_GATE_ORDER]),
+        )
+        weights = _unsigned(joined.values.T[None, :-1])
+        bias = np.concatenate([joined.real[:, -1], np.zeros(4 * size, np.float32)])[None]
+        scaling = (joined.scales[None], _unsigned(np.zeros((1, 4 * size), np.int8)))
+        lengths, hidden, memory = (*rest, "", "", "")[:3]
+        inputs: list[str | NDArray[Any]] = [steps, weights[:, :-size], weights[:, -size:], bias]
+        inputs += [lengths, hidden, memory, "", *scaling, *scaling]
+        return self.add(
+            "DynamicQuantizeLSTM",
+            *inputs,
+            outputs=3,
+            domain="com.microsoft",
+            hidden_size=size,
+            direction=direction,
+        )
+
+    def serialise(self, inputs: list[str], outputs: list[str]) -> bytes:
+        kinds = {"lengths": TensorProto.INT32, "patches": TensorProto.UINT8}
+        graph = helper.make_graph(
+            self._nodes,
+            "tesseract",
+            [helper.make_tensor_value_info(name, kinds.get(name, TensorProto.FLOAT), None) for name in inputs],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+            self._constants,
+        )
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
+
+
+def _unsigned(values: NDArray[np.int8]) -> NDArray[np.uint8]:
+    """Signed weights would saturate on x86 processors that lack VNNI."""
+    return (values.astype(np.int16) + 128).astype(np.uint8)
+
+
+def columns_graph(network: Network) -> bytes:
+    """Patches of ink and the states above them, to the states at the foot of each column.
+
+    A patch is the 5 by 5 pixels that one cell's nine convolutions see. They come shaped (25, rows, columns), from 0 for
+    paper to 255. As one product of matrices, convolving takes half the time that the runtime's own operator does.
+    """
+    graph = _Graph()
+    weights = network.convolution.real
+    # The kernel is stored x-major. The network takes paper as 1 and ink as -1.
+    taps = [5 * (y + dy) + x + dx for dx in range(3) for dy in range(3) for y in range(3) for x in range(3)]
+    seen = graph.add("Gather", *graph.add("Cast", "patches", to=TensorProto.FLOAT), np.array(taps))
+    seen = graph.add("Reshape", *seen, np.array([9, -1]))
+    convolved = graph.add("MatMul", weights[:, :-1] * np.float32(-2 / 255), *seen)
+    convolved = graph.add("Reshape", *convolved, np.array([len(weights), 9, -1]))
+    # The bias and the tanh that Tesseract applies before pooling give the same after it, on a ninth of the values.
+    pooled = graph.add("ReduceMax", *convolved, axes=[1], keepdims=0)
+    cells = graph.add("Tanh", *graph.add("Add", *pooled, weights.sum(axis=1, keepdims=True)))
+    shape = graph.add("Concat", *graph.add("Shape", "patches", start=1), np.array([len(weights)]), axis=0)
+    [steps] = graph.add("Reshape", *graph.add("Transpose", *cells), *shape)
+    _, *states = graph.lstm(network.lstms[0], steps, "", "hidden", "memory")
+    return graph.serialise(["patches", "hidden", "memory"], states)
+
+
+def lines_graph(network: Network) -> bytes:
+    """Column states shaped (columns, lines, size), to the probability of each output at each column."""
+    graph = _Graph()
+    steps = "columns"
+    for gates, direction in zip(network.lstms[1:], ("forward", "reverse", "forward"), strict=True):
+        [steps] = graph.add("Squeeze", graph.lstm(gates, steps, "lengths", direction=direction)[0], np.array([1]))
+    output = network.output
+    zero = _unsigned(np.zeros(len(output.scales), np.int8))
+    scores = graph.add(
+        "DynamicQuantizeMatMul",
+        *(steps, _unsigned(output.values.T[:-1]), output.scales, zero, output.real[:, -1]),
+        domain="com.microsoft",
+    )
+    return graph.serialise(["columns", "lengths"], graph.add("Softmax", *scores, axis=-1))

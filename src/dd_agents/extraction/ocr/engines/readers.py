@@ -1,0 +1,56 @@
+"""The engines that read a set of languages on this machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dd_agents.extraction.ocr import installed
+from dd_agents.extraction.ocr.engines.fast import fast_reader
+from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
+from dd_agents.extraction.ocr.engines.read_lines import Reader
+from dd_agents.extraction.writing_systems import packs_for, scripts_read_by
+
+# Our line finder assumes separate letters on a baseline, read from left to right.
+_FAST_SCRIPTS = frozenset({"Latin", "Cyrillic", "Greek"})
+# A network's confidence tells its script even where we could not put its letters in order.
+_RECOGNISED_SCRIPTS = ("Cyrillic", "Latin", "Greek", "Arabic", "Hebrew")
+
+
+@dataclass
+class Readers:
+    languages: Sequence[str]
+    scripts: frozenset[str]
+    first: list[Reader]  # the fast readers, or PP-OCR where there is none
+    careful: PpOcrReader
+    needs_program: bool  # only Tesseract itself reads one of the languages
+
+    @property
+    def are_fast(self) -> bool:
+        return self.first[0] is not self.careful
+
+    def witnesses(self) -> list[Reader]:
+        """An installed pack for each script that the fast readers lack, to tell which script a page is in."""
+        packs = installed.installed_packs()
+        covered = {script for reader in self.first for script in reader.scripts}
+        names = [
+            next((name for name in packs_for(script) if name in packs), None)
+            for script in _RECOGNISED_SCRIPTS
+            if script not in covered
+        ]
+        return [reader for name in names if name and (reader := fast_reader(packs[name]))]
+
+
+def readers_for(languages: Sequence[str]) -> Readers:
+    """Raises MissingToolError unless every one of the languages can be read."""
+    scripts = frozenset(scripts_read_by(languages))
+    careful = PpOcrReader(scripts)
+    if installed.tesseract_program() is None and installed.pp_ocr_reads(languages):
+        return Readers(languages, scripts, [careful], careful, needs_program=False)
+    fast: list[Reader] = []
+    needs_program = False
+    for name, pack in installed.require_packs(languages).items():
+        read = scripts_read_by([name])
+        if read and read <= _FAST_SCRIPTS and (reader := fast_reader(pack)):
+            fast.append(reader)
+        elif "Han" not in read:  # PP-OCR reads Chinese and Japanese
+            needs_program = True
+    return Readers(languages, scripts, fast or [careful], careful, needs_program)

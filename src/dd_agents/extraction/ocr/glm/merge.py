@@ -1,0 +1,105 @@
+"""One page from two readings: the model's words, in the fast reader's boxes, with what only one of them saw."""
+
+from itertools import groupby
+from typing import Literal
+
+from msgspec.structs import replace
+
+from dd_agents.extraction.ocr.glm.answer import Token, parse, whole_lines
+from dd_agents.extraction.ocr.glm.loops import drop_repeats
+from dd_agents.extraction.ocr.glm.match import Matching, on_one_line, page_tokens
+from dd_agents.extraction.ocr.glm.place import place_unseen, rule_tables
+from dd_agents.extraction.ocr.result import OcrResult, Problem
+from dd_agents.extraction.ollama import OllamaError
+from dd_agents.model.words import Word
+
+Ending = Literal["finished", "looped", "cut_off"]
+
+REPEATED = Problem("ocr_trimmed", "{pages} OCR output repeated itself and was trimmed")
+CUT_OFF = Problem("ocr_trimmed", "{pages} OCR output was cut off before the end")
+UNCONFIRMED = Problem("ocr_doubtful", "a second reading did not confirm what the OCR model read on {pages}")
+
+_PASSAGE_WORDS = 8  # so many unconfirmed words in a row are a passage, which the model may have made up
+_MAX_DOUBTFUL_SHARE = 0.15
+_MIN_CONFIRMED_SHARE = 0.25  # of the answer, on a page that the fast reader was sure of
+
+
+def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
+    """Raises OllamaError when the answer is of no use."""
+    said = parse(answer if ending == "finished" else whole_lines(answer))
+    page = page_tokens(fast.words)
+    matching = Matching(said, page)
+    tokens = drop_repeats(said, ending == "finished")
+    if len(tokens) < len(said):  # the copies may have taken the places of other words
+        tokens = [replace(token, words=[], order=None) for token in tokens]
+        page = page_tokens(fast.words)
+        matching = Matching(tokens, page)
+    if not any(map(str.isalnum, "".join(token.key for token in tokens))):
+        raise OllamaError("the model read nothing")
+    unseen = [token for token in tokens if token.order is None]
+    problems = [REPEATED] if ending == "looped" or len(tokens) < len(said) else []
+    problems += [CUT_OFF] if ending == "cut_off" and not problems else []
+    confirmed = sum(any(not word.doubtful for word in token.words) for token in tokens)
+    if not problems and not fast.problems and confirmed < _MIN_CONFIRMED_SHARE * len(tokens):
+        raise OllamaError("the model's answer is not this page's text")
+
+    skipped = _skipped(page, matching.unclaimed)
+    restored = [token.words[0] for token in skipped]
+    place_unseen(tokens, restored, fast.width, fast.height)
+    rules = rule_tables(tokens, restored, fast.rules)
+    words = _in_order(tokens, skipped, page)
+    doubts = [token.words[0].doubtful for token in tokens if token.words]
+    has_passage = any(doubtful and len(list(run)) >= _PASSAGE_WORDS for doubtful, run in groupby(doubts))
+    if has_passage or sum(doubts) > max(_MAX_DOUBTFUL_SHARE * len(doubts), _PASSAGE_WORDS):
+        problems.append(UNCONFIRMED)
+    # The fast reader's doubt is settled only when the model confirms or mends all that it doubted.
+    settled = {"ocr_doubtful"} if UNCONFIRMED in problems or not _doubt_remains(page, matching, words) else set()
+    problems += [UNCONFIRMED if p.code == "ocr_failed" else p for p in fast.problems if p.code not in settled]
+    return replace(
+        fast,
+        words=words,
+        rules=rules,
+        method="ocr:glm_ocr",
+        steps=["glm_ocr", *fast.steps],
+        problems=list(dict.fromkeys(problems)),
+        disputed_numbers=matching.disputed_numbers + sum(any(map(str.isdigit, token.key)) for token in unseen),
+    )
+
+
+def _doubt_remains(page: list[Token], matching: Matching, words: list[Word]) -> bool:
+    """Also when the fast reader doubted no word, for its problem is then ink that it could not read at all."""
+    doubted = [index for index, token in enumerate(page) if token.words[0].doubtful]
+    return not doubted or any(word.doubtful for word in words) or not matching.unclaimed.isdisjoint(doubted)
+
+
+def _skipped(page: list[Token], unclaimed: set[int]) -> list[Token]:
+    """What the model left out, but for lone doubtful marks, which it was right to take for dirt."""
+    skipped = []
+    for is_skipped, group in groupby(range(len(page)), unclaimed.__contains__):
+        run = list(group) if is_skipped else []
+        for index in run:
+            token = page[index]
+            if len(run) > 2 or not token.words[0].doubtful or len(token.key) > 2 or token.key.isdigit():
+                token.order = index
+                skipped.append(token)
+    return skipped
+
+
+def _in_order(tokens: list[Token], skipped: list[Token], page: list[Token]) -> list[Word]:
+    """In the fast reader's order, with the characters of a Chinese or Japanese run joined again."""
+    order = (-1, 0)
+    placed = [((token.line, token.order or 0), token) for token in skipped]
+    for token in tokens:
+        order = order if token.order is None else (page[token.order].line, token.order)
+        placed.append((order, token))
+    words: list[Word] = []
+    for _, token in sorted(placed, key=lambda item: item[0]):
+        for word in token.words:
+            last = words[-1] if words else None
+            if last and token.glued and on_one_line(last, word) and abs(word.x0 - last.x1) < word.bottom - word.top:
+                words[-1] = replace(
+                    last, text=last.text + word.text, x1=word.x1, doubtful=last.doubtful or word.doubtful
+                )
+            else:
+                words.append(replace(word, heading=token.heading))
+    return words

@@ -1,0 +1,49 @@
+"""One image, made level and taken apart into rules and lines of text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dd_agents.extraction.ocr.image.blobs import Boxes, find_blobs, lift_leaders
+from dd_agents.extraction.ocr.image.light import ink_of, marks_of, without_halftone
+from dd_agents.extraction.ocr.image.pixels import Pixels
+from dd_agents.extraction.ocr.image.pose import Pose, levelled
+from dd_agents.extraction.ocr.image.ruling import Stroke, lift_rules
+from dd_agents.extraction.ocr.image.strips import Strip, cut
+from dd_agents.extraction.ocr.image.text_lines import find_lines
+
+
+@dataclass
+class Sheet:
+    pose: Pose
+    grey: Pixels
+    ink: Pixels  # without the rules
+    unit: float  # the height of a small letter
+    scale: float  # these pixels to one of the source's
+    to_source: NDArray[np.float64]
+    strips: list[Strip]
+    across: list[Stroke]
+    down: list[Stroke]
+    dashed: Boxes
+    loose: Boxes  # dots and dashes that belong to no line
+
+    def unlifted_ink(self) -> Pixels:
+        """With the rules, for readers of scripts whose own strokes could be taken for them."""
+        return ink_of(self.grey, self.unit)
+
+
+def take_apart(source: Pixels, pose: Pose) -> Sheet:
+    grey, unit, scale, to_source = levelled(source, pose)
+    for may_blur in (True, False):
+        ink = ink_of(grey, unit)
+        marks = marks_of(ink, unit)
+        across, down = lift_rules(ink, marks, unit)
+        blobs = find_blobs(marks, unit)
+        if not may_blur or (smooth := without_halftone(grey, np.vstack([blobs.small, blobs.specks]), unit)) is None:
+            break
+        grey = smooth
+    small, dashed = lift_leaders(ink, marks, blobs.small, unit)
+    lines, loose = find_lines(blobs._replace(small=small))
+    strips = [cut(ink, line) for line in lines]
+    return Sheet(pose, grey, ink, unit, scale, to_source, strips, across, down, dashed, loose)

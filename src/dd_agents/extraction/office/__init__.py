@@ -1,1 +1,0 @@
-"""Word, slides and their relatives: anydoc, and our own pass for what it drops."""

@@ -1,1 +1,0 @@
-"""PDF: what a page shows, and whether the text we hold explains it."""

@@ -1,1 +1,0 @@
-"""Spreadsheets: one reader for each file format, all filling the same `Sheet`."""

@@ -1,0 +1,73 @@
+"""Reading single files with no store: the same run as an ingest, kept in memory."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from dd_agents.config.deal import DataRoom
+from dd_agents.config.settings import Settings
+from dd_agents.config.text_file import read_passwords
+from dd_agents.errors import UsageError
+from dd_agents.ingestion.futures import run_to_end
+from dd_agents.ingestion.reading import Run
+from dd_agents.ingestion.recipes import PassingRecipes
+from dd_agents.ingestion.trees import TreeReader
+from dd_agents.ingestion.usage import Meter
+from dd_agents.ingestion.workers import Workers
+from dd_agents.model import MEMBER_SEPARATOR, Document
+from dd_agents.sources.choose import choose_source, local_path
+from dd_agents.sources.source import Entry, Source
+from dd_agents.store.reader import read_pages
+from dd_agents.store.writer import passing_writer
+
+
+def extract_file(file: str | bytes, settings: Settings, name: str | None = None) -> Document:
+    """A path, a URL or a file's bytes, with its members nested inside."""
+    passwords = read_passwords(settings.passwords_file)
+    with TemporaryDirectory(prefix="dd-agents-") as folder, passing_writer(Path(folder)) as writer:
+        if isinstance(file, bytes):
+            copy = Path(folder, "document")
+            copy.write_bytes(file)
+            source, entry = _locate(str(copy))
+            entry = replace(entry, uri="")
+        else:
+            source, entry = _locate(file)
+        entry = replace(entry, path=name or entry.path)
+        with closing(Workers(settings, start_inline=True)) as workers:
+            warn = cache(logging.getLogger("dd_agents").warning)  # each message once
+            run = Run(writer, workers, PassingRecipes(settings), Meter(None), passwords, warn)
+            tree = run_to_end(partial(TreeReader(run).read, source, entry))
+        documents = {
+            content.document.path: replace(
+                content.document, pages=read_pages(writer.connection, content.id), members=[]
+            )
+            for content in tree
+        }
+    for path, document in list(documents.items())[1:]:
+        documents[path.rpartition(MEMBER_SEPARATOR)[0]].members.append(document)
+    return documents[entry.path]
+
+
+def _locate(location: str) -> tuple[Source, Entry]:
+    path = local_path(location)
+    if path and not path.exists():
+        raise UsageError(f"there is no file {location}")
+    if path and path.is_dir():
+        raise UsageError(f"{location} is a folder: use ingest for a folder")
+    source = choose_source(DataRoom(location))
+    entry, *others = source.entries()
+    if others:
+        raise UsageError(f"{source.identity} is a folder: use ingest for a folder")
+    return source, entry
+
+
+def with_members(document: Document) -> Iterator[Document]:
+    """The document, then everything inside it."""
+    yield document
+    for member in document.members:
+        yield from with_members(member)

@@ -1,0 +1,146 @@
+"""Reading one file's bytes: which tasks it takes, and keeping each one's result as it arrives."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from dd_agents.errors import ReadError
+from dd_agents.extraction.chains import PAGE_OCR, chain_for
+from dd_agents.extraction.part import Part
+from dd_agents.ingestion import tasks
+from dd_agents.ingestion.futures import each
+from dd_agents.ingestion.recipes import Recipes
+from dd_agents.ingestion.tasks import Finished, Job, Opened, Spooled
+from dd_agents.ingestion.usage import Meter
+from dd_agents.ingestion.workers import Workers
+from dd_agents.model import GAP_KINDS, make_gap
+from dd_agents.store.writer import Content, Writer
+
+T = TypeVar("T")
+
+
+class Run(msgspec.Struct):
+    """What every file of a run is read with."""
+
+    writer: Writer
+    workers: Workers
+    recipes: Recipes
+    meter: Meter
+    passwords: tuple[str, ...]
+    warn: Callable[[str], None]
+
+    @property
+    def at_once(self) -> int:
+        return 3 * self.workers.count
+
+
+class FileReading:
+    def __init__(self, run: Run, job: Job, advance: Callable[[float], None]) -> None:
+        self._run = run
+        self._job = job
+        self._advance = advance  # by a share of the file's OCR
+        self._seconds = 0.0
+        self._notes: list[Part] = []  # for the tasks that failed or were not run
+
+    async def read(self, path: str) -> Content:
+        """Store the reading. ReadError means that there is none to store."""
+        run = self._run
+        run.meter.admit()
+        opened = await self._perform(tasks.open_file, self._job)
+        self._warn(opened.missing_tools)
+        if isinstance(opened.result, Finished):
+            finished, needed_ocr = opened.result, False
+            if finished.document.status != "failed":
+                run.meter.admit(finished.document.text_pages)
+        else:
+            finished, needed_ocr = await self._read_rest(opened, opened.result)
+        document = finished.document
+        gaps = [*document.gaps, *(member.gap for member in opened.members if member.gap)]
+        lasting = not any(GAP_KINDS[gap.code].transient for gap in gaps)
+        recipe = run.recipes.of(document, opened.members, needed_ocr) if lasting else None
+        run.meter.record(document, self._seconds)
+        run.writer.add_usage(path, document, self._seconds)
+        return run.writer.add_content(self._job.file.sha256, finished, opened.members, recipe)
+
+    async def _read_rest(self, opened: Opened, first: Spooled) -> tuple[Finished, bool]:
+        run, job = self._run, self._job
+        batches = list(tasks.page_batches(opened.page_count, job.settings))
+        later = batches[1:] if opened.format in PAGE_OCR else []
+        steps = [f"step:{step.name}" for step in chain_for(opened.format, job.settings)]
+        facets = ["code", "choices", "ocr_always", *steps]
+
+        async def read_batch(numbers: tuple[int, ...]) -> Spooled | None:
+            lost = Part(gaps=[make_gap("worker_failed", "", numbers)])
+            return await self._part(facets, lost, tasks.read_pages, job, opened.format, numbers)
+
+        run.workers.expect(len(later))
+        parts = [first, *filter(None, await each(later, read_batch, run.at_once))]
+        scans = sorted({number for part in parts for number in part.needs_ocr})
+        needed_ocr = bool(scans or opened.pictures)
+        page_count = sum(map(len, batches))
+        if needed_ocr:
+            parts += await self._read_by_ocr(opened, scans, page_count, [*facets, "ocr"])
+        else:
+            run.meter.admit(page_count)
+        self._notes.sort(key=lambda note: (note.picture or "", note.gaps[0].pages))
+        return await self._perform(tasks.finish, job, [part.path for part in parts], self._notes), needed_ocr
+
+    async def _read_by_ocr(self, opened: Opened, scans: list[int], page_count: int, facets: list[str]) -> list[Spooled]:
+        run = self._run
+        job = replace(self._job, settings=run.recipes.ocr_settings)
+        wanted: list[int | str] = [*scans, *opened.pictures]
+        is_off = job.settings.ocr == "never"
+        allowed = set(wanted[: 0 if is_off else job.settings.max_ocr_pages])
+        unread_code = "ocr_off" if is_off else "ocr_page_limit"
+        ocr_pages = min(len(allowed), page_count)
+        run.meter.admit(page_count - ocr_pages, ocr_pages)
+        run.workers.expect(len(allowed))
+
+        async def read_one(item: int | str) -> Spooled | None:
+            part = None
+            if isinstance(item, str):
+                picture_job = job if item in allowed else replace(job, settings=replace(job.settings, ocr="never"))
+                lost = Part(gaps=[make_gap("worker_failed", "")], picture=item)
+                part = await self._part(facets, lost, tasks.ocr_picture, picture_job, item, unread_code)
+            elif item in allowed:
+                lost = Part(gaps=[make_gap("worker_failed", "", [item])])
+                part = await self._part(facets, lost, tasks.ocr_page, job, opened.format, item)
+            else:
+                self._notes.append(Part(gaps=[make_gap(unread_code, "OCR did not run", [item])]))
+            self._advance(1 / len(wanted))
+            return part
+
+        return list(filter(None, await each(wanted, read_one, run.at_once)))
+
+    async def _part(
+        self, facets: list[str], lost: Part, task: Callable[..., Spooled], job: Job, *arguments: Any
+    ) -> Spooled | None:
+        """A task's part, from an interrupted run if that got so far. If its worker fails, `lost` is noted instead."""
+        writer, sha256 = self._run.writer, job.file.sha256
+        description = json.dumps([task.__name__, arguments, self._run.recipes.now(facets)])
+        key = hashlib.sha256(description.encode()).hexdigest()
+        if data := writer.find_part(sha256, key):
+            return tasks.spool_part(job, msgspec.msgpack.decode(data, type=Part))
+        try:
+            part = await self._perform(task, job, *arguments)
+        except ReadError as error:
+            if error.code != "worker_failed":
+                raise
+            self._notes.append(replace(lost, gaps=[replace(lost.gaps[0], reason=f"{{pages}}: {error.reason}")]))
+            return None
+        self._warn(part.missing_tools)
+        writer.add_part(sha256, key, part.path.read_bytes())
+        return part
+
+    async def _perform(self, task: Callable[..., T], *arguments: Any) -> T:
+        value, seconds = await self._run.workers.run(task, *arguments)
+        self._seconds += seconds
+        return value
+
+    def _warn(self, missing_tools: list[str]) -> None:
+        for message in missing_tools:
+            self._run.warn(message)

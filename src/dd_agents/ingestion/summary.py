@@ -1,0 +1,51 @@
+"""How a room stands after a run."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from dd_agents.ingestion.usage import Usage
+from dd_agents.model import Document, Gap
+
+_WORST_GAPS = 10
+
+
+class PlacedGap(Struct):
+    path: str
+    gap: Gap
+
+
+class Summary(Struct, kw_only=True):
+    files: int = 0
+    members: int = 0  # files inside those; the three statuses count both
+    pages: int = 0
+    ocr_pages: int = 0
+    complete: int = 0
+    incomplete: int = 0
+    failed: int = 0
+    gaps: int = 0
+    worst_gaps: list[PlacedGap] = []
+    unchanged: int = 0  # files that this run did not need to open
+    removed: int = 0
+    seconds: float = 0.0
+    usage: Usage = msgspec.field(default_factory=Usage)
+    warnings: list[str] = []
+
+
+def summarise(documents: Iterable[tuple[Document, bool]]) -> Summary:
+    """From each document and whether it is a member."""
+    summary = Summary()
+    ranked = []
+    for document, is_member in documents:
+        summary.members += is_member
+        summary.files += not is_member
+        summary.pages += document.page_count
+        summary.ocr_pages += document.ocr_pages
+        setattr(summary, document.status, getattr(summary, document.status) + 1)
+        for gap in document.gaps:
+            if gap.code != "member_unread":  # the member's own gap says more
+                ranked.append(((document.status != "failed", -len(gap.pages)), PlacedGap(document.path, gap)))
+    summary.gaps = len(ranked)
+    summary.worst_gaps = [placed for _, placed in sorted(ranked, key=lambda pair: pair[0])[:_WORST_GAPS]]
+    return summary

@@ -1,0 +1,131 @@
+"""The room's current documents and the page ids that are theirs, as of one moment."""
+
+import unicodedata
+from bisect import bisect_right
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
+
+from dd_agents.citations.answers import GapNote, gap_notes
+from dd_agents.errors import UsageError
+from dd_agents.model import MEMBER_SEPARATOR, Document
+from dd_agents.store.reader import Store, decode_document
+
+
+class Entry:
+    def __init__(self, path: str, status: str, record: bytes, ids: range) -> None:
+        self.path, self.status, self.ids = path, status, ids
+        self._record = record
+
+    @property
+    def document(self) -> Document:
+        """A fresh copy, without its pages."""
+        return decode_document(self._record)
+
+
+class Scope:
+    """Some of the room's documents. The pages of replaced files stay in the index, but are in no scope."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self.entries = entries
+
+    def owners(self, page_id: int) -> list[Entry]:
+        """The documents that have this page. Files with the same bytes share theirs."""
+        return self._by_ids[self._runs[bisect_right(self._runs, page_id, key=lambda ids: ids.start) - 1]]
+
+    @cached_property
+    def mask(self) -> bytes:
+        """A byte for each page id from 0, which is 1 for those in scope."""
+        mask = bytearray(self._runs[-1].stop if self._runs else 0)
+        for ids in self._runs:
+            mask[ids.start : ids.stop] = b"\x01" * len(ids)
+        return bytes(mask)
+
+    @cached_property
+    def gaps(self) -> list[GapNote]:
+        """Those of whole files come first. A container's note that a member has a gap would only repeat it."""
+        unfinished = (entry.document for entry in self.entries if entry.status != "complete")
+        notes = [
+            note for one in unfinished for note in gap_notes(one.path, one.gaps) if note["code"] != "member_unread"
+        ]
+        return sorted(notes, key=lambda note: bool(note["pages"]))
+
+    @cached_property
+    def documents_with_gaps(self) -> int:
+        return len({note["source_path"] for note in self.gaps})
+
+    @cached_property
+    def _by_ids(self) -> dict[range, list[Entry]]:
+        owners: dict[range, list[Entry]] = {}
+        for entry in self.entries:
+            if entry.ids:
+                owners.setdefault(entry.ids, []).append(entry)
+        return owners
+
+    @cached_property
+    def _runs(self) -> list[range]:
+        return sorted(self._by_ids, key=lambda ids: ids.start)
+
+
+class Catalog:
+    """It belongs to one thread's connection, since SQLite counts changes for each connection."""
+
+    def __init__(self, store: Store) -> None:
+        self._connection = store.connection
+        self._version = self._data_version()
+        rows = self._connection.execute(
+            """SELECT path, status, document, low, high FROM entries
+            LEFT JOIN (SELECT content_id, min(id) AS low, max(id) AS high FROM pages GROUP BY content_id)
+            USING (content_id) ORDER BY path"""
+        )
+        self.entries = [
+            Entry(path, status, record, range(low, high + 1) if low else range(0))
+            for path, status, record, low, high in rows
+        ]
+        self.scope = lru_cache(maxsize=16)(self._scope)
+
+    def is_current(self, store: Store) -> bool:
+        return store.connection is self._connection and self._data_version() == self._version
+
+    def similar_paths(self, path: str) -> list[str]:
+        from rapidfuzz import fuzz, process
+
+        wanted = _comparable(path[:1000])
+        named = [one.path for key, one in self._keyed if key == wanted or key.endswith("/" + wanted.rpartition("/")[2])]
+        close = process.extract(wanted, [key for key, _ in self._keyed], scorer=fuzz.ratio, score_cutoff=70, limit=3)
+        return list(dict.fromkeys([*named, *(self.entries[index].path for _, _, index in close)]))[:3]
+
+    def _scope(self, path: str | None) -> Scope:
+        """A file with its members, a folder, or else a glob."""
+        wanted = _comparable(path or "").rstrip("/")
+        if wanted in ("", "."):
+            return Scope(self.entries)
+        inside = (wanted + "/", wanted + MEMBER_SEPARATOR)
+        entries = [entry for key, entry in self._keyed if key == wanted or key.startswith(inside)]
+        if not entries:
+            pattern = wanted.replace("**/", "*")
+            entries = [entry for key, entry in self._keyed if _fits(key, pattern)]
+        if not entries:
+            raise UsageError(f"no document's path is {path!r}, lies in that folder or fits that pattern")
+        return Scope(entries)
+
+    @cached_property
+    def _keyed(self) -> list[tuple[str, Entry]]:
+        return [(_comparable(entry.path), entry) for entry in self.entries]
+
+    def _data_version(self) -> int:
+        return int(self._connection.execute("PRAGMA data_version").fetchone()[0])
+
+
+def spellings(path: str) -> list[str]:
+    """The path as given, and as Windows, macOS or a shell may have written it otherwise."""
+    slashed = path.strip().replace("\\", "/").removeprefix("./")
+    return list(dict.fromkeys([path, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)]))
+
+
+def _comparable(path: str) -> str:
+    return unicodedata.normalize("NFC", path.replace("\\", "/").removeprefix("./")).casefold()
+
+
+def _fits(path: str, pattern: str) -> bool:
+    """A pattern that fits a container takes in its members."""
+    return fnmatchcase(path, pattern) or (MEMBER_SEPARATOR in path and fnmatchcase(path, pattern + "!/*"))

@@ -1,0 +1,150 @@
+"""A document's pages and tables, in replies of bounded size."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from dd_agents.citations.answers import (
+    PageContent,
+    PageText,
+    Resume,
+    TableRows,
+    Tables,
+    clip,
+    flag_notes,
+    gap_notes,
+)
+from dd_agents.citations.labels import page_name
+from dd_agents.errors import UsageError
+from dd_agents.exports.markdown import page_markdown
+from dd_agents.model import Document, Page, Table
+from dd_agents.tools.document_cache import Shelf
+
+REPLY_CHARS = 30_000  # about 8,000 tokens
+_PAGES_A_REPLY = 50
+_CELL_CHARS = 2_000
+_TABLE_OVERHEAD = 200  # characters that a table's own details add to a reply
+
+
+def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: int) -> PageContent:
+    document, content_id = shelf.find(path)
+    _check_pages(document, first, last)
+    last = min(last or document.page_count, document.page_count)
+    numbers = range(first, min(last, first + _PAGES_A_REPLY - 1) + 1)
+    stored = {page.number: page for page in shelf.store.pages(content_id, first, numbers.stop - 1)}
+    pages: list[PageText] = []
+    resume = Resume(start_page=numbers.stop, offset=0) if numbers.stop <= last else None
+    room = REPLY_CHARS
+    for number in numbers:
+        page = stored.get(number) or Page(number)
+        text = page_markdown(page, [gap for gap in document.gaps if number in gap.pages])[offset:]
+        if len(text) > room and pages:
+            resume = Resume(start_page=number, offset=0)
+            break
+        length = _fitting_length(text, room)
+        pages.append(
+            PageText(page_number=number, kind=page.kind, label=page.label, method=page.method, text=text[:length])
+        )
+        if length < len(text):
+            resume = Resume(start_page=number, offset=offset + length)
+            break
+        room, offset = room - length, 0
+    shown = pages[-1]["page_number"] if pages else first
+    return PageContent(
+        source_path=document.path,
+        page_count=document.page_count,
+        pages=pages,
+        next=resume,
+        gaps=gap_notes(document.path, document.gaps, first, shown),
+        flags=flag_notes(document.flags, first, shown),
+        source_changed=shelf.changed(document.path),
+    )
+
+
+def tables(shelf: Shelf, path: str, number: int | None, offset: int) -> Tables:
+    """`offset` counts rows through all the tables, so that a long sheet is paged like many short tables."""
+    document = shelf.load(path).source.document
+    if number is not None:
+        _check_pages(document, number, None)
+    found = [
+        (page, index) for page in document.pages if number in (None, page.number) for index in range(len(page.tables))
+    ]
+    parts: list[TableRows] = []
+    room, position, resume = REPLY_CHARS, 0, None
+    for page, index in found:
+        table = page.tables[index]
+        first = max(0, offset - position)
+        rows: list[list[str | None]] = []
+        for row in _rows(table, first):
+            room -= len(msgspec.json.encode(row)) * (2 if table.exact_values else 1)
+            if room < 0 and (rows or parts):
+                resume = position + first + len(rows)
+                break
+            rows.append(row)
+        if rows:
+            parts.append(_table_rows(document, page, index, first, rows))
+            room -= _TABLE_OVERHEAD
+        if resume is not None:
+            break
+        position += len(table.rows)
+    return Tables(
+        source_path=document.path,
+        table_count=len(found),
+        tables=parts,
+        next_offset=resume,
+        gaps=gap_notes(document.path, document.gaps, number or 1, number),
+        source_changed=shelf.changed(document.path),
+    )
+
+
+def _check_pages(document: Document, first: int, last: int | None) -> None:
+    if first < 1 or (last is not None and last < first):
+        raise UsageError("pages count from 1, and a range runs upward")
+    if first > document.page_count > 0:  # a file without pages answers with its gaps
+        raise UsageError(f"{document.path} has no page {first}: it has {document.page_count}")
+
+
+def _fitting_length(text: str, room: int) -> int:
+    """Cut after a paragraph, or else a line or a word, so that what is quoted from the reply is whole."""
+    if len(text) <= room:
+        return len(text)
+    ends = (text.rfind(mark, room // 2, room) for mark in ("\n\n", "\n", " "))
+    return next((end + 1 for end in ends if end > 0), room)
+
+
+def _rows(table: Table, first: int) -> Iterator[list[str | None]]:
+    for index in range(first, len(table.rows)):
+        yield [cell and clip(cell, _CELL_CHARS) for cell in table.rows[index]]
+
+
+def _table_rows(document: Document, page: Page, index: int, first: int, rows: list[list[str | None]]) -> TableRows:
+    table, shown = page.tables[index], range(first, first + len(rows))
+    blocks = [block for block in page.blocks if block.table == index]
+    layers = {block.layer for block in blocks}
+    place = [document.path, page_name(page, page, document.page_count), f"table {index + 1}"]
+    part = TableRows(
+        page_number=page.number,
+        index=index + 1,
+        label=", ".join(filter(None, place)),
+        layer="hidden" if page.hidden else layers.pop() if len(layers) == 1 else "body",
+        method=next((block.method for block in blocks if block.method), page.method),
+        continues=table.continues,
+        row_count=len(table.rows),
+        first_row=first,
+        rows=rows,
+        merged=[msgspec.structs.asdict(merge) for merge in table.merged if merge.row in shown],
+    )
+    if table.row_numbers:
+        numbers = part["row_numbers"] = table.row_numbers[shown.start : shown.stop]
+        part["column_letters"] = list(table.column_letters)
+        part["hidden_columns"] = [table.column_letters[column] for column in table.hidden_columns]
+        part["hidden_rows"] = [
+            table.row_numbers[row]
+            for block in blocks
+            if block.layer == "hidden"
+            for row in range(block.first_row, block.first_row + block.text.count("\n") + 1)
+            if row in shown
+        ]
+        addresses = (f"{letter}{number}" for number in numbers for letter in table.column_letters)
+        part["exact_values"] = {cell: table.exact_values[cell] for cell in addresses if cell in table.exact_values}
+    return part

@@ -1,0 +1,64 @@
+"""What the tools keep from a store between calls."""
+
+import threading
+from functools import cached_property, lru_cache
+
+from dd_agents.citations.verify import Checker
+from dd_agents.errors import UsageError
+from dd_agents.model import Document
+from dd_agents.search.catalog import Catalog, spellings
+from dd_agents.search.locate import Haystack
+from dd_agents.store.reader import Store, decode_document
+
+_DOCUMENTS_KEPT = 8
+
+
+class Loaded(Checker):
+    """A document with all its pages, ready to be verified against or searched."""
+
+    @cached_property
+    def haystack(self) -> Haystack:
+        return Haystack(self.source, range(len(self.source.blocks)))
+
+
+class Shelf:
+    """Every call looks its document up afresh, so an ingest by another process shows at once."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._local = threading.local()
+        self._load = lru_cache(maxsize=_DOCUMENTS_KEPT)(self._read)
+
+    @property
+    def catalog(self) -> Catalog:
+        catalog: Catalog | None = getattr(self._local, "catalog", None)
+        if catalog is None or not catalog.is_current(self.store):
+            catalog = self._local.catalog = Catalog(self.store)
+        return catalog
+
+    def find(self, path: str) -> tuple[Document, int | None]:
+        """The document without its pages, and its content id."""
+        record, content_id = self._row(path)
+        return decode_document(record), content_id
+
+    def load(self, path: str) -> Loaded:
+        return self._load(*self._row(path))
+
+    def changed(self, path: str) -> bool | None:
+        from dd_agents.ingestion.originals import source_changed
+
+        return source_changed(self.store, path)
+
+    def _row(self, path: str) -> tuple[bytes, int | None]:
+        for spelling in spellings(path.encode(errors="replace").decode()):
+            row = self.store.connection.execute("SELECT document, content_id FROM entries WHERE path = ?", (spelling,))
+            if found := row.fetchone():
+                return found[0], found[1]
+        similar = self.catalog.similar_paths(path)
+        hint = f"did you mean {' or '.join(map(repr, similar))}?" if similar else "list_documents gives the paths."
+        raise UsageError(f"The room has no document {path[:300]!r}; {hint}")
+
+    def _read(self, record: bytes, content_id: int | None) -> Loaded:
+        document = decode_document(record)
+        document.pages = self.store.pages(content_id)
+        return Loaded(document)
