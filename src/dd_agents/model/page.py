@@ -101,3 +101,7 @@ class Page(Struct, gc=False):
     @property
     def has_ocr(self) -> bool:
         return is_ocr(self.method) or any(block.method and is_ocr(block.method) for block in self.blocks)
+
+    def layer_of(self, block: Block) -> Layer:
+        """The layer in which a reader meets the block: all on a hidden page is hidden, unless it is deleted."""
+        return "hidden" if self.hidden and block.layer != "deleted" else block.layer
