@@ -13,6 +13,8 @@ from cryptography.hazmat.primitives.serialization import pkcs7
 from PIL import Image
 from rooms import codes, extract, pdf
 
+from dd_agents.errors import ReadError
+
 HEADERS = b"From: legal@seller.example\r\nTo: deal@buyer.example\r\nSubject: Notice\r\n"
 PDF = pdf("Exclusive rights run until 2028.")
 
@@ -217,8 +219,15 @@ def test_a_document_in_a_signed_wrapper_is_a_member(tmp_path, signer):
     assert contents(tmp_path, signed(PDF, signer)) == {"": PDF}
     kind = b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07"
     streamed = b"\x30\x80" + kind + b"\x02\xa0\x80\x30\x80\x02\x01\x01\x31\x80\x30\x00\0\0\x30\x80" + kind
-    assert contents(tmp_path, streamed + b"\x01\xa0\x80\x24\x80\x04\x02ab\x04\x01c" + bytes(12)) == {"": b"abc"}
+    chunks, no_signers = b"\x04\x02ab\x04\x01c", bytes(4) + b"\x31\x00" + bytes(6)
+    for content in (b"\x24\x80" + chunks + bytes(2), b"\x24\x07" + chunks):
+        assert contents(tmp_path, streamed + b"\x01\xa0\x80" + content + no_signers) == {"": b"abc"}
     assert list(contents(tmp_path, signed(PDF, signer)[:500]).values()) == ["truncated"]
+
+
+def test_a_detached_signature_holds_no_document(tmp_path, signer):
+    with pytest.raises(ReadError, match="no document in it"):
+        read(tmp_path, signed(PDF, signer, serialization.Encoding.DER, pkcs7.PKCS7Options.DetachedSignature))
 
 
 def test_encrypted_mail_keeps_its_headers_and_is_a_gap(tmp_path, signer):

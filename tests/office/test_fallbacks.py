@@ -37,7 +37,7 @@ def test_pdf_comments_that_markitdown_drops_are_a_gap(tmp_path):
     assert [gap.pages for gap in read(tmp_path, data, "pdf", "markitdown").gaps] == [[2]]
 
 
-@pytest.mark.parametrize("reader", ["anydoc", "markitdown"])
+@pytest.mark.parametrize("reader", ["anydoc", "sheets.xlsx_fallback"])
 def test_a_workbook_from_a_fallback_is_plain_and_never_complete(tmp_path, reader):
     book, buffer = Workbook(), io.BytesIO()
     for row in (["a_b*|", None, "Sum"], ["Fee", "x", None]):
@@ -48,7 +48,7 @@ def test_a_workbook_from_a_fallback_is_plain_and_never_complete(tmp_path, reader
     assert [gap.code for gap in reading.gaps] == ["unread_content"]
 
 
-@pytest.mark.parametrize("format", ["rtf", "doc", "ppt", "odt", "epub", "xlsb"])
+@pytest.mark.parametrize("format", ["rtf", "doc", "ppt", "odt", "epub", "xlsx"])
 def test_markitdown_refuses_what_it_does_not_really_read(tmp_path, format):
     with pytest.raises(ReadError) as refusal:
         read(tmp_path, r"{\rtf1 markup}", format, "markitdown")

@@ -19,6 +19,7 @@ MARKITDOWN = Step("markitdown", "formats.markitdown:read", ("markitdown",))
 WORD = Step("anydoc", "formats.word.reader:read", ("firecrawl-anydoc",))
 SLIDES = Step("anydoc", "formats.slides.reader:read", ("firecrawl-anydoc",))
 ANYDOC = Step("anydoc", "formats.anydoc:read", ("firecrawl-anydoc",))
+OPENPYXL = Step("openpyxl", "formats.sheets.xlsx_fallback:read", ("openpyxl",))
 IMAGE = Step("image", "formats.images:read", ("pillow",))
 TEXT = Step("text", "formats.text:read", ("chardetng-py",))
 ARCHIVE = Step("archive", "formats.archives.reader:read", ("py7zr",))
@@ -33,8 +34,8 @@ CHAINS: dict[str, tuple[Step, ...]] = {
     **dict.fromkeys(("rtf", "odt", "epub"), (WORD,)),
     "ppt": (Step("ppt", "formats.slides.ppt:read", ("olefile",)), ANYDOC),
     "odp": (SLIDES,),
-    "xlsx": (Step("xlsx", "formats.sheets.xlsx:read"), ANYDOC, MARKITDOWN),
-    "xls": (Step("xlrd", "formats.sheets.xls:read", ("xlrd",)), ANYDOC, MARKITDOWN),
+    "xlsx": (Step("xlsx", "formats.sheets.xlsx:read"), OPENPYXL, ANYDOC),
+    "xls": (Step("xlrd", "formats.sheets.xls:read", ("xlrd",)), ANYDOC),
     "xlsb": (Step("xlsb", "formats.sheets.xlsb:read"), ANYDOC),
     "ods": (Step("ods", "formats.sheets.ods:read"), ANYDOC),
     "html": (Step("lxml", "formats.html.reader:read", ("lxml",)), MARKITDOWN),

@@ -32,7 +32,7 @@ def shielded_flow(markdown: str, marks: Marks) -> Flow:
             # Tables follow each other without a blank line, and each has one rule, under its first row.
             starts = [0, *[index - 1 for index, line in enumerate(lines) if index > 1 and _RULE.fullmatch(line)]]
             for start, end in pairwise([*starts, len(lines)]):
-                flow.append(grid_of([list(map(plain, row)) for row in rows(lines[start:end])]))
+                flow.append(grid_of([list(map(plain, row)) for row in _rows(lines[start:end])]))
         else:
             flow += [Paragraph(plain(line.lstrip("#")), len(line) - len(line.lstrip("#"))) for line in lines]
     return flow
@@ -42,7 +42,7 @@ def page_flow(markdown: str) -> Flow:
     """A PDF page. Its text is as it was printed, and only its tables are Markdown."""
     flow: Flow = []
     for chunk in re.split(r"\n\s*\n", markdown):
-        flow += [grid_of(rows(lines)) if is_table else Paragraph(" ".join(lines)) for is_table, lines in _runs(chunk)]
+        flow += [grid_of(_rows(lines)) if is_table else Paragraph(" ".join(lines)) for is_table, lines in _runs(chunk)]
     return flow
 
 
@@ -52,6 +52,6 @@ def _runs(markdown: str) -> list[tuple[bool, list[str]]]:
     return [(is_table, list(lines)) for is_table, lines in runs]
 
 
-def rows(lines: list[str]) -> list[list[str]]:
+def _rows(lines: list[str]) -> list[list[str]]:
     cells = (_CELL_BREAK.split(line.strip())[1:-1] for line in lines if not _RULE.fullmatch(line.strip()))
     return [[cell.strip().replace("\\|", "|") for cell in row] for row in cells]

@@ -15,8 +15,8 @@ from lxml import etree
 
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.flow.compose import compose_page, compose_section
-from dd_agents.extraction.flow.items import Aside, Flow, Marks, Paragraph, grid_of
-from dd_agents.extraction.flow.markdown import page_flow, rows, shield, shielded_flow
+from dd_agents.extraction.flow.items import Aside, Flow, Marks, Paragraph
+from dd_agents.extraction.flow.markdown import page_flow, shield, shielded_flow
 from dd_agents.extraction.formats.html.reader import BLOCKS, HEADINGS, is_data_table, open_html, table_flow
 from dd_agents.extraction.packages.zip_package import Element, empty
 from dd_agents.extraction.reader import Reading, Request
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 METHOD = "markitdown"
 
-_PANDAS_BLANK = re.compile(r"NaN|NaT|Unnamed: [0-9]+")
 _SCAN_PIXELS = 250_000
 _SILENT_ANNOTATIONS = ("/Link", "/Popup")
 
@@ -38,14 +37,14 @@ def read(request: Request) -> Reading:
     return _READERS[request.format](request)
 
 
-def _markdown(converter: str, data: bytes, **options: bool) -> str:
+def _markdown(converter: str, data: bytes) -> str:
     try:
         library = import_module("markitdown")  # this package has turned onnxruntime's telemetry off by now
     except ImportError as error:
         raise MissingToolError("markitdown cannot be loaded: install dd-agents again") from error
     convert = getattr(library.converters, converter)().convert
     try:
-        return str(convert(io.BytesIO(data), library.StreamInfo(charset="utf-8"), **options).markdown)
+        return str(convert(io.BytesIO(data), library.StreamInfo(charset="utf-8")).markdown)
     except library.MissingDependencyException as error:
         raise MissingToolError("a part of markitdown is missing: install dd-agents again") from error
     except library.ResourceLimitExceeded as error:
@@ -116,24 +115,6 @@ def _shield_html(text: str | None, is_preformatted: bool) -> str | None:
     return text and shield(text if is_preformatted else " ".join(re.split("[\r\n]", text)))
 
 
-def _workbook(request: Request) -> Reading:
-    from dd_agents.extraction.formats.anydoc import fallback_gap
-
-    converter = "XlsxConverter" if request.format == "xlsx" else "XlsConverter"
-    markdown = _markdown(converter, request.path.read_bytes(), escape_misc=True)
-    reading = Reading(gaps=[fallback_gap(request.format)])
-    for number, sheet in enumerate(re.split("(?m)^## ", markdown)[1:], 1):
-        name, *lines = sheet.split("\n")
-        cells = [
-            ["" if _PANDAS_BLANK.fullmatch(cell) else re.sub(r"\\(.)", r"\1", cell) for cell in row]
-            for row in rows(lines)
-        ]
-        reading.pages.append(
-            compose_page(Page(number, "sheet", METHOD, label=name), [Paragraph(name, 1), grid_of(cells)])
-        )
-    return reading
-
-
 def _pdf(request: Request) -> Reading:
     """markitdown loses the page breaks, so it is given each page as a file of its own."""
     from pypdf import PdfWriter
@@ -201,4 +182,4 @@ def _has_annotations(page: "PageObject") -> bool:
     return any(each.get_object().get("/Subtype") not in _SILENT_ANNOTATIONS for each in page.annotations or ())
 
 
-_READERS = {"pdf": _pdf, "docx": _docx, "pptx": _pptx, "html": _html, "xlsx": _workbook, "xls": _workbook}
+_READERS = {"pdf": _pdf, "docx": _docx, "pptx": _pptx, "html": _html}

@@ -133,7 +133,8 @@ def _zipcrypto_content(
 ) -> Iterator[bytes]:
     if not passwords:
         raise ReadError(LOCKED, "password_required")
-    from stream_unzip._zipcrypto import zipcrypto_decryptor  # compiled; the one in `zipfile` is Python
+    # The only compiled ZipCrypto among our libraries: 70 MB a second, where the Python one in `zipfile` does 1.5.
+    from stream_unzip._zipcrypto import zipcrypto_decryptor
 
     header = b"".join(_stored(file, start, 12))
 

@@ -99,6 +99,11 @@ class Sheet:
                 Block(text, layer="comment", place=address(*cell), author=author or None, date=date, anchor=anchor)
             )
 
+    def put_prompt(self, areas: str, text: str) -> None:
+        """The note that pops up when a cell of `areas`, such as `B2:B9 D2`, is selected."""
+        if text := text.strip():
+            self.blocks.append(Block(text, layer="note", place=areas.partition(" ")[0] or None))
+
     def put_furniture(self, place: str, text: str) -> None:
         """Once, though first, odd and even pages may each repeat it."""
         block = Block(text.strip(), layer="furniture", place=place)

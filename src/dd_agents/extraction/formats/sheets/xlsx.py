@@ -136,9 +136,8 @@ def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: _Workbook) -> None
             sheet.hide_columns(int(column.get("min", 1)), int(column.get("max", 0)))
     sheet.merged += filter(None, (parse_area(each.get("ref", "")) for each in outline.iterfind("{*}mergeCells/*")))
     for rule in outline.iterfind("{*}dataValidations/*[@prompt]"):
-        # The note that pops up when the cell is selected.
-        if text := resolve_controls(f"{rule.get('promptTitle', '')}\n{rule.get('prompt')}").strip():
-            sheet.blocks.append(Block(text, layer="note", place=rule.get("sqref", "").partition(" ")[0] or None))
+        text = f"{rule.get('promptTitle', '')}\n{rule.get('prompt')}"
+        sheet.put_prompt(rule.get("sqref", ""), resolve_controls(text))
     for entry in outline.iterfind("{*}headerFooter/*"):
         put_print_text(sheet, local_name(entry)[-6:].lower(), resolve_controls(entry.text or ""))
 
