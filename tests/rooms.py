@@ -13,6 +13,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 import dd_agents
+from dd_agents.extraction.failures import DEFECT_REASON
 
 PROJECT = Path(__file__).parent.parent
 TRAPS = PROJECT / "tests/fixtures/traps"
@@ -66,7 +67,9 @@ def extract(file, **settings):
 def run(*arguments, env=None, **options):
     environment = os.environ | (env or {})
     command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300, **options)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300, **options)
+    assert DEFECT_REASON not in done.stderr
+    return done
 
 
 def records(out):

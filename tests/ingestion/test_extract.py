@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 import shutil
 
@@ -9,6 +10,9 @@ from rooms import Scan, archive, codes, extract, pdf
 from dd_agents import UsageError
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction import pipeline
+from dd_agents.extraction.formats import text as text_reader
+from dd_agents.extraction.formats.pdf.layers import overlays
+from dd_agents.extraction.layout import document as layout_document
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Block, Page, PageSelection
 from dd_agents.sources.names import distinct
@@ -56,13 +60,38 @@ def test_max_ocr_pages_makes_the_rest_a_gap():
 
 def test_a_failed_or_missing_step_is_recorded_and_the_next_keeps_page_numbers(replace_step, monkeypatch):
     data = pdf("The first page.", "The second page.")
-    replace_step("formats.pdf.reader:read", raising(ValueError("a message that quotes the document")))
-    assert extract(data).chain == ["pdfium (failed: the reader stopped with ValueError)", "pdftotext"]
+    replace_step("formats.pdf.reader:read", lambda request: json.loads("a message that quotes the document"))
+    assert extract(data).chain == ["pdfium (failed: the file's contents are damaged)", "pdftotext"]
     monkeypatch.setenv("PATH", "")
     assert not shutil.which("pdftotext")
     document = extract(data)
     assert document.chain[1:] == ["pdftotext (missing)", "markitdown"]
     assert [page.text for page in document.pages] == ["The first page.", "The second page."]
+    assert [(gap.code, gap.pages) for gap in document.gaps] == [("unread_content", [1, 2])]
+
+
+def test_a_defect_in_our_code_costs_one_page_and_is_not_called_damage(monkeypatch, defects, caplog):
+    label_strikes = overlays.label_strikes
+
+    def faulty(words, *others):
+        return label_strikes(words, *others) if words.text.page.number != 2 else len(None)
+
+    monkeypatch.setattr(overlays, "label_strikes", faulty)
+    document = extract(pdf("The first page.", "The second page.", "The third page."))
+    assert [page.method for page in document.pages] == ["pdfium", "pdftotext", "pdfium"]
+    assert [(gap.code, gap.pages) for gap in document.gaps] == [("internal_error", [2]), ("unread_content", [2])]
+    assert "strike-outs" in document.gaps[1].reason
+    assert "TypeError" in defects[0] and "internal_error" in caplog.messages[-1]
+    defects.clear()
+
+
+def test_a_defect_is_a_gap_also_where_no_other_step_reads_or_only_the_pages_are_joined(monkeypatch, defects):
+    monkeypatch.setattr(text_reader, "read", raising(KeyError("fee")))
+    monkeypatch.setattr(layout_document, "finish", raising(IndexError()))
+    assert codes(extract(b"plain text")) == ["internal_error"]
+    document = extract(pdf("The first page."))
+    assert (document.text, codes(document)) == ("The first page.", ["internal_error"])
+    defects.clear()
 
 
 def test_one_bad_page_falls_back_alone(replace_step):
@@ -75,7 +104,8 @@ def test_one_bad_page_falls_back_alone(replace_step):
         ("pdfium", "From PDFium."),
         ("pdftotext", "The second page."),
     ]
-    assert (document.chain, document.status) == (["pdfium (failed on page 2: no load)", "pdftotext"], "complete")
+    assert document.chain == ["pdfium (failed on page 2: no load)", "pdftotext"]
+    assert [(gap.code, gap.pages) for gap in document.gaps] == [("unread_content", [2])]
 
 
 def test_a_page_that_a_reader_drops_in_silence_is_a_gap(replace_step):

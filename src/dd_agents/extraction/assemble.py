@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.chains import PAGE_OCR
+from dd_agents.extraction.failures import as_defect
 from dd_agents.extraction.part import Part, Slot
 from dd_agents.extraction.writing_systems import count_letters
 from dd_agents.model import (
@@ -66,9 +67,7 @@ def assemble(parts: list[Part], settings: Settings) -> Document:
         gaps += _account_for_pages(pages, first.page_count, gaps, settings)
     ordered = [pages[number] for number in sorted(pages)]
     if first.format in PAGE_OCR:
-        from dd_agents.extraction.layout.document import finish
-
-        finish(ordered)
+        gaps += _join_layout(ordered)
     flags = _merge_flags([*flags, *_derive_flags(ordered, flags)])
     gaps = merge_gaps([*gaps, *_apply_choices(ordered, first.page_count, settings)])
     unread = {number for gap in gaps for number in gap.pages}
@@ -93,8 +92,20 @@ def assemble(parts: list[Part], settings: Settings) -> Document:
     )
 
 
+def _join_layout(pages: list[Page]) -> list[Gap]:
+    """Find what only the pages together can tell. A fault in that does not cost their text."""
+    from dd_agents.extraction.layout import document
+
+    try:
+        document.finish(pages)
+    except Exception as error:  # noqa: BLE001
+        cause = as_defect(error)
+        return [make_gap(cause.code, f"{cause.reason} of the headers, footers and headings")]
+    return []
+
+
 def _place_picture(picture: Part, slot: Slot, page: Page) -> bool:
-    """Its boxes are dropped, since they measure the picture and not the page."""
+    """Put a picture's text in its slot, and say whether it had any. Its boxes measure the picture, so they go."""
     if not picture.pages or not picture.pages[0].blocks:
         return False
     read = picture.pages[0]

@@ -11,10 +11,13 @@ class Step(NamedTuple):
     function: str  # "module:name" in this package, imported only when the step is reached
     libraries: tuple[str, ...] = ()  # whose versions decide the result
     program: str | None = None
+    loses: str = ""  # what it cannot see that the chain's first step can. Whatever it reads gets a gap that says so.
 
+
+_PDF_LAYERS = "strike-outs, hidden text, comments and form fields, or take them for ordinary text"
 
 PDFIUM = Step("pdfium", "formats.pdf.reader:read", ("pypdfium2",))
-PDFTOTEXT = Step("pdftotext", "formats.pdf.pdftotext:read", program="pdftotext")
+PDFTOTEXT = Step("pdftotext", "formats.pdf.pdftotext:read", program="pdftotext", loses=_PDF_LAYERS)
 MARKITDOWN = Step("markitdown", "formats.markitdown:read", ("markitdown",))
 WORD = Step("anydoc", "formats.word.reader:read", ("firecrawl-anydoc",))
 SLIDES = Step("anydoc", "formats.slides.reader:read", ("firecrawl-anydoc",))
@@ -26,7 +29,7 @@ ARCHIVE = Step("archive", "formats.archives.reader:read", ("py7zr",))
 MAIL = Step("mail", "formats.mail.reader:read", ("olefile",))
 
 CHAINS: dict[str, tuple[Step, ...]] = {
-    "pdf": (PDFIUM, PDFTOTEXT, MARKITDOWN),
+    "pdf": (PDFIUM, PDFTOTEXT, MARKITDOWN._replace(loses=_PDF_LAYERS)),
     "image": (IMAGE,),
     "docx": (WORD, MARKITDOWN),
     "pptx": (SLIDES, MARKITDOWN),

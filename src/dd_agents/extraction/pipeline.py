@@ -1,9 +1,6 @@
 """The one loop that runs a chain of readers and records every attempt."""
 
-import errno
-import os
 import re
-import traceback
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
@@ -13,43 +10,15 @@ from msgspec.structs import replace
 from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.chains import OFFICE, PAGE_OCR, WRAPPERS, Step, chain_for, load
+from dd_agents.extraction.failures import DEFECT, as_read_error, cause_gap
 from dd_agents.extraction.formats import unreadable
 from dd_agents.extraction.part import Part
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Gap, Page, make_gap, name_pages
 
-# These say nothing about the file, so they must not be remembered as damage.
-_MACHINE_ERRORS = frozenset(
-    getattr(errno, name)
-    for name in ("ENOSPC", "EDQUOT", "EFBIG", "EIO", "ENOENT", "EACCES", "ESTALE", "EMFILE", "ENOMEM")
-)
 _GARBAGE = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 _MAX_GARBAGE_SHARE = 0.2
 _MIN_GARBAGE = 8
-
-
-def is_debugging() -> bool:
-    return bool(os.environ.get("DD_AGENTS_DEBUG"))
-
-
-def show_if_debugging(error: Exception) -> None:
-    if is_debugging():
-        traceback.print_exception(error)
-
-
-def as_read_error(error: Exception) -> ReadError:
-    """Libraries raise anything on a damaged file. Their messages may quote it, so only the kind is kept."""
-    if isinstance(error, ReadError):
-        return error
-    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in _MACHINE_ERRORS):
-        raise error
-    show_if_debugging(error)
-    return ReadError(f"the reader stopped with {type(error).__name__}")
-
-
-def cause_gap(error: Exception) -> Gap:
-    cause = as_read_error(error)
-    return make_gap(cause.code, cause.reason)
 
 
 def read_file(request: Request, first_pages: tuple[int, ...], scratch: Path) -> tuple[Part, Reading]:
@@ -99,7 +68,7 @@ def run_chain(request: Request) -> tuple[Part, Reading]:
             continue
         first = first or reading
         part.pages += reading.pages
-        part.gaps += reading.gaps
+        part.gaps += reading.gaps + _unseen_by(step, request.format, reading)
         part.flags += reading.flags
         part.needs_ocr += reading.needs_ocr
         failed = {number: failed.get(number, why) for number, why in reading.failed_pages.items()}
@@ -121,12 +90,23 @@ def run_chain(request: Request) -> tuple[Part, Reading]:
         else:
             part.gaps.append(unreadable.gap_for(part.format))
         return part, Reading()
+    part.gaps += [cause_gap(error) for error in errors if error.code == DEFECT]
     for number, why in failed.items():
         part.pages.append(Page(number))
-        part.gaps.append(make_gap("damaged_page", f"{{pages}} could not be read: {why}", [number]))
+        if not any(gap.code == DEFECT and number in gap.pages for gap in part.gaps):
+            part.gaps.append(make_gap("damaged_page", f"{{pages}} could not be read: {why}", [number]))
     part.metadata = first.metadata
     part.page_count = len(first.pages) if first.page_count is None else first.page_count
     return part, first
+
+
+def _unseen_by(step: Step, format: str, reading: Reading) -> list[Gap]:
+    """The gap that says what a step cannot see, on whatever it read."""
+    if not (step.loses and reading.pages):
+        return []
+    numbers = [page.number for page in reading.pages] if format in PAGE_OCR else []
+    reason = f"only a fallback reader could read {{pages}}, and it may miss {step.loses}"
+    return [make_gap("unread_content", reason, numbers)]
 
 
 def _attempt(step: Step, request: Request) -> Reading:

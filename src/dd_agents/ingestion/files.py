@@ -11,8 +11,8 @@ from msgspec import Struct
 from dd_agents.config import limits
 from dd_agents.config.settings import Settings
 from dd_agents.errors import ReadError
+from dd_agents.extraction.failures import cause_gap
 from dd_agents.extraction.part import scrub_text
-from dd_agents.extraction.pipeline import cause_gap
 from dd_agents.extraction.reader import Member
 from dd_agents.model import MEMBER_SEPARATOR, Gap, make_gap
 from dd_agents.sources.folder import stamp_of

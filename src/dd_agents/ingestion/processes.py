@@ -16,7 +16,7 @@ from pebble import CONSTS, ProcessExpired, ProcessPool
 from dd_agents.config.settings import Settings
 from dd_agents.config.threads import use_one_thread
 from dd_agents.errors import ReadError
-from dd_agents.extraction.pipeline import is_debugging
+from dd_agents.extraction.failures import is_debugging
 from dd_agents.ingestion.futures import translate_errors
 
 T = TypeVar("T")

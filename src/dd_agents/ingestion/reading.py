@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.chains import PAGE_OCR, chain_for
+from dd_agents.extraction.failures import DEFECT, DEFECT_REASON
 from dd_agents.extraction.part import Part
 from dd_agents.ingestion import tasks
 from dd_agents.ingestion.futures import each
@@ -60,6 +61,8 @@ class FileReading:
             finished, needed_ocr = await self._read_rest(opened, opened.result)
         document = finished.document
         gaps = [*document.gaps, *(member.gap for member in opened.members if member.gap)]
+        if any(gap.code == DEFECT for gap in gaps):
+            run.warn(f"{DEFECT_REASON} of some pages: see the {DEFECT} gaps")
         lasting = not any(GAP_KINDS[gap.code].transient for gap in gaps)
         recipe = run.recipes.of(document, opened.members, needed_ocr) if lasting else None
         run.meter.record(document, self._seconds)

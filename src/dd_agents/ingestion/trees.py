@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from dd_agents.config import limits
 from dd_agents.errors import ReadError
 from dd_agents.extraction.assemble import timestamp
-from dd_agents.extraction.pipeline import cause_gap
+from dd_agents.extraction.failures import cause_gap
 from dd_agents.ingestion import tasks
 from dd_agents.ingestion.files import LocalFile, MemberRecord, too_many_members
 from dd_agents.ingestion.futures import each

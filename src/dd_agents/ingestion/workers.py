@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from dd_agents.config.settings import Settings
 from dd_agents.errors import ReadError, StoreError
-from dd_agents.extraction.pipeline import show_if_debugging
+from dd_agents.extraction.failures import as_read_error
 
 T = TypeVar("T")
 _TASKS_WORTH_A_POOL = 4
@@ -31,9 +31,10 @@ def perform(task: Callable[..., T], *arguments: Any) -> tuple[T, float]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise StoreError("the disk is full. Finished work is kept: free space and run again.") from None
         raise ReadError(f"the file cannot be read: {error.strerror or type(error).__name__}", "inaccessible") from None
+    except MemoryError:
+        raise ReadError("the machine ran out of memory", "worker_failed") from None
     except Exception as error:  # noqa: BLE001
-        show_if_debugging(error)
-        raise ReadError(f"reading stopped with {type(error).__name__}", "worker_failed") from None
+        raise as_read_error(error) from None
 
 
 class Workers:

@@ -108,6 +108,11 @@ GAP_KINDS: dict[str, GapKind] = {
         "Run again; if it recurs, raise task_timeout_seconds or worker_memory_mb, or read it by eye.",
         True,
     ),
+    "internal_error": GapKind(
+        "read_by_eye",
+        "A fault in dd-agents, not in the file, stopped the reading.",
+        "Read it by eye. To report the fault, run `dd-agents extract` on the file with DD_AGENTS_DEBUG=1.",
+    ),
     "not_read_yet": GapKind("run_again", "The run stopped before it reached the file.", "Run ingest again.", True),
 }
 

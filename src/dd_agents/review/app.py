@@ -14,7 +14,7 @@ from dd_agents.errors import DDAgentsError, UsageError
 from dd_agents.exports.coverage import ACTIONS, FLAGS, room_name
 from dd_agents.exports.coverage_html import STYLESHEET, environment
 from dd_agents.exports.coverage_requests import request_rows, write_requests
-from dd_agents.extraction.pipeline import show_if_debugging
+from dd_agents.extraction.failures import show_if_debugging
 from dd_agents.ingestion.originals import page_image
 from dd_agents.model import GAP_KINDS, Block, Page
 from dd_agents.review.document import Viewer, check_quote, page_of

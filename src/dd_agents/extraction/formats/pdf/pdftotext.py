@@ -3,12 +3,12 @@
 import re
 import shutil
 import subprocess
-import sys
 from html import unescape
 
 from dd_agents.config.limits import PROGRAM_TIMEOUT_SECONDS
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.layout.page import lay_out
+from dd_agents.extraction.ocr.installed import install_command
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.scans import wanted_pages
 from dd_agents.model import Page
@@ -23,8 +23,7 @@ _PICTURE_PIXELS = 100_000  # more than a logo: there is no audit here to tell wh
 def read(request: Request) -> Reading:
     """No password is passed, since other users of the machine can read a command line."""
     if not (shutil.which("pdftotext") and shutil.which("pdfimages")):
-        install = "brew install poppler" if sys.platform == "darwin" else "sudo apt-get install poppler-utils"
-        raise MissingToolError(f"pdftotext is not installed: {install}")
+        raise MissingToolError(f"pdftotext is not installed: {install_command(['pdftotext'])}")
     path = str(request.path.absolute())
     # The count is known only by reading to the end; this step is too rare for that to matter.
     found = _PAGE.findall(_run(["pdftotext", "-bbox", "-cropbox", "-enc", "UTF-8", path, "-"]))

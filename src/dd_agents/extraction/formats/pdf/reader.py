@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.failures import DEFECT, as_defect
 from dd_agents.extraction.formats.pdf import attachments
 from dd_agents.extraction.formats.pdf.audit import damage
 from dd_agents.extraction.formats.pdf.compose import native_page
@@ -48,17 +49,23 @@ def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading
             try:
                 with pages.read(number) as content:
                     reading.pages.append(native_page(content, request.settings))
-            except ReadError as error:
-                reading.failed_pages[number] = error.reason
+            except Exception as error:  # noqa: BLE001  PDFium's failures come as ReadError, so any other is ours
+                cause = as_defect(error)
+                reading.failed_pages[number] = cause.reason
+                if cause.code == DEFECT:
+                    reading.gaps.append(make_gap(DEFECT, f"{cause.reason} of {{pages}}", [number]))
                 continue
             reading.flags += content.flags
             if content.audit.needs_ocr or request.settings.ocr == "always":
                 reading.needs_ocr.append(number)
-            # A scan is checked when it is decoded for OCR.
-            unchecked += [number] * (not content.audit.scan)
-            broken += [number] * content.audit.damaged
-            empty += [number] * content.drawing.is_empty
-            pinned += [number] * content.annotations.has_attachment
+            if not content.audit.scan:  # a scan is checked when it is decoded for OCR
+                unchecked.append(number)
+            if content.audit.damaged:
+                broken.append(number)
+            if content.drawing.is_empty:
+                empty.append(number)
+            if content.annotations.has_attachment:
+                pinned.append(number)
     broken += damage.broken_pages(pdf, unchecked)
     if empty and (is_truncated(request.path) or damage.has_lost_contents(request.path)):
         broken += empty
