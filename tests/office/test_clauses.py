@@ -1,14 +1,14 @@
 import pytest
 
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import Marks, Paragraph
-from dd_agents.extraction.flow.numbering import Counter, Level, format_number
+from dd_agents.extraction.flow.items import AsideMarks, Paragraph
+from dd_agents.extraction.flow.numbering import ListCounter, ListLevel, format_number
 
 
 def places(*lines):
     """A leading # makes a heading."""
     flow = [Paragraph(line.lstrip("#"), line.count("#")) for line in lines]
-    return [block.place for block in compose_section(flow, Marks(), "test").pages[0].blocks]
+    return [block.place for block in compose_section(flow, AsideMarks(), "test").pages[0].blocks]
 
 
 def test_typed_numbers_give_a_path_too():
@@ -77,5 +77,5 @@ def test_numbers_are_written_as_word_writes_them(number, format, shown):
 
 
 def test_a_level_can_count_on_through_its_parents():
-    levels, counter = [Level(pattern="%1"), Level(pattern="%1.%2", restart_after=0)], Counter()
+    levels, counter = [ListLevel(pattern="%1"), ListLevel(pattern="%1.%2", restart_after=0)], ListCounter()
     assert [counter.advance(levels, index) for index in (1, 0, 1)] == ["1.1", "2", "2.2"]

@@ -22,7 +22,7 @@ from office.office_files import (
 )
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.flow import stories
+from dd_agents.extraction.flow import conversion
 from dd_agents.extraction.packages import zip_package
 from dd_agents.model import Merge
 
@@ -302,7 +302,7 @@ def test_a_document_past_the_converters_limit_reads_the_same_in_pieces(tmp_path,
         "".join(clause(number % 3, "text") for number in range(40)) + table(*rows), numbering=numbering(*CONTRACT)
     )
     whole = read(tmp_path, data, "docx")
-    monkeypatch.setattr(stories, "_PIECE_ELEMENTS", 60)
+    monkeypatch.setattr(conversion, "_PIECE_ELEMENTS", 60)
     pieces = read(tmp_path, data, "docx")
     assert len(pieces.pages[0].tables) > 1
     assert (pieces.pages[0].text.split(), pieces.gaps) == (whole.pages[0].text.split(), [])

@@ -8,11 +8,11 @@ from PIL import Image
 
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import Marks, Paragraph
+from dd_agents.extraction.flow.items import AsideMarks, Paragraph
 
 
 def read(data):
-    marks = Marks()
+    marks = AsideMarks()
     return compose_section([Paragraph(marks.at(picture(data, marks)))], marks, "test")
 
 

@@ -180,7 +180,7 @@ def records(*entries):
 @pytest.mark.parametrize(("source", "is_gone"), [(b"\x02Data", False), (b"\x02Lost", True), (b"\x01[b]Data", True)])
 def test_xls_knows_a_pivot_table_without_its_source(source, is_gone):
     sheet, area = bytes(6) + b"\x04\0Data", bytes(6) + struct.pack("<HB", len(source), 0) + source
-    assert biff.Stream(records((0x85, sheet), (0x51, area)), None).has_pivot_without_source() is is_gone
+    assert biff.BiffStream(records((0x85, sheet), (0x51, area)), None).has_pivot_without_source() is is_gone
 
 
 def test_xls_gives_the_picture_in_a_print_header():
@@ -190,7 +190,7 @@ def test_xls_gives_the_picture_in_a_print_header():
     store = art(15, 0xF000, art(15, 0xF001, art(2, 0xF007, bytes(36) + art(0x6E00, 0xF01E, bytes(17) + png()))))
     shape = art(15, 0xF002, art(15, 0xF004, art(0x13, 0xF00B, struct.pack("<HI", 0x4104, 1))))
     common, sheet = records((0x866, bytes(14) + store[:50]), (0x866, bytes(14) + store[50:])), Sheet()
-    stream = biff.Stream(common + records((0x866, bytes(14) + shape)), None)
+    stream = biff.BiffStream(common + records((0x866, bytes(14) + shape)), None)
     stream.read_rest(biff.Entry("Data", False, 0, len(common)), sheet)
     assert [(picture.data, picture.layer) for picture in sheet.pictures] == [(png(), "furniture")]
 

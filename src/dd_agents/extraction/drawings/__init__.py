@@ -1,0 +1,8 @@
+"""The text in what Office files draw: pictures, shapes, charts and diagrams. Each becomes an aside of the flow.
+
+drawingml    finds them in docx, pptx and xlsx, and reads shapes and SmartArt
+office_art   finds them in doc, ppt and xls
+charts       a chart's titles and saved values
+pictures     sends a raster picture to OCR, and a vector one to `metafile`
+metafile     the text and bitmaps inside EMF and WMF
+"""

@@ -7,17 +7,17 @@ from dd_agents.extraction.flow.items import Aside, Paragraph, grid_of
 from dd_agents.extraction.number_format.codes import compile_format
 from dd_agents.extraction.packages.zip_package import Element, local_name
 
-Points = dict[int, str]
+_Points = dict[int, str]
 
 
 class _Series(NamedTuple):
     name: str
-    categories: Points
-    values: Points
+    categories: _Points
+    values: _Points
 
 
 def chart(root: Element, in_workbook: bool) -> Aside:
-    """From a chart part, of the classic kind or of the newer one that waterfalls and funnels use."""
+    """The content of a chart part, of the classic kind or of the newer one that waterfalls and funnels use."""
     aside = Aside(place="chart")
     date1904 = any(each.get("val", "1") in ("1", "true") for each in root.iter("{*}date1904"))
     aside.flow += [Paragraph(_label(title)) for title in root.iter("{*}title", "{*}dispUnitsLbl")]
@@ -61,9 +61,9 @@ def _newer_series(series: Element, root: Element) -> _Series:
     return _Series(series.findtext("{*}tx//{*}v") or "", _points(names, False), _points(numbers, False))
 
 
-def _points(source: Element | None, date1904: bool) -> Points:
-    """Categories on several levels are joined, the outer first."""
-    points: Points = {}
+def _points(source: Element | None, date1904: bool) -> _Points:
+    """The saved values of a series, by index. Categories on several levels are joined, the outer first."""
+    points: _Points = {}
     if source is None:
         return points
     is_number = local_name(source) == "numDim" or any(local_name(each).startswith("num") for each in source)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
-from dd_agents.extraction.flow.items import BULLET, Aside, Flow, Marks, Paragraph, numbered
+from dd_agents.extraction.flow.items import BULLET, Aside, AsideMarks, Flow, Paragraph, numbered
 from dd_agents.extraction.packages.zip_package import MC, Element, Package, R, local_name
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -22,7 +22,7 @@ _GRAPHIC_TAGS = [f"{{*}}{name}" for name in _GRAPHICS]
 
 
 def choose_alternates(root: Element) -> None:
-    """Newer content is saved twice, the second time for older programs. Keep it once."""
+    """Keep one form of the newer content that is saved twice, the second time for older programs."""
     for alternate in list(root.iter(f"{MC}AlternateContent")):
         branches, parent = list(alternate), alternate.getparent()
         if parent is None:
@@ -35,12 +35,15 @@ def choose_alternates(root: Element) -> None:
 
 
 def _is_poorer(newer: Element, older: Element) -> bool:
-    """Only the older form has an emoji as text, a Mac's PDF picture as an image, and an object's preview."""
+    """Whether the newer form says less than the older.
+
+    Only the older form has an emoji as text, a Mac's PDF picture as an image, and an object's preview.
+    """
     has_preview = older.find("{*}oleObj/{*}pic") is not None
     return has_preview or newer.get("Requires") == "ma" or newer.find("{*}symEx") is not None
 
 
-def graphics(package: Package, part: str, drawing: Element, marks: Marks) -> Iterator[Aside]:
+def graphics(package: Package, part: str, drawing: Element, marks: AsideMarks) -> Iterator[Aside]:
     """An aside for each picture, chart and diagram in `drawing`. A damaged one costs only itself."""
     for element in drawing.iter(*_GRAPHIC_TAGS):
         what = _GRAPHICS[local_name(element)]

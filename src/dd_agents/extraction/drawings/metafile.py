@@ -23,7 +23,7 @@ _Matrix = tuple[float, ...]
 _IDENTITY: _Matrix = (1, 0, 0, 1, 0, 0)
 
 
-class _Run(NamedTuple):
+class _DrawnText(NamedTuple):
     x: float
     y: float
     text: str
@@ -32,19 +32,22 @@ class _Run(NamedTuple):
 
 @dataclass
 class Metafile:
-    runs: list[_Run] = field(default_factory=list)
+    runs: list[_DrawnText] = field(default_factory=list)
     bitmaps: list[bytes] = field(default_factory=list)
     has_glyphs: bool = False  # text that is stored as the font's glyph numbers, which do not say what it reads
 
     def lines(self) -> Flow:
-        """Runs on one baseline make a line, in the order in which the lines were first drawn."""
+        """The text, line by line.
+
+        Runs on one baseline make a line, in the order in which the lines were first drawn.
+        """
         widths = sorted(run.width / len(run.text) for run in self.runs)
         slack = widths[len(widths) // 2] * 0.7 if widths else 0  # cells in different fonts are not quite level
         baselines: dict[float, float] = {}
         baseline = -math.inf
         for y in sorted({run.y for run in self.runs}):
             baselines[y] = baseline = baseline if y - baseline <= slack else y
-        rows: dict[float, list[_Run]] = {}
+        rows: dict[float, list[_DrawnText]] = {}
         for run in dict.fromkeys(self.runs):
             rows.setdefault(baselines.get(run.y, 0), []).append(run)
         flow: Flow = []
@@ -67,7 +70,7 @@ def is_metafile(data: bytes) -> bool:
 
 
 def read_metafile(data: bytes) -> Metafile:
-    """Raises struct.error for a damaged one."""
+    """The text and bitmaps that a metafile draws. Raises struct.error for a damaged one."""
     return _read_emf(data) if data[40:44] == _EMF_SIGNATURE else _read_wmf(data)
 
 
@@ -103,7 +106,7 @@ def _read_emf(data: bytes) -> Metafile:
                 if text := raw.decode("utf-16-le" if kind == 84 else "cp1252", "replace"):
                     x, y = (x, y) if x or y else pen
                     a, b, c, d, e, f = space
-                    found.runs.append(_Run(a * x + c * y + e, b * x + d * y + f, text, width * abs(a)))
+                    found.runs.append(_DrawnText(a * x + c * y + e, b * x + d * y + f, text, width * abs(a)))
         elif kind == 27:  # MoveTo
             pen = struct.unpack_from("<ii", record, 8)
         elif kind == 33:  # SaveDC
@@ -142,12 +145,12 @@ def _read_emf_plus(data: bytes, found: Metafile) -> None:
         if kind == 0x401C:  # DrawString
             count, x, y = struct.unpack_from("<Iff", body, 8)
             if text := body[28 : 28 + 2 * count].decode("utf-16-le", "replace"):
-                found.runs.append(_Run(x, y, text))
+                found.runs.append(_DrawnText(x, y, text))
         elif kind == 0x4036:  # DrawDriverString
             options, _, count = struct.unpack_from("<III", body, 4)
             if options & 1 and count:
                 x, y = struct.unpack_from("<ff", body, 16 + 2 * count)
-                found.runs.append(_Run(x, y, body[16 : 16 + 2 * count].decode("utf-16-le", "replace")))
+                found.runs.append(_DrawnText(x, y, body[16 : 16 + 2 * count].decode("utf-16-le", "replace")))
             else:
                 found.has_glyphs = True
         elif kind == 0x4008 and flags >> 8 == 5 and body[28:].startswith((b"\x89PNG", b"\xff\xd8")):
@@ -175,7 +178,7 @@ def _read_wmf(data: bytes) -> Metafile:
             found.add_bitmap(record[_WMF_BITMAPS[kind] :])
         if raw:
             y, x = (y, x) if x or y else pen
-            found.runs.append(_Run(x, y, raw.decode(encoding, "replace"), width))
+            found.runs.append(_DrawnText(x, y, raw.decode(encoding, "replace"), width))
     return found
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.metafile import bitmap_file
 from dd_agents.extraction.drawings.pictures import inflate, picture
-from dd_agents.extraction.flow.items import Aside, Marks, Paragraph
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Paragraph
 
 GROUP, SHAPE, SHAPE_ID, PICTURE_ENTRY = 0xF003, 0xF004, 0xF00A, 0xF007
 _PROPERTY_TABLES = (0xF00B, 0xF121, 0xF122)
@@ -19,19 +19,19 @@ _HIDDEN = 0x20002  # the switch, and the bit that says it is set
 _HEADER = struct.Struct("<HHI")
 
 
-class Record(NamedTuple):
+class ArtRecord(NamedTuple):
     kind: int
     instance: int
     is_container: bool
     body: memoryview
 
-    def children(self, *kinds: int) -> Iterator["Record"]:
+    def children(self, *kinds: int) -> Iterator["ArtRecord"]:
         return (each for each in records(self.body) if not kinds or each.kind in kinds)
 
-    def child(self, kind: int) -> "Record | None":
+    def child(self, kind: int) -> "ArtRecord | None":
         return next(self.children(kind), None)
 
-    def descendants(self, *kinds: int) -> Iterator["Record"]:
+    def descendants(self, *kinds: int) -> Iterator["ArtRecord"]:
         for each in self.children():
             if each.kind in kinds:
                 yield each
@@ -42,23 +42,23 @@ class Record(NamedTuple):
         return int.from_bytes(self.body[offset : offset + size], "little")
 
 
-def records(data: bytes | memoryview) -> Iterator[Record]:
+def records(data: bytes | memoryview) -> Iterator[ArtRecord]:
     view, position = memoryview(data), 0
     while position + _HEADER.size <= len(view):
         options, kind, size = _HEADER.unpack_from(view, position)
         position += _HEADER.size + size
         if position > len(view):
             raise ReadError("a record of the file is damaged")
-        yield Record(kind, options >> 4, options & 15 == 15, view[position - size : position])
+        yield ArtRecord(kind, options >> 4, options & 15 == 15, view[position - size : position])
 
 
-def record_at(data: bytes | memoryview, offset: int) -> Record:
+def record_at(data: bytes | memoryview, offset: int) -> ArtRecord:
     for record in records(memoryview(data)[offset:]):
         return record
     raise ReadError("a record of the file is missing")
 
 
-def blip_data(record: Record, delayed: bytes = b"") -> bytes:
+def blip_data(record: ArtRecord, delayed: bytes = b"") -> bytes:
     """The image file in a picture record, or in an entry of the picture store, which may point into `delayed`."""
     if record.kind == PICTURE_ENTRY:
         inline = record.body[36 + record.number(33, 1) :]
@@ -73,7 +73,7 @@ def blip_data(record: Record, delayed: bytes = b"") -> bytes:
 
 
 class Shape:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: ArtRecord) -> None:
         self.values: dict[int, int] = {}
         self._texts: dict[int, memoryview] = {}
         for table in record.children(*_PROPERTY_TABLES):
@@ -86,7 +86,7 @@ class Shape:
                     position += number
         self.is_hidden = self.values.get(_SWITCHES, 0) & _HIDDEN == _HIDDEN
 
-    def graphics(self, store: list[Record], delayed: bytes, marks: Marks) -> Iterator[Aside]:
+    def graphics(self, store: list[ArtRecord], delayed: bytes, marks: AsideMarks) -> Iterator[Aside]:
         """Its picture and its WordArt, which is also how a watermark is saved."""
         if _LETTERING in self._texts:
             yield Aside(flow=[Paragraph(str(self._texts[_LETTERING], "utf-16-le", "replace"))])

@@ -6,7 +6,7 @@ import zlib
 from dd_agents.config.limits import RATIO_FREE_BYTES
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.metafile import is_metafile, read_metafile
-from dd_agents.extraction.flow.items import Aside, Marks, Paragraph
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Paragraph
 from dd_agents.extraction.packages.zip_package import parse_xml
 
 _RASTERS = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*\x00", b"MM\x00*", b"RIFF", b"\x00\x00\x01\x00")
@@ -14,8 +14,8 @@ _GZIP = b"\x1f\x8b"
 _SVG = "{http://www.w3.org/2000/svg}"
 
 
-def picture(data: bytes, marks: Marks, is_icon: bool = False) -> Aside:
-    """Of the icon of an embedded file only the caption is worth reading."""
+def picture(data: bytes, marks: AsideMarks, is_icon: bool = False) -> Aside:
+    """An aside for a picture. Of the icon of an embedded file only the caption is worth reading."""
     if data.startswith(_RASTERS) or data[4:8] == b"ftyp":
         return Aside(picture=None if is_icon else data)
     try:

@@ -6,17 +6,28 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dd_agents.extraction.flow.clauses import SEPARATOR, ClausePath, reads_as_title
-from dd_agents.extraction.flow.items import BULLET, Aside, Flow, Grid, Marks, Op, Paragraph, has_tokens, tokens
+from dd_agents.extraction.flow.items import (
+    BULLET,
+    Aside,
+    AsideMarks,
+    Flow,
+    Grid,
+    Paragraph,
+    TokenKind,
+    has_tokens,
+    tokens,
+)
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, make_gap, rows_text
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffc]")
 _ANCHOR_CHARS = 300
 _LEAD_IN_CHARS = 80  # a note is tied to the words just before its mark
+_PAGE_NUMBER_DIGITS = 3  # four digits in a header are more often a year
 _WINGDINGS_BULLETS = "oØüÜ"
 
 
-class _Context(NamedTuple):
+class _Inherited(NamedTuple):
     """What the blocks of an aside inherit."""
 
     layer: Layer = "body"
@@ -39,7 +50,7 @@ class _Tie:
 
 
 @dataclass(slots=True)
-class _Line:
+class _DecodedLine:
     text: str
     label: str = ""
     level: int = 0
@@ -47,7 +58,7 @@ class _Line:
     ties: list[_Tie] = field(default_factory=list)
 
 
-def compose_section(flow: Flow, marks: Marks, method: str) -> Reading:
+def compose_section(flow: Flow, marks: AsideMarks, method: str) -> Reading:
     """A file without fixed pages, as one section whose blocks carry their clause path."""
     composer = _Composer(marks)
     composer.add_page(Page(1, "section", method), flow)
@@ -56,11 +67,11 @@ def compose_section(flow: Flow, marks: Marks, method: str) -> Reading:
 
 def compose_page(page: Page, flow: Flow) -> Page:
     """Fill a page from a flow without marks."""
-    _Composer(Marks()).add_page(page, flow)
+    _Composer(AsideMarks()).add_page(page, flow)
     return page
 
 
-def compose_slides(slides: list[tuple[Page, list[Aside]]], marks: Marks) -> Reading:
+def compose_slides(slides: list[tuple[Page, list[Aside]]], marks: AsideMarks) -> Reading:
     """Each slide from its asides in reading order. One that no method could read is a gap."""
     composer = _Composer(marks)
     for page, asides in slides:
@@ -72,7 +83,7 @@ def compose_slides(slides: list[tuple[Page, list[Aside]]], marks: Marks) -> Read
 
 
 class _Composer:
-    def __init__(self, marks: Marks) -> None:
+    def __init__(self, marks: AsideMarks) -> None:
         self._marks = marks
         self._reading = Reading()
         self._placed: set[Aside] = set()
@@ -87,33 +98,36 @@ class _Composer:
         self._page = page
         self._reading.pages.append(page)
         self._furniture.clear()
-        self._flow(flow, _Context(), main=page.kind == "section")
+        self._flow(flow, _Inherited(), main=page.kind == "section")
 
     def finish(self) -> Reading:
-        """An aside whose token the converter swallowed has lost its place, and must not lose its text too."""
+        """The reading, with every aside in it.
+
+        An aside whose token the converter swallowed has lost its place, and must not lose its text too.
+        """
         for aside in self._marks.tied:
             if aside in self._placed:
                 continue
             if aside.unread:
                 self._reading.gaps.append(make_gap("unread_content", f"{aside.unread} could not be read"))
             elif self._reading.pages and self._page.kind == "section":  # on slides, any place would be a guess
-                self._aside(_Tie(aside, 0), _Context())
+                self._aside(_Tie(aside, 0), _Inherited())
         return self._reading
 
-    def _flow(self, flow: Flow, context: _Context, main: bool = False) -> None:
+    def _flow(self, flow: Flow, context: _Inherited, main: bool = False) -> None:
         for node in flow:
             if isinstance(node, Grid):
                 self._grid(node, context, main)
             else:
                 self._paragraph(node, context, main)
 
-    def _paragraph(self, paragraph: Paragraph, context: _Context, main: bool) -> None:
+    def _paragraph(self, paragraph: Paragraph, context: _Inherited, main: bool) -> None:
         line = self._line(paragraph.text)
         heading = paragraph.heading if paragraph.heading and reads_as_title(line.text, line.label) else 0
         if main:
             if line.text:
                 self._path.advance(line.text, heading, line.label, line.level)
-            context = _Context(place=self._path.place)
+            context = _Inherited(place=self._path.place)
         if line.text and not self._is_repeated(context, line.text):
             kind: BlockKind = "list_item" if line.label else "paragraph"
             level = line.level
@@ -126,21 +140,24 @@ class _Composer:
         for tie in line.ties:
             self._aside(tie, context)
 
-    def _is_repeated(self, context: _Context, content: str | bytes) -> bool:
-        """Each section of a document has its own copy of the header, and a bare page number says nothing."""
+    def _is_repeated(self, context: _Inherited, content: str | bytes) -> bool:
+        """Whether this content of a header or footer is left out.
+
+        Each section of a document has its own copy of the header, and a bare page number says nothing.
+        """
         if not context.repeats:
             return False
         seen = content in self._furniture
         self._furniture.add(content)
-        return seen or (isinstance(content, str) and len(number := content.strip("-– ")) < 4 and number.isdecimal())
+        return seen or (isinstance(content, str) and _is_page_number(content))
 
-    def _add(self, text: str, kind: BlockKind, context: _Context) -> Block:
+    def _add(self, text: str, kind: BlockKind, context: _Inherited) -> Block:
         layer, place, author, date, anchor, _ = context
         block = Block(text, kind, layer, place=place, author=author, date=date, anchor=anchor)
         self._page.blocks.append(block)
         return block
 
-    def _aside(self, tie: _Tie, context: _Context) -> None:
+    def _aside(self, tie: _Tie, context: _Inherited) -> None:
         aside = tie.aside
         outer = tie.cover or context
         layer = _combine(_combine(context.layer, outer.layer), aside.layer)
@@ -148,7 +165,7 @@ class _Composer:
         is_tied = layer in ("comment", "note", "deleted", "hidden")
         place = aside.place if aside.repeats else _join(context.place, aside.place)
         anchor = (tie.anchor or context.anchor) if is_tied else None
-        inner = _Context(layer, place, credit.author, credit.date, anchor, aside.repeats or context.repeats)
+        inner = _Inherited(layer, place, credit.author, credit.date, anchor, aside.repeats or context.repeats)
         if tie.text:
             self._paragraph(Paragraph(tie.text), inner, False)
             return
@@ -165,15 +182,15 @@ class _Composer:
             self._reading.pictures.append(picture)
         self._flow(aside.flow, inner)
 
-    def _line(self, marked: str) -> _Line:
+    def _line(self, marked: str) -> _DecodedLine:
         if not has_tokens(marked):
             if self._starts:
                 self._trail += [marked, " "]
-            return _Line(_clean(marked))
-        line = _Line("")
+            return _DecodedLine(_clean(marked))
+        line = _DecodedLine("")
         spans: list[Aside] = []
         live, label_start = "", 0
-        for plain, op, argument in tokens(marked):
+        for plain, token, argument in tokens(marked):
             cover = next((span for span in spans if span.layer == "deleted"), spans[-1]) if spans else None
             if cover is None:
                 live += plain
@@ -181,23 +198,23 @@ class _Composer:
                 _cut(line.ties, cover, plain, live)
             if self._starts and (cover is None or not live.strip()):
                 self._trail.append(plain)
-            if op is Op.CLOSE:
+            if token is TokenKind.CLOSE:
                 del spans[-1:]
-            elif op is Op.LABEL:
+            elif token is TokenKind.LABEL:
                 label_start = len(live)
-            elif op is Op.LEVEL and live[:label_start].strip():  # a converter has run two paragraphs together
+            elif token is TokenKind.LEVEL and live[:label_start].strip():  # a converter has run two paragraphs together
                 live = f"{live[:label_start]} {_label(live[label_start:])} "
-            elif op is Op.LEVEL:
+            elif token is TokenKind.LEVEL:
                 line.label, line.level, live = _label(live), argument, ""
-            elif op is not None:
+            elif token is not None:
                 aside = self._marks.asides[argument]
-                if op is Op.OPEN:
+                if token is TokenKind.OPEN:
                     spans.append(aside)
-                elif op is Op.FROM:
+                elif token is TokenKind.FROM:
                     self._starts[aside] = len(self._trail)
-                elif op is Op.AT:
+                elif token is TokenKind.AT:
                     line.ties.append(_Tie(aside, len(live), cover=cover, anchor=self._anchor(aside)))
-                elif op is Op.INSERTED:
+                elif token is TokenKind.INSERTED:
                     line.insertion = aside
                     if not self._reading.flags:
                         self._reading.flags.append(Flag("tracked_changes", [self._page.number]))
@@ -219,22 +236,23 @@ class _Composer:
             self._trail.clear()
         return _around(text, 0, after=True)
 
-    def _grid(self, grid: Grid, context: _Context, main: bool) -> None:
+    def _grid(self, grid: Grid, context: _Inherited, main: bool) -> None:
         filled = [cell for row in grid.rows for cell in row if cell]
         if len(filled) == 1 and len(grid.rows) == 1:  # a frame around ordinary text
             self._flow(filled[0], context, main)
             return
         ties: list[list[_Tie]] = [[] for _ in grid.rows]
-        leads: list[_Line] = []  # the numbered paragraphs of the first column
+        leads: list[_DecodedLine] = []  # the numbered paragraphs of the first column
         cells = [
             [self._cell(cell, ties[top], [] if left else leads) for left, cell in enumerate(row)]
             for top, row in enumerate(grid.rows)
         ]
         table = _compact(cells, grid.merged)
         if main:
-            self._tables += bool(table.rows)
+            if table.rows:
+                self._tables += 1
             place = self._path.cross_table([(line.text, line.label, line.level) for line in leads])
-            context = _Context(place=_join(place, f"table {self._tables}" if table.rows else None))
+            context = _Inherited(place=_join(place, f"table {self._tables}" if table.rows else None))
         if table.rows and not self._is_repeated(context, text := rows_text(table.rows)):
             self._add(text, "table", context).table = len(self._page.tables)
             self._page.tables.append(table)
@@ -242,8 +260,8 @@ class _Composer:
             for tie in row_ties:
                 self._aside(tie, context)
 
-    def _cell(self, flow: Flow, ties: list[_Tie], leads: list[_Line]) -> str | None:
-        """A table within the cell keeps its own grid, after the outer one."""
+    def _cell(self, flow: Flow, ties: list[_Tie], leads: list[_DecodedLine]) -> str | None:
+        """A cell's text. Its asides go to `ties`. A table within the cell keeps its own grid, after the outer one."""
         texts = []
         for node in flow:
             if isinstance(node, Grid):
@@ -252,7 +270,8 @@ class _Composer:
             line = self._line(node.text)
             if line.text:
                 texts.append(line.text)
-                leads += [line] if line.label else []
+                if line.label:
+                    leads.append(line)
             for tie in line.ties:
                 last = ties[-1] if ties else None
                 if last and last.aside is tie.aside and tie.text and not (line.text or last.anchor):
@@ -262,8 +281,16 @@ class _Composer:
         return "\n".join(texts) or None
 
 
+def _is_page_number(text: str) -> bool:
+    number = text.strip("-– ")
+    return number.isdecimal() and len(number) <= _PAGE_NUMBER_DIGITS
+
+
 def _cut(ties: list[_Tie], span: Aside, text: str, live: str) -> None:
-    """Runs that one person deleted in one go are one deletion, even if a live space or the minute divides them."""
+    """Record deleted or hidden text that is taken out of a line.
+
+    Runs that one person deleted in one go are one deletion, even if a live space or the minute divides them.
+    """
     last = next((tie for tie in reversed(ties) if tie.text), None)
     between = live[last.offset :] if last else ""
     if last and (last.aside.layer, last.aside.author) == (span.layer, span.author) and not between.strip():
@@ -297,7 +324,12 @@ def _around(text: str, offset: int, after: bool) -> str | None:
     start = max(0, offset - (_ANCHOR_CHARS // 2 if after else _LEAD_IN_CHARS))
     end = start + _ANCHOR_CHARS if after else offset
     words = _clean(text[start:end]).split()
-    return " ".join(words[bool(start) : -1 if after and end < len(text) else None]) or None
+    # A word at a cut may be only part of one.
+    if start:
+        words = words[1:]
+    if after and end < len(text):
+        words = words[:-1]
+    return " ".join(words) or None
 
 
 def _join(outer: str | None, inner: str | None) -> str | None:

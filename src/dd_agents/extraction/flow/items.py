@@ -1,8 +1,4 @@
-"""Converted content before it becomes blocks, and the marks that carry through a converter what it would drop.
-
-A converter keeps text and little else. So before it runs, each comment, deletion, picture or slide boundary is written
-into a copy of the file as a short token of text, and afterwards the tokens are turned back into layers and places.
-"""
+"""Converted content before it becomes blocks, and the tokens that carry through a converter what it would drop."""
 
 import os
 import re
@@ -42,7 +38,9 @@ class Aside:
     unread: str | None = None  # what could not be read, as "a chart"
 
 
-class Op(IntEnum):
+class TokenKind(IntEnum):
+    """What a token says. Its argument is the index of an aside, unless noted."""
+
     AT = 0  # the aside belongs here
     FROM = 1  # the text that the aside is about starts here
     STORY = 2  # from this paragraph on, the flow is the aside's content
@@ -61,17 +59,17 @@ _FROM_DIGITS = str.maketrans(_DIGITS, "0123456789abcdef")
 # Random, so that a document cannot imitate a token and move its own text to another layer.
 _START = "\ufde1" + os.urandom(4).hex().translate(_TO_DIGITS)
 _TOKEN = re.compile(f"{_START}([{_DIGITS}]+){_END}")
-_STORY = re.compile(f"{_START}{_DIGITS[Op.STORY]}([{_DIGITS}]+){_END}")
+_STORY = re.compile(f"{_START}{_DIGITS[TokenKind.STORY]}([{_DIGITS}]+){_END}")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 BULLET = "•"
 
 
-def _token(op: Op, argument: int = 0) -> str:
-    return _START + f"{op:x}{argument:x}".translate(_TO_DIGITS) + _END
+def _token(kind: TokenKind, argument: int = 0) -> str:
+    return _START + f"{kind:x}{argument:x}".translate(_TO_DIGITS) + _END
 
 
-CLOSE, LABEL = _token(Op.CLOSE), _token(Op.LABEL)
+CLOSE, LABEL = _token(TokenKind.CLOSE), _token(TokenKind.LABEL)
 
 
 def numbered(label: str, level: int) -> str:
@@ -80,7 +78,7 @@ def numbered(label: str, level: int) -> str:
 
 
 def label_end(level: int) -> str:
-    return _token(Op.LEVEL, level)
+    return _token(TokenKind.LEVEL, level)
 
 
 def raised(text: str) -> str:
@@ -88,12 +86,12 @@ def raised(text: str) -> str:
     return text if any(map(str.isalpha, text)) else text.translate(_RAISED)
 
 
-def tokens(text: str) -> Iterator[tuple[str, Op | None, int]]:
+def tokens(text: str) -> Iterator[tuple[str, TokenKind | None, int]]:
     """Each stretch of plain text, with the token after it."""
     pieces = _TOKEN.split(text)
     for plain, code in zip(pieces[::2], pieces[1::2], strict=False):
         digits = code.translate(_FROM_DIGITS)
-        yield plain, Op(int(digits[0])), int(digits[1:], 16)
+        yield plain, TokenKind(int(digits[0])), int(digits[1:], 16)
     yield pieces[-1], None, 0
 
 
@@ -113,36 +111,36 @@ def grid_of(rows: list[list[str]]) -> Grid:
     return Grid([[[Paragraph(text)] for text in row] for row in rows])
 
 
-class Marks:
+class AsideMarks:
     """The asides of one file, and the tokens that stand for them."""
 
     def __init__(self) -> None:
         self.asides: list[Aside] = []
         self.tied: list[Aside] = []  # those that the result must hold, at its end if no token places them
         self._indexes: dict[Aside, int] = {}
-        self._spans: dict[tuple[Op, Layer, str | None, str | None], str] = {}
+        self._spans: dict[tuple[TokenKind, Layer, str | None, str | None], str] = {}
 
     def at(self, aside: Aside) -> str:
         self.tied.append(aside)
-        return self._token(Op.AT, aside)
+        return self._token(TokenKind.AT, aside)
 
     def start(self, aside: Aside) -> str:
-        return self._token(Op.FROM, aside)
+        return self._token(TokenKind.FROM, aside)
 
     def story(self, aside: Aside) -> str:
-        return self._token(Op.STORY, aside)
+        return self._token(TokenKind.STORY, aside)
 
     def open(self, layer: Layer, author: str | None = None, date: str | None = None) -> str:
         """Starts text on another layer, up to CLOSE or the end of the paragraph."""
-        return self._shared(Op.OPEN, layer, author, date)
+        return self._shared(TokenKind.OPEN, layer, author, date)
 
     def inserted(self, author: str | None, date: str | None) -> str:
-        return self._shared(Op.INSERTED, "body", author, date)
+        return self._shared(TokenKind.INSERTED, "body", author, date)
 
     def unread(self, what: str) -> str:
         return self.at(Aside(unread=what))
 
-    def deal(self, flow: Flow) -> Flow:
+    def hand_out_stories(self, flow: Flow) -> Flow:
         """Hand each story in a converter's output to its aside. What precedes the first story is returned."""
         main: Flow = []
         target = main
@@ -154,14 +152,14 @@ class Marks:
             target.append(node)
         return main
 
-    def _shared(self, op: Op, layer: Layer, author: str | None, date: str | None) -> str:
-        key = op, layer, author or None, date or None
+    def _shared(self, kind: TokenKind, layer: Layer, author: str | None, date: str | None) -> str:
+        key = kind, layer, author or None, date or None
         if key not in self._spans:
-            self._spans[key] = self._token(op, Aside(layer, None, *key[2:]))
+            self._spans[key] = self._token(kind, Aside(layer, None, *key[2:]))
         return self._spans[key]
 
-    def _token(self, op: Op, aside: Aside) -> str:
+    def _token(self, kind: TokenKind, aside: Aside) -> str:
         if aside not in self._indexes:
             self._indexes[aside] = len(self.asides)
             self.asides.append(aside)
-        return _token(op, self._indexes[aside])
+        return _token(kind, self._indexes[aside])

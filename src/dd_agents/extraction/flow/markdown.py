@@ -4,7 +4,7 @@ import re
 import string
 from itertools import groupby, pairwise
 
-from dd_agents.extraction.flow.items import CLOSE, Flow, Marks, Paragraph, grid_of
+from dd_agents.extraction.flow.items import CLOSE, AsideMarks, Flow, Paragraph, grid_of
 
 # markitdown escapes little and drops some spaces, so a document's own punctuation and spaces pass through it disguised
 # as private-use characters. Every mark in its output is then its own.
@@ -19,7 +19,7 @@ def shield(text: str) -> str:
     return text.translate(_SHIELD)
 
 
-def shielded_flow(markdown: str, marks: Marks) -> Flow:
+def shielded_flow(markdown: str, marks: AsideMarks) -> Flow:
     """The flow of a document whose every text went through `shield`."""
 
     def plain(text: str) -> str:

@@ -21,7 +21,7 @@ _CHINESE = "〇一二三四五六七八九"
 
 
 @dataclass(frozen=True, slots=True)
-class Level:
+class ListLevel:
     format: str = "decimal"  # as OOXML names it
     pattern: str = ""  # "%1.%2", in which %n is the count of level n
     start: int = 1
@@ -29,13 +29,13 @@ class Level:
     legal: bool = False  # shows the outer levels in figures too, so that Article IV has Section 4.1
 
 
-class Counter:
+class ListCounter:
     """The counts of one list. Levels are indexes from 0."""
 
     def __init__(self) -> None:
         self._counts: dict[int, int] = {}
 
-    def advance(self, levels: list[Level], index: int, restart_at: int | None = None) -> str:
+    def advance(self, levels: list[ListLevel], index: int, restart_at: int | None = None) -> str:
         """Count a paragraph, and give its label."""
         level, counts = levels[index], self._counts
         for outer in range(index):
@@ -61,11 +61,11 @@ class NumberedList:
     """One use of a list definition in a Word file."""
 
     definition: str  # lists with the same one count together
-    levels: list[Level]
+    levels: list[ListLevel]
     styles: dict[str | None, int] = field(default_factory=dict)  # the level that a paragraph style is tied to
     restarts: dict[int, int] = field(default_factory=dict)  # by level, until first used
 
-    def count(self, counter: Counter, index: int) -> str:
+    def count(self, counter: ListCounter, index: int) -> str:
         return counter.advance(self.levels, index, self.restarts.pop(index, None))
 
 
@@ -86,7 +86,7 @@ def _roman(number: int) -> str:
 
 
 def _letters(alphabet: str, number: int) -> str:
-    """After "z" come "aa" and "bb"."""
+    """A number written in letters. After "z" come "aa" and "bb"."""
     rounds, index = divmod(number - 1, len(alphabet))
     return alphabet[index] * (rounds + 1)
 

@@ -21,7 +21,10 @@ _FONTS = {
 
 
 def symbol(font: str, code: int) -> str:
-    """Word adds 0xF000 to the codes of symbol fonts. A mere ornament becomes a bullet."""
+    """The character for a code in a symbol font.
+
+    Word adds 0xF000 to the codes of symbol fonts. A mere ornament becomes a bullet.
+    """
     if (known := _FONTS.get(font.lower())) is not None:
         return known.get(code & 0xFF, "•")
     character = chr(code & (0xFF if code >> 8 == 0xF0 else 0xFFFF))
@@ -37,7 +40,10 @@ def symbol_field(instruction: str) -> str | None:
 
 
 def _equation(code: str) -> str:
-    """Word sets fractions this way, and names with a phonetic guide, which is left out. Other switches stay."""
+    """The text of an EQ field.
+
+    Word sets fractions this way, and names with a phonetic guide, which is left out. Other switches stay.
+    """
     code = re.sub(r'\\\*\s*(?:"[^"]*"|\w+)', "", code)
     code = re.sub(r"(?i)\\o(?:\\a[a-z])?\(\\s\\up\s*[0-9]+\([^()]*\)[,;]([^()]*)\)", r"\1", code)
     code = re.sub(r"(?i)\\f\s*\(([\w.]+)[,;]([\w.]+)\)", r"\1/\2", code)

@@ -7,7 +7,7 @@ import anydoc
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, Flow, Grid, Marks, Paragraph, numbered
+from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, AsideMarks, Flow, Grid, Paragraph, numbered
 from dd_agents.extraction.flow.numbering import format_number
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.reader import Reading, Request
@@ -33,7 +33,7 @@ _NUMBER_FORMATS = {
 
 def read(request: Request) -> Reading:
     """The file as anydoc alone gives it, with a gap for what it is known to drop from that format."""
-    marks = Marks()
+    marks = AsideMarks()
     format = "xlsx" if request.format in ("xls", "xlsb") else request.format
     reading = compose_section(convert(request.path.read_bytes(), format, marks), marks, METHOD)
     if request.format in _LOSSES:
@@ -45,7 +45,7 @@ def fallback_gap(format: str) -> Gap:
     return make_gap("unread_content", f"only a fallback reader could read the file, and it may miss {_LOSSES[format]}")
 
 
-def convert(data: bytes, format: str, marks: Marks) -> Flow:
+def convert(data: bytes, format: str, marks: AsideMarks) -> Flow:
     try:
         document = anydoc.to_document(data, cast("anydoc.Format", format))
     except anydoc.EncryptedError as error:
@@ -60,7 +60,7 @@ def convert(data: bytes, format: str, marks: Marks) -> Flow:
 
 
 class _Walker:
-    def __init__(self, document: anydoc.Document, marks: Marks) -> None:
+    def __init__(self, document: anydoc.Document, marks: AsideMarks) -> None:
         self._marks = marks
         self._assets = document.assets
         self._notes = {note.id: note for note in document.notes}
@@ -92,7 +92,7 @@ class _Walker:
             has_text = bool(blocks) and blocks[0].content is not None
             text = self._text(blocks[0].content or []) if has_text else ""
             flow.append(Paragraph(numbered(item.marker_label or label, depth) + text))
-            flow += self.flow(blocks[has_text:], depth)
+            flow += self.flow(blocks[1:] if has_text else blocks, depth)
         return flow
 
     def _grid(self, table: anydoc.Table) -> Grid:

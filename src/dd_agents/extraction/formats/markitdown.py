@@ -15,7 +15,7 @@ from lxml import etree
 
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.flow.compose import compose_page, compose_section
-from dd_agents.extraction.flow.items import Aside, Flow, Marks, Paragraph
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
 from dd_agents.extraction.flow.markdown import page_flow, shield, shielded_flow
 from dd_agents.extraction.formats.html.reader import BLOCKS, HEADINGS, is_data_table, open_html, table_flow
 from dd_agents.extraction.packages.zip_package import Element, empty
@@ -61,7 +61,7 @@ def _docx(request: Request) -> Reading:
     from dd_agents.extraction.formats.word.docx.rewrite import read_docx
     from dd_agents.extraction.formats.word.docx.wordml import become_text
 
-    def convert(body: Element, pack: Callable[[], bytes], marks: Marks) -> Flow:
+    def convert(body: Element, pack: Callable[[], bytes], marks: AsideMarks) -> Flow:
         etree.strip_elements(body, "{*}tabs", "{*}vMerge")  # Markdown would shift the cells beside a merged one
         for nested in body.iterfind(".//{*}tc/{*}tbl"):
             nested[:] = list(nested.iter("{*}p"))
@@ -78,7 +78,7 @@ def _docx(request: Request) -> Reading:
 def _pptx(request: Request) -> Reading:
     from dd_agents.extraction.formats.slides.pptx import read_pptx
 
-    def convert(slides: list[Element], pack: Callable[[], bytes], marks: Marks) -> Flow:
+    def convert(slides: list[Element], pack: Callable[[], bytes], marks: AsideMarks) -> Flow:
         for properties in (each for slide in slides for each in slide.iter("{*}cNvSpPr")):
             properties.set("txBox", "1")  # markitdown fails on a shape that is of no kind
         _shield_texts(slides)
@@ -88,7 +88,7 @@ def _pptx(request: Request) -> Reading:
 
 
 def _html(request: Request) -> Reading:
-    marks = Marks()
+    marks = AsideMarks()
     root, metadata = open_html(request.path.read_bytes(), marks)
     tables: dict[str, Flow] = {}
     for table in [table for table in root.iter("table") if is_data_table(table)]:  # Markdown has no merged cells
@@ -105,7 +105,10 @@ def _html(request: Request) -> Reading:
         element.attrib.clear()
     flow: Flow = []
     for node in shielded_flow(_markdown("HtmlConverter", etree.tostring(root, encoding="utf-8")), marks):
-        flow += tables.pop(node.text.strip(), [node]) if isinstance(node, Paragraph) else [node]
+        if isinstance(node, Paragraph) and node.text.strip() in tables:
+            flow += tables.pop(node.text.strip())
+        else:
+            flow.append(node)
     reading = compose_section([*flow, *(node for table in tables.values() for node in table)], marks, METHOD)
     reading.metadata = metadata
     return reading
@@ -116,7 +119,7 @@ def _shield_html(text: str | None, is_preformatted: bool) -> str | None:
 
 
 def _pdf(request: Request) -> Reading:
-    """markitdown loses the page breaks, so it is given each page as a file of its own."""
+    """Read a PDF page by page. markitdown loses the page breaks, so it is given each page as a file of its own."""
     from pypdf import PdfWriter
 
     with request.path.open("rb") as file:

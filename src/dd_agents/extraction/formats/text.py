@@ -50,14 +50,17 @@ def _line_groups(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _starts_item(line: str, previous: str) -> bool:
-    """A marker starts an item, unless a sentence was wrapped just before it, as in "under clause / 4.2 above"."""
+    """Whether a line starts an item of a list.
+
+    A marker starts an item, unless a sentence was wrapped just before it, as in "under clause / 4.2 above".
+    """
     if not _LIST_MARKER.match(line):
         return False
     return not (_is_full(previous) and previous[-1].isalpha() and line[0].isdigit() and "." in line[:4])
 
 
 def _is_full(line: str) -> bool:
-    """Long enough to have been wrapped, and not set out in columns."""
+    """Whether a line is long enough to have been wrapped, and not set out in columns."""
     return len(line) >= _WRAPPED_LINE_CHARS and "\t" not in line and "   " not in line[8:]
 
 

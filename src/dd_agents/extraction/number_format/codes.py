@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dd_agents.extraction.number_format.dates import date_section, is_date
-from dd_agents.extraction.number_format.digits import Shown, Token, general, number_section
+from dd_agents.extraction.number_format.digits import FormatSymbol, Shown, general, number_section
 
 # Those that follow the reader's locale are given in ISO 8601, which cannot be misread.
 _DATE, _TIME = "yyyy-mm-dd", "h:mm:ss"
@@ -69,17 +69,20 @@ class NumberFormat(NamedTuple):
 
 
 class _Section(NamedTuple):
-    tokens: list[Token]
+    tokens: list[FormatSymbol]
     condition: tuple[str, float] | None
     locale: str
 
 
 @lru_cache(maxsize=4096)
 def compile_format(code: str | None, date1904: bool = False) -> NumberFormat:
-    """A format that hides a value, such as `;;;`, shows an empty string."""
+    """The functions that show values in the format `code`.
+
+    A format that hides a value, such as `;;;`, shows an empty string.
+    """
     sections = _sections(code if code and len(code) <= _MAX_CODE_CHARS else "General")
     text = None
-    if len(sections) > 3 or Token("@") in sections[-1].tokens:
+    if len(sections) > 3 or FormatSymbol("@") in sections[-1].tokens:
         text = _text_section(sections[min(3, len(sections) - 1)].tokens)
         sections = sections[: min(3, len(sections) - 1)] or _sections("General")
     shows = [
@@ -99,21 +102,21 @@ def _sections(code: str) -> list[_Section]:
         if text == ";":
             sections.append(_Section([], None, ""))
         elif text[0] == '"':
-            tokens.append(Token(text.strip('"'), literal=True))
+            tokens.append(FormatSymbol(text.strip('"'), literal=True))
         elif len(text) == 2 and text[0] in "\\_*":  # an escape, a space as wide as a character, or a filler
-            tokens.append(Token({"\\": text[1], "_": " ", "*": ""}[text[0]], literal=True))
+            tokens.append(FormatSymbol({"\\": text[1], "_": " ", "*": ""}[text[0]], literal=True))
         elif condition := _CONDITION.fullmatch(text):
             sections[-1] = sections[-1]._replace(condition=(condition[1], float(condition[2])))
         elif currency := _CURRENCY_AND_LOCALE.fullmatch(text):
-            tokens.append(Token(currency[1], literal=True))
+            tokens.append(FormatSymbol(currency[1], literal=True))
             sections[-1] = sections[-1]._replace(locale=currency[2])
         elif text[0] != "[" or _ELAPSED.fullmatch(text):  # other brackets hold colours and numeral systems
-            tokens.append(Token(text))
+            tokens.append(FormatSymbol(text))
     return sections
 
 
-def _text_section(tokens: list[Token]) -> Callable[[str], str] | None:
-    parts = "".join("\0" if token == Token("@") else token.text for token in tokens).strip().split("\0")
+def _text_section(tokens: list[FormatSymbol]) -> Callable[[str], str] | None:
+    parts = "".join("\0" if token == FormatSymbol("@") else token.text for token in tokens).strip().split("\0")
     return None if parts == ["", ""] else lambda text: text.join(parts)
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from dd_agents.extraction.number_format.digits import Shown, Token, general
+from dd_agents.extraction.number_format.digits import FormatSymbol, Shown, general
 
 _FIELD = re.compile(r"([ymdhsegb])\1*|\[(?:h+|m+|s+)\]|am/pm|a/p")
 _DAY_MS = 86_400_000
@@ -64,13 +64,13 @@ class _Moment(NamedTuple):
     elapsed: int  # milliseconds since the epoch
 
 
-def is_date(tokens: list[Token]) -> bool:
-    """Beside digit placeholders, as in `0.0 days`, letters are words."""
+def is_date(tokens: list[FormatSymbol]) -> bool:
+    """Whether a section shows a date or a time. Beside digit placeholders, as in `0.0 days`, letters are words."""
     code = "".join(token.text.lower() for token in tokens if not token.literal)
     return bool(re.search("[ymdhs]", code)) and not re.search("[0#?@]|general", re.sub(r"(?<=[s\]])[.,]0+", "", code))
 
 
-def date_section(tokens: list[Token], locale: str, date1904: bool) -> Callable[[float], Shown]:
+def date_section(tokens: list[FormatSymbol], locale: str, date1904: bool) -> Callable[[float], Shown]:
     fields = _fields(tokens)
     codes = [field.text for field in fields if not field.literal]
     letters = {code[0] for code in codes if code[:3] != "ddd"}
@@ -88,7 +88,7 @@ def date_section(tokens: list[Token], locale: str, date1904: bool) -> Callable[[
 
     @lru_cache(maxsize=8192)
     def show(value: float) -> Shown:
-        if not abs(value) <= _LAST_SERIAL - _DAYS_TO_1904 * date1904 or (value < 0 and has_date):
+        if not abs(value) <= _LAST_SERIAL - (_DAYS_TO_1904 if date1904 else 0) or (value < 0 and has_date):
             return general(value), None  # Excel fills the cell with #
         elapsed = round(abs(value) * _DAY_MS)
         moment = _moment((elapsed + precision // 2) // precision * precision, date1904)
@@ -102,23 +102,23 @@ def date_section(tokens: list[Token], locale: str, date1904: bool) -> Callable[[
     return show
 
 
-def _fields(tokens: list[Token]) -> list[Token]:
+def _fields(tokens: list[FormatSymbol]) -> list[FormatSymbol]:
     """Field codes in lower case, with `n` for minutes and a run of zeros for the digits of a second."""
-    fields: list[Token] = []
+    fields: list[FormatSymbol] = []
     for token in tokens:
         code = token.text.lower()
-        if token == Token("0"):
-            zeros = fields.pop().text if fields and fields[-1] in (Token("0"), Token("00")) else ""
-            fields.append(Token(zeros + "0"))
+        if token == FormatSymbol("0"):
+            zeros = fields.pop().text if fields and fields[-1] in (FormatSymbol("0"), FormatSymbol("00")) else ""
+            fields.append(FormatSymbol(zeros + "0"))
         elif not token.literal and _FIELD.fullmatch(code):
-            fields.append(Token(code.replace("m", "n") if code[0] == "[" else code))
+            fields.append(FormatSymbol(code.replace("m", "n") if code[0] == "[" else code))
         else:
-            fields.append(Token(token.text, literal=True))
+            fields.append(FormatSymbol(token.text, literal=True))
     indexes = [index for index, field in enumerate(fields) if not field.literal]
     units = ["", *(fields[index].text.strip("[")[0] for index in indexes), ""]
     for position, index in enumerate(indexes):
         if fields[index].text in ("m", "mm") and (units[position] == "h" or units[position + 2] == "s"):
-            fields[index] = Token("n" * len(fields[index].text))
+            fields[index] = FormatSymbol("n" * len(fields[index].text))
     return fields
 
 
@@ -129,15 +129,17 @@ def _writer(
     if letter == "[":
         return lambda moment: str(moment.elapsed // _UNIT_MS[code[1]]).zfill(width - 2)
     if letter == "m" and width > 2:
-        names = short_months if width == 3 else [name[0] for name in months] if width == 5 else months
+        names = {3: short_months, 5: [name[0] for name in months]}.get(width, months)
         return lambda moment: names[moment.month - 1]
     if letter == "d" and width > 2:
         return lambda moment: weekdays[moment.weekday][: 3 if width == 3 else None]
     if letter in "yeb":
-        era, modulus = _BUDDHIST_ERA * (letter == "b"), 100 if width <= 2 and letter != "e" else 100_000
+        era = _BUDDHIST_ERA if letter == "b" else 0
+        modulus = 100 if width <= 2 and letter != "e" else 100_000
         return lambda moment: f"{(moment.year + era) % modulus:02d}"
     if letter == "a":
-        return lambda moment: code.upper().split("/")[moment.elapsed % _DAY_MS >= _DAY_MS // 2]
+        halves = code.upper().split("/")
+        return lambda moment: halves[0] if moment.elapsed % _DAY_MS < _DAY_MS // 2 else halves[1]
     if letter == "0":
         return lambda moment: f"{moment.elapsed % 1000:03d}"[:width]
     if letter == "g":  # the name of a Japanese era; its year is given as a Western one
@@ -156,19 +158,20 @@ def _writer(
 
 
 def _moment(elapsed: int, date1904: bool) -> _Moment:
-    serial = elapsed // _DAY_MS + _DAYS_TO_1904 * date1904
+    serial = elapsed // _DAY_MS + (_DAYS_TO_1904 if date1904 else 0)
     weekday = (serial + 5) % 7
     if serial in (0, 60):  # Excel has a 0 January and a 29 February 1900
         return _Moment(1900, 2 if serial else 1, 29 if serial else 0, weekday, elapsed)
-    day = date.fromordinal(_EPOCH_1900 + serial + (serial < 60))
+    day = date.fromordinal(_EPOCH_1900 + (serial + 1 if serial < 60 else serial))
     return _Moment(day.year, day.month, day.day, weekday, elapsed)
 
 
 def _iso(moment: _Moment, has_date: bool) -> str:
     seconds, milliseconds = divmod(moment.elapsed % _DAY_MS, 1000)
-    time = f"{seconds // 3600:02d}:{seconds // 60 % 60:02d}:{seconds % 60:02d}" + f".{milliseconds:03d}" * bool(
-        milliseconds
-    )
+    time = f"{seconds // 3600:02d}:{seconds // 60 % 60:02d}:{seconds % 60:02d}"
+    if milliseconds:
+        time += f".{milliseconds:03d}"
     if not has_date and moment.elapsed < _DAY_MS:
         return time
-    return f"{moment.year:04d}-{moment.month:02d}-{moment.day:02d}" + f"T{time}" * bool(seconds or milliseconds)
+    day = f"{moment.year:04d}-{moment.month:02d}-{moment.day:02d}"
+    return f"{day}T{time}" if seconds or milliseconds else day

@@ -11,7 +11,7 @@ Shown = tuple[str, str | None]
 """The text of a cell, and its exact value if the text rounds it."""
 
 
-class Token(NamedTuple):
+class FormatSymbol(NamedTuple):
     text: str
     literal: bool = False
 
@@ -25,7 +25,7 @@ _FLOAT_SAFE = 1e12
 
 
 def general(value: float) -> str:
-    """All 15 digits that Excel keeps. How many of them it displays depends on the column's width."""
+    """A number in the General format, with all 15 digits that Excel keeps, whatever the column's width."""
     text = f"{value:.15g}"
     if "e" in text:
         if 1 < abs(value) < 1e20:  # as a rule an account number, of which every saved digit counts
@@ -38,7 +38,7 @@ def show_general(value: float) -> Shown:
     return general(value), None
 
 
-def number_section(tokens: list[Token]) -> Callable[[float], Shown]:
+def number_section(tokens: list[FormatSymbol]) -> Callable[[float], Shown]:
     # One character for each token, so that patterns can find the parts of the section.
     shape = "".join(map(_symbol, tokens))
     if "G" in shape or "9" not in shape:
@@ -48,22 +48,24 @@ def number_section(tokens: list[Token]) -> Callable[[float], Shown]:
     return _decimal(tokens, shape)
 
 
-def _symbol(token: Token) -> str:
+def _symbol(token: FormatSymbol) -> str:
     text = token.text.lower()
     if token.literal:
         return "L"
     if text in _PADDING:
         return "9"
-    return {"general": "G", "@": "G", "e+": "E", "e-": "E"}.get(
-        text, text if text in (".", ",", "%", "/") else "N" if text.isdigit() else "L"
-    )
+    if text in (".", ",", "%", "/"):
+        return text
+    if text.isdigit():
+        return "N"
+    return {"general": "G", "@": "G", "e+": "E", "e-": "E"}.get(text, "L")
 
 
-def _literals(tokens: list[Token]) -> str:
-    return "".join(token.text for token in tokens if token != Token(","))
+def _literals(tokens: list[FormatSymbol]) -> str:
+    return "".join(token.text for token in tokens if token != FormatSymbol(","))
 
 
-def _worded(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
+def _worded(tokens: list[FormatSymbol], shape: str) -> Callable[[float], Shown]:
     """`General` with words around it, or words alone."""
     if "G" not in shape:
         words = " ".join(_literals(tokens).split())
@@ -82,7 +84,7 @@ def _round(size: float, decimals: int) -> tuple[str, str, bool]:
     return whole.lstrip("0"), part, rounded != full
 
 
-def _decimal(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
+def _decimal(tokens: list[FormatSymbol], shape: str) -> Callable[[float], Shown]:
     mark = shape.index("E") if "E" in shape else len(shape)
     point = shape.index(".") if "." in shape[:mark] else mark
     whole, part, exponent = tokens[:point], tokens[point + 1 : mark], tokens[mark + 1 :]
@@ -98,7 +100,8 @@ def _decimal(tokens: list[Token], shape: str) -> Callable[[float], Shown]:
         tail = ""
         if mark < len(shape):
             size, power = _scientific(size, whole_digits, decimals, tokens[shape.index("9")].text == "#")
-            sign = "-" if power < 0 else "+" if tokens[mark].text[1] == "+" else ""
+            plus = "+" if tokens[mark].text[1] == "+" else ""
+            sign = "-" if power < 0 else plus
             tail = tokens[mark].text[0] + sign + _fill_whole(exponent, str(abs(power)), grouped=False)
         before, after, rounds = _round(size, decimals)
         text = _fill_whole(whole, before, grouped=grouped) + ("." + _fill_part(part, after) if point < mark else "")
@@ -146,12 +149,15 @@ def _scientific(size: float, whole_digits: int, decimals: int, engineering: bool
     return float(exact.scaleb(-power)), power
 
 
-def _fill_whole(tokens: list[Token], digits: str, *, grouped: bool) -> str:
-    """Digits go into the placeholders from the right, and the first takes all that are left over."""
+def _fill_whole(tokens: list[FormatSymbol], digits: str, *, grouped: bool) -> str:
+    """The digits before the point, in their placeholders.
+
+    Digits go into the placeholders from the right, and the first takes all that are left over.
+    """
     places = [index for index, token in enumerate(tokens) if _symbol(token) == "9"]
     if not places:
         return _literals(tokens) + digits
-    pieces = [token.text if token != Token(",") else "" for token in tokens]
+    pieces = [token.text if token != FormatSymbol(",") else "" for token in tokens]
     position = 0
     for index in reversed(places):
         taken = digits if index == places[0] else digits[-1:]
@@ -164,14 +170,14 @@ def _fill_whole(tokens: list[Token], digits: str, *, grouped: bool) -> str:
     return "".join(pieces)
 
 
-def _fill_part(tokens: list[Token], digits: str) -> str:
+def _fill_part(tokens: list[FormatSymbol], digits: str) -> str:
     remaining = iter(digits.rstrip("0"))
     return "".join(
         next(remaining, _PADDING[token.text]) if _symbol(token) == "9" else _literals([token]) for token in tokens
     )
 
 
-def _fraction(tokens: list[Token], parts: re.Match[str]) -> Callable[[float], Shown]:
+def _fraction(tokens: list[FormatSymbol], parts: re.Match[str]) -> Callable[[float], Shown]:
     prefix, suffix = _literals(tokens[: parts.start()]), _literals(tokens[parts.end() :])
     below = _literals(tokens[parts.start(4) : parts.end(4)])
     fixed = int(below) if parts[4][0] == "N" and below.isdecimal() else None

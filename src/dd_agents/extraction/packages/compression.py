@@ -24,7 +24,7 @@ class Decompressor(Protocol):
 
 
 def unpack(decompressor: Decompressor, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Up to the end of the compressed stream, or of `chunks`: `decompressor.eof` tells which."""
+    """Decompress up to the end of the compressed stream, or of `chunks`: `decompressor.eof` tells which."""
     for chunk in chunks:
         while True:
             try:

@@ -54,7 +54,7 @@ def _locked_parts(manifest: Element) -> Iterator[tuple[str, Fields]]:
 
 
 def _decrypt(data: bytes, fields: Fields, password: str) -> bytes:
-    """A wrong password gives noise, which does not inflate to the declared size."""
+    """The content of one encrypted part. A wrong password gives noise, which does not inflate to the declared size."""
     key = _derive_key(fields, password)
     vector = base64.b64decode(fields["initialisation-vector"])
     algorithm = fields["algorithm-name"].lower()

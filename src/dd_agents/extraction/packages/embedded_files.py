@@ -67,7 +67,7 @@ def _embedded_part(package: Package, part: str, name: str) -> Member | None:
 
 
 def _ole_objects(path: Path) -> Iterator[tuple[str, Opener]]:
-    """Word keeps its objects in one folder, and Excel each in a folder of its own."""
+    """The objects in a doc or xls file. Word keeps its objects in one folder, and Excel each in a folder of its own."""
     if not _is_ole(path):
         return
     with open_storage(path) as root:
@@ -91,7 +91,8 @@ def _ppt_objects(path: Path) -> Iterator[tuple[str, Opener]]:
         flags, kind, length = _PPT_RECORD.unpack_from(records, offset)
         offset += _PPT_RECORD.size + length
         if kind == _PPT_OBJECT:
-            name = f"object {(number := number + 1)}"
+            number += 1
+            name = f"object {number}"
             yield name, partial(_ppt_object, records[offset - length : offset], bool(flags >> 4), name)
 
 

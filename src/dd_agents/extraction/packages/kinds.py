@@ -74,7 +74,10 @@ def _listed_zip_kind(archive: zipfile.ZipFile) -> str:
 
 
 def _damaged_zip_kind(head: bytes) -> str:
-    """Only the first name is sure to be this file's own: later ones may belong to a document stored inside it."""
+    """The format of a zip whose directory is lost, by its first bytes.
+
+    Only the first name is sure to be this file's own: later ones may belong to a document stored inside it.
+    """
     if head.startswith(b"mimetype", 30):
         return _mimetype_kind(head[:200])
     if re.match(_FIRST_OFFICE_PART, head[30:300]):
@@ -128,7 +131,10 @@ def _is_encrypted(kind: str, stream: bytes) -> bool:
 
 
 def _damaged_ole_kind(head: bytes) -> str:
-    """The directory is often at the end, and so the first thing that a cut-off file loses."""
+    """The format of an OLE file whose directory is lost, by its first bytes.
+
+    The directory is often at the end, and so the first thing that a cut-off file loses.
+    """
     for stream, kind in _OLE_STREAMS.items():
         if f"{stream}\0".encode("utf-16-le") in head:
             return kind

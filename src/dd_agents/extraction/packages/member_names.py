@@ -23,7 +23,10 @@ def file_name(name: str | None, otherwise: str) -> str:
 
 
 def decode_names(names: Sequence[bytes]) -> list[str]:
-    """Names in an undeclared code page are judged together, as one alone says too little."""
+    """The names in one archive as text.
+
+    Names in an undeclared code page are judged together, as one alone says too little.
+    """
     decoded = {name: _utf8(name) for name in names}
     legacy = [name for name, text in decoded.items() if text is None]
     if legacy:
@@ -42,7 +45,10 @@ def _utf8(name: bytes) -> str | None:
 
 
 def _dos_page(names: bytes) -> str | None:
-    """Windows writes zip names in the DOS code page. Detectors, being made for the web, know no Latin one."""
+    """The Latin DOS code page that suits the names.
+
+    Windows writes zip names in the DOS code page. Detectors, being made for the web, know no Latin one.
+    """
     words = _WORD.findall(names)
     letters = b"".join(words)
     if not _DOS_LETTER.search(letters) or sum(byte > 0x7F for byte in letters) > 0.45 * len(letters):

@@ -25,7 +25,7 @@ _PACKAGED_FILE = re.compile(rb"\x02\x00([^\0]*)\0[^\0]*\0\0\0([\x01\x03])\0", re
 
 
 def unwrap_object(data: bytes, name: str) -> Member | None:
-    """None if the object holds no file, being a link or a control."""
+    """The file in an OLE object. None if the object holds no file, being a link or a control."""
     try:
         if not data.startswith(SIGNATURE):
             return _packaged_file(data, name)
@@ -64,7 +64,10 @@ def _member(name: str, data: bytes) -> Member | None:
 
 
 def _packaged_file(data: bytes, name: str) -> Member | None:
-    """A file dropped into a document is stored with its name, its paths and then its name again in Unicode."""
+    """The file in a Packager object.
+
+    A file dropped into a document is stored with its name, its paths and then its name again in Unicode.
+    """
     found = _PACKAGED_FILE.match(data)
     if not found:
         return _member(name, data) if data else None

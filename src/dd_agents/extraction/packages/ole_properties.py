@@ -14,7 +14,7 @@ _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 
 
 def ole_metadata(storage: Storage) -> Metadata:
-    """Damage to the properties costs only them."""
+    """The file's title, author and dates. Damage to the properties costs only them."""
     found: dict[str, str | None] = {}
     with contextlib.suppress(ReadError, struct.error, LookupError, OverflowError):
         stream = storage.read("\x05SummaryInformation")

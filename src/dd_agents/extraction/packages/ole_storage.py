@@ -32,7 +32,7 @@ class Storage:
 
     @property
     def is_damaged(self) -> bool:
-        """olefile passes over a part of the directory that it cannot find."""
+        """Whether streams may be missing. olefile passes over a part of the directory that it cannot find."""
         return any("index out of range" in message for _, message in self._file.parsing_issues)
 
     def tree(self) -> Tree:

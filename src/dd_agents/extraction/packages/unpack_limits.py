@@ -23,7 +23,7 @@ def check_size(unpacked: int, packed: int) -> None:
 
 
 def size_gap(request: Request, unpacked: int, packed: int) -> Gap | None:
-    """For one member, whose refusal costs the others nothing."""
+    """The gap for a member that is too large to unpack, if it is. Its refusal costs the others nothing."""
     reason = _why_too_large(unpacked, packed)
     if not reason and unpacked > request.settings.max_file_mb * 2**20:
         reason = f"the file is larger than max_file_mb ({request.settings.max_file_mb:g})"
@@ -39,7 +39,10 @@ def _why_too_large(unpacked: int, packed: int) -> str | None:
 
 
 def metered(chunks: Iterable[bytes], consumed: Callable[[], int]) -> Iterator[bytes]:
-    """For a stream that declares no size. It is held against the input read so far, to stop a bomb early."""
+    """Pass on the chunks of a stream that declares no size, within the limits.
+
+    It is held against the input read so far, to stop a bomb early.
+    """
     total = 0
     for chunk in chunks:
         total += len(chunk)
@@ -48,7 +51,10 @@ def metered(chunks: Iterable[bytes], consumed: Callable[[], int]) -> Iterator[by
 
 
 def verified(chunks: Iterable[bytes], size: int, crc: int | None) -> Iterator[bytes]:
-    """Stops at the declared size, so that a limit checked against it holds."""
+    """Pass on a member's chunks, and check their size and checksum.
+
+    Stops at the declared size, so that a limit checked against it holds.
+    """
     total = checksum = 0
     for chunk in chunks:
         total += len(chunk)

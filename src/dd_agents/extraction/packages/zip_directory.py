@@ -21,7 +21,7 @@ _ZIP64_FIELD, _UNICODE_NAME_FIELD = 0x0001, 0x7075
 _NEXT_MARK = re.compile(rb"PK(?:\x07\x08|\x03\x04|\x01\x02)")
 
 
-class Entry(NamedTuple):
+class ZipEntry(NamedTuple):
     name: bytes  # in UTF-8, or in a code page that the zip does not name
     offset: int  # of its header
     flags: int
@@ -45,7 +45,7 @@ def extra_field(extra: bytes, wanted: int) -> bytes:
 
 
 def open_directory(path: Path, head: bytes) -> zipfile.ZipFile:
-    """Raises one of DAMAGE unless the file ends in a directory of its own."""
+    """Open a zip by its directory. Raises one of DAMAGE unless the file ends in a directory of its own."""
     archive = zipfile.ZipFile(path)
     # A zip cut off just after a stored zip or Office file ends in that member's directory.
     if head.startswith(LOCAL_MARK) and all(info.header_offset for info in archive.infolist()):
@@ -54,7 +54,7 @@ def open_directory(path: Path, head: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def listed_entries(path: Path, content: mmap.mmap) -> list[Entry] | None:
+def listed_entries(path: Path, content: mmap.mmap) -> list[ZipEntry] | None:
     # Parsing the directory takes seconds for a million names, so its stated count is checked first.
     end = content.rfind(b"PK\x06\x06", max(len(content) - 200, 0))
     if end >= 0:
@@ -65,7 +65,7 @@ def listed_entries(path: Path, content: mmap.mmap) -> list[Entry] | None:
     except DAMAGE:
         return None
     return [
-        Entry(
+        ZipEntry(
             _best_name(info.orig_filename.encode("utf-8" if info.flag_bits & _UTF8_NAME else "cp437"), info.extra),
             -1 if info.volume != infos[-1].volume else info.header_offset,
             info.flag_bits,
@@ -85,8 +85,11 @@ def _best_name(name: bytes, extra: bytes) -> bytes:
     return field[5:] if field[5:] and field[1:5] == struct.pack("<I", zlib.crc32(name)) else name
 
 
-def salvaged_entries(content: mmap.mmap) -> Iterator[Entry]:
-    """Each member's data is stepped over, so that the members of a zip stored inside do not pass for ours."""
+def salvaged_entries(content: mmap.mmap) -> Iterator[ZipEntry]:
+    """The members of a zip without a directory, by their own headers.
+
+    Each member's data is stepped over, so that the members of a zip stored inside do not pass for ours.
+    """
     offset = count = 0
     while 0 <= (offset := content.find(LOCAL_MARK, offset)) <= len(content) - LOCAL_HEADER.size:
         _, version, flags, method, _, _, crc, packed, size, name_length, extra_length = LOCAL_HEADER.unpack_from(
@@ -104,11 +107,11 @@ def salvaged_entries(content: mmap.mmap) -> Iterator[Entry]:
         if flags & HAS_DESCRIPTOR:
             crc, packed, size = _descriptor(content, start) or (0, packed or len(content), 0)
         is_cut_off = start + packed > len(content)
-        yield Entry(_best_name(name, extra), offset, flags, method, crc, packed, size, extra, is_cut_off=is_cut_off)
+        yield ZipEntry(_best_name(name, extra), offset, flags, method, crc, packed, size, extra, is_cut_off=is_cut_off)
         offset = start + packed
 
 
-def is_all(salvaged: list[Entry], content: mmap.mmap) -> bool:
+def is_every_member(salvaged: list[ZipEntry], content: mmap.mmap) -> bool:
     """Whether the file's last record counts just these members. One bad name is enough to spoil a directory."""
     last_byte = max(
         (entry.offset + LOCAL_HEADER.size + len(entry.name) + entry.packed for entry in salvaged), default=0

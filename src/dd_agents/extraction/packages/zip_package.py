@@ -41,7 +41,10 @@ class Relationship(NamedTuple):
 
 
 class Package:
-    """Part names have no leading slash, and their case does not matter. Every fault is a ReadError."""
+    """An open package, whose parts are read by name.
+
+    Part names have no leading slash, and their case does not matter. Every fault is a ReadError.
+    """
 
     def __init__(self, file: Path | IO[bytes]) -> None:
         with _zip_faults():
@@ -85,7 +88,7 @@ class Package:
         return parse_xml(self.read(name))
 
     def relationships(self, part: str = "") -> dict[str, Relationship]:
-        """By id. Without a part, those of the package itself."""
+        """What a part refers to, by id. Without a part, what the package itself does."""
         if part not in self._relationships:
             name = relationships_part(part)
             entries = self.xml(name) if name in self else ()
@@ -136,7 +139,10 @@ def zip_parts(parts: Mapping[str, Element | bytes]) -> bytes:
 
 
 def parse_xml(data: bytes) -> Element:
-    """No entity is expanded and nothing is fetched. Strict OOXML comes back under the usual namespaces."""
+    """Parse untrusted XML.
+
+    No entity is expanded and nothing is fetched. Strict OOXML comes back under the usual namespaces.
+    """
     if _STRICT in data[:4096]:
         for family in _STRICT_FAMILIES:
             data = data.replace(_STRICT + family, b"http://schemas.openxmlformats.org/" + family + b"/2006")
@@ -157,7 +163,7 @@ def local_name(element: Element) -> str:
 
 
 def attributes(element: Element) -> dict[str, str]:
-    """By their names without the namespace."""
+    """An element's attributes, by their names without the namespace."""
     return {str(name).rpartition("}")[2]: str(text) for name, text in element.attrib.items()}
 
 

@@ -22,22 +22,22 @@ _PROPERTIES = {
     "LastSaved": "dcterms:modified",
 }
 
-Content = bytes | str | Element
+PartContent = bytes | str | Element
 
 
 class OfficePackage:
     def __init__(self) -> None:
-        self._parts: dict[str, Content] = {}
+        self._parts: dict[str, PartContent] = {}
         self._types: dict[str, str] = {}
         self._links: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, name: str, content: Content, content_type: str) -> None:
-        """A type without a slash is one of Office's own."""
+    def add(self, name: str, content: PartContent, content_type: str) -> None:
+        """Add a part. A type without a slash is one of Office's own."""
         self._parts[name] = content
         self._types[name] = content_type if "/" in content_type else f"{_OFFICE_TYPE}{content_type}+xml"
 
     def link(self, source: str, kind: str, target: str) -> str:
-        """Returns the id of the new relationship. The package itself is the source ""."""
+        """Add a relationship. Returns the id of the new relationship. The package itself is the source ""."""
         identifier = f"rId{len(self._links[source]) + 1}"
         kind = kind if "/" in kind else f"{RELATIONSHIPS}/{kind}"
         relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
@@ -45,7 +45,7 @@ class OfficePackage:
         return identifier
 
     def add_properties(self, root: Element) -> None:
-        """From a document in one of the XML formats of Office 2003."""
+        """Copy the title, author and dates from a document in one of the XML formats of Office 2003."""
         values = {tag: root.findtext(f"{{*}}DocumentProperties/{{*}}{name}") for name, tag in _PROPERTIES.items()}
         content = (
             f'<cp:coreProperties xmlns:cp="{_PACKAGE}/metadata/core-properties" '
@@ -60,14 +60,16 @@ class OfficePackage:
         types = '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
         for name, content_type in self._types.items():
             types += f'<Override PartName="/{escape(name)}" ContentType="{escape(content_type)}"/>'
-        parts: dict[str, Content] = {"[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types">{types}</Types>'}
+        parts: dict[str, PartContent] = {
+            "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types">{types}</Types>'
+        }
         for source, links in self._links.items():
             markup = f'<Relationships xmlns="{_PACKAGE}/relationships">{"".join(links)}</Relationships>'
             parts[relationships_part(source)] = markup
         return _zip(parts | self._parts)
 
 
-def write_odf(mimetype: str, parts: Mapping[str, Content]) -> bytes:
+def write_odf(mimetype: str, parts: Mapping[str, PartContent]) -> bytes:
     entries = "".join(
         f'<manifest:file-entry manifest:full-path="{escape(name)}" manifest:media-type="{escape(kind)}"/>'
         for name, kind in {"/": mimetype, **dict.fromkeys(parts, "")}.items()
@@ -77,8 +79,8 @@ def write_odf(mimetype: str, parts: Mapping[str, Content]) -> bytes:
     return _zip({"mimetype": mimetype, **parts, "META-INF/manifest.xml": manifest})
 
 
-def _zip(parts: Mapping[str, Content]) -> bytes:
-    """The parts have no date, so that the same input always gives the same hash."""
+def _zip(parts: Mapping[str, PartContent]) -> bytes:
+    """The bytes of the package. The parts have no date, so that the same input always gives the same hash."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, part in parts.items():

@@ -79,7 +79,7 @@ def _members(request: Request, archive: Any) -> Iterator[Member]:
                 yield Member(name, () if gap else block.content(entry, start), gap)
 
 
-def _blocks(file: BinaryIO, archive: Any, passwords: list[str]) -> dict[int, "_Block"]:
+def _blocks(file: BinaryIO, archive: Any, passwords: list[str]) -> dict[int, "_PackedStream"]:
     streams = archive.header.main_streams
     if streams is None:
         return {}
@@ -87,12 +87,12 @@ def _blocks(file: BinaryIO, archive: Any, passwords: list[str]) -> dict[int, "_B
     index = 0
     for folder in streams.unpackinfo.folders:
         offset = archive.afterheader + streams.packinfo.packpos + streams.packinfo.packpositions[index]
-        blocks[id(folder)] = _Block(file, folder, offset, streams.packinfo.packsizes[index], passwords)
+        blocks[id(folder)] = _PackedStream(file, folder, offset, streams.packinfo.packsizes[index], passwords)
         index += len(folder.packed_indices)
     return blocks
 
 
-class _Block:
+class _PackedStream:
     """One compressed stream, holding one file or, in a solid archive, several in a row."""
 
     def __init__(self, file: BinaryIO, folder: Any, offset: int, packed: int, passwords: list[str]) -> None:
@@ -127,7 +127,10 @@ class _Block:
             self._decompressor, self._piece = None, memoryview(b"")  # its dictionary may take many megabytes
 
     def _find_password(self) -> str:
-        """7z has no check of a password but the checksum of what it gives."""
+        """Find which of the passwords opens the archive's files.
+
+        7z has no check of a password but the checksum of what it gives.
+        """
         for password in self._passwords:
             self._rewind(password)
             try:

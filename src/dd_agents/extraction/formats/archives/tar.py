@@ -31,7 +31,7 @@ def members(request: Request) -> Iterator[Member]:
             if not _is_tar(start):
                 yield Member(_gzip_name(head), chunks)
                 return
-        yield from _tar_members(request, _Stream(chunks), size)
+        yield from _tar_members(request, _ChunkFile(chunks), size)
 
 
 def _is_tar(start: bytes) -> bool:
@@ -43,7 +43,10 @@ def _is_tar(start: bytes) -> bool:
 
 
 def _gzip_name(head: bytes) -> str:
-    """Empty if there is none: the pipeline then names the member after its container."""
+    """The file name in a gzip header.
+
+    Empty if there is none: the pipeline then names the member after its container.
+    """
     if not head.startswith(b"\x1f\x8b") or not head[3] & _GZIP_HAS_NAME:
         return ""
     start = 12 + int.from_bytes(head[10:12], "little") if head[3] & _GZIP_HAS_EXTRA else 10
@@ -51,7 +54,7 @@ def _gzip_name(head: bytes) -> str:
     return name.decode() if not name else archive_path(decode_names([name])[0])
 
 
-class _Stream:
+class _ChunkFile:
     """Chunks as a file that only moves forward. A fault is raised again on every later read."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
@@ -92,11 +95,14 @@ class _Stream:
 
 
 class _WatchedHeader(tarfile.TarInfo):
-    """tarfile takes a damaged or missing header for the end of the archive, and says nothing."""
+    """A header that tells the stream how the archive ended.
+
+    tarfile takes a damaged or missing header for the end of the archive, and says nothing.
+    """
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
-        stream = cast(_Stream, archive.fileobj)
+        stream = cast(_ChunkFile, archive.fileobj)
         try:
             header = super().fromtarfile(archive)
         except tarfile.HeaderError as error:
@@ -107,7 +113,7 @@ class _WatchedHeader(tarfile.TarInfo):
         return header
 
 
-def _tar_members(request: Request, stream: _Stream, size: int) -> Iterator[Member]:
+def _tar_members(request: Request, stream: _ChunkFile, size: int) -> Iterator[Member]:
     total = 0
     try:
         with tarfile.TarFile(

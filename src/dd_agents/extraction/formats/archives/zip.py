@@ -29,9 +29,9 @@ from dd_agents.extraction.packages.zip_directory import (
     HAS_DESCRIPTOR,
     LOCAL_HEADER,
     LOCAL_MARK,
-    Entry,
+    ZipEntry,
     extra_field,
-    is_all,
+    is_every_member,
     listed_entries,
     salvaged_entries,
 )
@@ -50,14 +50,14 @@ def members(request: Request) -> Iterator[Member]:
     with request.path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         listed = listed_entries(request.path, content)
         entries = list(salvaged_entries(content)) if listed is None else listed
-        is_whole = listed is not None or is_all(entries, content)
+        is_whole = listed is not None or is_every_member(entries, content)
         size = len(content)
     check_count(len(entries))
     check_size(sum(entry.size for entry in entries if not size_gap(request, entry.size, min(entry.packed, size))), size)
     return _members(request, entries, size, is_whole)
 
 
-def _members(request: Request, entries: list[Entry], size: int, is_whole: bool) -> Iterator[Member]:
+def _members(request: Request, entries: list[ZipEntry], size: int, is_whole: bool) -> Iterator[Member]:
     passwords = _encodings_of(request.passwords)
     with request.path.open("rb") as file:
         for entry, name in zip(entries, decode_names([entry.name for entry in entries]), strict=True):
@@ -92,13 +92,13 @@ def _encodings_of(passwords: Iterable[str]) -> list[bytes]:
     return list(dict.fromkeys(encoded))
 
 
-def _method(entry: Entry) -> int:
+def _method(entry: ZipEntry) -> int:
     if entry.method == _AES_METHOD and len(field := extra_field(entry.extra, _AES_FIELD)) >= 7:
         return int.from_bytes(field[5:7], "little")
     return entry.method
 
 
-def _content(file: BinaryIO, entry: Entry, passwords: list[bytes]) -> Iterator[bytes]:
+def _content(file: BinaryIO, entry: ZipEntry, passwords: list[bytes]) -> Iterator[bytes]:
     header = b"".join(_stored(file, entry.offset, LOCAL_HEADER.size)) if entry.offset >= 0 else b""
     if not header.startswith(LOCAL_MARK):
         raise ReadError("the file is not where the archive lists it: the archive is damaged, or one part of several")
@@ -123,13 +123,13 @@ def _stored(file: BinaryIO, start: int, length: int) -> Iterator[bytes]:
         yield chunk
 
 
-def _unpacked(entry: Entry, chunks: Iterator[bytes]) -> Iterator[bytes]:
+def _unpacked(entry: ZipEntry, chunks: Iterator[bytes]) -> Iterator[bytes]:
     has_crc = entry.crc or entry.method != _AES_METHOD  # AES has a stronger check in its place
     return verified(_METHODS[_method(entry)](chunks), entry.size, entry.crc if has_crc else None)
 
 
 def _zipcrypto_content(
-    file: BinaryIO, entry: Entry, start: int, passwords: list[bytes], check_byte: int
+    file: BinaryIO, entry: ZipEntry, start: int, passwords: list[bytes], check_byte: int
 ) -> Iterator[bytes]:
     if not passwords:
         raise ReadError(LOCKED, "password_required")
@@ -155,7 +155,7 @@ def _zipcrypto_content(
     raise ReadError(LOCKED, "password_required")
 
 
-def _aes_content(file: BinaryIO, entry: Entry, start: int, passwords: list[bytes]) -> Iterator[bytes]:
+def _aes_content(file: BinaryIO, entry: ZipEntry, start: int, passwords: list[bytes]) -> Iterator[bytes]:
     import hashlib
     import hmac
 

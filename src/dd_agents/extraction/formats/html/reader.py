@@ -10,7 +10,7 @@ from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, Flow, Grid, Marks, Paragraph, numbered, raised
+from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, AsideMarks, Flow, Grid, Paragraph, numbered, raised
 from dd_agents.extraction.flow.numbering import format_number
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.formats.html.stylesheet import Stylesheet
@@ -39,7 +39,7 @@ _MAX_DEPTH = 100  # deeper tables are read as text
 
 
 def read(request: Request) -> Reading:
-    marks = Marks()
+    marks = AsideMarks()
     root, metadata = open_html(request.path.read_bytes(), marks)
     reading = compose_section(html_flow(root), marks, METHOD)
     reading.metadata = metadata
@@ -47,11 +47,11 @@ def read(request: Request) -> Reading:
 
 
 def read_markup(html: str) -> Reading:
-    marks = Marks()
+    marks = AsideMarks()
     return compose_section(html_flow(mark_html(html, marks)[0]), marks, METHOD)
 
 
-def open_html(data: bytes, marks: Marks) -> tuple[Element, Metadata]:
+def open_html(data: bytes, marks: AsideMarks) -> tuple[Element, Metadata]:
     declared = _CHARSET.search(data, 0, 4096)
     # Bytes in which the declaration can be read as ASCII are not the UTF-16 that it may claim.
     name = declared[1].decode() if declared and b"16" not in declared[1] else None
@@ -61,7 +61,7 @@ def open_html(data: bytes, marks: Marks) -> tuple[Element, Metadata]:
     return root, metadata
 
 
-def mark_html(html: str, marks: Marks) -> tuple[Element, Metadata]:
+def mark_html(html: str, marks: AsideMarks) -> tuple[Element, Metadata]:
     """The page's tree, in which list numbers, form values, pictures and hidden or deleted text are tokens."""
     # The parser would drop what follows these tags, as a browser does not.
     root = _parse(re.sub(r"(?i)</(?:body|html)\s*>", "", _CONTROLS.sub(" ", html)))
@@ -94,7 +94,7 @@ def _parse(html: str, is_retry: bool = False) -> Element | None:
     return _parse(_FORMATTING.sub("", html), is_retry=True)
 
 
-def _mark_element(element: Element, marks: Marks, styles: Stylesheet) -> None:
+def _mark_element(element: Element, marks: AsideMarks, styles: Stylesheet) -> None:
     match element.tag:
         case "img" if (source := element.get("src", "")).startswith("data:"):
             header, _, payload = source.partition(",")
@@ -140,7 +140,7 @@ def _number_items(items: Element, styles: Stylesheet) -> None:
             first.text = numbered(label, level) + (first.text or "")
 
 
-def _mark_layers(root: Element, marks: Marks, styles: Stylesheet) -> None:
+def _mark_layers(root: Element, marks: AsideMarks, styles: Stylesheet) -> None:
     stack = [(root, "", False)]
     while stack:
         element, opening, is_tiny = stack.pop()
@@ -194,14 +194,18 @@ def html_flow(root: Element, depth: int = 0) -> Flow:
                 continue
         elif tag == "br" and starts:
             pieces.append("\n")
-        if text := element.text if starts else element.tail if element is not root else None:
+        text = element.text if starts else element.tail
+        if text and (starts or element is not root):
             pieces.append(text if preformatted else text.replace("\n", " "))
     end_paragraph()
     return flow
 
 
 def is_data_table(table: Element) -> bool:
-    """Pages and mails also use tables to lay text out: those hold other tables, or have a single column."""
+    """Whether a table holds data.
+
+    Pages and mails also use tables to lay text out: those hold other tables, or have a single column.
+    """
     if table.get("role") == "presentation" or table.find(".//table") is not None:
         return False
     return any(len(row) > 1 for row in table.iter("tr"))

@@ -14,7 +14,7 @@ _OFF_SCREEN = -999
 
 
 class Stylesheet:
-    """Rules whose selector is one tag, class or id. Those under a condition such as @media are left out."""
+    """A page's rules whose selector is one tag, class or id. Those under a condition such as @media are left out."""
 
     def __init__(self, css: str) -> None:
         self._rules: dict[str, dict[str, str]] = {}

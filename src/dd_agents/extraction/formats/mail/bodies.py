@@ -36,13 +36,13 @@ class Body(NamedTuple):
     is_alternative: bool = False  # a mail program shows another version in its place
 
 
-class Content(Struct):
+class BodyContent(Struct):
     blocks: list[Block] = []
     tables: list[Table] = []
     pictures: list[Picture] = []
     gaps: list[Gap] = []
 
-    def extend(self, other: "Content") -> None:
+    def extend(self, other: "BodyContent") -> None:
         seen = {picture.data for picture in self.pictures}
         for picture in other.pictures:
             if picture.data not in seen:  # a logo recurs in each mail of a thread
@@ -57,7 +57,10 @@ class Content(Struct):
 
 
 def plain_blocks(text: str) -> list[Block]:
-    """A quoted paragraph keeps its ">", but not in the middle of a sentence, where it would defeat a citation."""
+    """The paragraphs of a plain text body.
+
+    A quoted paragraph keeps its ">", but not in the middle of a sentence, where it would defeat a citation.
+    """
     blocks = []
     for depth, lines in groupby(text.splitlines(), key=lambda line: _quote_marks(line).count(">")):
         marks = "> " * depth
@@ -71,7 +74,7 @@ def _quote_marks(line: str) -> str:
     return found[0] if found else ""
 
 
-def html_content(markup: str, picture_at: Callable[[str], bytes | None]) -> Content:
+def html_content(markup: str, picture_at: Callable[[str], bytes | None]) -> BodyContent:
     from dd_agents.extraction.formats.html.reader import read_markup
 
     def with_data(tag: re.Match[str]) -> str:
@@ -81,26 +84,26 @@ def html_content(markup: str, picture_at: Callable[[str], bytes | None]) -> Cont
     return _content(partial(read_markup, _IMAGE_SOURCE.sub(with_data, markup)))
 
 
-def rtf_content(rtf: str) -> Content:
+def rtf_content(rtf: str) -> BodyContent:
     from dd_agents.extraction.formats.word.rtf import read_rtf
 
     return _content(partial(read_rtf, rtf.encode("latin-1")))
 
 
-def _content(read: Callable[[], Reading]) -> Content:
-    """A body that cannot be read costs neither the headers nor the attachments."""
+def _content(read: Callable[[], Reading]) -> BodyContent:
+    """The blocks and pictures of one body. A body that cannot be read costs neither the headers nor the attachments."""
     try:
         reading = read()
     except ReadError as error:
-        return Content(gaps=[make_gap("unread_content", f"the body of the message is unread: {error}")])
-    content = Content(gaps=[replace(gap, pages=[1]) for gap in reading.gaps])
+        return BodyContent(gaps=[make_gap("unread_content", f"the body of the message is unread: {error}")])
+    content = BodyContent(gaps=[replace(gap, pages=[1]) for gap in reading.gaps])
     for page in reading.pages:
         pictures = [picture for picture in reading.pictures if picture.page == page.number]
-        content.extend(Content(page.blocks, page.tables, pictures))
+        content.extend(BodyContent(page.blocks, page.tables, pictures))
     return content
 
 
-def only_in(version: Content, shown: list[Block], source: str) -> Content:
+def only_in(version: BodyContent, shown: list[Block], source: str) -> BodyContent:
     """The paragraphs of another version of the body whose words, or links, the shown one does not have."""
     texts = [block.text for block in shown]
     if any(block.layer in ("deleted", "hidden") for block in shown):
@@ -108,7 +111,7 @@ def only_in(version: Content, shown: list[Block], source: str) -> Content:
         texts.append(html.unescape(_TAG.sub(" ", _UNSEEN.sub("", source))))
     words = f" {_words(chr(10).join(texts))} "
     links = html.unescape(source)
-    kept = Content(pictures=[replace(picture, position=0) for picture in version.pictures], gaps=version.gaps)
+    kept = BodyContent(pictures=[replace(picture, position=0) for picture in version.pictures], gaps=version.gaps)
     position = 0
     for block in version.blocks:
         wanted = _words(block.text)

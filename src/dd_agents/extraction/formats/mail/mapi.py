@@ -81,13 +81,13 @@ _CHARSETS = {65001: "utf-8", 20127: "ascii", 20866: "koi8-r", 21866: "koi8-u", 5
 _CHARSETS |= {50220: "iso-2022-jp", 54936: "gb18030", **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)}}
 
 
-class Item(Struct):
+class MapiItem(Struct):
     """A message, a recipient or an attachment."""
 
     values: dict[int, tuple[int, bytes]] = {}  # the type and the stored bytes of each property
     charset: str | None = None
-    recipients: list["Item"] = []
-    attachments: list["Item"] = []
+    recipients: list["MapiItem"] = []
+    attachments: list["MapiItem"] = []
     gaps: list[Gap] = []
 
     def data(self, tag: int) -> bytes:
@@ -97,7 +97,7 @@ class Item(Struct):
         return int.from_bytes(self.data(tag)[:size], "little")
 
     def text(self, *tags: int) -> str:
-        """Of the first that has any."""
+        """The text of the first of these properties that has any."""
         for kind, data in (self.values[tag] for tag in tags if tag in self.values):
             text = (
                 data.decode("utf-16-le", "replace") if kind == WIDE_TEXT else decode(data.rstrip(b"\0"), self.charset)
@@ -113,7 +113,7 @@ class Item(Struct):
         return None
 
 
-def to_mail(message: Item) -> Mail:
+def to_mail(message: MapiItem) -> Mail:
     for item in (*message.recipients, *message.attachments, message):
         item.charset = _narrow_charset(message)
     mail = Mail(gaps=message.gaps)
@@ -134,8 +134,11 @@ def _charset(code_page: int) -> str | None:
     return _CHARSETS.get(code_page, f"cp{code_page}") if code_page else None
 
 
-def _narrow_charset(message: Item) -> str | None:
-    """Text that is not Unicode is in the code page of the Windows that saved it."""
+def _narrow_charset(message: MapiItem) -> str | None:
+    """The charset of the message's 8-bit text.
+
+    Text that is not Unicode is in the code page of the Windows that saved it.
+    """
     if code_page := message.number(Tag.CODE_PAGE):
         return _charset(code_page)
     locale = message.number(Tag.LOCALE)
@@ -144,8 +147,11 @@ def _narrow_charset(message: Item) -> str | None:
     return next((f"cp{page}" for page, languages in _LANGUAGES.items() if locale & 0x3FF in languages), None)
 
 
-def _add_headers(message: Item, mail: Mail) -> None:
-    """The headers that came with the mail have the sender's time zone, and addresses where Exchange has its own."""
+def _add_headers(message: MapiItem, mail: Mail) -> None:
+    """Fill in the mail's sender, recipients, dates and subject.
+
+    The headers that came with the mail have the sender's time zone, and addresses where Exchange has its own.
+    """
     received = parse(message.text(Tag.INTERNET_HEADERS).partition("\r\n\r\n")[0].encode(errors="replace"))
     author = _person(message, Tag.AUTHOR_NAME, Tag.AUTHOR_SMTP_ADDRESS, Tag.AUTHOR_ADDRESS)
     sender = _person(message, Tag.SENDER_NAME, Tag.SENDER_SMTP_ADDRESS, Tag.SENDER_ADDRESS)
@@ -163,21 +169,24 @@ def _add_headers(message: Item, mail: Mail) -> None:
     headers["Sensitivity"] = _SENSITIVITIES.get(message.number(Tag.SENSITIVITY), "")
 
 
-def _person(item: Item, name_tag: int, *address_tags: int) -> str:
+def _person(item: MapiItem, name_tag: int, *address_tags: int) -> str:
     name = item.text(name_tag).strip("'")
     address = next((address for address in map(item.text, address_tags) if "@" in address), "")
     return f"{name} <{address}>" if name and address and address not in name else name or address
 
 
-def _other_fields(message: Item) -> Iterator[str]:
-    """A contact's or a meeting's content, such as a place or a telephone number, is not in its body."""
+def _other_fields(message: MapiItem) -> Iterator[str]:
+    """The properties that are shown beside the body.
+
+    A contact's or a meeting's content, such as a place or a telephone number, is not in its body.
+    """
     for tag, (kind, _) in sorted(message.values.items()):
         if kind in (NARROW_TEXT, WIDE_TEXT) and (tag in _CONTACT_FIELDS or tag in _CUSTOM_FIELDS):
             yield message.text(tag)
 
 
-def _bodies(message: Item, mail: Mail) -> Iterator[Body]:
-    """The richest first."""
+def _bodies(message: MapiItem, mail: Mail) -> Iterator[Body]:
+    """The versions of the message's body, the richest first."""
     plain = message.text(Tag.PLAIN_BODY)
     if markup := message.data(Tag.HTML_BODY):
         if message.values[Tag.HTML_BODY][0] == BINARY:
@@ -198,11 +207,13 @@ def _bodies(message: Item, mail: Mail) -> Iterator[Body]:
         yield Body("plain", plain)
 
 
-def _attachment(item: Item) -> Attachment:
+def _attachment(item: MapiItem) -> Attachment:
     method = item.number(Tag.ATTACH_METHOD)
     name = item.text(Tag.FILE_NAME, Tag.SHORT_FILE_NAME, Tag.NAME)
     data = item.data(Tag.DATA)
-    gap = item.gaps[0] if item.gaps else ELSEWHERE if method in _BY_REFERENCE and not data else None
+    gap = item.gaps[0] if item.gaps else None
+    if not gap and not data and method in _BY_REFERENCE:
+        gap = ELSEWHERE
     if method == _ATTACHED_MESSAGE:
         name = f"{item.text(Tag.NAME, Tag.FILE_NAME).removesuffix('.msg') or 'message'}.msg"
     elif method == _EMBEDDED_OBJECT and not gap:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from dd_agents.extraction.formats.mail.bodies import Body, Content, html_content, only_in, plain_blocks, rtf_content
+from dd_agents.extraction.formats.mail.bodies import Body, BodyContent, html_content, only_in, plain_blocks, rtf_content
 from dd_agents.extraction.packages.member_names import file_name
 from dd_agents.extraction.packages.unpack_limits import check_count
 from dd_agents.extraction.reader import Member, Picture, Reading
@@ -58,14 +58,14 @@ def to_reading(mail: Mail) -> Reading:
         if attachment.is_inline and (_PLAIN_SVG.match(attachment.data) or _VECTOR_TWIN.fullmatch(name)):
             continue
         if _PICTURE.match(attachment.data) and (attachment.is_inline or _NAMED_BY_MAIL_PROGRAM.fullmatch(name)):
-            content.extend(Content(pictures=[Picture(attachment.data, 1, 0)]))
+            content.extend(BodyContent(pictures=[Picture(attachment.data, 1, 0)]))
         else:
             name = file_name(name, f"attachment {len(members) + 1}{attachment.suffix}")
             members.append(Member(name, [attachment.data], attachment.gap))
 
     headers = {name: " ".join(value.split()) for name, value in mail.headers.items()}
     headers["Attachments"] = "; ".join(member.name for member in members)
-    page = Content([Block(f"{name}: {value}", place=name) for name, value in headers.items() if value])
+    page = BodyContent([Block(f"{name}: {value}", place=name) for name, value in headers.items() if value])
     page.extend(content)
     return Reading(
         pages=[Page(1, "section", METHOD, page.blocks, page.tables)],
@@ -80,8 +80,8 @@ def to_reading(mail: Mail) -> Reading:
     )
 
 
-def _body_content(mail: Mail) -> Content:
-    """Also marks as inline each attachment that the body shows."""
+def _body_content(mail: Mail) -> BodyContent:
+    """The content of all the mail's bodies. Also marks as inline each attachment that the body shows."""
     bodies = [_without_uuencoded(body, mail) for body in mail.bodies]
     by_address = {unquote(address).lower(): each for each in mail.attachments for address in each.addresses}
 
@@ -93,12 +93,12 @@ def _body_content(mail: Mail) -> Content:
         found.is_inline = True
         return found.data if _PICTURE.match(found.data) else None
 
-    content = Content()
+    content = BodyContent()
     for body in sorted(bodies, key=lambda body: body.is_alternative):
         if body.kind == "html":
             part = html_content(body.text, picture_at)
         else:
-            part = rtf_content(body.text) if body.kind == "rtf" else Content(plain_blocks(body.text))
+            part = rtf_content(body.text) if body.kind == "rtf" else BodyContent(plain_blocks(body.text))
         if body.is_alternative and content.blocks:
             part = only_in(part, content.blocks, "".join(each.text for each in bodies if not each.is_alternative))
         content.extend(part)
@@ -108,7 +108,10 @@ def _body_content(mail: Mail) -> Content:
 
 
 def _without_uuencoded(body: Body, mail: Mail) -> Body:
-    """Before MIME, and in mail from old systems still, a file is attached in the text itself."""
+    """The body without its uuencoded files, which become attachments.
+
+    Before MIME, and in mail from old systems still, a file is attached in the text itself.
+    """
 
     def detach(found: re.Match[str]) -> str:
         try:

@@ -36,9 +36,12 @@ _ENCODED_RUN = re.compile(rf"{_ENCODED_WORD}(?:\s*{_ENCODED_WORD})*")
 _META_CHARSET = re.compile(rb"""(?i)<meta[^>]+charset\s*=\s*["']?([\w-]+)""")
 
 
-class _Part(Message):
+class _MimePart(Message):
     def get_content_type(self) -> str:
-        """The parser takes an attached message apart, losing its exact bytes, unless it is under another type."""
+        """The part's type, disguised for an attached message.
+
+        The parser takes an attached message apart, losing its exact bytes, unless it is under another type.
+        """
         kind = super().get_content_type()
         if kind in ("message/rfc822", "message/global"):
             return _ATTACHED_MAIL
@@ -47,7 +50,7 @@ class _Part(Message):
 
 class _Policy(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
-        """Headers should be ASCII, and often are not."""
+        """A header's value as text. Headers should be ASCII, and often are not."""
         value = re.sub(r"\r?\n", "", value)
         return value if value.isascii() and "\x1b" not in value else decode(value.encode("ascii", "surrogateescape"))
 
@@ -63,7 +66,10 @@ def parse_file(data: bytes, is_web_page: bool = False) -> Mail:
 
 
 def _mend_headers(data: bytes) -> bytes:
-    """The parser ends the headers at the first odd line, and would then take the attachments for text."""
+    """The message with headers that the parser reads to their end.
+
+    The parser ends the headers at the first odd line, and would then take the attachments for text.
+    """
     if data[: data.find(b"\n")].endswith(b"\r\r"):
         data = data.replace(b"\r\r\n", b"\r\n")
     blank = re.search(rb"\n\r?\n", data)
@@ -87,13 +93,16 @@ def subject_of(data: bytes) -> str:
 
 def _parse(data: bytes) -> Message:
     try:
-        return message_from_bytes(data, _Part, policy=_Policy())
+        return message_from_bytes(data, _MimePart, policy=_Policy())
     except RecursionError as error:
         raise ReadError("the parts of the message are nested too deeply", "limit_exceeded", True) from error
 
 
 def _header_text(value: str) -> str:
-    """A character may be split between two encoded words, so those of one charset are decoded together."""
+    """A header with its encoded words decoded.
+
+    A character may be split between two encoded words, so those of one charset are decoded together.
+    """
 
     def decode_run(run: re.Match[str]) -> str:
         pieces: list[tuple[str, bytes]] = []
@@ -108,11 +117,15 @@ def _header_text(value: str) -> str:
 
 
 def _base64(text: bytes) -> bytes:
-    """Forgives missing padding, padding in the middle and a last group that is cut short."""
+    """Decode base64 as mail programs do.
+
+    Forgives missing padding, padding in the middle and a last group that is cut short.
+    """
     with contextlib.suppress(binascii.Error):
         return binascii.a2b_base64(b"".join(text.split()), strict_mode=True)
     runs = re.sub(rb"[^A-Za-z0-9+/=]", b"", text).split(b"=")
-    return b"".join(binascii.a2b_base64(run[: len(run) - (len(run) % 4 == 1)] + b"==") for run in runs)
+    usable = (run[:-1] if len(run) % 4 == 1 else run for run in runs)  # one character alone holds no whole byte
+    return b"".join(binascii.a2b_base64(run + b"==") for run in usable)
 
 
 def _content(part: Message) -> bytes:
@@ -209,7 +222,10 @@ def _body(part: Message, kind: str, data: bytes) -> Body:
 
 
 def _unflow(text: str, joint: str) -> str:
-    """In flowed text a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    """Join the lines of a format=flowed body.
+
+    In flowed text a line that ends in a space goes on in the next, if that is quoted as deeply.
+    """
     lines: list[str] = []
     flowing = None
     for line in text.splitlines():

@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.mail.mapi import BINARY, OBJECT, Item, Tag, to_mail
+from dd_agents.extraction.formats.mail.mapi import BINARY, OBJECT, MapiItem, Tag, to_mail
 from dd_agents.extraction.formats.mail.message import Mail
 from dd_agents.extraction.packages.ole_storage import Storage, open_storage
 from dd_agents.extraction.packages.ole_writer import write_storage
@@ -29,8 +29,8 @@ def parse_msg(path: Path) -> Mail:
     return to_mail(message)
 
 
-def _item(storage: Storage, header_bytes: int) -> Item:
-    item = Item()
+def _item(storage: Storage, header_bytes: int) -> MapiItem:
+    item = MapiItem()
     for name in storage.names():
         try:
             if name == _FIXED_VALUES:

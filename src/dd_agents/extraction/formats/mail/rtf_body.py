@@ -17,7 +17,7 @@ _CHARACTERS |= {"\\": "\\", "{": "{", "}": "}"}
 
 
 def decompress(data: bytes) -> str:
-    """A character for each byte."""
+    """The RTF in a compressed body, with a character for each byte."""
     try:
         rtf: bytes = compressed_rtf.decompress(data)
     except Exception as error:  # the library raises nothing narrower
@@ -26,7 +26,10 @@ def decompress(data: bytes) -> str:
 
 
 def encapsulated_html(rtf: str) -> str:
-    """The markup is in \\htmltag groups, and the text is whatever \\htmlrtf does not mark as for RTF readers only."""
+    r"""The HTML that an RTF body wraps.
+
+    The markup is in \htmltag groups, and the text is whatever \htmlrtf does not mark as for RTF readers only.
+    """
     declared = re.search(r"\\ansicpg(\d+)", rtf)
     default_page = int(declared[1]) if declared else 1252
     font_pages = {font: _CHARSET_PAGES.get(charset, default_page) for font, charset in _FONT_CHARSET.findall(rtf)}

@@ -2,7 +2,16 @@
 
 import struct
 
-from dd_agents.extraction.formats.mail.mapi import BINARY, MANY, NARROW_TEXT, OBJECT, WIDE_TEXT, Item, Tag, to_mail
+from dd_agents.extraction.formats.mail.mapi import (
+    BINARY,
+    MANY,
+    NARROW_TEXT,
+    OBJECT,
+    WIDE_TEXT,
+    MapiItem,
+    Tag,
+    to_mail,
+)
 from dd_agents.extraction.formats.mail.message import CUT_OFF, Mail
 
 _ATTRIBUTE = struct.Struct("<BHHI")  # level, name, type, length
@@ -40,13 +49,13 @@ class _Cursor:
 
 
 def parse_tnef(data: bytes) -> Mail:
-    message = Item()
+    message = MapiItem()
     cursor = _Cursor(data, 6)
     try:
         while cursor.remaining > 2:  # a gateway may add a line end
             level, name, _, length = _ATTRIBUTE.unpack(cursor.take(_ATTRIBUTE.size))
             if name == _NEW_ATTACHMENT:
-                message.attachments.append(Item())
+                message.attachments.append(MapiItem())
             item = message.attachments[-1] if level == 2 and message.attachments else message
             _read_attribute(name, cursor.take(length), item)
             cursor.take(min(2, cursor.remaining))  # the checksum, which some writers leave off the last
@@ -55,7 +64,7 @@ def parse_tnef(data: bytes) -> Mail:
     return to_mail(message)
 
 
-def _read_attribute(name: int, value: bytes, item: Item) -> None:
+def _read_attribute(name: int, value: bytes, item: MapiItem) -> None:
     cursor = _Cursor(value)
     if name in _ATTRIBUTES:
         tag, kind = _ATTRIBUTES[name]
@@ -64,11 +73,11 @@ def _read_attribute(name: int, value: bytes, item: Item) -> None:
         _read_properties(cursor, item)
     elif name == _RECIPIENTS:
         for _ in range(cursor.number()):
-            item.recipients.append(Item())
+            item.recipients.append(MapiItem())
             _read_properties(cursor, item.recipients[-1])
 
 
-def _read_properties(cursor: _Cursor, item: Item) -> None:
+def _read_properties(cursor: _Cursor, item: MapiItem) -> None:
     for _ in range(cursor.number()):
         kind, tag = cursor.number(2), cursor.number(2)
         if tag >= 0x8000:  # a named property: its family, then a number or a name

@@ -12,8 +12,8 @@ from lxml import etree
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section, compose_slides
-from dd_agents.extraction.flow.items import Aside, Flow, Marks, Paragraph, paragraphs_in
-from dd_agents.extraction.flow.stories import convert_in_pieces
+from dd_agents.extraction.flow.conversion import convert_in_pieces
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph, paragraphs_in
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.formats.opendocument.styles import (
@@ -25,7 +25,7 @@ from dd_agents.extraction.formats.opendocument.styles import (
     TEXT,
     XML_ID,
     Change,
-    Styles,
+    OdfStyles,
     credit,
     form_controls,
     mark_layers,
@@ -60,7 +60,7 @@ _SLIDE_FURNITURE = ("footer", "header", "date-time", "page-number")
 
 def read_odt(path: Path) -> Reading:
     with Package(path) as package:
-        document = _Document(package)
+        document = _Rewriter(package)
         headers, footers = document.page_furniture("header"), document.page_furniture("footer")
         flow = [headers, *document.convert(document.body), footers]
         reading = compose_section(flow, document.marks, anydoc.METHOD)
@@ -70,7 +70,7 @@ def read_odt(path: Path) -> Reading:
 
 def read_odp(path: Path) -> Reading:
     with Package(path) as package:
-        document = _Document(package)
+        document = _Rewriter(package)
         slides = [document.slide(page, number) for number, page in enumerate(document.body.findall(f"{DRAW}page"), 1)]
         document.convert(etree.Element(f"{OFFICE}text"))
         for title in document.titles:
@@ -81,9 +81,9 @@ def read_odp(path: Path) -> Reading:
     return reading
 
 
-class _Document:
+class _Rewriter:
     def __init__(self, package: Package) -> None:
-        self.marks = Marks()
+        self.marks = AsideMarks()
         self.titles: list[Aside] = []
         self._package = package
         root = package.xml("content.xml")
@@ -95,8 +95,8 @@ class _Document:
         for tree in (root, self._common):
             for element in tree.iter(*_SHAPE_TABLES):
                 element.tag = TABLE + local_name(element)
-        self._styles, self._master_styles = Styles([self._common, root]), Styles([self._common])
-        self._pending: deque[tuple[Aside, Element, Styles]] = deque()
+        self._styles, self._master_styles = OdfStyles([self._common, root]), OdfStyles([self._common])
+        self._pending: deque[tuple[Aside, Element, OdfStyles]] = deque()
         self._changes: dict[str | None, Change] = {}
         self._deletions: dict[str | None, Element] = {}
         # A header keeps its own list of changes.
@@ -155,15 +155,15 @@ class _Document:
         flow = convert_in_pieces(
             text, lambda: anydoc.convert(zip_parts({"content.xml": root}), "odt", self.marks), self.marks
         )
-        return self.marks.deal(flow)
+        return self.marks.hand_out_stories(flow)
 
-    def _story(self, aside: Aside, content: Element, styles: Styles) -> str:
+    def _story(self, aside: Aside, content: Element, styles: OdfStyles) -> str:
         story = etree.Element("story")
         story.extend([each for each in content if each.tag in _CONTENT or each.tag.startswith(DRAW)])
         self._pending.append((aside, story, styles))
         return self.marks.at(aside)
 
-    def _mark(self, root: Element, styles: Styles) -> None:
+    def _mark(self, root: Element, styles: OdfStyles) -> None:
         etree.strip_elements(root, *_NOISE, with_tail=False)
         for field in list(root.iter("{*}fieldmark")):
             _become_text(field, _field_text(field))
@@ -189,7 +189,7 @@ class _Document:
         mark_numbers(root, styles)
         etree.strip_tags(root, *_WRAPPERS)
 
-    def _lift(self, element: Element, styles: Styles) -> str:
+    def _lift(self, element: Element, styles: OdfStyles) -> str:
         if element.tag == f"{TEXT}note":
             mark = element.findtext(f"{TEXT}note-citation") or ""
             aside = Aside("note", f"{element.get(f'{TEXT}note-class', 'footnote')} {mark}".strip())
@@ -203,7 +203,7 @@ class _Document:
             return self._controls.get(element.get(f"{DRAW}control", ""), "")
         return self.marks.at(self._shape(element, styles, "text box"))
 
-    def _shapes(self, holder: Element, styles: Styles) -> Iterator[Aside]:
+    def _shapes(self, holder: Element, styles: OdfStyles) -> Iterator[Aside]:
         for shape in holder.iterchildren(f"{DRAW}*"):
             role = shape.get(f"{PRESENTATION}class")
             if shape.get(f"{PRESENTATION}placeholder") != "true" or shape.find(f".//{TEXT}p") is not None:
@@ -214,7 +214,7 @@ class _Document:
                     self.titles.append(aside)
                 yield aside
 
-    def _shape(self, shape: Element, styles: Styles, place: str | None) -> Aside:
+    def _shape(self, shape: Element, styles: OdfStyles, place: str | None) -> Aside:
         aside = Aside("hidden" if attributes(shape).get("display") in ("none", "printer") else "body")
         if shape.tag in (f"{DRAW}g", f"{DRAW}a"):
             members = [self._shape(member, styles, place) for member in shape.iterchildren(f"{DRAW}*")]
@@ -254,7 +254,10 @@ class _Document:
             return Aside(unread="a picture")
 
     def _object(self, frame: Element) -> str:
-        """A chart, formula or sheet is read from its own part, as its preview is in LibreOffice's own format."""
+        """The content of an embedded object.
+
+        A chart, formula or sheet is read from its own part, as its preview is in LibreOffice's own format.
+        """
         try:
             root = self._package.xml(frame.get(_HREF, "").removeprefix("./").rstrip("/") + "/content.xml")
         except ReadError:
@@ -269,7 +272,7 @@ class _Document:
         for blank in content.iterfind(f".//{TABLE}table-cell[@{OFFICE}value='NaN']"):
             blank.clear()
         place = "chart" if root.find(f"{OFFICE}body/{OFFICE}chart") is not None else "object"
-        return self._story(Aside(place=place), content, Styles([root]))
+        return self._story(Aside(place=place), content, OdfStyles([root]))
 
 
 def _become_text(element: Element, text: str) -> None:

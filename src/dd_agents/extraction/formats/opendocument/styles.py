@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
-from dd_agents.extraction.flow.items import BULLET, CLOSE, Marks, numbered, raised
-from dd_agents.extraction.flow.numbering import LEVELS, Counter, Level
+from dd_agents.extraction.flow.items import BULLET, CLOSE, AsideMarks, numbered, raised
+from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.packages.zip_package import Element, attributes, integer, local_name
 
@@ -25,13 +25,13 @@ Change = tuple[str, str | None, str | None]
 """Whether it is an insertion or a deletion, its author and its date."""
 
 
-class Styles:
-    """Later roots win, as a part's automatic styles do over the common ones."""
+class OdfStyles:
+    """A file's styles by name. Later roots win, as a part's automatic styles do over the common ones."""
 
     def __init__(self, roots: Iterable[Element]) -> None:
         self._styles: dict[str | None, Element] = {}
         self._found: dict[str | None, dict[str, str]] = {}
-        self._lists: dict[str | None, list[Level]] = {}
+        self._lists: dict[str | None, list[ListLevel]] = {}
         for root in roots:
             self._styles |= {style.get(f"{STYLE}name"): style for style in root.iter(f"{STYLE}style")}
             for style in root.iter(f"{TEXT}list-style", f"{TEXT}outline-style"):
@@ -50,31 +50,31 @@ class Styles:
                 self._found[name] = found
         return self._found[name]
 
-    def levels(self, name: str | None) -> list[Level]:
-        return self._lists.get(name) or [Level("bullet", BULLET)] * LEVELS
+    def levels(self, name: str | None) -> list[ListLevel]:
+        return self._lists.get(name) or [ListLevel("bullet", BULLET)] * LEVELS
 
 
-def _levels(style: Element) -> list[Level]:
-    levels = [Level("none")] * LEVELS
+def _levels(style: Element) -> list[ListLevel]:
+    levels = [ListLevel("none")] * LEVELS
     for entry in map(attributes, style):
         number = min(max(integer(entry.get("level"), 1), 1), LEVELS)
         if "num-format" not in entry:
-            levels[number - 1] = Level("bullet", entry.get("bullet-char", BULLET))
+            levels[number - 1] = ListLevel("bullet", entry.get("bullet-char", BULLET))
             continue
         first = max(number - integer(entry.get("display-levels"), 1), 0) + 1
         shown = [f"%{each}" for each in range(first, number) if levels[each - 1].format != "none"] + [f"%{number}"]
         pattern = entry.get("num-prefix", "") + ".".join(shown) + entry.get("num-suffix", "")
         pattern = re.sub(r"%([0-9]+)%", r"%\1", entry.get("num-list-format", pattern))
         format, start = _FORMATS.get(entry["num-format"], entry["num-format"]), integer(entry.get("start-value"), 1)
-        levels[number - 1] = Level(format, pattern, start, legal=entry.get("is-legal") == "true")
+        levels[number - 1] = ListLevel(format, pattern, start, legal=entry.get("is-legal") == "true")
     return levels
 
 
-def mark_numbers(root: Element, styles: Styles) -> None:
+def mark_numbers(root: Element, styles: OdfStyles) -> None:
     """Write each number into its paragraph. anydoc counts on where a list goes on after other text."""
-    by_id: dict[str | None, Counter] = {}
-    by_style: dict[str | None, Counter] = {_OUTLINE: Counter()}
-    counters: dict[Element, Counter] = {}
+    by_id: dict[str | None, ListCounter] = {}
+    by_style: dict[str | None, ListCounter] = {_OUTLINE: ListCounter()}
+    counters: dict[Element, ListCounter] = {}
     for element in root.iter(f"{TEXT}list", *_PARAGRAPHS):
         lists = list(_enclosing_lists(element))
         own = attributes(element)
@@ -84,7 +84,7 @@ def mark_numbers(root: Element, styles: Styles) -> None:
                 # LibreOffice may name a list to go on from that it did not write.
                 goes_on = own.get("continue-numbering") == "true" or "continue-list" in own
                 before = by_style.get(style) if goes_on else None
-                counter = by_id.get(own.get("continue-list", "")) or before or Counter()
+                counter = by_id.get(own.get("continue-list", "")) or before or ListCounter()
                 counters[element] = by_id[element.get(XML_ID)] = by_style[style] = counter
             continue
         look = styles.of(own.get("style-name"))
@@ -117,7 +117,7 @@ def _enclosing_lists(element: Element) -> Iterator[Element]:
             return
 
 
-def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change], marks: Marks) -> None:
+def mark_layers(root: Element, styles: OdfStyles, changes: dict[str | None, Change], marks: AsideMarks) -> None:
     """Wrap each piece of deleted, struck or hidden text on its own, so that the tokens stay paired."""
     looks: list[dict[str, str]] = [{}]
     deleting: dict[str | None, str] = {}
@@ -139,10 +139,12 @@ def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change]
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "end":
             looks.pop()
-            depth -= element.tag in _PARAGRAPHS
+            if element.tag in _PARAGRAPHS:
+                depth -= 1
             element.tail = marked(element.tail) if depth else element.tail
             continue
-        depth += element.tag in _PARAGRAPHS
+        if element.tag in _PARAGRAPHS:
+            depth += 1
         looks.append(looks[-1] | _look(element, styles))
         name, id = local_name(element), element.get(f"{TEXT}change-id")
         if name == "change-start" and id in changes:
@@ -159,12 +161,12 @@ def mark_layers(root: Element, styles: Styles, changes: dict[str | None, Change]
 
 
 def is_struck(look: dict[str, str]) -> bool:
-    """A spreadsheet's text may give only the type of its line."""
+    """Whether a style strikes its text out. A spreadsheet's text may give only the type of its line."""
     return look.get("text-line-through-style", look.get("text-line-through-type", "none")) != "none"
 
 
 def form_controls(root: Element) -> dict[str | None, str]:
-    """What each one shows, by its id."""
+    """What each form control shows, by its id."""
     controls = [{**attributes(each), "kind": local_name(each)} for each in root.iterfind(".//{*}form/*")]
     return {control.get("id"): _control_text(control) for control in controls}
 
@@ -181,7 +183,7 @@ def credit(holder: Element) -> tuple[str | None, str | None]:
     return holder.findtext("{*}creator") or None, holder.findtext("{*}date") or None
 
 
-def _look(element: Element, styles: Styles) -> dict[str, str]:
+def _look(element: Element, styles: OdfStyles) -> dict[str, str]:
     style = styles.of(element.get(f"{TEXT}style-name"))
     look = {name: style[name] for name in _LOOKS if name in style}
     holders = (element, *element.iterchildren(f"{TEXT}hidden-paragraph"))

@@ -11,7 +11,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from dd_agents.extraction.drawings import office_art
-from dd_agents.extraction.flow.items import Aside, Marks, Paragraph
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Paragraph
 from dd_agents.extraction.formats.sheets.display import BOOLEANS, UNKNOWN_FORMULA, put_print_text
 from dd_agents.extraction.formats.sheets.drawings import put_asides, put_picture
 from dd_agents.extraction.formats.sheets.sheet import Sheet, address
@@ -33,7 +33,7 @@ WORKSHEET, MACRO_SHEET, _MODULE = 0, 1, 6
 _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
 
 
-class Entry(NamedTuple):
+class SheetEntry(NamedTuple):
     name: str
     hidden: bool
     kind: int
@@ -41,27 +41,27 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class _Object:
+class _DrawingObject:
     kind: int
     fields: dict[int, bytes]
     text: str = ""
 
 
-class Stream:
+class BiffStream:
     def __init__(self, data: bytes, encoding: str | None) -> None:
         """Before Excel 97 the strings are in `encoding`."""
         self._data = data
         self._encoding = encoding
         self._globals = list(self._records(0)) if data[:2] == struct.pack("<H", _BOF) else []
         self.sheets = [
-            Entry(self._string(body, 7, body[6]), bool(body[4] & 3), body[5], _integer(body[:4]))
+            SheetEntry(self._string(body, 7, body[6]), bool(body[4] & 3), body[5], _integer(body[:4]))
             for kind, body, _, _ in self._globals
             if kind == _SHEET and body[5] != _MODULE
         ]
 
-    def read_rest(self, entry: Entry, sheet: Sheet) -> None:
+    def read_rest(self, entry: SheetEntry, sheet: Sheet) -> None:
         formulas: list[bytes] = []
-        objects: list[_Object] = []
+        objects: list[_DrawingObject] = []
         drawing = bytearray()  # one tree of shapes, which the objects and their texts interrupt
         print_shapes = bytearray()
         chart_texts: dict[str, None] = {}
@@ -93,7 +93,7 @@ class Stream:
             elif kind == _DRAWING:
                 drawing += body + b"".join(more)
             elif kind == _OBJECT:
-                objects.append(_Object(_integer(body[4:6]), dict(_fields(body))))
+                objects.append(_DrawingObject(_integer(body[4:6]), dict(_fields(body))))
                 drawing += b"".join(more)
             elif kind == _TEXT and objects:
                 objects[-1].text, rest = _text(body, more)
@@ -106,7 +106,7 @@ class Stream:
         self._read_objects(objects, bytes(drawing), sheet)
         sheet.blocks += [Block(text, place="chart") for text in map(str.strip, chart_texts) if text]
         for record in _whole(bytes(print_shapes)).descendants(office_art.SHAPE):
-            marks = Marks()
+            marks = AsideMarks()
             drawn = office_art.Shape(record).graphics(self._print_pictures, b"", marks)
             put_asides(sheet, [Aside("furniture", flow=[Paragraph("".join(map(marks.at, drawn)))])], marks, None)
 
@@ -134,9 +134,12 @@ class Stream:
                     _read_linked_cells(body + b"".join(more), sheets[-1])
         return (sheet for sheet in sheets if sheet.rows or sheet.faults)
 
-    def _read_objects(self, objects: list[_Object], drawing: bytes, sheet: Sheet) -> None:
-        """The shapes that have client data are the objects, in the same order."""
-        shapes: list[office_art.Record] = []
+    def _read_objects(self, objects: list[_DrawingObject], drawing: bytes, sheet: Sheet) -> None:
+        """Put a sheet's text boxes, controls and pictures into it.
+
+        The shapes that have client data are the objects, in the same order.
+        """
+        shapes: list[office_art.ArtRecord] = []
         if any(each.kind not in (_CHART, _NOTE, _DROP_DOWN) for each in objects):
             with sheet.reading("the pictures"):
                 shapes = [shape for shape in _whole(drawing).descendants(office_art.SHAPE) if shape.child(_CLIENT_DATA)]
@@ -146,25 +149,25 @@ class Stream:
             if each.kind in (_TICK_BOX, _OPTION_BUTTON):
                 sheet.put_control(cell, each.text, any(each.fields.get(_TICKED, b"")[:2]))
             elif each.kind != _NOTE and _EMBEDDED not in each.fields:  # an embedded file's picture is its preview
-                marks, shape = Marks(), office_art.Shape(record) if record else None
+                marks, shape = AsideMarks(), office_art.Shape(record) if record else None
                 text = Aside("hidden" if shape and shape.is_hidden else "body", flow=[Paragraph(each.text)])
                 put_asides(sheet, [text, *(shape.graphics(self._pictures, b"", marks) if shape else ())], marks, cell)
 
     @cached_property
-    def _pictures(self) -> list[office_art.Record]:
+    def _pictures(self) -> list[office_art.ArtRecord]:
         return self._picture_store(_DRAWING_GROUP, 0)
 
     @cached_property
-    def _print_pictures(self) -> list[office_art.Record]:
+    def _print_pictures(self) -> list[office_art.ArtRecord]:
         return self._picture_store(_PRINT_PICTURE, _PRINT_PICTURE_HEAD)
 
-    def _picture_store(self, holder: int, head: int) -> list[office_art.Record]:
+    def _picture_store(self, holder: int, head: int) -> list[office_art.ArtRecord]:
         pieces = (each for kind, body, more, _ in self._globals if kind == holder for each in (body[head:], *more))
         return list(_whole(b"".join(pieces)).descendants(office_art.PICTURE_ENTRY))
 
     @property
     def _was_calculated(self) -> bool:
-        """Since Excel 2000, the program that calculated a workbook signs it."""
+        """Whether the formulas' results are real. Since Excel 2000, the program that calculated a workbook signs it."""
         return bool(self._encoding) or any(kind == _CALCULATED for kind, *_ in self._globals)
 
     def _records(self, position: int) -> Iterator[tuple[int, bytes, list[bytes], int]]:
@@ -174,7 +177,10 @@ class Stream:
             kind, size = struct.unpack_from("<HH", data, position)
             body, more = data[position + 4 : position + 4 + size], []
             position += 4 + size
-            depth += (kind == _BOF) - (kind == _EOF)
+            if kind == _BOF:
+                depth += 1
+            elif kind == _EOF:
+                depth -= 1
             if depth <= 0:
                 return
             while _integer(data[position : position + 2]) == _CONTINUE:
@@ -189,7 +195,7 @@ class Stream:
         return _characters(body[offset:])[:length]
 
     def _read_more_headers(self, body: bytes, sheet: Sheet) -> None:
-        """Those of even pages and of the first."""
+        """Read the print headers and footers of even pages and of the first."""
         offset = 38
         for place, length in zip(("header", "footer") * 2, struct.unpack_from("<4H", body, 30), strict=True):
             if length:
@@ -198,7 +204,7 @@ class Stream:
 
 
 def has_changes(log: bytes) -> bool:
-    """A shared workbook has a log even if no cell was ever changed."""
+    """Whether a revision log records any change. A shared workbook has a log even if no cell was ever changed."""
     return any(kind == _CHANGED_CELL for kind, _ in _fields(log))
 
 
@@ -265,5 +271,5 @@ def _old_picture(data: bytes) -> bytes:
     return b"BM" + struct.pack("<III", len(data) + 6, 0, 26) + data[8:] if data[0] == 9 else data[16:]
 
 
-def _whole(data: bytes) -> office_art.Record:
-    return office_art.Record(0, 0, True, memoryview(data))
+def _whole(data: bytes) -> office_art.ArtRecord:
+    return office_art.ArtRecord(0, 0, True, memoryview(data))

@@ -84,7 +84,10 @@ def _regularity(sample: str, delimiter: str) -> float:
 
 
 def _is_punctuation(sample: str, mark: str, spaced_share: float) -> bool:
-    """In a sentence, the mark has a space after it or stands inside a number."""
+    """Whether the delimiter is only the punctuation of prose.
+
+    In a sentence, the mark has a space after it or stands inside a number.
+    """
     unquoted = re.sub(r'"[^"]*"', '""', sample)
     marks = len(re.findall(rf"{mark}[^{mark}\r\n]", unquoted))
     spaced = len(re.findall(rf"{mark}[”’)]? \S", unquoted))
@@ -93,7 +96,10 @@ def _is_punctuation(sample: str, mark: str, spaced_share: float) -> bool:
 
 
 def _is_header(row: list[str]) -> bool:
-    """Short labels or years, none of them the end of a sentence or several fields in one."""
+    """Whether a row reads as column titles.
+
+    Short labels or years, none of them the end of a sentence or several fields in one.
+    """
     if any(re.search(r"[,;\t]\S", value) for value in row):
         return False
     labels = [value.split() for value in row if value.strip()]

@@ -16,24 +16,26 @@ _PRINT_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f]{2}[-+0-9A-Fa-f][0-9A-Fa-f]{3
 _PRINT_FIELDS = {"&P": "[page]", "&N": "[pages]", "&D": "[date]", "&T": "[time]", "&F": "[file]", "&Z": "[path]"}
 
 
-class Style(NamedTuple):
+class CellStyle(NamedTuple):
     format: NumberFormat = compile_format(None)
     struck: bool = False
 
 
-class Styles(dict[int, Style]):
-    """By the index that a cell gives. An index that the file does not define is plain."""
+class CellStyles(dict[int, CellStyle]):
+    """A workbook's styles, by the index that a cell gives. An index that the file does not define is plain."""
 
     def __init__(self, cells: Iterable[tuple[int, bool]], codes: Mapping[int, str], date1904: bool) -> None:
         """`cells` gives each style's number format, and whether its font is struck out."""
-        formats = (Style(compile_format(codes.get(key, BUILT_IN.get(key)), date1904), struck) for key, struck in cells)
+        formats = (
+            CellStyle(compile_format(codes.get(key, BUILT_IN.get(key)), date1904), struck) for key, struck in cells
+        )
         super().__init__(enumerate(formats))
 
-    def __missing__(self, index: int) -> Style:
-        return Style()
+    def __missing__(self, index: int) -> CellStyle:
+        return CellStyle()
 
 
-def put_value(sheet: Sheet, row: int, column: int, value: float | str, style: Style) -> None:
+def put_value(sheet: Sheet, row: int, column: int, value: float | str, style: CellStyle) -> None:
     exact = None
     if isinstance(value, str):
         value = value.strip()

@@ -10,7 +10,7 @@ from lxml import etree
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.opendocument.styles import credit, form_controls, is_struck
 from dd_agents.extraction.formats.sheets.drawings import put_picture
-from dd_agents.extraction.formats.sheets.sheet import Cell, Runs, Sheet, address, to_reading
+from dd_agents.extraction.formats.sheets.sheet import RowColumn, Sheet, TextPieces, address, to_reading
 from dd_agents.extraction.formats.sheets.xlsx_caches import deleted_sheets
 from dd_agents.extraction.number_format.digits import general
 from dd_agents.extraction.packages.zip_package import Element, Package, attributes, local_name
@@ -34,14 +34,14 @@ def read(request: Request) -> Reading:
     with Package(request.path) as package:
         with package.open("content.xml") as stream:
             try:
-                reading = to_reading(_Content(package).sheets(stream), METHOD)
+                reading = to_reading(_ContentReader(package).sheets(stream), METHOD)
             except (etree.XMLSyntaxError, ValueError) as error:
                 raise ReadError("the workbook's XML is damaged") from error
         reading.metadata = package.metadata()
     return reading
 
 
-class _Content:
+class _ContentReader:
     """One pass over content.xml, which lets go of each row once it is read."""
 
     def __init__(self, package: Package) -> None:
@@ -176,7 +176,7 @@ class _Content:
             elif str(child.tag).startswith(_DRAW):
                 self._read_drawing(child, first)
 
-    def _runs(self, element: Element, struck: bool) -> Runs:
+    def _runs(self, element: Element, struck: bool) -> TextPieces:
         struck = struck or attributes(element).get("style-name") in self._struck_styles
         runs = [(_SPACES.get(element.tag) or element.text or "", struck)]
         for child in element:
@@ -184,7 +184,7 @@ class _Content:
                 runs += [*self._runs(child, struck), ("\n" if child.tag in _PARAGRAPHS else child.tail or "", struck)]
         return runs
 
-    def _read_drawing(self, drawing: Element, cell: Cell | None) -> None:
+    def _read_drawing(self, drawing: Element, cell: RowColumn | None) -> None:
         sheet, place = self._sheet, address(*cell) if cell else None
         lines = [_text(paragraph).strip() for paragraph in drawing.iter(*_PARAGRAPHS)]
         sheet.blocks += [Block(line, place=place) for line in lines if line]

@@ -13,14 +13,15 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, Flag, Gap, Merge, Page, Table, make_gap, rows_text
 
-Cell = tuple[int, int]
+RowColumn = tuple[int, int]
 """Row and column, both from 1."""
 Area = tuple[int, int, int, int]
 """Top, left, bottom and right, from 1 and inclusive."""
-Runs = list[tuple[str, bool]]
+TextPieces = list[tuple[str, bool]]
 """The pieces of a cell's text, and whether each is struck out."""
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
@@ -48,7 +49,7 @@ def address(row: int, column: int) -> str:
 
 
 def parse_area(reference: str) -> Area | None:
-    """`B2:D4` or `B2`; None for anything else."""
+    """The area that a reference such as `B2:D4` or `B2` names; None for anything else."""
     corners = _ADDRESS.findall(reference)
     if not corners:
         return None
@@ -64,10 +65,10 @@ class Sheet:
     exact_values: dict[str, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    blanked: dict[Cell, str] = field(default_factory=dict)  # values whose number format shows nothing
-    struck: list[Cell] = field(default_factory=list)
+    blanked: dict[RowColumn, str] = field(default_factory=dict)  # values whose number format shows nothing
+    struck: list[RowColumn] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
-    without_result: list[Cell] = field(default_factory=list)
+    without_result: list[RowColumn] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # what is not in a cell: comments, text boxes, print headers
     tables: list[Table] = field(default_factory=list)  # those that `blocks` refer to
     pictures: list[Picture] = field(default_factory=list)  # their page and position are set later
@@ -77,8 +78,11 @@ class Sheet:
         if text := text.strip():
             self.rows.setdefault(row, {})[column] = text
 
-    def put_runs(self, cell: Cell, runs: Runs) -> None:
-        """Words struck out of a cell are a deletion. A cell that is all struck out stays: it may only be ticked off."""
+    def put_runs(self, cell: RowColumn, runs: TextPieces) -> None:
+        """Fill a cell whose text is partly struck out.
+
+        Words struck out of a cell are a deletion. A cell that is all struck out stays: it may only be ticked off.
+        """
         live = re.sub(" +", " ", "".join(text for text, is_struck in runs if not is_struck)).strip()
         cuts = ["".join(text for text, _ in group) for is_struck, group in groupby(runs, itemgetter(1)) if is_struck]
         cuts = list(filter(None, map(str.strip, cuts)))
@@ -91,8 +95,8 @@ class Sheet:
     def hide_columns(self, first: int, last: int) -> None:
         self.hidden_columns.update(range(max(first, 1), min(last, MAX_COLUMNS) + 1))
 
-    def comment(self, cell: Cell, text: str, author: str | None = None, date: str | None = None) -> None:
-        """Call it once the cells are in, so that the comment is tied to its cell's text."""
+    def comment(self, cell: RowColumn, text: str, author: str | None = None, date: str | None = None) -> None:
+        """Add a cell's comment. Call it once the cells are in, so that the comment is tied to its cell's text."""
         if text := text.strip():
             anchor = self.rows.get(cell[0], {}).get(cell[1])
             self.blocks.append(
@@ -105,13 +109,14 @@ class Sheet:
             self.blocks.append(Block(text, layer="note", place=areas.partition(" ")[0] or None))
 
     def put_furniture(self, place: str, text: str) -> None:
-        """Once, though first, odd and even pages may each repeat it."""
+        """Add a print header or footer once, though first, odd and even pages may each repeat it."""
         block = Block(text.strip(), layer="furniture", place=place)
         if block.text and block not in self.blocks:
             self.blocks.append(block)
 
-    def put_control(self, cell: Cell | None, label: str, ticked: bool | None) -> None:
-        if text := f"{'' if ticked is None else '☒' if ticked else '☐'} {label}".strip():
+    def put_control(self, cell: RowColumn | None, label: str, ticked: bool | None) -> None:
+        box = "" if ticked is None else tick_box(ticked)
+        if text := f"{box}{label}".strip():
             self.blocks.append(Block(text, layer="form", place=address(*cell) if cell else None))
 
     @contextmanager

@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from lxml import etree
 
 from dd_agents.extraction.drawings.drawingml import choose_alternates, graphics, shape_text
-from dd_agents.extraction.flow.items import Aside, Marks
+from dd_agents.extraction.flow.items import Aside, AsideMarks
 from dd_agents.extraction.formats.sheets.drawings import put_asides, put_picture
-from dd_agents.extraction.formats.sheets.sheet import Cell, Sheet, parse_area
+from dd_agents.extraction.formats.sheets.sheet import RowColumn, Sheet, parse_area
 from dd_agents.extraction.formats.sheets.xlsx_cells import is_on
 from dd_agents.extraction.packages.zip_package import Package
 
-Notes = Callable[[Package, str], Iterable[tuple[Cell, str, str | None]]]
+NoteReader = Callable[[Package, str], Iterable[tuple[RowColumn, str, str | None]]]
 """The cell, text and author of each note in a part."""
 
 _PRINT_PICTURE = re.compile(rb'shape id="[LCR][HF]')  # left, centre or right; header or footer
 _CONTROL = re.compile(rb'ObjectType="(?!Note|Pict)')
 
 
-def read_attached(sheet: Sheet, package: Package, part: str, notes: Notes) -> None:
+def read_attached(sheet: Sheet, package: Package, part: str, notes: NoteReader) -> None:
     with sheet.reading("the comments"):
         threads = {cell for name in _parts(package, part, "threadedComment") for cell in _threads(sheet, package, name)}
         for name in _parts(package, part, "comments"):
@@ -42,17 +42,20 @@ def read_attached(sheet: Sheet, package: Package, part: str, notes: Notes) -> No
 
 
 def _parts(package: Package, part: str, kind: str) -> Iterator[str]:
-    """Unlike `package.related`, also those that are missing, so that their loss shows."""
+    """The parts of one kind that `part` refers to.
+
+    Unlike `package.related`, also those that are missing, so that their loss shows.
+    """
     return (each.target for each in package.relationships(part).values() if each.kind == kind and not each.external)
 
 
-def _threads(sheet: Sheet, package: Package, part: str) -> Iterator[Cell]:
+def _threads(sheet: Sheet, package: Package, part: str) -> Iterator[RowColumn]:
     people = {
         person.get("id"): person.get("displayName")
         for name in package.related(package.main_part(), "person")
         for person in package.xml(name)
     }
-    cells: dict[str | None, Cell] = {}
+    cells: dict[str | None, RowColumn] = {}
     for comment in package.xml(part).iter("{*}threadedComment"):
         area = parse_area(comment.get("ref", ""))
         cell = cells[comment.get("id")] = area[:2] if area else cells.get(comment.get("parentId"), (1, 1))
@@ -64,7 +67,7 @@ def _read_drawing(sheet: Sheet, package: Package, part: str) -> None:
     root = package.xml(part)
     choose_alternates(root)
     for anchor in root:
-        corner, marks = anchor.find("{*}from"), Marks()
+        corner, marks = anchor.find("{*}from"), AsideMarks()
         cell = None
         if corner is not None:
             cell = int(corner.findtext("{*}row") or 0) + 1, int(corner.findtext("{*}col") or 0) + 1

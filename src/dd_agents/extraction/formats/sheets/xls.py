@@ -9,8 +9,8 @@ from typing import Any
 import xlrd
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.sheets.biff import MACRO_SHEET, WORKSHEET, Stream, has_changes
-from dd_agents.extraction.formats.sheets.display import BOOLEANS, ERRORS, Styles, put_value
+from dd_agents.extraction.formats.sheets.biff import MACRO_SHEET, WORKSHEET, BiffStream, has_changes
+from dd_agents.extraction.formats.sheets.display import BOOLEANS, ERRORS, CellStyles, put_value
 from dd_agents.extraction.formats.sheets.sheet import Sheet, to_reading
 from dd_agents.extraction.formats.sheets.xlsx_caches import CHANGES, PIVOT_DATA, unread
 from dd_agents.extraction.packages.ole_properties import ole_metadata
@@ -33,7 +33,7 @@ def read(request: Request) -> Reading:
         if isinstance(error, xlrd.XLRDError) and "encrypted" in str(error):
             raise ReadError("the workbook is encrypted", "password_required", final=True) from error
         raise ReadError("the workbook's records are damaged") from error
-    stream = Stream(data, None if book.biff_version >= _BIFF8 else book.encoding)
+    stream = BiffStream(data, None if book.biff_version >= _BIFF8 else book.encoding)
     reading = to_reading(_sheets(book, stream), METHOD)
     if stream.has_pivot_without_source():
         reading.gaps.append(unread(PIVOT_DATA))
@@ -54,10 +54,10 @@ def _workbook_stream(request: Request) -> tuple[bytes, Metadata, bytes]:
     raise ReadError("the file holds no workbook")
 
 
-def _sheets(book: Any, stream: Stream) -> Iterator[Sheet]:
+def _sheets(book: Any, stream: BiffStream) -> Iterator[Sheet]:
     struck = {index for index, font in enumerate(book.font_list) if font.struck_out}
     codes = {entry.format_key: entry.format_str for entry in book.format_list}
-    styles = Styles(((xf.format_key, xf.font_index in struck) for xf in book.xf_list), codes, bool(book.datemode))
+    styles = CellStyles(((xf.format_key, xf.font_index in struck) for xf in book.xf_list), codes, bool(book.datemode))
     worksheets = iter(book.sheets())
     if not stream.sheets:
         yield from (_fill(Sheet(source.name), source, styles, struck) for source in worksheets)
@@ -73,7 +73,7 @@ def _sheets(book: Any, stream: Stream) -> Iterator[Sheet]:
     yield from stream.linked_sheets()
 
 
-def _fill(sheet: Sheet, source: Any, styles: Styles, struck_fonts: set[int]) -> Sheet:
+def _fill(sheet: Sheet, source: Any, styles: CellStyles, struck_fonts: set[int]) -> Sheet:
     for index in range(source.nrows):
         row = index + 1
         for column, (kind, value) in enumerate(zip(source.row_types(index), source.row_values(index), strict=True), 1):

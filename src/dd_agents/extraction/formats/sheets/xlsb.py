@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterator
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.sheets.display import BOOLEANS, ERRORS, Styles, put_print_text, put_value
-from dd_agents.extraction.formats.sheets.sheet import Cell, Sheet, to_reading
+from dd_agents.extraction.formats.sheets.display import BOOLEANS, ERRORS, CellStyles, put_print_text, put_value
+from dd_agents.extraction.formats.sheets.sheet import RowColumn, Sheet, to_reading
 from dd_agents.extraction.formats.sheets.side_parts import read_attached
 from dd_agents.extraction.formats.sheets.xlsx_caches import (
     CHANGES,
@@ -135,7 +135,7 @@ def _unread_data(package: Package, sheets: set[str | None]) -> Iterator[Gap]:
             yield unread(PIVOT_DATA)
 
 
-def _styles(data: bytes, date1904: bool) -> Styles:
+def _styles(data: bytes, date1904: bool) -> CellStyles:
     codes: dict[int, str] = {}
     struck: list[bool] = []
     cells: list[tuple[int, bool]] = []
@@ -149,10 +149,10 @@ def _styles(data: bytes, date1904: bool) -> Styles:
         elif kind == _STYLE:
             code, font = struct.unpack_from("<HH", body, 2)
             cells.append((code, any(struck[font : font + 1])))
-    return Styles(cells, codes, date1904)
+    return CellStyles(cells, codes, date1904)
 
 
-def _read_cells(sheet: Sheet, data: bytes, strings: list[str], styles: Styles) -> None:
+def _read_cells(sheet: Sheet, data: bytes, strings: list[str], styles: CellStyles) -> None:
     row = column = 0
     for kind, body in _records(data):
         if kind in _SHORT_CELLS:
@@ -198,7 +198,7 @@ def _value(kind: int, body: bytes, strings: list[str]) -> float | str:
     return _string(body, 9 if kind == _RICH_STRING else 8) if kind in (_STRING, _RICH_STRING) else ""
 
 
-def _notes(package: Package, part: str) -> Iterator[tuple[Cell, str, str | None]]:
+def _notes(package: Package, part: str) -> Iterator[tuple[RowColumn, str, str | None]]:
     authors: dict[int, str] = {}
     author = row = column = 0
     for kind, body in _records(package.read(part)):

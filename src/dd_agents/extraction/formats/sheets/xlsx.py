@@ -9,12 +9,19 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets.display import (
     BOOLEANS,
     UNKNOWN_FORMULA,
-    Style,
-    Styles,
+    CellStyle,
+    CellStyles,
     put_print_text,
     put_value,
 )
-from dd_agents.extraction.formats.sheets.sheet import Cell, Runs, Sheet, column_number, parse_area, to_reading
+from dd_agents.extraction.formats.sheets.sheet import (
+    RowColumn,
+    Sheet,
+    TextPieces,
+    column_number,
+    parse_area,
+    to_reading,
+)
 from dd_agents.extraction.formats.sheets.xlsx_caches import (
     cached_sheets,
     data_model_gaps,
@@ -44,8 +51,8 @@ _KINDS = {"s": _STRING, "str": _INLINE, "inlineStr": _INLINE, "n": _NUMBER}
 
 class _Workbook(NamedTuple):
     strings: list[str]
-    partly_struck: dict[int, Runs]  # by the index of the string
-    styles: Styles
+    partly_struck: dict[int, TextPieces]  # by the index of the string
+    styles: CellStyles
     epoch: datetime
     recalculates: bool  # its writer asks Excel to calculate everything on opening it
 
@@ -88,15 +95,16 @@ def _sheets(package: Package, changes: dict[str, list[Block]]) -> Iterator[Sheet
 
 def _workbook(package: Package, main: str, root: Element) -> _Workbook:
     def parts(kind: str) -> list[str]:
-        return package.related(main, kind) or [name for name in [f"xl/{kind}.xml"] if name in package]
+        usual = f"xl/{kind}.xml"
+        return package.related(main, kind) or ([usual] if usual in package else [])
 
     strings: list[str] = []
-    struck: dict[int, Runs] = {}
+    struck: dict[int, TextPieces] = {}
     for part in parts("sharedStrings"):
         with package.open(part) as stream:
             strings, struck = shared_strings(stream)
     date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
-    styles = Styles((), {}, date1904)
+    styles = CellStyles((), {}, date1904)
     for part in parts("styles"):
         try:
             styles = _styles(package.xml(part), date1904)
@@ -107,15 +115,15 @@ def _workbook(package: Package, main: str, root: Element) -> _Workbook:
     return _Workbook(strings, struck, styles, epoch, recalculates)
 
 
-def _styles(root: Element, date1904: bool) -> Styles:
+def _styles(root: Element, date1904: bool) -> CellStyles:
     codes = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/{*}numFmt")}
     struck = {
         index
         for index, font in enumerate(root.iterfind("{*}fonts/*"))
         if any(is_on(strike.get("val", "1")) for strike in font.iterfind("{*}strike"))
     }
-    cells = (each for entry in root.iterfind("{*}cellXfs/*") for each in [next(entry.iter("{*}xf"), entry)])
-    return Styles(
+    cells = (next(entry.iter("{*}xf"), entry) for entry in root.iterfind("{*}cellXfs/*"))
+    return CellStyles(
         ((int(xf.get("numFmtId") or 0), int(xf.get("fontId") or 0) in struck) for xf in cells), codes, date1904
     )
 
@@ -151,12 +159,15 @@ class _Filler:
         self._columns: dict[str, int] = {}
         # By a cell's attributes: what `fill` needs, and what `_put` needs.
         self._kinds: dict[str, tuple[int, Callable[[float], Shown]]] = {}
-        self._descriptions: dict[str, tuple[Style, dict[str, str]]] = {}
+        self._descriptions: dict[str, tuple[CellStyle, dict[str, str]]] = {}
         # Programs that cannot calculate save 0 for every formula. These are the formulas so far, while that holds.
-        self._zeros: dict[Cell, str] | None = {} if workbook.recalculates else None
+        self._zeros: dict[RowColumn, str] | None = {} if workbook.recalculates else None
 
     def fill(self, cells: list[RawCell]) -> None:
-        """This loop is most of the time that a large sheet takes, so strings and numbers are done in place."""
+        """Put a batch of cells into the sheet.
+
+        This loop is most of the time that a large sheet takes, so strings and numbers are done in place.
+        """
         rows, exact_values = self._sheet.rows, self._sheet.exact_values
         strings, kinds, columns = self._workbook.strings, self._kinds, self._columns
         current = ""
@@ -192,7 +203,7 @@ class _Filler:
         for place, formula in (self._zeros or {}).items():
             self._put_formula(place, formula)
 
-    def _describe(self, attributes: str) -> tuple[Style, dict[str, str]]:
+    def _describe(self, attributes: str) -> tuple[CellStyle, dict[str, str]]:
         if attributes not in self._descriptions:
             values = dict(_ATTRIBUTE.findall(attributes))
             style = self._workbook.styles[int(values.get("s") or 0)]
@@ -243,13 +254,13 @@ class _Filler:
         except ValueError:
             return text
 
-    def _put_formula(self, place: Cell, formula: str) -> None:
+    def _put_formula(self, place: RowColumn, formula: str) -> None:
         self._sheet.without_result.append(place)
         source = unescape(formula.partition(">")[2].partition("<")[0]).removeprefix("=")
         self._sheet.put(*place, f"={source}" if source else UNKNOWN_FORMULA)
 
 
-def _notes(package: Package, part: str) -> Iterator[tuple[Cell, str, str | None]]:
+def _notes(package: Package, part: str) -> Iterator[tuple[RowColumn, str, str | None]]:
     root = package.xml(part)
     authors = {str(index): author.text for index, author in enumerate(root.iterfind("{*}authors/*"))}
     for comment in root.iterfind("{*}commentList/{*}comment"):

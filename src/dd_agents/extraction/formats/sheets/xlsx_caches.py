@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets.display import BOOLEANS
 from dd_agents.extraction.formats.sheets.sheet import Sheet, parse_area
-from dd_agents.extraction.formats.sheets.xlsx_cells import Pieces, is_on, resolve_controls, rich_text
+from dd_agents.extraction.formats.sheets.xlsx_cells import XmlPieces, is_on, resolve_controls, rich_text
 from dd_agents.extraction.number_format.digits import general
 from dd_agents.extraction.packages.zip_package import Element, Package, R, integer, local_name
 from dd_agents.model import Block, Gap, make_gap
@@ -21,7 +21,7 @@ def unread(what: str) -> Gap:
 
 
 def data_model_gaps(package: Package) -> list[Gap]:
-    """Power Pivot keeps whole tables in a database of its own."""
+    """A gap if the workbook has a Power Pivot model, which keeps whole tables in a database of its own."""
     return [unread("the tables of the workbook's data model")] if "xl/model/item.data" in package else []
 
 
@@ -89,7 +89,7 @@ def _read_pivot(sheet: Sheet, package: Package, part: str, cache: Element) -> No
     for column, name in enumerate(names, 1):
         sheet.put(1, column, name)
     with package.open(package.target(part, cache.get(f"{R}id")) or "") as stream:
-        pieces = Pieces(stream, "pivotCacheRecords", "r")
+        pieces = XmlPieces(stream, "pivotCacheRecords", "r")
         for row, record in enumerate((record for piece in pieces for record in pieces.parse(piece)), 2):
             for index, item in enumerate(record):
                 is_shared = local_name(item) == "x"
@@ -101,7 +101,7 @@ def _item(item: Element) -> str:
 
 
 def _shown(kind: str, value: str) -> str:
-    """These values are saved without a number format."""
+    """A cached value as text. It is saved without a number format."""
     if value and kind == "n":
         return general(float(value))
     if value and kind == "b":

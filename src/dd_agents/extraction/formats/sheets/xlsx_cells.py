@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.sheets.sheet import Cell, Runs, column_letters, parse_area
+from dd_agents.extraction.formats.sheets.sheet import RowColumn, TextPieces, column_letters, parse_area
 from dd_agents.extraction.packages.zip_package import Element, local_name, parse_xml
 
 RawCell = tuple[str, str, str, str, str]
@@ -26,7 +26,7 @@ _HIDDEN_ROW = re.compile(r' hidden="(?:1|true)"| ht="0(?:\.0*)?"')
 _PREFIX = r"((?:[\w.-]+:)?)"
 
 
-class Pieces:
+class XmlPieces:
     """The content of one element, cut after whole items."""
 
     def __init__(self, stream: IO[bytes], container: str, item: str) -> None:
@@ -48,8 +48,10 @@ class Pieces:
     def __iter__(self) -> Iterator[str]:
         while self._has_items:
             end = self._buffer.find(self._end)
-            last = self._buffer.rfind(self._item_end)
-            cut = end if end >= 0 else last + len(self._item_end) if last >= 0 else 0
+            cut = end
+            if end < 0:  # the container goes on, so cut after the last whole item
+                last = self._buffer.rfind(self._item_end)
+                cut = last + len(self._item_end) if last >= 0 else 0
             piece, self._buffer = self._buffer[:cut], self._buffer[cut:]
             self._has_items = end < 0
             yield piece
@@ -57,7 +59,7 @@ class Pieces:
                 raise ReadError("a part of the file ends early")
 
     def is_plain(self, piece: str) -> bool:
-        """Without comments, CDATA or entities of its own, which only a parser reads right."""
+        """Whether a piece has no comments, CDATA or entities of its own, which only a parser reads right."""
         return "<!" not in piece and "<!DOCTYPE" not in self._head
 
     def parse(self, piece: str) -> Element:
@@ -94,13 +96,16 @@ def rich_text(element: Element) -> str:
     return "".join(run.text or "" for run in runs if run is not None and local_name(run) == "t")
 
 
-def shared_strings(stream: IO[bytes]) -> tuple[list[str], dict[int, Runs]]:
-    """A string with struck-out words is empty in the list, and is given as runs by its index."""
-    pieces = Pieces(stream, "sst", "si")
+def shared_strings(stream: IO[bytes]) -> tuple[list[str], dict[int, TextPieces]]:
+    """The workbook's table of strings.
+
+    A string with struck-out words is empty in the list, and is given as runs by its index.
+    """
+    pieces = XmlPieces(stream, "sst", "si")
     x = re.escape(pieces.prefix)
     plain = re.compile(rf'<{x}si><{x}t(?: xml:space="preserve")?>([^<]*)</{x}t></{x}si>')
     strings: list[str] = []
-    struck: dict[int, Runs] = {}
+    struck: dict[int, TextPieces] = {}
     for piece in pieces:
         found = plain.findall(piece)
         if len(found) == piece.count(f"<{pieces.prefix}si") and pieces.is_plain(piece):
@@ -113,7 +118,7 @@ def shared_strings(stream: IO[bytes]) -> tuple[list[str], dict[int, Runs]]:
     return strings, struck
 
 
-def _struck_runs(item: Element) -> Runs:
+def _struck_runs(item: Element) -> TextPieces:
     """All the runs of a string, if any of them is struck out."""
     if next(item.iter("{*}strike"), None) is None:
         return []
@@ -128,9 +133,10 @@ class CellScanner:
     """The cells of a worksheet. Its declared size is never consulted."""
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self.pieces = Pieces(stream, "sheetData", "row")
+        self.pieces = XmlPieces(stream, "sheetData", "row")
         self.hidden_rows: set[int] = set()
-        self.partly_struck: dict[Cell, Runs] = {}  # inline strings, which are not among the cells that it yields
+        # Inline strings, which are not among the cells that it yields.
+        self.partly_struck: dict[RowColumn, TextPieces] = {}
         self._row = 0
 
     def __iter__(self) -> Iterator[list[RawCell]]:
@@ -153,7 +159,7 @@ class CellScanner:
                 yield [raw for each in self.pieces.parse(piece).iter("{*}row") for raw in self._parse_row(each)]
 
     def _parse_row(self, row: Element) -> Iterator[RawCell]:
-        """A row or cell that gives no address follows the one before."""
+        """The cells of a row, by the XML parser. A row or cell that gives no address follows the one before."""
         self._row = int(row.get("r") or self._row + 1)
         if is_on(row.get("hidden")) or float(row.get("ht") or 1) == 0:
             self.hidden_rows.add(self._row)

@@ -17,7 +17,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from dd_agents.extraction.formats.sheets.display import (
     BOOLEANS,
     UNKNOWN_FORMULA,
-    Style,
+    CellStyle,
     put_print_text,
     put_value,
 )
@@ -45,7 +45,7 @@ def read(request: Request) -> Reading:
 
 
 def _load(data: bytes, **options: bool) -> Any:
-    """What `load_workbook` does, but the reader also lists the sheets that it left out."""
+    """Open a workbook. What `load_workbook` does, but the reader also lists the sheets that it left out."""
     reader = ExcelReader(io.BytesIO(data), keep_links=False, **options)
     reader.read()
     return reader
@@ -68,7 +68,7 @@ def _sheets(data: bytes) -> Iterator[Sheet]:
 
 def _put_cells(sheet: Sheet, source: Any) -> None:
     epoch = source.parent.epoch
-    styles: dict[int, Style] = {}
+    styles: dict[int, CellStyle] = {}
     for (row, column), cell in source._cells.items():  # `iter_rows` would make every empty cell between them
         value = cell.value
         if value is None:
@@ -87,13 +87,13 @@ def _put_cells(sheet: Sheet, source: Any) -> None:
             put_value(sheet, row, column, float(number), style)
 
 
-def _style(cell: Any, date1904: bool) -> Style:
-    """A built-in format is looked up by its number, since openpyxl has only the American ones."""
+def _style(cell: Any, date1904: bool) -> CellStyle:
+    """How a cell is shown. A built-in format is looked up by its number, since openpyxl has only the American ones."""
     code = BUILT_IN.get(cell._style.numFmtId, cell.number_format)
-    return Style(compile_format(code, date1904), bool(cell.font.strike))
+    return CellStyle(compile_format(code, date1904), bool(cell.font.strike))
 
 
-def _run(piece: Any, style: Style) -> tuple[str, bool]:
+def _run(piece: Any, style: CellStyle) -> tuple[str, bool]:
     is_struck = bool(piece.font and piece.font.strike) if isinstance(piece, TextBlock) else style.struck
     return resolve_controls(str(piece)), is_struck
 

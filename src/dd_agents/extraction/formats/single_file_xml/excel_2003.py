@@ -142,7 +142,8 @@ def _cell(cell: Element, address: str, style: str, styles: _Styles) -> str:
     with contextlib.suppress(ValueError, TypeError):
         if kind == "DateTime":
             days = (datetime.fromisoformat(text.strip()) - _DAY_ZERO) / timedelta(days=1)
-            days -= days < 61  # Excel counts a 29 February 1900
+            if days < 61:  # Excel counts a 29 February 1900
+                days -= 1
             index = styles.index(style, "yyyy-mm-dd hh:mm:ss" if days % 1 else "yyyy-mm-dd")
             return f'<c r="{address}" s="{index}"><v>{days}</v></c>'
         if kind == "Number" and isfinite(float(text)):

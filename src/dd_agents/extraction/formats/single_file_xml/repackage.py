@@ -11,7 +11,7 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.single_file_xml.excel_2003 import to_xlsx
 from dd_agents.extraction.formats.single_file_xml.word_2003 import to_docx
 from dd_agents.extraction.packages.zip_package import Element, local_name, parse_xml
-from dd_agents.extraction.packages.zip_writer import Content, OfficePackage, write_odf
+from dd_agents.extraction.packages.zip_writer import OfficePackage, PartContent, write_odf
 from dd_agents.extraction.reader import Request
 
 _PACKAGE = "{http://schemas.microsoft.com/office/2006/xmlPackage}"
@@ -47,7 +47,7 @@ def _from_flat_opc(root: Element) -> bytes:
 
 
 def _from_flat_odf(root: Element) -> bytes:
-    parts: dict[str, Content] = {}
+    parts: dict[str, PartContent] = {}
     for number, inner in enumerate(list(root.iterfind(".//{*}object/*")), 1):
         _move_out(inner, f"./Object {number}")
         parts[f"Object {number}/content.xml"] = inner

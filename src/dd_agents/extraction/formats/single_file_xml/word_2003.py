@@ -107,7 +107,10 @@ def _replace(element: Element, name: str, attributes: dict[str, str]) -> None:
 
 
 def _move_binaries(package: OfficePackage, parts: dict[str, Element]) -> None:
-    """A picture is stored where it is first used, and referred to by name from anywhere."""
+    """Make a part of each inline picture.
+
+    A picture is stored where it is first used, and referred to by name from anywhere.
+    """
     names: dict[str | None, str] = {}
     for part in parts.values():
         for binary in part.iter(f"{_W}binData"):

@@ -1,0 +1,6 @@
+"""Presentations, with a page for each slide.
+
+reader   picks the module for pptx or odp, which is in `opendocument`
+pptx     marks each shape's text as a story, so that it finds its slide again after the converter
+ppt      PowerPoint 97-2003, read from its records without a converter
+"""

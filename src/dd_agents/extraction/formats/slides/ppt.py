@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, Record, Shape, record_at, records
+from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, ArtRecord, Shape, record_at, records
 from dd_agents.extraction.flow.compose import compose_slides
-from dd_agents.extraction.flow.items import Aside, Flow, Grid, Marks, Paragraph
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Grid, Paragraph
 from dd_agents.extraction.packages.ole_properties import ole_metadata
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading, Request
@@ -50,7 +50,7 @@ def read(request: Request) -> Reading:
 
 class _Deck:
     def __init__(self, stream: bytes, last_edit: int) -> None:
-        self.marks = Marks()
+        self.marks = AsideMarks()
         self.pictures = b""
         self._stream = stream
         self._offsets = dict(reversed(list(_saved_objects(stream, last_edit))))
@@ -70,12 +70,12 @@ class _Deck:
             except ReadError:
                 yield Page(number, "slide"), []
 
-    def _object(self, id: int) -> Record:
+    def _object(self, id: int) -> ArtRecord:
         return record_at(self._stream, self._offsets.get(id, len(self._stream)))
 
     def _entries(self, instance: int) -> list[tuple[int, _Entry]]:
         """The slides, masters or notes pages in order, each with its id."""
-        groups: list[tuple[Record, list[Record]]] = []
+        groups: list[tuple[ArtRecord, list[ArtRecord]]] = []
         for listing in self._document.children(_SLIDE_LIST):
             for record in listing.children() if listing.instance == instance else ():
                 if record.kind == _SLIDE_PERSIST:
@@ -104,10 +104,10 @@ class _Deck:
             asides += _furniture(page_of_notes.child(_HEADERS_FOOTERS) or self._default_furniture(4), "notes ")
         return asides + list(_comments(slide))
 
-    def _default_furniture(self, instance: int) -> Record | None:
+    def _default_furniture(self, instance: int) -> ArtRecord | None:
         return next((each for each in self._document.children(_HEADERS_FOOTERS) if each.instance == instance), None)
 
-    def _shape(self, record: Record, outline: list[Flow]) -> Iterator[Aside]:
+    def _shape(self, record: ArtRecord, outline: list[Flow]) -> Iterator[Aside]:
         members = list(record.children(SHAPE, GROUP)) if record.kind == GROUP else [record]
         if not members:
             return
@@ -142,7 +142,7 @@ def _saved_objects(stream: bytes, offset: int) -> Iterator[tuple[int, int]]:
         offset = edit.number(8) or offset
 
 
-def _shapes(page: Record, flat: bool = False) -> Iterator[Record]:
+def _shapes(page: ArtRecord, flat: bool = False) -> Iterator[ArtRecord]:
     for drawing in page.children(_DRAWING):
         for container in drawing.children(_DG_CONTAINER):
             if flat:
@@ -153,15 +153,18 @@ def _shapes(page: Record, flat: bool = False) -> Iterator[Record]:
             yield from container.children(SHAPE)  # the background
 
 
-def _placeholder(shape: Record) -> int | None:
-    """PowerPoint 2007 and later save a footer as a plain box, with a note of what it was."""
+def _placeholder(shape: ArtRecord) -> int | None:
+    """Which kind of placeholder a shape is.
+
+    PowerPoint 2007 and later save a footer as a plain box, with a note of what it was.
+    """
     for data in shape.children(_CLIENT_DATA):
         for each in data.children(_PLACEHOLDER, _FORMER_PLACEHOLDER):
             return each.number(4 if each.kind == _PLACEHOLDER else 0, 1)
     return None
 
 
-def _text(shape: Record, outline: list[Flow]) -> Flow:
+def _text(shape: ArtRecord, outline: list[Flow]) -> Flow:
     box = shape.child(_CLIENT_TEXTBOX)
     if box is None:
         return []
@@ -170,7 +173,7 @@ def _text(shape: Record, outline: list[Flow]) -> Flow:
     return [line for text in _texts(list(box.children())) for line in text]
 
 
-def _texts(run: list[Record]) -> list[Flow]:
+def _texts(run: list[ArtRecord]) -> list[Flow]:
     found: list[tuple[bool, list[str]]] = []
     for record in run:
         if record.kind == _TEXT_HEADER:
@@ -180,13 +183,13 @@ def _texts(run: list[Record]) -> list[Flow]:
         elif found and record.kind in _META_CHARACTERS and found[-1][1][record.number() : record.number() + 1] == ["*"]:
             found[-1][1][record.number()] = ""
     return [
-        [Paragraph(line.replace("\x0b", "\n"), 2 * is_title) for line in "".join(characters).split("\r")]
+        [Paragraph(line.replace("\x0b", "\n"), 2 if is_title else 0) for line in "".join(characters).split("\r")]
         for is_title, characters in found
     ]
 
 
-def _table(members: list[Record], outline: list[Flow]) -> Grid:
-    """A table is a group of rectangles, whose edges give the grid."""
+def _table(members: list[ArtRecord], outline: list[Flow]) -> Grid:
+    """The grid of a table. A table is a group of rectangles, whose edges give the grid."""
     cells = []
     for member in members:
         if (anchor := member.child(_CHILD_ANCHOR)) and len(anchor.body) == 16:
@@ -206,7 +209,7 @@ def _table(members: list[Record], outline: list[Flow]) -> Grid:
     return grid
 
 
-def _furniture(container: Record | None, prefix: str) -> Iterator[Aside]:
+def _furniture(container: ArtRecord | None, prefix: str) -> Iterator[Aside]:
     atom = container and container.child(_HEADERS_FOOTERS_ATOM)
     for string in container.children(_CSTRING) if container and atom else ():
         switches, place = _FURNITURE_SWITCHES.get(string.instance, (-1, ""))
@@ -214,7 +217,7 @@ def _furniture(container: Record | None, prefix: str) -> Iterator[Aside]:
             yield Aside("furniture", prefix + place, flow=[Paragraph(_string(string))], repeats=True)
 
 
-def _comments(slide: Record) -> Iterator[Aside]:
+def _comments(slide: ArtRecord) -> Iterator[Aside]:
     blobs = [blob for tags in slide.children(_PROG_TAGS) for blob in tags.descendants(_BINARY_TAG_DATA)]
     for blob in (blob for blob in blobs if _COMMENT.to_bytes(2, "little") in bytes(blob.body)):
         for comment in (each for each in records(blob.body) if each.kind == _COMMENT):
@@ -223,12 +226,12 @@ def _comments(slide: Record) -> Iterator[Aside]:
             yield Aside("comment", None, strings.get(0), _date(comment.child(_COMMENT_ATOM)), lines)
 
 
-def _date(atom: Record | None) -> str | None:
+def _date(atom: ArtRecord | None) -> str | None:
     with contextlib.suppress(ValueError, struct.error):
         year, month, _, *rest = struct.unpack_from("<7H", atom.body if atom else b"", 4)
         return datetime(year, month, *rest).isoformat()
     return None
 
 
-def _string(record: Record) -> str:
+def _string(record: ArtRecord) -> str:
     return str(record.body, "utf-16-le", "replace")

@@ -11,8 +11,8 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.drawingml import TRUE, A, choose_alternates, graphics, shape_text
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_slides
-from dd_agents.extraction.flow.items import CLOSE, Aside, Flow, Marks, Paragraph, raised
-from dd_agents.extraction.flow.stories import checked
+from dd_agents.extraction.flow.conversion import check_for_loss
+from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Flow, Paragraph, raised
 from dd_agents.extraction.flow.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.packages.zip_package import (
     Element,
@@ -29,7 +29,7 @@ from dd_agents.extraction.packages.zip_package import (
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Page
 
-Converter = Callable[[list[Element], Callable[[], bytes], Marks], Flow]
+Converter = Callable[[list[Element], Callable[[], bytes], AsideMarks], Flow]
 """Given the rewritten slides, which it may adapt to its library, and a function that packs them as a file."""
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
@@ -48,7 +48,8 @@ def read_pptx(request: Request, convert: Converter, method: str) -> Reading:
         marks = deck.marks
         if deck.slides:
             given = "".join([text.text or "" for slide in deck.slides for text in slide.iter(f"{A}t")])
-            marks.deal(checked(convert(deck.slides, lambda: zip_parts(deck.parts), marks), given, marks))
+            flow = convert(deck.slides, lambda: zip_parts(deck.parts), marks)
+            marks.hand_out_stories(check_for_loss(flow, given, marks))
         reading = compose_slides(slides, marks)
         reading.metadata = package.metadata()
     return reading
@@ -56,7 +57,7 @@ def read_pptx(request: Request, convert: Converter, method: str) -> Reading:
 
 class _Deck:
     def __init__(self, package: Package) -> None:
-        self.marks = Marks()
+        self.marks = AsideMarks()
         self.slides: list[Element] = []
         self._package = package
         self._main = package.main_part()
@@ -102,7 +103,10 @@ class _Deck:
         return page, asides
 
     def _keep(self, part: str, content: Element | None = None) -> None:
-        """Pictures and notes stay behind, so the converter neither loads nor repeats them."""
+        """Copy a part into the package that the converter gets.
+
+        Pictures and notes stay behind, so the converter neither loads nor repeats them.
+        """
         self.parts[part] = self._package.read(part) if content is None else content
         if (links := relationships_part(part)) in self._package:
             self.parts[links] = self._package.read(links)
@@ -208,7 +212,7 @@ class _Deck:
         return self.marks.open("hidden") + text + CLOSE if integer(look.get("sz"), _TINY + 1) <= _TINY else text
 
     def _is_hidden(self, shape: Element) -> bool:
-        """Switched off, or parked beside the slide. A group's members go with the group."""
+        """Whether a shape cannot be seen: switched off, or parked beside the slide. A group's members go with it."""
         holders = [shape, *shape.iterancestors(f"{P}grpSp")]
         if any(each.get("hidden") in TRUE for holder in holders for each in holder.iterfind(f"*/{P}cNvPr")):
             return True
@@ -255,7 +259,7 @@ class _Deck:
                 yield Aside("comment", place, author, date, list(flow))
 
     def _linked(self, part: str, kind: str) -> list[str]:
-        """Also the parts that are missing, so that their loss shows."""
+        """The parts of one kind that a part refers to, also those that are missing, so that their loss shows."""
         return [link.target for link in self._package.relationships(part).values() if link.kind == kind]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dd_agents.extraction.drawings.metafile import bitmap_file
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import CLOSE, LABEL, Aside, Marks, Paragraph, label_end, raised
+from dd_agents.extraction.flow.items import CLOSE, LABEL, Aside, AsideMarks, Paragraph, label_end, raised
 from dd_agents.extraction.flow.symbols import symbol_field, tick_box
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.packages.ole_properties import codec_of, packed_date
@@ -40,7 +40,7 @@ _TICK_BOX, _UNSET = 1, 25
 _PAGES = {"f": "first page ", "l": "even page "}
 
 
-class _Look(NamedTuple):
+class _GroupFormat(NamedTuple):
     """The properties that a group restores when it closes."""
 
     deleted: int = 0
@@ -58,7 +58,7 @@ class _Look(NamedTuple):
 def read_rtf(data: bytes) -> Reading:
     rewriter = _Rewriter(data)
     marks = rewriter.marks
-    flow = marks.deal(anydoc.convert(rewriter.rewrite(), "rtf", marks))
+    flow = marks.hand_out_stories(anydoc.convert(rewriter.rewrite(), "rtf", marks))
     headers, footers = (Paragraph("".join(map(marks.at, asides))) for asides in rewriter.furniture.values())
     reading = compose_section([headers, *flow, footers], marks, anydoc.METHOD)
     reading.metadata = rewriter.metadata
@@ -69,7 +69,7 @@ def read_rtf(data: bytes) -> Reading:
 
 class _Rewriter:
     def __init__(self, data: bytes) -> None:
-        self.marks = Marks()
+        self.marks = AsideMarks()
         self.metadata = Metadata()
         self.furniture: dict[str, list[Aside]] = {"header": [], "footer": []}
         self.is_cut_off = False
@@ -78,8 +78,8 @@ class _Rewriter:
         self._codec = codec_of(int(code_page[1]) if code_page else 0)
         # The writer has saved each number as it showed it, which is surer than counting again.
         self._has_labels = b"\\listtext" in data or b"\\pntext" in data
-        self._look = _Look()
-        self._groups: list[tuple[_Look, str]] = []
+        self._look = _GroupFormat()
+        self._groups: list[tuple[_GroupFormat, str]] = []
         self._out: list[bytes] = []
         self._outer: list[tuple[Aside, list[bytes]]] = []  # for each open story, the output that it interrupts
         self._stories: list[bytes] = []
@@ -143,10 +143,10 @@ class _Rewriter:
     def _word(self, match: re.Match[bytes]) -> int:
         """Follow a control word, and say how many bytes after it are binary."""
         word, number = match["word"].decode(), int(match["number"] or 1)
-        if word in _Look._fields:
+        if word in _GroupFormat._fields:
             self._look = self._look._replace(**{word: number})
         elif word == "plain":
-            self._look = _Look(ilvl=self._look.ilvl, uc=self._look.uc)
+            self._look = _GroupFormat(ilvl=self._look.ilvl, uc=self._look.uc)
         elif word in ("sub", "nosupersub", "pard"):
             self._look = self._look._replace(ilvl=0) if word == "pard" else self._look._replace(super=0)
         elif word in ("par", "cell", "nestcell"):
@@ -173,7 +173,7 @@ class _Rewriter:
             self._labels.append(None)
             self._out = []
             self._open("story", b"{\\uc%d " % self._look.uc)
-            self._look = _Look(uc=self._look.uc)
+            self._look = _GroupFormat(uc=self._look.uc)
         else:
             end = _group_end(self._data, match.end())
             if name in _UNTOUCHED.split() or (name == "pn" and not self._has_labels):

@@ -6,7 +6,7 @@ import struct
 from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import Flow, Marks, Paragraph
+from dd_agents.extraction.flow.items import AsideMarks, Flow, Paragraph
 from dd_agents.extraction.packages.ole_properties import ole_metadata
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading, Request
@@ -33,7 +33,7 @@ def read(request: Request) -> Reading:
     text = _INSTRUCTION.sub("", decode(stream[start:end].replace(b"\x00", b"")))
     text = text.replace("\x07\x07", "\r").replace("\x0b", "\n").replace("\x1e", "-").replace("\x07", " ")
     flow: Flow = [Paragraph(line) for line in re.split("[\r\x0c]", text)]
-    reading = compose_section(flow, Marks(), METHOD)
+    reading = compose_section(flow, AsideMarks(), METHOD)
     reason = "only the plain text of this Word 6 or 95 file was read: no automatic numbers, pictures or revision marks"
     reading.gaps.append(make_gap("unread_content", reason, remedy=_NEWER_COPY))
     reading.metadata = metadata

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from dd_agents.extraction.flow.numbering import LEVELS, Level, NumberedList
+from dd_agents.extraction.flow.numbering import LEVELS, ListLevel, NumberedList
 from dd_agents.extraction.formats.word.doc.structures import (
     DocFile,
-    Part,
     Properties,
+    TablePart,
     counted_string,
     number,
     properties,
@@ -44,7 +44,7 @@ HIDDEN = 0x083C
 
 def read_styles(file: DocFile) -> list[Properties]:
     """Each style's properties, with those that it inherits."""
-    data = file.part(Part.STYLES)
+    data = file.part(TablePart.STYLES)
     position, own = 2 + number(data), []
     for _ in range(number(data, 2)):
         style = data[position + 2 : (position := position + 2 + number(data, position))]
@@ -67,19 +67,19 @@ def read_styles(file: DocFile) -> list[Properties]:
 
 def read_lists(file: DocFile) -> dict[int, NumberedList]:
     """The list instances, by the number with which paragraphs name them."""
-    start, end = file.locate(Part.LISTS)
+    start, end = file.locate(TablePart.LISTS)
     count = number(file.table, start) if end > start else 0
     position = start + 2 + count * _LIST_SIZE  # the levels follow, outside the stated size
-    definitions: dict[bytes, list[Level]] = {}
+    definitions: dict[bytes, list[ListLevel]] = {}
     for entry in range(start + 2, position, _LIST_SIZE):
-        definitions[file.table[entry : entry + 4]] = levels = [Level("none")] * LEVELS
+        definitions[file.table[entry : entry + 4]] = levels = [ListLevel("none")] * LEVELS
         for index in range(1 if file.table[entry + 26] & 1 else 9):
             levels[index], position = _level(file.table, position)
-    data = file.part(Part.LIST_INSTANCES)
+    data = file.part(TablePart.LIST_INSTANCES)
     position, lists = 4 + number(data) * _INSTANCE_SIZE, {}
     for id, entry in enumerate(range(4, position, _INSTANCE_SIZE), 1):
         name = data[entry : entry + 4]
-        lists[id] = found = NumberedList(name.hex(), list(definitions.get(name, [Level("none")] * LEVELS)))
+        lists[id] = found = NumberedList(name.hex(), list(definitions.get(name, [ListLevel("none")] * LEVELS)))
         position += 4
         for _ in range(data[entry + 12]):
             first, switches = number(data, position, 4), data[position + 4]
@@ -93,7 +93,7 @@ def read_lists(file: DocFile) -> dict[int, NumberedList]:
     return lists
 
 
-def _level(data: bytes, position: int) -> tuple[Level, int]:
+def _level(data: bytes, position: int) -> tuple[ListLevel, int]:
     entry = data[position : position + _LEVEL_SIZE]
     look = position + _LEVEL_SIZE + entry[25]
     text, end = counted_string(data, look + entry[24])
@@ -101,6 +101,6 @@ def _level(data: bytes, position: int) -> tuple[Level, int]:
     if properties(data[look : look + entry[24]]).get(HIDDEN, b"\x00")[0] & 1:
         pattern = ""
     restart_after = entry[26] if entry[5] & 8 else LEVELS
-    return Level(
+    return ListLevel(
         _FORMATS.get(entry[4], "decimal"), pattern, number(entry, 0, 4), restart_after, bool(entry[5] & 4)
     ), end

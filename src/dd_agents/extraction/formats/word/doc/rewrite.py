@@ -11,14 +11,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, SHAPE_ID, Record, Shape, record_at
+from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, SHAPE_ID, ArtRecord, Shape, record_at
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import CLOSE, Aside, Marks, Paragraph, numbered, raised
-from dd_agents.extraction.flow.numbering import LEVELS, Counter, format_number
+from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, numbered, raised
+from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, format_number
 from dd_agents.extraction.flow.symbols import symbol, symbol_field, tick_box
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.formats.word.doc.lists import HIDDEN, read_lists, read_styles
-from dd_agents.extraction.formats.word.doc.structures import STYLE, DocFile, Part, Properties, counted_string, number
+from dd_agents.extraction.formats.word.doc.structures import (
+    STYLE,
+    DocFile,
+    Properties,
+    TablePart,
+    counted_string,
+    number,
+)
 from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading
@@ -44,7 +51,7 @@ def read_doc(path: Path) -> Reading:
         except (IndexError, struct.error) as error:
             raise ReadError("the file's structure is damaged") from error
     marks = rewriter.marks
-    flow = marks.deal(anydoc.convert(rewritten, "doc", marks))
+    flow = marks.hand_out_stories(anydoc.convert(rewritten, "doc", marks))
     headers, footers = (Paragraph("".join(map(marks.at, asides))) for asides in rewriter.furniture.values())
     reading = compose_section([headers, *flow, footers], marks, anydoc.METHOD)
     reading.metadata = metadata
@@ -53,11 +60,11 @@ def read_doc(path: Path) -> Reading:
 
 class _Rewriter:
     def __init__(self, file: DocFile) -> None:
-        self.marks = Marks()
+        self.marks = AsideMarks()
         self.furniture: dict[str, list[Aside]] = {"header": [], "footer": []}
         self._file = file
         self._styles = read_styles(file)
-        self._authors = dict(enumerate(name for name, _ in file.strings(Part.REVISION_AUTHORS)))
+        self._authors = dict(enumerate(name for name, _ in file.strings(TablePart.REVISION_AUTHORS)))
         self._before: dict[int, str] = defaultdict(str)  # tokens to put before a position
         self._instead: dict[int, str] = {}  # text to put in place of the character there
         self._deleted: list[tuple[int, int]] = []
@@ -67,8 +74,8 @@ class _Rewriter:
         self._mark_runs()
         self._mark_fields()
         self._mark_paragraphs()
-        self._lift_notes("footnote", Part.FOOTNOTE_MARKS, Part.FOOTNOTES, "decimal")
-        self._lift_notes("endnote", Part.ENDNOTE_MARKS, Part.ENDNOTES, "lowerRoman")
+        self._lift_notes("footnote", TablePart.FOOTNOTE_MARKS, TablePart.FOOTNOTES, "decimal")
+        self._lift_notes("endnote", TablePart.ENDNOTE_MARKS, TablePart.ENDNOTES, "lowerRoman")
         self._lift_comments()
         self._lift_headers()
         self._lift_shapes()
@@ -82,7 +89,7 @@ class _Rewriter:
         for position in edits[bisect_left(edits, start) : bisect_left(edits, end)]:
             yield start, position
             yield self._before[position] + self._instead.get(position, "")
-            start = position + (position in self._instead)
+            start = position + 1 if position in self._instead else position
         yield start, end
 
     def _story(self, aside: Aside, kind: str, start: int, end: int) -> Aside:
@@ -97,7 +104,7 @@ class _Rewriter:
         return self._authors.get(number(look.get(by, b""))), packed_date(number(look.get(on, b""), 0, 4))
 
     def _mark_runs(self) -> None:
-        text, fonts = self._file.text, list(_font_names(self._file.part(Part.FONTS)))
+        text, fonts = self._file.text, list(_font_names(self._file.part(TablePart.FONTS)))
         for start, end, look in self._file.character_runs():
             if _SYMBOL in look:
                 font = "".join(fonts[number(look[_SYMBOL]) :][:1])
@@ -137,9 +144,12 @@ class _Rewriter:
         return index > 0 and position < self._deleted[index - 1][1]
 
     def _mark_paragraphs(self) -> None:
-        """anydoc skips the numbers of empty paragraphs and knows few formats, so its labels are overwritten."""
+        """Put in each paragraph's number, and mark the hidden ones.
+
+        anydoc skips the numbers of empty paragraphs and knows few formats, so its labels are overwritten.
+        """
         lists, text = read_lists(self._file), self._file.text
-        counters: dict[tuple[str, str], Counter] = defaultdict(Counter)
+        counters: dict[tuple[str, str], ListCounter] = defaultdict(ListCounter)
         start = 0
         for end, own in self._file.paragraph_ends():
             if text[end] == "\r" and self._is_deleted(end):
@@ -155,30 +165,31 @@ class _Rewriter:
             start = end + 1
 
     def _tie(self, position: int, token: str) -> None:
-        """In place of the character that marks it, unless that is the author's own symbol."""
+        """Put an aside's token in place of the character that marks it, unless that is the author's own symbol."""
         is_mark = self._file.text[position : position + 1] < " "
         self._instead[position] = token + ("" if is_mark else self._file.text[position])
 
-    def _lift_notes(self, kind: str, marks: Part, texts: Part, format: str) -> None:
+    def _lift_notes(self, kind: str, marks: TablePart, texts: TablePart, format: str) -> None:
         count = 0
         for (position, _, entry), (start, end, _) in zip(
             self._file.positions(marks, 2), self._file.positions(texts), strict=False
         ):
             is_numbered = number(entry) != 0 and not self._is_deleted(position)
-            count += is_numbered
+            if is_numbered:
+                count += 1
             aside = Aside("note", f"{kind} {format_number(count, format)}" if is_numbered else kind)
             self._tie(position, self.marks.at(self._story(aside, kind, start, end)))
 
     def _lift_comments(self) -> None:
         file = self._file
-        names, position = file.part(Part.COMMENT_AUTHORS), 0
+        names, position = file.part(TablePart.COMMENT_AUTHORS), 0
         authors: dict[int, str] = {}
         while position < len(names):
             authors[len(authors)], position = counted_string(names, position)
-        tags = [extra[2:6] for _, extra in file.strings(Part.COMMENT_RANGE_TAGS)]
-        starts = dict(zip(tags, (each[0] for each in file.positions(Part.COMMENT_RANGE_STARTS, 4)), strict=False))
-        found = zip(file.positions(Part.COMMENT_MARKS, 30), file.positions(Part.COMMENTS), strict=False)
-        dates = file.part(Part.COMMENT_DATES)
+        tags = [extra[2:6] for _, extra in file.strings(TablePart.COMMENT_RANGE_TAGS)]
+        starts = dict(zip(tags, (each[0] for each in file.positions(TablePart.COMMENT_RANGE_STARTS, 4)), strict=False))
+        found = zip(file.positions(TablePart.COMMENT_MARKS, 30), file.positions(TablePart.COMMENTS), strict=False)
+        dates = file.part(TablePart.COMMENT_DATES)
         for index, ((position, _, entry), (start, end, _)) in enumerate(found):
             date = packed_date(number(dates, 18 * index, 4))
             aside = self._story(Aside("comment", None, authors.get(number(entry, 20)), date), "comment", start, end)
@@ -187,7 +198,7 @@ class _Rewriter:
                 self._before[starts[entry[26:30]]] += self.marks.start(aside)
 
     def _lift_headers(self) -> None:
-        for index, (start, end, _) in enumerate(self._file.positions(Part.HEADERS)[_SEPARATORS:-1]):
+        for index, (start, end, _) in enumerate(self._file.positions(TablePart.HEADERS)[_SEPARATORS:-1]):
             place = _HEADERS[index % len(_HEADERS)]
             if start < end:
                 aside = self._story(Aside("furniture", place, repeats=True), "header", start, end)
@@ -197,17 +208,17 @@ class _Rewriter:
         file = self._file
         boxes = {
             number(entry, 14, 4): self._story(Aside(place="text box"), kind, start, end)
-            for kind, part in (("text box", Part.TEXT_BOXES), ("header text box", Part.HEADER_TEXT_BOXES))
+            for kind, part in (("text box", TablePart.TEXT_BOXES), ("header text box", TablePart.HEADER_TEXT_BOXES))
             for start, end, entry in file.positions(part, 22)[:-1]
             if not number(entry, 8)  # a deleted box leaves its entry behind, marked as free
         }
         anchors = {
             number(entry, 0, 4): file.stories[kind][0] + position
-            for kind, part in (("main", Part.SHAPES), ("header", Part.HEADER_SHAPES))
+            for kind, part in (("main", TablePart.SHAPES), ("header", TablePart.HEADER_SHAPES))
             for position, _, entry in file.positions(part, 26)
         }
         try:
-            store, drawn = _drawings(file.part(Part.DRAWINGS)) if anchors else ([], [])
+            store, drawn = _drawings(file.part(TablePart.DRAWINGS)) if anchors else ([], [])
             for shapes in drawn:
                 ids = [each.number() for shape in shapes for each in shape.children(SHAPE_ID)]
                 if ids and ids[0] in anchors:
@@ -226,7 +237,8 @@ def _is_on(look: Properties, code: int) -> bool:
 def _font_names(data: bytes) -> Iterator[str]:
     position = 4
     while position < len(data):
-        entry = data[position : (position := position + 1 + data[position])]
+        end = position + 1 + data[position]
+        entry, position = data[position:end], end
         yield entry[40:].decode("utf-16-le", "replace").partition("\x00")[0]
 
 
@@ -249,7 +261,7 @@ def _form_value(data: bytes, offset: int) -> str:
     return entry
 
 
-def _drawings(data: bytes) -> tuple[list[Record], list[list[Record]]]:
+def _drawings(data: bytes) -> tuple[list[ArtRecord], list[list[ArtRecord]]]:
     """The picture store, and the shapes of each thing that is anchored in the text, its own first."""
     common = record_at(data, 0)
     position, drawn = 8 + len(common.body), []

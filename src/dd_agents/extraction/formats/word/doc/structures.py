@@ -26,7 +26,7 @@ _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
 _TABLE_DEFINITION = 0xD608
 
 
-class Part(IntEnum):
+class TablePart(IntEnum):
     """Indexes into the file's table of contents."""
 
     STYLES = 1
@@ -55,7 +55,7 @@ class Part(IntEnum):
     COMMENT_DATES = 112
 
 
-class Piece(NamedTuple):
+class TextPiece(NamedTuple):
     start: int
     end: int
     offset: int  # in the main stream
@@ -84,34 +84,36 @@ class DocFile:
             raise ReadError("the file ends early", "truncated")
         self.stories = dict(zip(STORIES, zip([0, *ends], ends, strict=False), strict=True))
 
-    def locate(self, part: Part) -> tuple[int, int]:
+    def locate(self, part: TablePart) -> tuple[int, int]:
         if part >= number(self.main, _FIB_TABLE - 2):
             return 0, 0
         start, size = struct.unpack_from("<II", self.main, _FIB_TABLE + 8 * part)
         return start, start + size
 
-    def part(self, part: Part) -> bytes:
+    def part(self, part: TablePart) -> bytes:
         return self.table[slice(*self.locate(part))]
 
-    def positions(self, part: Part, size: int = 0) -> list[tuple[int, int, bytes]]:
+    def positions(self, part: TablePart, size: int = 0) -> list[tuple[int, int, bytes]]:
         """A table of ranges, each with `size` bytes about it."""
         return _ranges(self.part(part), size)
 
-    def strings(self, part: Part) -> Iterator[tuple[str, bytes]]:
+    def strings(self, part: TablePart) -> Iterator[tuple[str, bytes]]:
         """A table of strings, each with the bytes that follow it."""
         data, position = self.part(part), 6
         for _ in range(number(data, 2)):
             text, position = counted_string(data, position)
-            yield text, data[position : (position := position + number(data, 4))]
+            end = position + number(data, 4)
+            yield text, data[position:end]
+            position = end
 
     def character_runs(self) -> Iterator[tuple[int, int, Properties]]:
-        for page, index, start, end in self._formatted(Part.CHARACTER_PAGES):
+        for page, index, start, end in self._formatted(TablePart.CHARACTER_PAGES):
             if offset := 2 * page[4 * page[-1] + 4 + index]:
                 yield start, end, properties(page[offset + 1 : offset + 1 + page[offset]])
 
     def paragraph_ends(self) -> Iterator[tuple[int, Properties]]:
         """The position and properties of each paragraph mark, in order."""
-        for page, index, start, end in self._formatted(Part.PARAGRAPH_PAGES):
+        for page, index, start, end in self._formatted(TablePart.PARAGRAPH_PAGES):
             offset = 2 * page[4 * page[-1] + 4 + 13 * index]
             size, offset = (2 * page[offset] - 1, offset + 1) if page[offset] else (2 * page[offset + 1], offset + 2)
             data = page[offset : offset + size] if offset > 2 else b""
@@ -123,7 +125,8 @@ class DocFile:
         main, pieces = bytearray(self.main + bytes(len(self.main) % 2)), []
         for item in content:
             if isinstance(item, str):
-                pieces.append(Piece(0, len(encoded := item.encode("utf-16-le", "replace")) // 2, len(main), 2))
+                encoded = item.encode("utf-16-le", "replace")
+                pieces.append(TextPiece(0, len(encoded) // 2, len(main), 2))
                 main += encoded
             else:
                 pieces += self._within(*item)
@@ -135,13 +138,14 @@ class DocFile:
         )
         listing = self._modifiers + struct.pack("<BI", 2, len(listing)) + listing
         struct.pack_into("<8I", main, _FIB_LENGTHS, bounds[-1], *[0] * 7)
-        struct.pack_into("<II", main, _FIB_TABLE + 8 * Part.PIECES, len(self.table), len(listing))
-        for part in (Part.FOOTNOTE_MARKS, Part.ENDNOTE_MARKS, Part.LIST_INSTANCES):  # the new texts stand for these
+        struct.pack_into("<II", main, _FIB_TABLE + 8 * TablePart.PIECES, len(self.table), len(listing))
+        # The new texts stand for these.
+        for part in (TablePart.FOOTNOTE_MARKS, TablePart.ENDNOTE_MARKS, TablePart.LIST_INSTANCES):
             struct.pack_into("<II", main, _FIB_TABLE + 8 * part, 0, 0)
         return write_storage({"WordDocument": bytes(main), self._table_name: self.table + listing, "Data": self.data})
 
-    def _read_pieces(self) -> tuple[bytes, list[Piece]]:
-        data, position = self.part(Part.PIECES), 0
+    def _read_pieces(self) -> tuple[bytes, list[TextPiece]]:
+        data, position = self.part(TablePart.PIECES), 0
         while data[position : position + 1] == b"\x01":
             position += 3 + number(data, position + 1)
         pieces, total = [], 0
@@ -150,24 +154,28 @@ class DocFile:
             offset, width = ((offset - _COMPRESSED) // 2, 1) if offset & _COMPRESSED else (offset, 2)
             if start != total or not start <= end <= len(self.main) or offset + (end - start) * width > len(self.main):
                 raise ReadError("the file's text is damaged or cut off")
-            pieces.append(Piece(start, total := end, offset, width, number(entry, 6)))
+            pieces.append(TextPiece(start, end, offset, width, number(entry, 6)))
+            total = end
         return data[:position], pieces
 
-    def _decode(self, piece: Piece) -> str:
+    def _decode(self, piece: TextPiece) -> str:
         raw = self.main[piece.offset : piece.offset + (piece.end - piece.start) * piece.width]
         if piece.width == 1:
             return raw.decode("cp1252", "replace")
         return re.sub("[^\x00-\uffff]", "??", raw.decode("utf-16-le", "surrogatepass"))  # keeps the positions true
 
-    def _within(self, start: int, end: int) -> Iterator[Piece]:
+    def _within(self, start: int, end: int) -> Iterator[TextPiece]:
         for index in range(max(bisect_right(self._starts, start) - 1, 0), bisect_right(self._starts, end)):
             piece = self._pieces[index]
             first = max(start, piece.start)
             offset = piece.offset + (first - piece.start) * piece.width
-            yield Piece(first, min(end, piece.end), offset, piece.width, piece.modifier)
+            yield TextPiece(first, min(end, piece.end), offset, piece.width, piece.modifier)
 
-    def _formatted(self, part: Part) -> Iterator[tuple[bytes, int, int, int]]:
-        """Formatting goes by offsets in the stream. Each run's page and index there, and its positions, in order."""
+    def _formatted(self, part: TablePart) -> Iterator[tuple[bytes, int, int, int]]:
+        """Each stretch of one formatting, in order: its page, its index there, and its positions.
+
+        Formatting goes by offsets in the stream, and not by positions.
+        """
         runs = []
         for _, _, entry in self.positions(part, 4):
             first = (number(entry, 0, 4) & 0x3FFFFF) * _PAGE

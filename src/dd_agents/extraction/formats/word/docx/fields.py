@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from dd_agents.extraction.flow.symbols import symbol_field, tick_box
-from dd_agents.extraction.formats.word.docx.numbers import Numbers
+from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
 from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, VAL, W, child, is_on, value
 from dd_agents.extraction.packages.zip_package import Element, integer
 
@@ -52,7 +52,7 @@ def read_fields(root: Element) -> Iterator[tuple[Element, str]]:
             opened[-1].has_result = True
 
 
-def field_text(start: Element, instruction: str, paragraph: Element, numbers: Numbers) -> str | None:
+def field_text(start: Element, instruction: str, paragraph: Element, numbers: ClauseNumbers) -> str | None:
     if (box := start.find(f"{W}ffData/{W}checkBox")) is not None:
         checked = value(box, "checked")
         return tick_box(is_on(value(box, "default") if checked is None else checked))

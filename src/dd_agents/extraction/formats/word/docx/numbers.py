@@ -9,26 +9,26 @@ from collections import defaultdict
 from dataclasses import replace
 
 from dd_agents.extraction.drawings.drawingml import choose_alternates
-from dd_agents.extraction.flow.numbering import LEVELS, Counter, Level, NumberedList
+from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel, NumberedList
 from dd_agents.extraction.flow.symbols import is_symbol_font, symbol_text
-from dd_agents.extraction.formats.word.docx.wordml import Styles, W, child, is_on, value
+from dd_agents.extraction.formats.word.docx.wordml import W, WordStyles, child, is_on, value
 from dd_agents.extraction.packages.zip_package import Element, integer
 
-_UNUSED = Level("none")
-_FIGURES = [Level("decimal", "".join(f"%{outer + 1}." for outer in range(index + 1))) for index in range(LEVELS)]
+_UNUSED = ListLevel("none")
+_FIGURES = [ListLevel("decimal", "".join(f"%{outer + 1}." for outer in range(index + 1))) for index in range(LEVELS)]
 
 
-def _built_in(description: str) -> list[Level]:
+def _built_in(description: str) -> list[ListLevel]:
     formats = {"1": "decimal", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
     return [
-        Level(formats[label.strip("().")], re.sub(r"\w", f"%{number}", label))
+        ListLevel(formats[label.strip("().")], re.sub(r"\w", f"%{number}", label))
         for number, label in enumerate(description.split(), 1)
     ]
 
 
 _OUTLINE = _built_in("I. A. 1. a) (1) (a) (i) (a) (i) (i)")
 _FIELD_LISTS = {
-    "AUTONUM": [Level("decimal", f"%{index + 1}.") for index in range(LEVELS)],
+    "AUTONUM": [ListLevel("decimal", f"%{index + 1}.") for index in range(LEVELS)],
     "AUTONUMLGL": _FIGURES,
     "AUTONUMOUT": _OUTLINE,
     "LEGALDEFAULT": _FIGURES,
@@ -37,17 +37,17 @@ _FIELD_LISTS = {
 }
 
 
-class Numbers:
-    """Give it a story's paragraphs and number fields in order."""
+class ClauseNumbers:
+    """Works out automatic numbers. Give it a story's paragraphs and number fields in order."""
 
-    def __init__(self, root: Element | None, styles: Styles) -> None:
+    def __init__(self, root: Element | None, styles: WordStyles) -> None:
         if root is not None:
             choose_alternates(root)
         self._styles = styles
         self._definitions = {each.get(f"{W}abstractNumId"): each for each in _all(root, "abstractNum")}
         self._instances = {each.get(f"{W}numId"): each for each in _all(root, "num")}
         self._lists: dict[str | None, NumberedList | None] = {}
-        self._counters: dict[tuple[str, str], Counter] = defaultdict(Counter)
+        self._counters: dict[tuple[str, str], ListCounter] = defaultdict(ListCounter)
         self._last: tuple[NumberedList, int] | None = None
         self.story = ""  # text boxes, notes and headers each count on their own
 
@@ -119,7 +119,7 @@ def _all(root: Element | None, name: str) -> list[Element]:
     return [] if root is None else list(root.iter(W + name))
 
 
-def _level(level: Element) -> Level:
+def _level(level: Element) -> ListLevel:
     look = child(level, "rPr")
     format, pattern = value(level, "numFmt") or "decimal", value(level, "lvlText") or ""
     if format == "custom":  # named by its first numbers, as "001, 002, 003, ..."
@@ -129,7 +129,7 @@ def _level(level: Element) -> Level:
         pattern = symbol_text(font, pattern)
     if is_on(value(look, "caps")):
         pattern = pattern.upper()
-    return Level(
+    return ListLevel(
         format,
         "" if is_on(value(look, "vanish")) else pattern,
         integer(value(level, "start"), 0),

@@ -11,10 +11,10 @@ from lxml import etree
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.drawingml import TRUE, choose_alternates, graphics, shape_text
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import Aside, Flow, Marks, Paragraph
+from dd_agents.extraction.flow.conversion import convert_in_pieces
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
 from dd_agents.extraction.flow.numbering import format_number
-from dd_agents.extraction.flow.stories import convert_in_pieces
-from dd_agents.extraction.formats.word.docx.numbers import Numbers
+from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
 from dd_agents.extraction.formats.word.docx.story_text import (
     mark_characters,
     mark_deleted_rows,
@@ -24,8 +24,8 @@ from dd_agents.extraction.formats.word.docx.story_text import (
 from dd_agents.extraction.formats.word.docx.wordml import (
     DELETIONS,
     VAL,
-    Styles,
     W,
+    WordStyles,
     become_text,
     child,
     is_on,
@@ -47,7 +47,7 @@ from dd_agents.extraction.packages.zip_package import (
 )
 from dd_agents.extraction.reader import Member, Reading, Request
 
-Converter = Callable[[Element, Callable[[], bytes], Marks], Flow]
+Converter = Callable[[Element, Callable[[], bytes], AsideMarks], Flow]
 """Given the rewritten body, which it may adapt to its library, and a function that packs it as a file."""
 
 _FORMER_PROPERTIES = [W + name for name in ("pPrChange", "rPrChange", "sectPrChange", "trPrChange", "tcPrChange")]
@@ -69,21 +69,21 @@ _SKELETON = {
 
 def read_docx(request: Request, convert: Converter, method: str) -> Reading:
     with Package(request.path) as package:
-        document = _Document(package)
+        document = _Rewriter(package)
         reading = compose_section(document.flow(convert), document.marks, method)
         reading.metadata, reading.members = package.metadata(), document.members
     return reading
 
 
-class _Document:
+class _Rewriter:
     def __init__(self, package: Package) -> None:
-        self.marks = Marks()
+        self.marks = AsideMarks()
         self.members: list[Member] = []
         self._package = package
         self._main = package.main_part()
         self._root = package.xml(self._main)
-        self._styles = Styles(self._related("styles", "the styles")[1])
-        self._numbers = Numbers(self._related("numbering", "the clause numbers")[1], self._styles)
+        self._styles = WordStyles(self._related("styles", "the styles")[1])
+        self._numbers = ClauseNumbers(self._related("numbering", "the clause numbers")[1], self._styles)
         self._settings = self._related("settings", None)[1]
         self._pending: deque[tuple[Aside, Element, str]] = deque()
         self._notes = dict(self._load_notes())
@@ -107,7 +107,7 @@ class _Document:
         parts: dict[str, Element | bytes] = {**_SKELETON, "word/document.xml": self._root}
         parts["word/styles.xml"] = etree.Element(f"{W}styles") if self._styles.root is None else self._styles.root
         flow = convert_in_pieces(body, lambda: convert(body, lambda: zip_parts(parts), self.marks), self.marks)
-        return [Paragraph(headers), *self.marks.deal(flow), Paragraph(footers)]
+        return [Paragraph(headers), *self.marks.hand_out_stories(flow), Paragraph(footers)]
 
     def _related(self, kind: str, what: str | None) -> tuple[str, Element | None]:
         for link in self._package.relationships(self._main).values():
@@ -185,7 +185,10 @@ class _Document:
             remove(chunk)
 
     def _lift_covered_cells(self, root: Element, part: str) -> None:
-        """Word does not show the text of a cell that is merged into the one above."""
+        """Move the text of covered cells to the hidden layer.
+
+        Word does not show the text of a cell that is merged into the one above.
+        """
         for merge in list(root.iter(f"{W}vMerge")):
             cell = parent_of(parent_of(merge))
             above = next(parent_of(cell).itersiblings(f"{W}tr", preceding=True), None)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from dd_agents.extraction.flow.items import CLOSE, LABEL, Marks, numbered, raised
+from dd_agents.extraction.flow.items import CLOSE, LABEL, AsideMarks, numbered, raised
 from dd_agents.extraction.flow.symbols import is_symbol_font, symbol, symbol_text
 from dd_agents.extraction.formats.word.docx.fields import field_text, read_fields
-from dd_agents.extraction.formats.word.docx.numbers import Numbers
+from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
 from dd_agents.extraction.formats.word.docx.wordml import (
     DELETIONS,
     PRESERVE,
     VAL,
-    Styles,
     W,
+    WordStyles,
     become_text,
     child,
     is_on,
@@ -30,7 +30,7 @@ _UNPAINTED = (None, "auto", "FFFFFF")
 
 
 def mark_characters(root: Element) -> None:
-    """Characters that are stored as markup, or that their font or position changes."""
+    """Write as text the characters that are stored as markup, or that their font or position changes."""
     for element in list(root.iter(f"{W}sym", f"{W}noBreakHyphen", f"{W}ruby", f"{W}delText", f"{W}delInstrText")):
         match element.tag.removeprefix(W):
             case "sym":
@@ -55,7 +55,7 @@ def mark_characters(root: Element) -> None:
                 text.text = symbol_text(font, text.text or "")
 
 
-def mark_paragraphs(root: Element, numbers: Numbers, styles: Styles) -> None:
+def mark_paragraphs(root: Element, numbers: ClauseNumbers, styles: WordStyles) -> None:
     """Put in the numbers, and join the paragraphs whose break is deleted or hidden."""
     hiding = styles.hiding
     fields = dict(read_fields(root))
@@ -88,7 +88,10 @@ def mark_paragraphs(root: Element, numbers: Numbers, styles: Styles) -> None:
 
 
 def mark_deleted_rows(root: Element) -> None:
-    """A deleted row or cell is recorded once, in its properties. Say it of each run and paragraph too."""
+    """Mark each run and paragraph of a deleted row or cell as deleted.
+
+    Word records it only once, in the row's or cell's properties.
+    """
     for revision in list(root.iter(f"{W}del", f"{W}cellDel")):
         if parent_of(revision).tag not in (f"{W}trPr", f"{W}tcPr"):
             continue
@@ -99,8 +102,11 @@ def mark_deleted_rows(root: Element) -> None:
             paragraph.append(wrapper)
 
 
-def mark_layers(root: Element, styles: Styles, marks: Marks, on_white: bool) -> None:
-    """`on_white` says that no shape or page colour can lie behind the text."""
+def mark_layers(root: Element, styles: WordStyles, marks: AsideMarks, on_white: bool) -> None:
+    """Put tokens around deleted and hidden text.
+
+    `on_white` says that no shape or page colour can lie behind the text.
+    """
     for run in dict.fromkeys(_hidden_runs(root, styles, on_white)):
         _wrap(run, marks.open("hidden"))
     for revision in list(root.iter(*DELETIONS, *_INSERTIONS)):
@@ -114,7 +120,7 @@ def mark_layers(root: Element, styles: Styles, marks: Marks, on_white: bool) -> 
 
 
 def _wrap(container: Element, opening: str) -> None:
-    """Each piece on its own, so that the tokens stay paired whatever a converter drops."""
+    """Put tokens around each piece on its own, so that they stay paired whatever a converter drops."""
     for text in list(container.iter("{*}t", f"{W}tab", f"{W}br", f"{W}cr")):
         if text.tag.endswith("}t"):
             text.text = opening + (text.text or "") + CLOSE
@@ -123,7 +129,7 @@ def _wrap(container: Element, opening: str) -> None:
             become_text(text, f"{opening} {CLOSE}")
 
 
-def _hidden_runs(root: Element, styles: Styles, on_white: bool) -> Iterator[Element]:
+def _hidden_runs(root: Element, styles: WordStyles, on_white: bool) -> Iterator[Element]:
     for look in root.iter(f"{W}vanish", f"{W}sz", f"{W}color", f"{W}highlight"):
         setting = look.get(VAL, "")
         if look.tag == f"{W}sz":
@@ -143,7 +149,7 @@ def _hidden_runs(root: Element, styles: Styles, on_white: bool) -> Iterator[Elem
                 yield from (run for run in runs if value(child(run, "rPr"), "vanish") is None)
 
 
-def _is_shaded(run: Element, styles: Styles) -> bool:
+def _is_shaded(run: Element, styles: WordStyles) -> bool:
     for holder in (run, *run.iterancestors(f"{W}p", f"{W}tc", f"{W}tbl")):
         properties = next(holder.iterchildren(holder.tag + "Pr"), None)
         style = value(properties, holder.tag.removeprefix(W) + "Style")
@@ -172,7 +178,10 @@ def _has_live_text(paragraph: Element) -> bool:
 
 
 def _join(paragraph: Element, is_deleted: bool) -> None:
-    """After a deletion the later paragraph's properties hold; a run-in heading keeps its own."""
+    """Make one paragraph of two.
+
+    After a deletion the later paragraph's properties hold; a run-in heading keeps its own.
+    """
     following = next(paragraph.itersiblings(f"{W}p", f"{W}tbl"), None)
     if following is None or following.tag != f"{W}p":
         return

@@ -52,7 +52,7 @@ def prepend(paragraph: Element, content: list[Element]) -> None:
     paragraph[start:start] = content
 
 
-class Styles:
+class WordStyles:
     def __init__(self, root: Element | None) -> None:
         self.root = root
         self._styles = {} if root is None else {each.get(f"{W}styleId"): each for each in root.iter(f"{W}style")}

@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from dd_agents.extraction.flow.items import Aside, Flow, Marks, paragraphs_in
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, paragraphs_in
 from dd_agents.extraction.packages.zip_package import Element
 
 # anydoc refuses a part of two million nodes, and texts count as nodes too.
@@ -15,22 +15,28 @@ _PIECE_ELEMENTS = 400_000
 _NOT_LETTERS = bytes(code for code in range(0xC0) if not bytes([code]).isalnum()) + b"\xc2\xe2\xef\xf3"
 
 
-def convert_in_pieces(body: Element, convert: Callable[[], Flow], marks: Marks) -> Flow:
-    """Call `convert` with only some of its children in `body` at a time. Numbers are text by now, so none changes."""
+def convert_in_pieces(body: Element, convert: Callable[[], Flow], marks: AsideMarks) -> Flow:
+    """The flow of a document of any length.
+
+    Call `convert` with only some of its children in `body` at a time. Numbers are text by now, so none changes.
+    """
     given = etree.tostring(body, method="text", encoding="unicode", with_tail=False)
     if _size(body) <= _PIECE_ELEMENTS:
-        return checked(convert(), given, marks)
+        return check_for_loss(convert(), given, marks)
     flow: Flow = []
     # Beside so large a tree, the converter's copy should be small. Only tables are kept whole up to the limit.
     pending = deque(_pieces([part for child in list(body) for part in _split(child)], _PIECE_ELEMENTS // 8))
     while pending:  # a piece is freed once it is converted
         body[:] = pending.popleft()
         flow += convert()
-    return checked(flow, given, marks)
+    return check_for_loss(flow, given, marks)
 
 
-def checked(flow: Flow, given: str, marks: Marks) -> Flow:
-    """Converters skip markup that they do not know, and say nothing. Fewer letters out than in is a gap."""
+def check_for_loss(flow: Flow, given: str, marks: AsideMarks) -> Flow:
+    """Pass on a converter's flow, and note a gap if it has fewer letters than were `given`.
+
+    Converters skip markup that they do not know, and say nothing.
+    """
     if _letters("".join([paragraph.text for paragraph in paragraphs_in(flow)])) < _letters(given):
         marks.tied.append(Aside(unread="some of the text"))
     return flow
