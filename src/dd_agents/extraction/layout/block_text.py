@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from dd_agents.extraction.layout.direction import RIGHT_TO_LEFT, logical_order
 from dd_agents.extraction.layout.hyphens import Hyphenation
-from dd_agents.extraction.layout.lines import Run
+from dd_agents.extraction.layout.lines import WordRun
+from dd_agents.extraction.layout.tolerances import HAIR, SMALLEST_SIZE, TOUCHING
 from dd_agents.model import Block, Box, Layer, Span, enclose
 from dd_agents.model.words import Word
 
@@ -14,7 +15,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uf
 _SOFT_HYPHEN = "\u00ad"
 _HYPHENS = "-\u2010" + _SOFT_HYPHEN
 _SUSPENDED_BEFORE = frozenset(("and", "or", "and/or", "und", "oder", "bzw.", "sowie"))
-_ANCHOR_CHARS = 40
+_ANCHOR_CHARS = 40  # to each side of a deletion: enough words to find the place again
 
 
 def raised(text: str) -> str:
@@ -31,11 +32,11 @@ def words_around(text: str, start: int, end: int) -> str:
     return " ".join(words[first:last] or words)
 
 
-def _box(item: Run | Word) -> Box:
+def _box(item: WordRun | Word) -> Box:
     return round(item.x0, 1), round(item.top, 1), round(item.x1, 1), round(item.bottom, 1)
 
 
-class Writer:
+class BlockWriter:
     """Writes one block. Struck-out words are set aside, and follow it as blocks of their own."""
 
     def __init__(self, hyphenation: Hyphenation, layer: Layer, leftwards: bool = False) -> None:
@@ -48,11 +49,11 @@ class Writer:
         self._method: str | None = None
         self._last: Word | None = None  # the word that the next one has to be joined to
         self._wrapped = False
-        self._deletions: list[tuple[int, Writer]] = []
+        self._deletions: list[tuple[int, BlockWriter]] = []
         self._deleting = False
         self._bridge: Word | None = None  # the last struck word, while nothing has parted it from the last live one
 
-    def write_line(self, runs: Sequence[Run]) -> None:
+    def write_line(self, runs: Sequence[WordRun]) -> None:
         self._wrapped = True
         if self._deleting:
             self._deletions[-1][1]._wrapped = True
@@ -70,11 +71,12 @@ class Writer:
                     self.write_word(word)
 
     def write_word(self, word: Word, attached: bool = False) -> None:
+        """Adds a word. With `attached`, no space comes before it."""
         if word.layer == "deleted" and self._layer != "deleted":
             before = self._bridge if self._deleting else self._last
             self._bridge = word if before and _touch(before, word) else None
             if not self._deleting:
-                self._deletions.append((self._length, Writer(self._hyphenation, "deleted")))
+                self._deletions.append((self._length, BlockWriter(self._hyphenation, "deleted")))
                 self._deleting = True
             self._deletions[-1][1].write_word(word)
             return
@@ -84,7 +86,8 @@ class Writer:
         joint = "" if attached or is_bridged else self._joint(word)
         text = raised(word.text) if word.superscript and last else word.text
         self._add(text, joint, _box(word), word)
-        if last and not wrapped and word.confidence is None is last.confidence and _are_neighbours(last, word):
+        # Native words side by side share a span. Each of OCR's keeps its own, for its confidence.
+        if last and not wrapped and word.confidence is None and last.confidence is None and _are_neighbours(last, word):
             latest, span = self._spans.pop(), self._spans[-1]
             span.end, span.box = latest.end, enclose((span.box, latest.box))
 
@@ -146,22 +149,34 @@ class Writer:
 
 def _gap(last: Word, word: Word) -> float:
     """The space between two words, in line heights, whichever comes first."""
-    size = max(last.bottom - last.top, word.bottom - word.top, 1.0)
+    size = max(last.bottom - last.top, word.bottom - word.top, SMALLEST_SIZE)
     return max(word.x0 - last.x1, last.x0 - word.x1) / size
 
 
 def _touch(last: Word, word: Word) -> bool:
-    return word.confidence is None and abs(_gap(last, word)) < 0.08 and abs(last.bottom - word.bottom) < 1
+    """Whether the two are parts of one printed word."""
+    return word.confidence is None and abs(_gap(last, word)) < TOUCHING and abs(last.bottom - word.bottom) < HAIR
+
+
+_WIDEST_SPACE_IN_SPAN = 1  # line heights: a span's box should not take in a blank
 
 
 def _are_neighbours(last: Word, word: Word) -> bool:
-    return _gap(last, word) < 1 and (word.turned or min(last.bottom, word.bottom) > max(last.top, word.top))
+    return _gap(last, word) < _WIDEST_SPACE_IN_SPAN and (
+        word.turned or min(last.bottom, word.bottom) > max(last.top, word.top)
+    )
+
+
+# In line heights.
+_MARK_GAP = 0.2  # a raised mark that is nearer than a space belongs to its word
+_UNSPACED_GAP = 0.6  # in a script without spaces, a smaller gap is only the spacing of its characters
 
 
 def _is_attached(last: Word, word: Word) -> bool:
+    """Whether two words of one line are written with no space between them."""
     gap = _gap(last, word)
     if word.superscript and not last.superscript:
-        return gap < 0.2
+        return gap < _MARK_GAP
     if last.superscript or last.bold != word.bold:
-        return gap < 0.08 and word.confidence is None and not (last.superscript and word.text[0].isalnum())
-    return gap < 0.6 and bool(_UNSPACED.match(last.text[-1]) and _UNSPACED.match(word.text[0]))
+        return gap < TOUCHING and word.confidence is None and not (last.superscript and word.text[0].isalnum())
+    return gap < _UNSPACED_GAP and bool(_UNSPACED.match(last.text[-1]) and _UNSPACED.match(word.text[0]))

@@ -6,15 +6,14 @@ from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
-from dd_agents.extraction.layout.lines import Line, Run, find_lines, middle_value
-from dd_agents.extraction.layout.markers import MARKER, ends_clause, is_clause_number
-from dd_agents.extraction.layout.rules import Ruling, covered
+from dd_agents.extraction.layout.gutter_score import is_figure, score_gutter
+from dd_agents.extraction.layout.lines import Line, WordRun, find_lines
+from dd_agents.extraction.layout.markers import MARKER, is_clause_number
+from dd_agents.extraction.layout.ruling import Ruling
+from dd_agents.extraction.layout.tolerances import BLANK, HAIR, MOST_NUMBER_WORDS, SMALLEST_SIZE
 from dd_agents.model import Box
 
-_DEEPEST = 8
-_MOST_EDGES = 12  # the scattered names on a map would give thousands
-_NARROWEST_PROSE = 7.5  # line heights
-_DEEP_BLANK = 5  # line heights
+_DEEPEST = 8  # cuts within cuts, which bounds the work on a page of scattered text
 
 
 class Obstacles(NamedTuple):
@@ -34,7 +33,7 @@ class _Gutter(NamedTuple):
 def find_regions(
     lines: list[Line], obstacles: Obstacles, leftwards: bool, *, by_order: bool = False, depth: int = 0
 ) -> Iterator[list[Line]]:
-    """Columns are told by prose that wraps on both sides of a gutter.
+    """The lines in groups, in reading order. Columns are told by prose that wraps on both sides of a gutter.
 
     With `by_order`, any blocks that stand side by side count too, if the file gives all of one before the other.
     """
@@ -50,6 +49,7 @@ def find_regions(
 
 
 def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterator[_Gutter]:
+    """Every place at which the lines could be cut into a left and a right side."""
     fewest = 1 if by_order else 2
     for x in _left_edges(lines, fewest):
         for stretch in _clear_stretches(lines, x, obstacles):
@@ -65,7 +65,7 @@ def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterato
                     or right[0].top > left[-1].bottom
                 ):
                     continue
-                if score := _score(left, right, lines[start:end], x, by_order, obstacles.ruling):
+                if score := score_gutter(left, right, lines[start:end], x, by_order, obstacles.ruling):
                     yield _Gutter(score, x, start, end)
 
 
@@ -75,8 +75,11 @@ def _end_of_turn(lines: list[Line], start: int, end: int, x: float) -> int:
     for index in range(start + 1, end):
         line = lines[index]
         if line.x0 < x and line.runs[0].order > earliest:
-            return index if _space_above(lines, index) > 0.6 else end
+            return index if _space_above(lines, index) > BLANK else end
     return end
+
+
+_DEEP_BLANK = 5  # line heights: more than parts two paragraphs
 
 
 def _end_of_band(lines: list[Line], start: int, end: int) -> int:
@@ -84,14 +87,20 @@ def _end_of_band(lines: list[Line], start: int, end: int) -> int:
     return next((index for index in range(start + 2, end) if _space_above(lines, index) > _DEEP_BLANK), end)
 
 
+_NARROWEST_COLUMN = 4  # line heights: less is the room for a hanging number
+_EDGE_SPREAD = 3  # points within which the lines of one column start
+_EDGE_SPACING = 5  # points: nearer edges would give the same gutter
+_MOST_EDGES = 12  # the scattered names on a map would give thousands
+
+
 def _left_edges(lines: list[Line], fewest: int) -> list[float]:
-    """Just left of where runs start that have something to their left, on their own line or the one before or after."""
+    """Where a column may begin: just left of runs that have text to their left, on their own line or one beside it."""
     starts = [
         run.x0
         for line in lines
         if len(line.runs) > 1
         for before, run in pairwise(line.runs)
-        if not _is_amount(run) and not (len(before.words) < 3 and is_clause_number(before.text))
+        if not is_figure(run) and not (len(before.words) <= MOST_NUMBER_WORDS and is_clause_number(before.text))
     ]
     for above, below in pairwise(lines):
         if below.x0 > above.x1 and below.top < above.bottom:
@@ -100,66 +109,97 @@ def _left_edges(lines: list[Line], fewest: int) -> list[float]:
             starts.append(above.x0)
     if len(starts) < fewest:
         return []
-    least = min([line.x0 for line in lines]) + 4 * lines[0].size
+    least = min([line.x0 for line in lines]) + _NARROWEST_COLUMN * lines[0].size
     starts.sort()
     edges: list[tuple[int, float]] = []
     for index, x in enumerate(starts):
-        count = bisect_left(starts, x + 3, index) - index
-        if x > least and (not edges or x > edges[-1][1] + 5) and count >= fewest:
-            edges.append((count, x - 1))
+        count = bisect_left(starts, x + _EDGE_SPREAD, index) - index
+        if x > least and (not edges or x > edges[-1][1] + _EDGE_SPACING) and count >= fewest:
+            edges.append((count, x - HAIR))
     return [x for _, x in nlargest(_MOST_EDGES, edges)]
 
 
-def _is_amount(run: Run) -> bool:
-    return len(run.words) < 3 and not any(map(str.isalpha, run.words[-1].text))
+_CLEARANCE = 2  # points that a gutter keeps free
+_RAIL_REACH = 30  # points by which a rule must pass a gutter on both sides, as an underline does not
 
 
 def _clear_stretches(lines: list[Line], x: float, obstacles: Obstacles) -> Iterator[tuple[int, int]]:
-    barriers = [(top + bottom) / 2 for left, top, right, bottom in obstacles.tables if left < x - 2 and x + 2 < right]
-    rails = [rule.at for rule in obstacles.ruling.drawn if rule.start < x - 30 and x + 30 < rule.end]
+    """The ranges of lines in which no text, table or rule crosses `x`."""
+    barriers = [
+        (top + bottom) / 2
+        for left, top, right, bottom in obstacles.tables
+        if left < x - _CLEARANCE and x + _CLEARANCE < right
+    ]
+    rails = [rule.at for rule in obstacles.ruling.drawn if rule.start < x - _RAIL_REACH and x + _RAIL_REACH < rule.end]
     start = 0
     for index, line in enumerate(lines):
         crossed = False
         for run in line.runs:
-            if run.x1 > x - 2:
+            if run.x1 > x - _CLEARANCE:
                 crossed = run.x0 < x
                 break
         above = lines[index - 1].top
         if crossed or (barriers and index and any(above < y < line.top for y in barriers)):
             yield from _between_rails(lines, start, index, rails)
-            start = index + crossed
+            start = index + 1 if crossed else index
     yield from _between_rails(lines, start, len(lines), rails)
 
 
+_RAIL_DROP = 4  # points under the top of a line's box within which a rule is still above its letters
+_FEWEST_ROW_RULES = 3  # one or two may frame the columns
+_TALLEST_ROW = 12  # lines to a rule, on average, in a table
+
+
 def _between_rails(lines: list[Line], start: int, end: int, rails: list[float]) -> Iterator[tuple[int, int]]:
-    """A rule across a gutter ends the columns. Several close together part the rows of a table."""
+    """The ranges of lines between the rules that cross a gutter. There are none if the rules part a table's rows."""
     cuts = [
-        i for i in range(start + 1, end) if rails and any(lines[i - 1].top + 4 < y < lines[i].top + 4 for y in rails)
+        i
+        for i in range(start + 1, end)
+        if rails and any(lines[i - 1].top + _RAIL_DROP < y < lines[i].top + _RAIL_DROP for y in rails)
     ]
-    if len(cuts) < 3 or end - start > 12 * len(cuts):
+    if len(cuts) < _FEWEST_ROW_RULES or end - start > _TALLEST_ROW * len(cuts):
         yield from ((first, last) for first, last in pairwise([start, *cuts, end]) if last - first >= 2)
 
 
+_WRAPPED_SPACE = 0.3  # line heights: a line this close under another is the rest of its paragraph
+
+
 def _first_beside(lines: list[Line], start: int, end: int, x: float) -> int:
-    """Leaves out the end of a wide paragraph above the columns, and what stands alone on the left before them."""
-    if start and lines[start].x1 < x and lines[start].top - lines[start - 1].bottom < 0.3 * lines[start].size:
+    """The line at which the columns start: past the end of a wide paragraph, and what stands alone on the left."""
+    if (
+        start
+        and lines[start].x1 < x
+        and lines[start].top - lines[start - 1].bottom < _WRAPPED_SPACE * lines[start].size
+    ):
         start += 1
     first_right = next((index for index in range(start, end) if lines[index].x1 > x), start)
-    return next((index for index in range(first_right, start, -1) if _space_above(lines, index) > 0.6), start)
+    return next((index for index in range(first_right, start, -1) if _space_above(lines, index) > BLANK), start)
+
+
+_MARGIN_SPACE = 1.2  # line heights: more than an empty line
+_MARGIN_LINES = 2  # the most that a header or footer has
+_SHORTEST_COLUMN = 3  # lines that must be left
 
 
 def _without_margins(lines: list[Line], start: int, end: int) -> tuple[int, int]:
-    """Leaves out a header or footer that stands off from the columns."""
-    start = next((i for i in (start + 2, start + 1) if i + 2 < end and _space_above(lines, i) > 1.2), start)
-    return start, next((i for i in (end - 2, end - 1) if i - 2 > start and _space_above(lines, i) > 1.2), end)
+    """The range of lines without a header or footer that stands off from the columns."""
+    for first in range(start + _MARGIN_LINES, start, -1):
+        if end - first >= _SHORTEST_COLUMN and _space_above(lines, first) > _MARGIN_SPACE:
+            start = first
+            break
+    for footer in range(end - _MARGIN_LINES, end):
+        if footer - start >= _SHORTEST_COLUMN and _space_above(lines, footer) > _MARGIN_SPACE:
+            return start, footer
+    return start, end
 
 
 def _space_above(lines: list[Line], index: int) -> float:
+    """The space between a line and the one before, in line heights."""
     above, line = lines[index - 1], lines[index]
-    return (line.top - above.bottom) / max(min(above.size, line.size), 1.0)
+    return (line.top - above.bottom) / max(min(above.size, line.size), SMALLEST_SIZE)
 
 
-def _sides(lines: list[Line], x: float) -> tuple[list[Run], list[Run]]:
+def _sides(lines: list[Line], x: float) -> tuple[list[WordRun], list[WordRun]]:
     """The runs next to the gutter, past any bullet or clause number."""
     left, right = [], []
     for line in lines:
@@ -171,79 +211,5 @@ def _sides(lines: list[Line], x: float) -> tuple[list[Run], list[Run]]:
             left.append(runs[index - 1])
         if index < len(runs):
             is_marker = index + 1 < len(runs) and len(runs[index].words) == 1 and MARKER.fullmatch(runs[index].text)
-            right.append(runs[index + bool(is_marker)])
+            right.append(runs[index + 1] if is_marker else runs[index])
     return left, right
-
-
-def _wraps(side: list[Run]) -> int:
-    """How many of the runs fill their column and run on into the next."""
-    edge = sorted([run.x1 for run in side])[-1 - len(side) // 8]
-    count = 0
-    for run, below in pairwise(side):
-        size, width = run.bottom - run.top, run.x1 - run.x0
-        if width < _NARROWEST_PROSE * size or below.top - run.bottom > 1.3 * size or below.x0 > run.x1:
-            continue
-        first, last = below.words[0], run.words[-1].text
-        fits = run.x1 + min(first.x1 - first.x0, 6 * size) + 2 * size < edge
-        goes_on = not (first.text[0].isupper() or first.text[0].isdigit()) or (len(run.words) > 5 and last[-1] != ")")
-        count += not fits and goes_on and not ends_clause(last) and not _is_amount(below)
-    return count
-
-
-def _score(left: list[Run], right: list[Run], lines: list[Line], x: float, by_order: bool, ruling: Ruling) -> float:
-    """Zero unless the two sides are to be read one after the other."""
-    orders = [[run.order for run in side] for side in (left, right)]
-    is_native = left[0].words[0].confidence is None
-    given_apart = is_native and (max(orders[0]) < min(orders[1]) or max(orders[1]) < min(orders[0]))
-    if by_order:
-        return (
-            len(left) + len(right)
-            if given_apart and (min(len(left), len(right)) > 1 or _are_stacked(left, right))
-            else 0
-        )
-    wraps = _wraps(left), _wraps(right)
-    is_prose = [count >= max(1, 0.35 * len(side)) for count, side in zip(wraps, (left, right), strict=True)]
-    if all(is_prose) and (given_apart or not _is_tabular(lines, x)):
-        return sum(wraps)
-    # Prose beside something else, such as a table, a list or the labels of a chart.
-    prose, other = (left, right) if wraps[0] > wraps[1] else (right, left)
-    if max(wraps) < max(4, 0.5 * len(prose)):
-        return 0
-    are_apart = (given_apart and len(other) > 3) or _are_out_of_step(prose, other, _is_ruled_off(left, right, ruling))
-    return max(wraps) if are_apart else 0
-
-
-def _is_ruled_off(left: list[Run], right: list[Run], ruling: Ruling) -> bool:
-    """Whether a line runs down the gutter, as it does beside the officers' names on a letterhead."""
-    near, far = middle_value([run.x1 for run in left]), min(run.x0 for run in right)
-    top, bottom = max(left[0].top, right[0].top), min(left[-1].bottom, right[-1].bottom)
-    return covered([stroke for stroke in ruling.down if near < stroke.at < far], top, bottom) > 0.8
-
-
-def _is_tabular(lines: list[Line], x: float) -> bool:
-    """Whether short cells, such as labels or amounts, stand in line with the prose."""
-    short = sum(
-        any(run.x1 - run.x0 < 4 * run.size and not MARKER.fullmatch(run.text) for run in line.runs)
-        for line in lines
-        if len(line.runs) > 2 and line.x0 < x < line.x1 and line.runs[0].words[0].text[0].isupper()
-    )
-    return short > 0.25 * len(lines) and short >= 3
-
-
-def _are_out_of_step(prose: list[Run], other: list[Run], ruled_off: bool) -> bool:
-    """In a table, the cells beside a paragraph start on its lines, or stand at its middle."""
-    bottoms = [run.bottom for run in prose]
-    astray = 0
-    for run in other:
-        index = bisect_left(bottoms, run.bottom - 0.15 * run.size)
-        astray += 0 < index < len(bottoms) and bottoms[index] > run.bottom + 0.15 * run.size
-    width = max(run.x1 for run in other) - min(run.x0 for run in other)
-    share, narrowest = (0.3, 6) if ruled_off else (0.5, 12)
-    return astray >= max(4, share * len(other)) and len(other) > 0.5 * len(prose) and width > narrowest * prose[0].size
-
-
-def _are_stacked(left: list[Run], right: list[Run]) -> bool:
-    """Whether one run stands well apart from a few close lines, which are not to be read around it."""
-    stack = max(left, right, key=len)
-    is_close = all(below.top - above.bottom < 0.5 * above.size for above, below in pairwise(stack))
-    return len(stack) > 1 and is_close and min(r.x0 for r in right) - max(r.x1 for r in left) > 1.5 * stack[0].size

@@ -9,32 +9,35 @@ from dd_agents.model.words import Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")
+_LEFTWARD_SHARE = 0.4  # of the letters: under half, since such text often quotes long Latin names
 _LONGEST_NAME = 3  # words
 _SHORT_OF_MARGIN = 8  # line heights: more than any indent
 
 
 def reads_leftwards(words: Iterable[Word]) -> bool:
-    """Whether a good part of the letters is Hebrew, Arabic or the like: such text often quotes long Latin names."""
+    """Whether a good part of the letters is Hebrew, Arabic or the like."""
     text = "".join([word.text for word in words])
-    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > 0.4 * len(_LETTER.findall(text))
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _LEFTWARD_SHARE * len(_LETTER.findall(text))
 
 
 def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
-    """`words` stand from left to right. A stretch in the other script than the paragraph's keeps its own direction."""
+    """Puts words that stand from left to right in the order in which they are read.
+
+    A stretch in the other script than the paragraph's keeps its own direction.
+    """
     leftwards = leftwards and not _is_rightward_sentence(words)
     ordered = words[::-1] if leftwards else words
-    foreign = [
-        bool(RIGHT_TO_LEFT.search(word.text)) != leftwards if _LETTER.search(word.text) else None for word in ordered
-    ]
     # Numbers and signs go with the foreign stretch only when they are inside it.
     inside = [False] * len(ordered)
     opened = None
-    for index, is_foreign in enumerate(foreign):
-        if is_foreign:
+    for index, word in enumerate(ordered):
+        if not _LETTER.search(word.text):
+            continue
+        if bool(RIGHT_TO_LEFT.search(word.text)) != leftwards:
             start = index if opened is None else opened
             inside[start : index + 1] = [True] * (index + 1 - start)
             opened = index
-        elif is_foreign is False:
+        else:
             opened = None
     result: list[Word] = []
     for turn, pairs in groupby(zip(inside, ordered, strict=True), lambda pair: pair[0]):
@@ -44,7 +47,7 @@ def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
 
 
 def _is_rightward_sentence(words: list[Word]) -> bool:
-    """Longer than a name, and with whatever it quotes from a right-to-left script inside it."""
+    """Whether the words read from left to right: more than a name, with any right-to-left words inside them."""
     rightward = [not RIGHT_TO_LEFT.search(word.text) for word in words if _LETTER.search(word.text)]
     return sum(rightward) > _LONGEST_NAME and rightward[0] and rightward[-1] and not reads_leftwards(words)
 

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from dd_agents.extraction.layout.clauses import set_places
 from dd_agents.extraction.layout.furniture import mark_furniture
-from dd_agents.extraction.layout.outline import set_heading_levels, type_size
+from dd_agents.extraction.layout.heading_levels import set_heading_levels, type_size
 from dd_agents.model import Block, Page, Table
 
 _CONTINUED = re.compile(r"(?i)\b(?:continued|cont['’]?d|cont\.|fortsetzung|suite)(?!\w)")
+_LONGEST_CONTINUED = 200  # characters: a table's title, and not a paragraph that has the word
 
 
 def finish(pages: list[Page]) -> None:
@@ -30,12 +31,13 @@ def _outer_table(page: Page, blocks: list[Block]) -> Table | None:
         if block.layer == "body":
             if block.table is not None:
                 return page.tables[block.table]
-            if len(block.text) > 200 or not _CONTINUED.search(block.text):
+            if len(block.text) > _LONGEST_CONTINUED or not _CONTINUED.search(block.text):
                 return None
     return None
 
 
 def _has_same_columns(first: Table, second: Table) -> bool:
+    """Whether two tables have the same headings, or columns at the same places."""
     if len(first.rows[0]) != len(second.rows[0]):
         return False
     if first.rows[0] == second.rows[0]:

@@ -6,19 +6,22 @@ Blocks are peeled from the top and the foot of a page inwards, and the first tha
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
+from dd_agents.extraction.layout.heading_levels import type_size
 from dd_agents.extraction.layout.markers import DIVISION, ROMAN, ends_clause
-from dd_agents.extraction.layout.outline import type_size
 from dd_agents.model import Block, Box, Page
 
 # Shares of the page's height.
-_ZONE = 0.16
-_MARGIN = 0.09
-_DRIFT = 0.02
-_MOST_BLOCKS = 6
-_LONGEST = 400
+_ZONE = 0.16  # from an edge, in which text that repeats is furniture
+_NUMBER_MARGIN = 0.117  # in which a bare number is the page's
+_MARGIN = 0.09  # about an inch, in which a stamp or a legend need not repeat
+_OUTER_MARGIN = 0.063  # in which even a page's only text is not its body
+_DRIFT = 0.02  # by which a header may move from page to page
+
+_MOST_BLOCKS = 6  # at one edge: two lines of three parts
+_LONGEST = 400  # characters: room for a legal notice
+_MOST_NUMBERS = 8  # of one block that are tried as the page's, which keeps a row of figures cheap
 
 _DASHES = "-–—－~"
 _FOLIO = rf"(?P<label>(?:[A-Z]{{1,3}} ?[-–] ?){{0,2}}[0-9]{{1,4}}|{ROMAN})"
@@ -35,10 +38,12 @@ _LEGEND = re.compile(
 )
 _NUMBER = re.compile(r"[0-9]{1,9}")
 
-_Key = tuple[bool, str, int | None]
+_Key = tuple[bool, str, int | None]  # whether at the top, the text, and how far a number in it is from the page's
 
 
 class _Candidate(NamedTuple):
+    """A block near the top or the foot of a page."""
+
     block: Block
     box: Box
     page: Page
@@ -48,6 +53,7 @@ class _Candidate(NamedTuple):
 
 
 def mark_furniture(pages: list[Page], body_size: float) -> None:
+    """Moves furniture to its own layer and to the ends of its page, and labels each page with its printed number."""
     edges = [(page, _candidates(page, True), _candidates(page, False)) for page in pages if page.height]
     seen: dict[_Key, dict[int, float]] = defaultdict(dict)
     for page, head, foot in edges:
@@ -88,7 +94,7 @@ def _candidates(page: Page, at_top: bool) -> list[_Candidate]:
 
 
 def _keys(text: str, page: int, at_top: bool) -> Iterator[_Key]:
-    """The text as it is, and its letters with each number in turn taken to count the pages."""
+    """What a block is known by on other pages: its text, and its letters with each number taken to count the pages."""
     # Divisions that each fill a page count like the pages, and each party's signature page says the same.
     division = DIVISION.match(text)
     if (division and division.end() == len(text)) or text.endswith(":") or "/s/" in text:
@@ -97,19 +103,20 @@ def _keys(text: str, page: int, at_top: bool) -> Iterator[_Key]:
         yield at_top, text.replace(" ", ""), None
     # On facing pages the number changes sides.
     letters = _NUMBER.sub("", text).replace(" ", "")
-    for number in _NUMBER.findall(text, division.end() if division else 0)[-8:]:
+    for number in _NUMBER.findall(text, division.end() if division else 0)[-_MOST_NUMBERS:]:
         yield at_top, letters, int(number) - page
 
 
 def _peel(
     candidates: list[_Candidate], seen: dict[_Key, dict[int, float]], page_count: int, body_size: float
 ) -> list[_Candidate]:
+    """The candidates that are furniture. Further in than one that is not, only the plainest count."""
     peeled: list[_Candidate] = []
     kept = None
     for candidate in candidates:
         is_behind = kept and min(kept.box[3], candidate.box[3]) < max(kept.box[1], candidate.box[1])
         if _is_plainly_furniture(candidate, not is_behind) or (
-            not is_behind and _runs(candidate, seen, page_count, body_size)
+            not is_behind and _is_running(candidate, seen, page_count, body_size)
         ):
             peeled.append(candidate)
         else:
@@ -123,52 +130,84 @@ def _says_page(number: re.Match[str]) -> bool:
     return bool(sign) and (sign[0].isalpha() or number[0][-1] in _DASHES)
 
 
+_YEAR_DIGITS = 4
+_OFF_CENTRE = 10  # points by which a page number may miss the middle
+_FEWEST_BLOCKS_OVER_NUMBER = 4  # on an emptier page, such as a cover, a centred number may be the text
+_LONGEST_LEGEND = 160  # characters: about two lines
+
+
 def _is_plainly_furniture(candidate: _Candidate, is_outermost: bool) -> bool:
+    """Whether it is a page number, a stamp or a legend, which needs no other page to show it."""
     text, page = candidate.block.text, candidate.page
     if number := _PAGE_NUMBER.fullmatch(text):
         label = number["label"]
         if _says_page(number):
             return True
-        if number["sign"] or not is_outermost or (len(label) == 4 and label.isdecimal()):
+        if number["sign"] or not is_outermost or (len(label) == _YEAR_DIGITS and label.isdecimal()):
             return False
         if candidate.at_top:
-            return label == str(page.number) and candidate.depth < 1.3 * _MARGIN
-        is_centred = abs(candidate.box[0] + candidate.box[2] - (page.width or 0)) < 20
-        return candidate.depth < 1.3 * _MARGIN or (is_centred and label.isdecimal() and len(page.blocks) > 3)
-    if candidate.depth > _MARGIN or len(text) > 160:
+            return label == str(page.number) and candidate.depth < _NUMBER_MARGIN
+        is_centred = abs(candidate.box[0] + candidate.box[2] - (page.width or 0)) < 2 * _OFF_CENTRE
+        return candidate.depth < _NUMBER_MARGIN or (
+            is_centred and label.isdecimal() and len(page.blocks) >= _FEWEST_BLOCKS_OVER_NUMBER
+        )
+    if candidate.depth > _MARGIN or len(text) > _LONGEST_LEGEND:
         return False
     is_stamp = not candidate.at_top and _BATES.search(text) and text.isupper() and ":" not in text
     return bool(is_stamp or _LEGEND.match(text) or (_NAMES_PAGE.search(text) and not ends_clause(text)))
 
 
-def _runs(candidate: _Candidate, seen: dict[_Key, dict[int, float]], page_count: int, body_size: float) -> bool:
+_TITLE_TYPE = 1.3  # times the body's size: a title that repeats, as on slides, is still a title
+_NEARBY = 4  # pages to each side, as a header may change with the chapter or alternate
+_FEWEST_ALIKE = 2  # nearby pages with the same text at the same height
+_SHORT_DOCUMENT = 3  # pages, in which one such page is enough
+# Text that ends its pages far from the foot needs more proof: on nearby pages, on all pages, and of a body above it.
+_FEWEST_FLOATING_NEARBY = 3
+_FEWEST_FLOATING = 5
+_FLOATING_SHARE = 0.4
+_FEWEST_FLOATING_BLOCKS = 3
+
+
+def _is_running(candidate: _Candidate, seen: dict[_Key, dict[int, float]], page_count: int, body_size: float) -> bool:
     """Whether it comes again at the same place on the pages around."""
     block, page = candidate.block, candidate.page
     is_number = _PAGE_NUMBER.fullmatch(block.text) is not None
     repeats = [seen[key] for key in candidate.keys if len(seen[key]) > 1]
-    if not repeats or (not is_number and (type_size([block]) > 1.3 * body_size or not _has_more_text(candidate))):
+    if not repeats or (
+        not is_number and (type_size([block]) > _TITLE_TYPE * body_size or not _has_more_text(candidate))
+    ):
         return False
     for depths in repeats:
-        near = [depths[n] for n in range(page.number - 4, page.number + 5) if n in depths and n != page.number]
+        near = [
+            depths[n]
+            for n in range(page.number - _NEARBY, page.number + _NEARBY + 1)
+            if n in depths and n != page.number
+        ]
         if candidate.depth > _ZONE and not is_number:
-            if len(near) >= 3 and len(depths) >= max(5, 0.4 * page_count) and len(page.blocks) > 2:
+            is_common = len(depths) >= max(_FEWEST_FLOATING, _FLOATING_SHARE * page_count)
+            if is_common and len(near) >= _FEWEST_FLOATING_NEARBY and len(page.blocks) >= _FEWEST_FLOATING_BLOCKS:
                 return True
             continue
         alike = sum(is_number or abs(depth - candidate.depth) < _DRIFT for depth in near)
-        if alike >= 2 or (alike and (is_number or (page_count < 4 and candidate.depth < _MARGIN))):
+        one_is_enough = is_number or (page_count <= _SHORT_DOCUMENT and candidate.depth < _MARGIN)
+        if alike >= (1 if one_is_enough else _FEWEST_ALIKE):
             return True
     return False
 
 
 def _has_more_text(candidate: _Candidate) -> bool:
-    """A page's only sentence is its body, even if the next page says the same."""
+    """Whether the page has a body without it. A page's only sentence is its body, even if the next says the same."""
     page = candidate.page
     height = page.height or 0.0
     is_inner = any(b.box and b.box[3] > _ZONE * height and b.box[1] < (1 - _ZONE) * height for b in page.blocks)
-    return is_inner or candidate.depth < 0.7 * _MARGIN
+    return is_inner or candidate.depth < _OUTER_MARGIN
+
+
+_FEWEST_COUNTING = 3  # pages on which a number in a header must keep step with the page's
 
 
 def _label(page: Page, furniture: list[_Candidate], seen: dict[_Key, dict[int, float]]) -> str | None:
+    """The page's printed number: one that stands alone, or else one in a header or footer."""
     for candidate in furniture:
         if found := _PAGE_NUMBER.fullmatch(candidate.block.text):
             return found["label"].replace(" ", "")
@@ -177,27 +216,46 @@ def _label(page: Page, furniture: list[_Candidate], seen: dict[_Key, dict[int, f
         if found := _NAMES_PAGE.search(text):
             return found["label"]
         for word in (text.rpartition(" ")[2], text.partition(" ")[0]):
-            offset = int(word) - page.number if word.isdecimal() and len(word) < 4 else None
-            if offset is not None and any(key[2] == offset and len(seen[key]) > 2 for key in candidate.keys):
+            offset = int(word) - page.number if word.isdecimal() and len(word) < _YEAR_DIGITS else None
+            if offset is not None and any(
+                key[2] == offset and len(seen[key]) >= _FEWEST_COUNTING for key in candidate.keys
+            ):
                 return word
     return None
 
 
+_LONGEST_PAGE_NUMBER = 15  # characters, as in "Page 100 of 200"
+_OLD_OFF_CENTRE = 0.1  # of the page's width, as the old page had other margins
+_OLD_PAGE_SPAN = 2  # new pages from one old number to the next
+
+
 def _mark_old_page_numbers(pages: list[Page]) -> None:
-    """A filing that was printed again has its old page numbers anywhere on the new pages, alone and centred."""
-    counted = []
+    """Marks the page numbers of a filing that was printed again, which stand anywhere on the new pages."""
+    numbers = []
     for page in pages:
         width = page.width or 0.0
         for block in page.blocks:
-            found = len(block.text) < 16 and block.layer in ("body", "furniture") and _PAGE_NUMBER.fullmatch(block.text)
+            if len(block.text) > _LONGEST_PAGE_NUMBER or block.layer not in ("body", "furniture"):
+                continue
+            found = _PAGE_NUMBER.fullmatch(block.text)
             if found and block.box and found["label"].isdecimal():
-                is_centred = abs(block.box[0] + block.box[2] - width) < 0.2 * width
+                is_centred = abs(block.box[0] + block.box[2] - width) < 2 * _OLD_OFF_CENTRE * width
                 if is_centred or _says_page(found):
-                    counted.append((int(found["label"]), page.number, block))
+                    numbers.append(_OldNumber(int(found["label"]), page.number, block))
                 if is_centred and _says_page(found):
                     _demote(block)
-    steps = [b[0] - a[0] == 1 and b[1] - a[1] < 3 for a, b in pairwise(counted)]
-    for index, (first, second) in enumerate(pairwise(steps)):
-        if first and second and counted[index][1] < counted[index + 2][1]:
-            for _, _, block in counted[index : index + 3]:
-                _demote(block)
+    for first, second, third in zip(numbers, numbers[1:], numbers[2:], strict=False):
+        if second.follows(first) and third.follows(second) and first.page < third.page:
+            for number in (first, second, third):
+                _demote(number.block)
+
+
+class _OldNumber(NamedTuple):
+    """What may be the number of an old page, and the new page that it stands on."""
+
+    value: int
+    page: int
+    block: Block
+
+    def follows(self, other: "_OldNumber") -> bool:
+        return self.value == other.value + 1 and self.page - other.page <= _OLD_PAGE_SPAN

@@ -10,6 +10,7 @@ _LAST_PART = re.compile(r"[^\W\d_]+$")
 _FIRST_PART = re.compile(r"[^\W\d_]+")
 _WHOLE_WORD = re.compile(r"\w{3,}(?:al|ive|ly|ed|ing|tion|ment|ness)")
 _SUFFIX_START = re.compile(r"i[szt]|a[lrt]|ness|ment|ful|less")
+_LONGEST_SYLLABLE = 3  # letters: so short a part may look like a word by chance
 
 
 def _word_set(words: str) -> frozenset[str]:
@@ -45,7 +46,7 @@ _COMPOUNDS = _word_set(
 
 
 class Hyphenation:
-    """Decides from the form of the two parts, and from how the page writes them elsewhere."""
+    """Judges the hyphens at a page's line ends, by the form of the parts and by how the page writes them elsewhere."""
 
     def __init__(self, words: Sequence[Word]) -> None:
         self._words = words
@@ -55,7 +56,10 @@ class Hyphenation:
         return " ".join([word.text for word in self._words]).lower()
 
     def is_only_a_break(self, before: str, after: str) -> bool:
-        """`before` is the last word of a line, without its hyphen, and `after` is the first of the next."""
+        """Whether the hyphen only broke a word, and is to be dropped.
+
+        `before` is the last word of a line, without its hyphen, and `after` is the first of the next.
+        """
         left, right = _LAST_PART.search(before), _FIRST_PART.match(after)
         if not left or not right or (right[0][0].isupper() and not (left[0].isupper() and right[0].isupper())):
             return False
@@ -70,11 +74,17 @@ class Hyphenation:
             return False
         if any(sign in before + after for sign in "@/_"):
             return False
-        if len(tail) > 3 and _WHOLE_WORD.fullmatch(head) and not _SUFFIX_START.match(tail):
+        if len(tail) > _LONGEST_SYLLABLE and _WHOLE_WORD.fullmatch(head) and not _SUFFIX_START.match(tail):
             return False
-        if "-" in before + after.rstrip("-") and (self._stands_alone(head) or self._stands_alone(tail, 2)):
+        if "-" in before + after.rstrip("-") and (self._stands_alone(head) or self._stands_alone(tail, times=2)):
             return False
-        return not (len(head) > 3 and len(tail) > 3 and self._stands_alone(head) and self._stands_alone(tail, 2))
+        return not (
+            len(head) > _LONGEST_SYLLABLE
+            and len(tail) > _LONGEST_SYLLABLE
+            and self._stands_alone(head)
+            and self._stands_alone(tail, times=2)
+        )
 
     def _stands_alone(self, part: str, times: int = 1) -> bool:
+        """Whether the page has the part as a word. A tail must be there twice, as it is once after its own hyphen."""
         return self._page_text.count(f" {part} ") >= times

@@ -38,16 +38,15 @@ _LINKING_WORDS = frozenset(
 
 
 def ends_clause(text: str) -> bool:
+    """Whether the text ends in a full stop, a colon or the like, inside any closing quotes and brackets."""
     return text.rstrip(_CLOSERS).endswith(_STOPS)
 
 
 def is_unfinished(word: str) -> bool:
     """Whether no label or sentence ends with this word."""
-    return (
-        (word.lower() if len(word) > 1 and word.isupper() else word) in _LINKING_WORDS
-        or (word[-1] in ",&/-" and len(word) > 1)
-        or word == "&"
-    )
+    if len(word) == 1:  # a capital alone is a name, as in "Exhibit A"
+        return word in _LINKING_WORDS or word == "&"
+    return (word.lower() if word.isupper() else word) in _LINKING_WORDS or word[-1] in ",&/-"
 
 
 def is_bullet(text: str) -> bool:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from dd_agents.extraction.layout.block_text import Writer
+from dd_agents.extraction.layout.block_text import BlockWriter
 from dd_agents.extraction.layout.columns import Obstacles, find_regions
 from dd_agents.extraction.layout.direction import by_direction, has_right_to_left, reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
-from dd_agents.extraction.layout.lines import Line, Run, find_lines, find_runs, line_size, run_gap, turned_runs
-from dd_agents.extraction.layout.margins import split_line_numbers
+from dd_agents.extraction.layout.line_numbers import split_line_numbers
+from dd_agents.extraction.layout.lines import Line, WordRun, find_lines, find_runs, line_size, run_gap, turned_runs
 from dd_agents.extraction.layout.paragraphs import Paragraph, find_paragraphs, runs_on
 from dd_agents.extraction.layout.roles import anchor_notes, classify, mark_notes
-from dd_agents.extraction.layout.rules import Ruling, split_typed_rules
+from dd_agents.extraction.layout.ruling import Ruling, split_typed_rules
 from dd_agents.extraction.layout.tables.aligned import split_tables
 from dd_agents.extraction.layout.tables.grid import Grid, write_table
 from dd_agents.extraction.layout.tables.ruled import split_ruled
@@ -31,12 +31,13 @@ def lay_out(
     found: list[Table] = []
     for layer, members in layers.items():
         is_body = layer == "body"
-        sheet = _Sheet(members, Ruling(rules if is_body else ()), width, height, layer, tables and is_body)
-        blocks += sheet.blocks(found)
+        layout = _LayerLayout(members, Ruling(rules if is_body else ()), width, height, layer, tables and is_body)
+        blocks += layout.blocks(found)
     return blocks, found
 
 
 def _by_layer(words: Sequence[Word]) -> dict[Layer, list[Word]]:
+    """The words of each layer that has any, the body first. Struck-out words stay with the body."""
     body = [word for word in words if word.layer == "body" and word.text]
     if len(body) == len(words):
         return {"body": body} if body else {}
@@ -47,8 +48,8 @@ def _by_layer(words: Sequence[Word]) -> dict[Layer, list[Word]]:
     return {layer: members for layer, members in layers.items() if members}
 
 
-class _Sheet:
-    """The words of one layer."""
+class _LayerLayout:
+    """Lays out the words of one layer."""
 
     def __init__(
         self, words: list[Word], ruling: Ruling, width: float, height: float, layer: Layer, tables: bool
@@ -61,7 +62,7 @@ class _Sheet:
         upright = [word for word in words if not word.turned] if turned else words
         widest_gap = run_gap(upright)
         runs = find_runs(upright, widest_gap)
-        self._line_numbers: list[Run] = []
+        self._line_numbers: list[WordRun] = []
         if layer == "body":
             runs, self._line_numbers = split_line_numbers(runs, width, height)
         self._turned = turned_runs(turned)
@@ -78,7 +79,7 @@ class _Sheet:
         self._marks = {word.text.strip("(),") for word in raised if word.superscript}
 
     def blocks(self, tables: list[Table]) -> list[Block]:
-        """Adds to `tables` those that the blocks refer to."""
+        """The layer's blocks in reading order. Adds to `tables` those that the blocks refer to."""
         items = self._flow()
         for grid in sorted(self._ruled, key=lambda grid: (grid.box[1], grid.box[0])):
             items.insert(_position(grid.box, items), grid)
@@ -100,6 +101,7 @@ class _Sheet:
         return blocks
 
     def _flow(self) -> list[Paragraph | Grid]:
+        """The paragraphs and unruled tables in reading order. A sentence that runs into the next column stays whole."""
         items: list[Paragraph | Grid] = []
         open_paragraph = None  # the last of the column before, past its footnotes
         for part in self._parts():
@@ -119,6 +121,7 @@ class _Sheet:
         return items
 
     def _parts(self) -> Iterator[list[Line] | Grid]:
+        """The unruled tables, and between them the groups of lines that are each read from top to bottom."""
         obstacles = Obstacles([grid.box for grid in self._ruled], self._ruling)
         for region in find_regions(self._lines, obstacles, self._leftwards):
             for part in split_tables(region, self._ruling) if self._tables else [region]:
@@ -134,15 +137,16 @@ class _Sheet:
             classify(blocks[0], paragraph.lines, self._body_size)
         return blocks
 
-    def _write_lines(self, lines: list[list[Run]], layer: Layer, leftwards: bool = False) -> list[Block]:
-        writer = Writer(self._hyphenation, layer, leftwards)
+    def _write_lines(self, lines: list[list[WordRun]], layer: Layer, leftwards: bool = False) -> list[Block]:
+        writer = BlockWriter(self._hyphenation, layer, leftwards)
         for runs in lines:
             writer.write_line(runs)
         return writer.blocks()
 
 
-def _turned_paragraphs(runs: list[Run]) -> list[list[Run]]:
-    groups: list[list[Run]] = []
+def _turned_paragraphs(runs: list[WordRun]) -> list[list[WordRun]]:
+    """Groups the lines of turned text that stand within a line height of each other."""
+    groups: list[list[WordRun]] = []
     for run in runs:
         last = groups[-1][-1] if groups else None
         if last is None or max(run.x0 - last.x1, last.x0 - run.x1) > run.size:
@@ -151,10 +155,16 @@ def _turned_paragraphs(runs: list[Run]) -> list[list[Run]]:
     return groups
 
 
+_SIDEWAYS_WEIGHT = 3  # distance to the side counts this many times, since text there is likely in another column
+
+
 def _position(box: Box, items: list[Paragraph | Grid]) -> int:
-    """A ruled table is read after the text just above it or before the text just below it, whichever is nearer."""
+    """Where among the items a ruled table is read.
+
+    That is after the text just above it or before the text just below it, whichever is nearer.
+    """
     left, top, right, bottom = box
-    places = []
+    places = []  # the index is negated, so that the later of two equally near places wins
     for index, item in enumerate(items):
         if isinstance(item, Grid):
             boxes = [item.box]
@@ -163,7 +173,7 @@ def _position(box: Box, items: list[Paragraph | Grid]) -> int:
         for x0, y0, x1, y1 in boxes:
             aside = max(x0 - right, left - x1, 0)
             if y0 + y1 < top + bottom:
-                places.append((max(top - y1, 0) + 3 * aside, -index - 1))
+                places.append((max(top - y1, 0) + _SIDEWAYS_WEIGHT * aside, -index - 1))
             else:
-                places.append((max(y0 - bottom, 0) + 3 * aside, -index))
+                places.append((max(y0 - bottom, 0) + _SIDEWAYS_WEIGHT * aside, -index))
     return -min(places)[1] if places else 0

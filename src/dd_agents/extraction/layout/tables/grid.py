@@ -4,26 +4,26 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from dd_agents.extraction.layout.block_text import Writer
+from dd_agents.extraction.layout.block_text import BlockWriter
 from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
-from dd_agents.extraction.layout.lines import Run
+from dd_agents.extraction.layout.lines import WordRun
 from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount
-from dd_agents.extraction.layout.tables.rows import TableLine
+from dd_agents.extraction.layout.tables.row_grouping import TableLine
 from dd_agents.model import Block, Box, Merge, Table, enclose
 
 
-class Cell(Struct, gc=False):
-    """Its first and last row and column, and its text line by line."""
+class GridCell(Struct, gc=False):
+    """A cell of a table: its first and last row and column, and its text line by line."""
 
     row: int
     last_row: int
     column: int
     last_column: int
-    lines: list[list[Run]]
+    lines: list[list[WordRun]]
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[WordRun]:
         return [run for line in self.lines for run in line]
 
     @property
@@ -32,26 +32,28 @@ class Cell(Struct, gc=False):
 
 
 class Grid(Struct, gc=False):
-    cells: list[Cell]  # only those with text
+    """A table that has been found, and not yet written."""
+
+    cells: list[GridCell]  # only those with text
     box: Box
 
 
-def box_of(runs: Iterable[Run]) -> Box:
+def box_around(runs: Iterable[WordRun]) -> Box:
     return enclose([(run.x0, run.top, run.x1, run.bottom) for run in runs])
 
 
-def row_cells(row: int, lines: list[TableLine]) -> list[Cell]:
+def row_cells(row: int, lines: list[TableLine]) -> list[GridCell]:
     """The cells of one row. Pieces that share a column make one."""
     pieces = sorted(
         [(first, index, run.x0, last, run) for index, line in enumerate(lines) for first, last, run in line.pieces],
         key=lambda piece: piece[:3],
     )
-    cells: list[Cell] = []
+    cells: list[GridCell] = []
     for first, index, _, last, run in pieces:
         if cells and cells[-1].column < first <= cells[-1].last_column and (cells[-1].column == 0 or is_amount(run)):
             cells[-1].last_column = first - 1  # it only overhung its column
         if not cells or first > cells[-1].last_column:
-            cells.append(Cell(row, row, first, last, [[] for _ in lines]))
+            cells.append(GridCell(row, row, first, last, [[] for _ in lines]))
         cells[-1].last_column = max(cells[-1].last_column, last)
         cells[-1].lines[index].append(run)
     if len(lines) > 1:
@@ -60,7 +62,7 @@ def row_cells(row: int, lines: list[TableLine]) -> list[Cell]:
     return cells
 
 
-def compact(cells: list[Cell]) -> tuple[int, int]:
+def compact(cells: list[GridCell]) -> tuple[int, int]:
     """Drops the rows and columns in which no cell starts, and returns how many are left of each."""
     rows = _renumbering({cell.row for cell in cells}, max(cell.last_row for cell in cells))
     columns = _renumbering({cell.column for cell in cells}, max(cell.last_column for cell in cells))
@@ -73,7 +75,8 @@ def compact(cells: list[Cell]) -> tuple[int, int]:
 def _renumbering(used: set[int], last: int) -> list[int]:
     numbers, count = [], -1
     for index in range(last + 1):
-        count += index in used
+        if index in used:
+            count += 1
         numbers.append(count)
     return numbers
 
@@ -83,7 +86,7 @@ def write_table(grid: Grid, hyphenation: Hyphenation) -> tuple[Table, list[Block
     height, width = compact(grid.cells)
     leftwards = reads_leftwards(word for cell in grid.cells for word in cell.lines[0][0].words)
     starts = {(cell.row, width - 1 - cell.last_column if leftwards else cell.column): cell for cell in grid.cells}
-    writer = Writer(hyphenation, "body", leftwards)
+    writer = BlockWriter(hyphenation, "body", leftwards)
     table = Table([], box=_rounded(grid.box))
     for row in range(height):
         boxes: list[Box | None] = []
@@ -91,7 +94,7 @@ def write_table(grid: Grid, hyphenation: Hyphenation) -> tuple[Table, list[Block
             if row or column:
                 writer.separate("\t" if column else "\n")
             cell = starts.get((row, column))
-            boxes.append(_rounded(box_of(cell.runs)) if cell else None)
+            boxes.append(_rounded(box_around(cell.runs)) if cell else None)
             if cell is None:
                 continue
             _write_cell(writer, cell)
@@ -105,7 +108,8 @@ def write_table(grid: Grid, hyphenation: Hyphenation) -> tuple[Table, list[Block
     return table, blocks
 
 
-def _write_cell(writer: Writer, cell: Cell) -> None:
+def _write_cell(writer: BlockWriter, cell: GridCell) -> None:
+    """Writes a cell's text. An amount is closed up with its signs, however far apart they are printed."""
     run = cell.lines[0][0]
     if len(run.words) == 1 or len(cell.lines) > 1 or len(cell.lines[0]) > 1 or not is_amount(run):
         for line in cell.lines:

@@ -10,7 +10,10 @@ from dd_agents.extraction.layout.lines import Line
 from dd_agents.model.words import Rule
 
 SNAP = 2.5  # points within which two rules are one, or touch
-_SHORTEST = 5.0
+_SHORTEST = 5.0  # points: a shorter stroke is a dot or a corner
+_SHORTEST_TYPED = 4  # dashes: fewer stand for a dash or a nil amount
+_BEYOND_EDGE = 0.3  # points past the edge of a shaded area at which to look for more of its colour
+_HIDDEN_EDGE = 0.5  # the share of an edge along which the colour must go on, for it to be no edge
 _WHITE = 0xFFFFFF
 _MOST_RULES = 20_000  # more make a map or a drawing
 
@@ -37,11 +40,12 @@ class Ruling:
 
     @cached_property
     def across(self) -> list[Stroke]:
-        shaded = ((r.shade, r.top, r.bottom, r.x0, r.x1) for r in self._shades)
-        return _merge([*self.drawn, *_outline(shaded)]) if self._shades else self.drawn
+        """The horizontal lines, and the top and bottom edges of shading."""
+        return _merge([*self.drawn, *_shading_edges(self._shades)]) if self._shades else self.drawn
 
     @cached_property
     def down(self) -> list[Stroke]:
+        """The vertical lines."""
         lines = [
             r for r in self._rules if r.shade is None and r.x1 - r.x0 <= r.bottom - r.top and not self._is_sliver(r)
         ]
@@ -70,11 +74,14 @@ class Ruling:
 
 
 def split_typed_rules(lines: list[Line]) -> tuple[list[Line], list[Rule]]:
-    """A typewriter rules a table or underlines a word with a line of dashes, which must not end up in a sentence."""
+    """The lines of text, and as rules the lines of dashes.
+
+    A typewriter rules a table or underlines a word with dashes, which must not end up in a sentence.
+    """
     kept, rules = [], []
     for line in lines:
         first = line.runs[0].words[0].text
-        if first[0] in "-=" and len(first) > 3 and not any(word.text.strip("-=") for word in line.words):
+        if first[0] in "-=" and len(first) >= _SHORTEST_TYPED and not any(word.text.strip("-=") for word in line.words):
             middle = (line.top + line.bottom) / 2
             rules += [Rule(word.x0, middle, word.x1, middle) for word in line.words]
         else:
@@ -114,15 +121,15 @@ def _merge(strokes: Iterable[Stroke]) -> list[Stroke]:
     return [stroke for stroke in merged if stroke.end - stroke.start >= _SHORTEST]
 
 
-def _outline(areas: Iterable[tuple[int | None, float, float, float, float]]) -> Iterator[Stroke]:
+def _shading_edges(shades: Iterable[Rule]) -> Iterator[Stroke]:
     """The edges of shaded areas, less those with the same colour beyond them: a cell is often shaded line by line."""
     by_colour: dict[int | None, list[tuple[float, float, float, float]]] = defaultdict(list)
-    for colour, near, far, start, end in areas:
-        by_colour[colour].append((near, far, start, end))
+    for shade in shades:
+        by_colour[shade.shade].append((shade.top, shade.bottom, shade.x0, shade.x1))
     for same in by_colour.values():
         edges = sorted(
-            [(near - 0.3, near, start, end) for near, _, start, end in same]
-            + [(far + 0.3, far, start, end) for _, far, start, end in same]
+            [(top - _BEYOND_EDGE, top, start, end) for top, _, start, end in same]
+            + [(bottom + _BEYOND_EDGE, bottom, start, end) for _, bottom, start, end in same]
         )
         waiting = sorted(same, reverse=True)
         active: list[tuple[float, float, float, float]] = []
@@ -131,5 +138,5 @@ def _outline(areas: Iterable[tuple[int | None, float, float, float, float]]) -> 
                 active.append(waiting.pop())
             active = [area for area in active if area[1] >= beyond]
             hiding = [Stroke(at, low, high) for _, _, low, high in active if low < end and high > start]
-            if not hiding or covered(hiding, start, end) < 0.5:
+            if not hiding or covered(hiding, start, end) < _HIDDEN_EDGE:
                 yield Stroke(at, start, end)

@@ -5,19 +5,20 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from dd_agents.extraction.layout.lines import Line, Run, middle_value
+from dd_agents.extraction.layout.lines import Line, WordRun, middle_value
 from dd_agents.extraction.layout.markers import BULLET, is_unfinished
-from dd_agents.extraction.layout.rules import Ruling, covered
-from dd_agents.extraction.layout.tables.channels import Placed, place
+from dd_agents.extraction.layout.ruling import Ruling, covered
+from dd_agents.extraction.layout.tables.channels import PlacedPiece, place
 from dd_agents.extraction.layout.tables.pieces import is_amount
+from dd_agents.extraction.layout.tolerances import BLANK, HAIR, RULE_IN_LOWER, RULE_IN_UPPER
 
-Extent = tuple[float, float]
-
-_MEMORY = 6  # lines at each end of a very tall row that are looked at
+Extent = tuple[float, float]  # the left and right edge of a column's text
 
 
 class TableLine(Struct, gc=False):
-    pieces: list[Placed]
+    """A line of a table, with its pieces placed in columns."""
+
+    pieces: list[PlacedPiece]
     top: float
     bottom: float
     amounts: set[int]  # the columns after the first in which it has a number
@@ -27,7 +28,7 @@ class TableLine(Struct, gc=False):
         return self.bottom - self.top
 
     @property
-    def label(self) -> Run | None:
+    def label(self) -> WordRun | None:
         return self.pieces[0].run if self.pieces[0].first == 0 else None
 
     @property
@@ -46,7 +47,8 @@ def place_lines(lines: Sequence[Line], boundaries: Sequence[float]) -> list[Tabl
 
 
 def column_extents(lines: list[TableLine], boundaries: Sequence[float]) -> list[Extent]:
-    columns: list[list[Run]] = [[] for _ in range(len(boundaries) + 1)]
+    """How far the text of each column reaches. Pieces that span columns do not count."""
+    columns: list[list[WordRun]] = [[] for _ in range(len(boundaries) + 1)]
     for line in lines:
         for first, last, run in line.pieces:
             if first == last:
@@ -58,39 +60,59 @@ def column_extents(lines: list[TableLine], boundaries: Sequence[float]) -> list[
     ]
 
 
+_OVERLAP = 0.3  # line heights: more than the boxes of tightly set lines share
+
+
 def overlap(above: TableLine, below: TableLine) -> bool:
-    """A cell that is centred in its row stands half a line below the first line of a taller one."""
-    return below.top < above.bottom - 0.3 * min(above.size, below.size)
+    """Whether two lines share height, as a cell that is centred in its row does with the lines of a taller one."""
+    return below.top < above.bottom - _OVERLAP * min(above.size, below.size)
 
 
 def rule_between(above: TableLine, below: TableLine, ruling: Ruling, left: float, right: float) -> float:
     """How much of the stretch from `left` to `right` is ruled between two lines."""
-    strokes = ruling.between(above.bottom - 0.3 * above.size, below.top + 0.4 * below.size)
+    strokes = ruling.between(above.bottom - RULE_IN_UPPER * above.size, below.top + RULE_IN_LOWER * below.size)
     return covered(strokes, left, right) if strokes else 0.0
 
 
+_ROW_RULE = 0.75  # the share of the table's width past which a rule parts rows, and does not underline a sum
+_MEMORY = 6  # lines at each end of a very tall row that are looked at
+
+
 def group_rows(lines: list[TableLine], extents: Sequence[Extent], ruling: Ruling) -> list[list[TableLine]]:
+    """The lines of each row, from top to bottom."""
     if not lines:
         return []
     left = min([line.pieces[0].run.x0 for line in lines])
     right = max([line.pieces[-1].run.x1 for line in lines])
-    walls = [rule_between(above, below, ruling, left, right) > 0.75 for above, below in pairwise(lines)]
-    judge = _Judge(lines, extents, walls)
+    is_ruled = [rule_between(above, below, ruling, left, right) > _ROW_RULE for above, below in pairwise(lines)]
+    judge = _RowJudge(lines, extents, is_ruled)
     rows = [[lines[0]]]
     for index, line in enumerate(lines[1:], 1):
-        following = lines[index + 1] if index + 1 < len(lines) and not walls[index] else None
+        following = lines[index + 1] if index + 1 < len(lines) and not is_ruled[index] else None
         row = rows[-1] if len(rows[-1]) < 2 * _MEMORY else rows[-1][:_MEMORY] + rows[-1][-_MEMORY:]
-        if not walls[index - 1] and judge.joins(row, line, following):
+        if not is_ruled[index - 1] and judge.joins(row, line, following):
             rows[-1].append(line)
         else:
             rows.append([line])
     return rows
 
 
-class _Judge:
-    """Knows how the table is set: how wide its columns are, and what parts its rows."""
+_RULED_ROW_SHARE = 0.6  # of the rows: where more have a rule, the lack of one joins two lines
+# The space between two lines, in line heights.
+_WIDEST_IN_RULED_ROW = 1.5
+_WIDEST_IN_ROW = 1.2  # more than an empty line
+_CLOSER_THAN_ROWS = 0.2  # by this much under the usual space between rows, it is the spacing inside a cell
+_FURTHER_THAN_ROWS = 0.1  # by this much over it, it is more than rounding
+# A cell wraps only if it could have been full.
+_FEWEST_WRAPPING_WORDS = 3
+_NARROWEST_WRAPPING = 5  # line heights
+_WORD_SPACE = 0.3  # line heights
 
-    def __init__(self, lines: list[TableLine], extents: Sequence[Extent], walls: list[bool]) -> None:
+
+class _RowJudge:
+    """Tells whether a line belongs to the row above, from how wide the table's columns are and what parts its rows."""
+
+    def __init__(self, lines: list[TableLine], extents: Sequence[Extent], is_ruled: list[bool]) -> None:
         self._extents = extents
         starts = [
             below.top - above.bottom
@@ -99,10 +121,13 @@ class _Judge:
         ]
         self._row_gap = middle_value(starts) if starts else 0.0
         self._is_given_by_cell = _is_given_by_cell(lines)
-        self._rules_part_rows = sum(walls) >= 2 and sum(walls) > 0.6 * len(starts)
+        self._rules_part_rows = sum(is_ruled) >= 2 and sum(is_ruled) > _RULED_ROW_SHARE * len(starts)
 
     def joins(self, row: list[TableLine], line: TableLine, following: TableLine | None) -> bool:
-        """The surest signs come first: numbers, position, the file's order and rules. Then comes the wording."""
+        """Whether the line belongs to the row.
+
+        The surest signs come first: numbers, position, the file's order and rules. Then comes the wording.
+        """
         above = row[-1]
         amounts = {column for earlier in row for column in earlier.amounts}
         if line.amounts & amounts:
@@ -113,17 +138,18 @@ class _Judge:
             return False
         gap, size = line.top - above.bottom, min(line.size, above.size)
         # Two stacks, of labels and of their values, are given in the same order as two cells that wrap.
-        is_inside = self._is_given_by_cell and gap < 0.6 * size and _comes_inside(row, line)
+        is_inside = self._is_given_by_cell and gap < BLANK * size and _comes_inside(row, line)
         if is_inside and self._all_wrap(row, line.pieces[1:]):
             return True
         label, upper = line.label, next((earlier.label for earlier in reversed(row) if earlier.label), None)
         awaits_values = all(earlier.is_label_only for earlier in row)
         if label and upper and awaits_values and _is_heading(upper, label):
             return False
-        if self._rules_part_rows and gap < 1.5 * size and not (label and upper and line.amounts):
+        if self._rules_part_rows and gap < _WIDEST_IN_RULED_ROW * size and not (label and upper and line.amounts):
             return True
-        is_close = gap < self._row_gap - 0.2 * size
-        if gap > max(0.6 * size, self._row_gap + 0.1 * size) or gap > 1.2 * size:
+        is_close = gap < self._row_gap - _CLOSER_THAN_ROWS * size
+        is_further_than_rows = gap > BLANK * size and gap > self._row_gap + _FURTHER_THAN_ROWS * size
+        if is_further_than_rows or gap > _WIDEST_IN_ROW * size:
             return is_close and not label and not line.amounts
         if label is None or upper is None:
             return label is None and self._fills_in(row, line, is_close)
@@ -137,14 +163,14 @@ class _Judge:
             return goes_on(label) or (is_close and not _is_heading(label, upper))
         return is_close or (not line.amounts and goes_on(label) and self._all_wrap(row, line.pieces))
 
-    def _completes(self, upper: Run, label: Run, following: TableLine | None) -> bool:
+    def _completes(self, upper: WordRun, label: WordRun, following: TableLine | None) -> bool:
         """Whether `label` is the rest of one that has no values yet, and not the first of a list under it."""
         next_label = following.label if following else None
-        is_listed = label.x0 > upper.x0 + 1 and next_label is not None and abs(next_label.x0 - label.x0) < 1
-        is_full = len(upper.words) > 2 and self._is_full(0, upper, label)
-        return goes_on(label) or (is_full and label.x0 > upper.x0 - 1 and not is_listed)
+        is_listed = label.x0 > upper.x0 + HAIR and next_label is not None and abs(next_label.x0 - label.x0) < HAIR
+        is_full = len(upper.words) >= _FEWEST_WRAPPING_WORDS and self._is_full(0, upper, label)
+        return goes_on(label) or (is_full and label.x0 > upper.x0 - HAIR and not is_listed)
 
-    def _all_wrap(self, row: list[TableLine], pieces: list[Placed]) -> bool:
+    def _all_wrap(self, row: list[TableLine], pieces: list[PlacedPiece]) -> bool:
         return all(self._wraps_in(row, piece) for piece in pieces)
 
     def _fills_in(self, row: list[TableLine], line: TableLine, is_close: bool) -> bool:
@@ -156,35 +182,47 @@ class _Judge:
             return True
         return any(self._wraps_in(row, piece) for piece in line.pieces) or len(line.pieces) < len(filled) - 1
 
-    def _wraps_in(self, row: list[TableLine], piece: Placed) -> bool:
+    def _wraps_in(self, row: list[TableLine], piece: PlacedPiece) -> bool:
+        """Whether the piece goes on with the row's cell in its column."""
         upper = next((p.run for line in reversed(row) for p in line.pieces if p.first == piece.first), None)
         if upper is None:
             return False
         if is_unfinished(upper.words[-1].text) or goes_on(piece.run):
             return True
-        return len(upper.words) > 2 and self._is_full(piece.first, upper, piece.run)
+        return len(upper.words) >= _FEWEST_WRAPPING_WORDS and self._is_full(piece.first, upper, piece.run)
 
-    def _is_full(self, column: int, upper: Run, lower: Run) -> bool:
+    def _is_full(self, column: int, upper: WordRun, lower: WordRun) -> bool:
+        """Whether the first word of `lower` would not have fitted after `upper`."""
         left, right = self._extents[column]
         word = lower.words[0]
-        return upper.x1 + (word.x1 - word.x0) + 0.3 * upper.size > right and right - left > 5 * upper.size
+        return (
+            upper.x1 + (word.x1 - word.x0) + _WORD_SPACE * upper.size > right
+            and right - left > _NARROWEST_WRAPPING * upper.size
+        )
 
 
-def goes_on(run: Run) -> bool:
+_LONGEST_ITEM_MARK = 4  # characters, as in "(iv)"
+
+
+def goes_on(run: WordRun) -> bool:
+    """Whether it starts like the rest of a phrase: in lower case, or with a bracket that numbers no item."""
     text = run.words[0].text
-    return text[0].islower() or (text[0] == "(" and (len(text) > 4 or text[-1] != ")"))
+    return text[0].islower() or (text[0] == "(" and (len(text) > _LONGEST_ITEM_MARK or text[-1] != ")"))
 
 
-def _is_heading(upper: Run, lower: Run) -> bool:
+def _is_heading(upper: WordRun, lower: WordRun) -> bool:
     """Whether a label without values heads the rows below it."""
     return upper.words[-1].text[-1] == ":" or (upper.words[0].bold and not lower.words[0].bold and not goes_on(lower))
 
 
-def _starts_next(label: Run, following: TableLine | None) -> bool:
+def _starts_next(label: WordRun, following: TableLine | None) -> bool:
     """Whether it is the first part of the label on the following line."""
     if following is None or following.label is None or following.is_label_only:
         return False
     return goes_on(following.label) and not goes_on(label)
+
+
+_IN_ORDER_SHARE = 0.4  # of the labels come after all the lines above; the later lines of a label do not
 
 
 def _is_given_by_cell(lines: list[TableLine]) -> bool:
@@ -195,9 +233,10 @@ def _is_given_by_cell(lines: list[TableLine]) -> bool:
     for line in lines:
         if line.label and not line.is_label_only:
             labelled += 1
-            fresh += line.label.order >= latest
+            if line.label.order >= latest:
+                fresh += 1
         latest = max(latest, *[piece.run.order for piece in line.pieces])
-    return fresh >= max(2, 0.4 * labelled)
+    return fresh >= max(2, _IN_ORDER_SHARE * labelled)
 
 
 def _comes_inside(row: list[TableLine], line: TableLine) -> bool:

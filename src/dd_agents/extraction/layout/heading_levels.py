@@ -6,22 +6,23 @@ from dd_agents.extraction.layout.lines import usual_size
 from dd_agents.extraction.layout.markers import DIVISION, LEADING_NUMBER, SIGNING
 from dd_agents.model import Block, Page
 
-_DEEPEST = 6
+_DEEPEST = 6  # levels, as in Markdown and HTML
 _SIZE_STEPS = (1.15, 1.35, 1.7, 2.2)  # times the body's size
-_SAMPLE = 400
+_SAMPLE = 400  # blocks, to keep a long document cheap
+_MOST_WEIGHT = 500  # characters that one block counts for, so that a long table does not set the size
 _MAJOR_DIVISIONS = ("part", "chapter", "chapitre", "schedule", "exhibit", "annex", "appendix", "attachment", "anlage")
 
 
 def type_size(blocks: Sequence[Block]) -> float:
     """The usual height of a line of these blocks."""
     sample = [block for block in blocks[:: len(blocks) // _SAMPLE + 1] if block.spans]
-    boxes = [(block.spans[len(block.spans) // 2].box, min(len(block.text), 500)) for block in sample]
+    boxes = [(block.spans[len(block.spans) // 2].box, min(len(block.text), _MOST_WEIGHT)) for block in sample]
     # The lines of a page that was scanned sideways stand upright, so the shorter side is the height.
     return usual_size([(min(box[3] - box[1], box[2] - box[0]), length) for box, length in boxes])
 
 
 def set_heading_levels(pages: list[Page], body_size: float) -> None:
-    """A heading stands one level under the nearest one before it that outranks it."""
+    """Gives each heading that has no level the one under the nearest heading before it that outranks it."""
     above: list[tuple[int, int]] = []
     for page in pages:
         is_signing = False
@@ -39,16 +40,22 @@ def set_heading_levels(pages: list[Page], body_size: float) -> None:
                 block.level = min(len(above), _DEEPEST)
 
 
+# Ranks among headings of one size. Each dot in a clause's number adds one.
+_MAJOR_DIVISION, _ARTICLE, _CLAUSE, _UNNUMBERED = 0, 1, 2, 9
+
+
 def _rank(block: Block, body_size: float) -> tuple[int, int]:
-    """The lower, the higher the heading: by size, and then by numbering and capitals."""
+    """What headings are ordered by, the highest first: size, and then numbering and capitals."""
     size = type_size([block])
     step = -sum(size > factor * body_size for factor in _SIZE_STEPS)
     text = block.text
     if division := DIVISION.match(text):
         name = division[0].lower()
         if name.startswith(_MAJOR_DIVISIONS):
-            return step, 0
-        return step, 2 + name.count(".") if name.startswith(("section", "clause", "§")) else 1
+            return step, _MAJOR_DIVISION
+        if name.startswith(("section", "clause", "§")):
+            return step, _CLAUSE + name.count(".")
+        return step, _ARTICLE
     if number := LEADING_NUMBER.match(text):
-        return step, 2 + number[1].count(".")
-    return step, 1 if text.isupper() else 9
+        return step, _CLAUSE + number[1].count(".")
+    return step, _ARTICLE if text.isupper() else _UNNUMBERED

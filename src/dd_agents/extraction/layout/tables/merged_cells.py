@@ -1,20 +1,25 @@
 """Merged cells of a ruled table, from the rules that are missing."""
 
 from dd_agents.extraction.layout.markers import is_unfinished
-from dd_agents.extraction.layout.rules import Stroke, covered
-from dd_agents.extraction.layout.tables.grid import Cell
+from dd_agents.extraction.layout.ruling import Stroke, covered
+from dd_agents.extraction.layout.tables.grid import GridCell
+
+# Shares of a cell's side that a rule must run along to close it.
+_CLOSED_SIDE = 0.5
+_CLOSED_TOP = 0.4  # less, since a rule may be only as wide as the number under it
 
 
-class Walls:
+class CellSpreader:
     """Lets each cell take the room that no rule and no other cell keeps it from."""
 
     def __init__(
         self, posts: dict[float, list[Stroke]], rails: dict[float, list[Stroke]], xs: list[float], ys: list[float]
     ) -> None:
         self._posts, self._rails, self._xs, self._ys = posts, rails, xs, ys
-        self._owners: dict[tuple[int, int], Cell] = {}
+        self._owners: dict[tuple[int, int], GridCell] = {}
 
-    def spread(self, cells: list[Cell]) -> list[Cell]:
+    def spread(self, cells: list[GridCell]) -> list[GridCell]:
+        """The cells at their full size, less those that turn out to be the rest of the one above."""
         for cell in cells:
             self._claim(cell)
         for cell in cells:
@@ -26,20 +31,25 @@ class Walls:
                 kept.append(cell)
         return kept
 
-    def _claim(self, cell: Cell) -> None:
+    def _claim(self, cell: GridCell) -> None:
         for row in range(cell.row, cell.last_row + 1):
             for column in range(cell.column, cell.last_column + 1):
                 self._owners[row, column] = cell
 
     def _is_open_left(self, row: int, column: int) -> bool:
         strokes = self._posts.get(self._xs[column])
-        return 0 < column < len(self._xs) - 1 and not (strokes and covered(strokes, *self._ys[row : row + 2]) > 0.5)
+        return 0 < column < len(self._xs) - 1 and not (
+            strokes and covered(strokes, *self._ys[row : row + 2]) > _CLOSED_SIDE
+        )
 
-    def _is_open_above(self, row: int, cell: Cell) -> bool:
+    def _is_open_above(self, row: int, cell: GridCell) -> bool:
         strokes = self._rails.get(self._ys[row])
-        return strokes is not None and covered(strokes, self._xs[cell.column], self._xs[cell.last_column + 1]) < 0.4
+        return (
+            strokes is not None
+            and covered(strokes, self._xs[cell.column], self._xs[cell.last_column + 1]) < _CLOSED_TOP
+        )
 
-    def _spread_sideways(self, cell: Cell) -> None:
+    def _spread_sideways(self, cell: GridCell) -> None:
         first, last = cell.column, cell.last_column
         if cell.last_row > cell.row:
             return
@@ -55,7 +65,7 @@ class Walls:
             cell.column, cell.last_column = first, last
             self._claim(cell)
 
-    def _spread_vertically(self, cell: Cell) -> None:
+    def _spread_vertically(self, cell: GridCell) -> None:
         columns = range(cell.column, cell.last_column + 1)
         while self._is_open_above(cell.row, cell) and not any((cell.row - 1, c) in self._owners for c in columns):
             cell.row -= 1
@@ -70,10 +80,15 @@ class Walls:
         self._claim(cell)
 
 
-def _wraps(cell: Cell, below: Cell) -> bool:
+# The space between two lines of one cell, in line heights.
+_WRAPPED_SPACE = 1.0  # in a heading, or where the wording goes on
+_TIGHT_SPACE = 0.15  # where nothing else shows it
+
+
+def _wraps(cell: GridCell, below: GridCell) -> bool:
     """Whether text on both sides of a rule that stops short of it is one cell's."""
     upper, lower = cell.lines[-1][0], below.lines[0][0]
     if cell.is_amount and below.is_amount:
         return False
     goes_on = lower.words[0].text[0].islower() or is_unfinished(upper.words[-1].text)
-    return lower.top - upper.bottom < (1.0 if goes_on or cell.row == 0 else 0.15) * upper.size
+    return lower.top - upper.bottom < (_WRAPPED_SPACE if goes_on or cell.row == 0 else _TIGHT_SPACE) * upper.size
