@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from dd_agents.citations.punctuation import SUPERSCRIPTS, TO_SUPERSCRIPT
 from dd_agents.citations.words import Words, skeleton
 from dd_agents.model import Block, Document, Layer, Page
+from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS, raised
 
-_NOTE_NUMBER = re.compile(rf"\W{{0,2}}([0-9{SUPERSCRIPTS}]{{1,4}})")
+_NOTE_NUMBER = re.compile(rf"\W{{0,2}}([0-9{SUPERSCRIPT_DIGITS}]{{1,4}})")
 
 
 class Segment(NamedTuple):
@@ -29,11 +29,7 @@ class Source:
         self.document = document
         self.pages: list[Page] = [page for page in document.pages for _ in page.blocks]
         self.blocks: list[Block] = [block for page in document.pages for block in page.blocks]
-        self.layers: list[Layer] = [
-            "hidden" if page.hidden and block.layer != "deleted" else block.layer
-            for page in document.pages
-            for block in page.blocks
-        ]
+        self.layers: list[Layer] = [page.layer_of(block) for page in document.pages for block in page.blocks]
         self._words: dict[int, Words] = {}
 
     @cached_property
@@ -123,7 +119,7 @@ class Source:
         numbers: dict[int, set[str]] = {}
         for page, block in zip(self.pages, self.blocks, strict=True):
             if block.layer == "note" and (number := _NOTE_NUMBER.match(block.text)):
-                numbers.setdefault(page.number, set()).add(number[1].translate(TO_SUPERSCRIPT))
+                numbers.setdefault(page.number, set()).add(raised(number[1]))
         return numbers
 
     @cached_property

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 from dd_agents.citations.block_runs import ASIDES, Budget, Path, find_paths, item_letter
 from dd_agents.citations.document_text import Segment, Source
 from dd_agents.citations.labels import sheet_rows
-from dd_agents.citations.punctuation import SOFT_HYPHEN, Setting, plain, same_marks
+from dd_agents.citations.punctuation import Setting, same_marks
 from dd_agents.citations.quote import Piece
 from dd_agents.citations.quote_boundaries import REACH, cuts
 from dd_agents.citations.words import Words, skeleton
+from dd_agents.model.folding import SOFT_HYPHEN, plain_marks
 
 MAX_OMITTED_LETTERS = 10_000  # about four pages; with no limit, any sentence could be put together from single words
 
@@ -162,7 +163,7 @@ class Matcher:
             if right_block.text[:1].islower():
                 return False
             is_open = left_block.kind in ("paragraph", "list_item") and not _ENDS_SENTENCE.search(
-                plain(left_block.text)
+                plain_marks(left_block.text)
             )
             if left_block.layer == "body" and (is_open or left_block.kind == "table"):
                 return False
@@ -236,12 +237,12 @@ def _tail_length(quoted: str, after: str, setting: Setting) -> int | None:
 
 
 def _likely_lengths(quoted: str, gap: str) -> list[int]:
-    wanted = len("".join(plain(quoted).split()))
-    ends = [0, *(index for index, mark in enumerate(gap, 1) if plain(mark).strip())]
+    wanted = len("".join(plain_marks(quoted).split()))
+    ends = [0, *(index for index, mark in enumerate(gap, 1) if plain_marks(mark).strip())]
     return sorted({*ends[:_EDGE_SLACK], *ends[max(0, wanted - _EDGE_SLACK) : wanted + _EDGE_SLACK]})
 
 
 def _misfit(quoted: str, source: str) -> int:
     """Of the stretches that fit, the best has just the quote's own marks."""
-    ours, theirs = (Counter("".join(plain(text).replace("'", '"').split())) for text in (quoted, source))
+    ours, theirs = (Counter("".join(plain_marks(text).replace("'", '"').split())) for text in (quoted, source))
     return (ours - theirs).total() + (theirs - ours).total()

@@ -13,9 +13,9 @@ from rapidfuzz.process import extractOne
 from dd_agents.citations.answers import Difference
 from dd_agents.citations.block_runs import positions_of
 from dd_agents.citations.document_text import Segment, Source
-from dd_agents.citations.punctuation import OPTIONAL_SPACE, SOFT_HYPHEN, plain
 from dd_agents.citations.quote import Piece
 from dd_agents.citations.words import UNSPACED, skeleton
+from dd_agents.model.folding import OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
 
 _SAMPLE_LENGTH = 10
 _SAMPLES = 12
@@ -141,4 +141,4 @@ def _joined(tokens: list[Segment]) -> list[Segment]:
 def _key(token: str) -> str:
     if token.isalnum() and token.isascii():
         return token.lower()
-    return plain(token).translate(_TYPOGRAPHY).replace("--", "-").casefold()
+    return plain_marks(token).translate(_TYPOGRAPHY).replace("--", "-").casefold()

@@ -1,51 +1,18 @@
 """Whether what stands between two words of a quote differs from the source in typography alone."""
 
 import re
-import unicodedata
 from collections.abc import Container
 from typing import NamedTuple
 
 import regex
 
 from dd_agents.citations.words import UNSPACED
-
-SOFT_HYPHEN = "\xad"  # also stands for a line end that the reader closed up
-OPTIONAL_SPACE = "\u200b"
-SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-TO_SUPERSCRIPT = str.maketrans("0123456789", SUPERSCRIPTS)
-
-_FAMILIES = {
-    "'": "‘’‚‛′‹›´`ʹʻʼ＇",
-    '"': "“”„‟″«»ʺ＂「」『』",
-    "-": "‐‑‒–⁃﹣－",
-    "--": "—―⸺﹘",
-    "•": "●○◦▪■▫‣➢➤►▶◆◇❖",
-    "\n": "\r\v\f\x85\u2028\u2029",
-    "\t": "|",
-    "": "ـ\u034f\ufe0e\ufe0f",
-}
-
-
-class _Plain(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        category = unicodedata.category(character)
-        if character in f"\n\t{SOFT_HYPHEN}{OPTIONAL_SPACE}™℠" or category == "No":
-            plain = character
-        elif category in ("Cf", "Cc"):
-            plain = ""
-        elif 0xF000 <= code <= 0xF0FF:  # a bullet from a symbol font
-            plain = "•"
-        else:
-            plain = unicodedata.normalize("NFKC", character)
-        self[code] = plain
-        return plain
-
-
-_PLAIN = _Plain({ord(member): plain for plain, members in _FAMILIES.items() for member in members})
+from dd_agents.model.amounts import YEAR
+from dd_agents.model.folding import BULLETS, OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
+from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 
 # A form's ● and ○ say which answer was chosen, and a direction override shows 12 as 21.
-_NEVER_ADDED = re.compile(rf"[{_FAMILIES['•']}\uf000-\uf0ff\u202d\u202e]")
+_NEVER_ADDED = re.compile(rf"[{BULLETS}\uf000-\uf0ff\u202d\u202e]")
 _LINE_END_HYPHEN = re.compile(rf"-?{SOFT_HYPHEN}\s*|-[ \n]+")
 _STRUCTURE = r"(?:#{1,6}|>+|[-*+·])\s+"
 _LEADING_STRUCTURE = re.compile(rf"(?<=\n)[ ]*(?:{_STRUCTURE})+")
@@ -57,9 +24,9 @@ _STANDALONE_RUN = re.compile(r"(?<=\s)[*_]+(?=\s)|(?<=0)[*_]+(?=0)|(?<=[0a])[*_]
 _IGNORED = re.compile(rf"""(?:\. ?){{5,}}|[\s'"•*_{SOFT_HYPHEN}{OPTIONAL_SPACE}]""")
 _DASHES = re.compile("[-−]+")
 _SEPARATOR = re.compile(r"""[\s"•]|\.{5}""")
-_YEAR = re.compile(r"(?:19|20)\d\d\b")
+_YEAR = re.compile(rf"{YEAR}\b")
 _OPENING_QUOTE = re.compile(r"""(?<!\w)['"]\S""")
-_RAISED = re.compile(rf"\([{SUPERSCRIPTS}]+\)|[{SUPERSCRIPTS}]+(?:,[{SUPERSCRIPTS}]+)*")
+_RAISED = re.compile(rf"\([{SUPERSCRIPT_DIGITS}]+\)|[{SUPERSCRIPT_DIGITS}]+(?:,[{SUPERSCRIPT_DIGITS}]+)*")
 _SQUARED_UNIT = re.compile(r"(?<![^\W\d])(?:[kcm]?m|ft|yd|in)$")
 _UNSPACED = regex.compile(UNSPACED)
 
@@ -73,15 +40,10 @@ class Setting(NamedTuple):
     opens_item: bool = False  # the word after it is the first of a list item
 
 
-def plain(text: str) -> str:
-    """One form for each family of quote marks, dashes, bullets and spaces. An em dash is `--`."""
-    return text.translate(_PLAIN)
-
-
 def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool = False) -> bool:
     if any(mark not in source for mark in _NEVER_ADDED.findall(quoted)):
         return False
-    quoted, source = plain(quoted), plain(source)
+    quoted, source = plain_marks(quoted), plain_marks(source)
     if quoted == source:
         return True
     if _is_foot_or_inch(source, setting) and quoted[:1] != source[0]:
@@ -114,7 +76,7 @@ def without_footnote_marks(gap: str, setting: Setting) -> str:
 
 def _is_foot_or_inch(gap: str, setting: Setting) -> bool:
     closes_nothing = gap[:1] in ("'", '"') and setting.before[-1:].isdigit()
-    return closes_nothing and not _OPENING_QUOTE.search(plain(setting.before))
+    return closes_nothing and not _OPENING_QUOTE.search(plain_marks(setting.before))
 
 
 def _readings(gaps: set[str], setting: Setting) -> set[str]:

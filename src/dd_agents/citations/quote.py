@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
-from dd_agents.citations.punctuation import TO_SUPERSCRIPT
 from dd_agents.citations.words import Words, skeleton
+from dd_agents.model.superscripts import raised
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:…|\.\.\.|\. \. \.) ?[\])]|\.?…+\.?|\.(?:[ \xa0]?\.){2,}")
 
@@ -61,6 +61,6 @@ def _without_markdown(text: str) -> str:
     text, labels = _LABEL.subn("\n", _MARKER.sub("\n", text.replace("\r\n", "\n")))
     if labels:
         text = text.replace("\n> ", "\n")
-    text = _FOOTNOTE.sub(lambda mark: mark[1].translate(TO_SUPERSCRIPT), _LINK.sub(r"\1", text))
+    text = _FOOTNOTE.sub(lambda mark: raised(mark[1]), _LINK.sub(r"\1", text))
     text = _ESCAPE.sub(r"\1", _CHANGED_CASE.sub(r"\1", text))
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -4,12 +4,13 @@ from collections.abc import Container
 
 import regex
 
-from dd_agents.citations.punctuation import OPTIONAL_SPACE, SOFT_HYPHEN, SUPERSCRIPTS, plain
 from dd_agents.citations.words import SPACED_LETTER
+from dd_agents.model.amounts import GROUP_MARKS, YEAR
+from dd_agents.model.folding import OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
+from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 
 REACH = 60  # characters looked at on each side of a cut
 
-_W = SPACED_LETTER
 _CURRENCY = r"(?:(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}) ?)?"
 _SCALE = r"(?i:thousand|[mb]illions?|trillion|millionen|milliarden?|milliards?|millones|mio|mrd|mn|bn|lakhs?|crores?)\b"
 _NUMBER_WORD = (
@@ -23,10 +24,11 @@ _NUMERALS = "[〇零一二三四五六七八九十百千万萬亿億兆壹贰叁
 _BONDS = [
     regex.compile(pattern, regex.V1)
     for pattern in (
-        rf"{_W}-?{_W}",
+        rf"{SPACED_LETTER}-?{SPACED_LETTER}",
         r"\p{L}-[ \n]+(?!(?:and|or|to|und|oder)\b)\p{Ll}|\d-\n\d",  # a hyphen at a line end
-        rf"(?i:\bnon ?-\s*){_W}|(?i:\band/or\b)",
-        rf"{_W}(?<!\b(?i:l|d|qu))'(?![sS]\b){_W}|(?<={_W})'[sS]\b",  # `Seller` may be taken from `Seller's`
+        rf"(?i:\bnon ?-\s*){SPACED_LETTER}|(?i:\band/or\b)",
+        rf"{SPACED_LETTER}(?<!\b(?i:l|d|qu))'(?![sS]\b){SPACED_LETTER}",
+        rf"(?<={SPACED_LETTER})'[sS]\b",  # `Seller` may be taken from `Seller's`
         r"\d[.,:/·٫٬]\d|(?<![\p{L}.])\.\d",
         r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)|\b\d\d? \d/\d\d?\b(?!/)",
         rf"(?:(?<![\w)\]%-])-|(?<=\t)- |(?<!\S)--|[−<>≤≥±] ?|[~▲△]){_CURRENCY}\.?\d",
@@ -36,10 +38,10 @@ _BONDS = [
         r"\b[A-Z]{1,3}\p{Sc}|\b(?:U\.?S\.?|HK|NZ|CAD?|AUD?) \$|(?<![^\W\d])(?:[kcm]?m|ft|yd)[²³]",
     )
 ]
-_POWER = regex.compile(rf"\d([{SUPERSCRIPTS}]+)")
+_POWER = regex.compile(rf"\d([{SUPERSCRIPT_DIGITS}]+)")
 _BRACKETED_AMOUNT = regex.compile(
-    r"(?!(?<=(?:^|[\n.,;:\d]|\band|\bor) ?)\(\d\d?\) \p{L}|\((?:19|20)\d\d\))"  # not an item's number or a year
-    rf"\( ?{_CURRENCY}\.?\d[\d.,' ]*(?:%|\p{{Sc}}|[kKmM]|[A-Z]{{3}}|{_SCALE})? ?\)"
+    rf"(?!(?<=(?:^|[\n.,;:\d]|\band|\bor) ?)\(\d\d?\) \p{{L}}|\({YEAR}\))"  # not an item's number or a year
+    rf"\( ?{_CURRENCY}\.?\d[\d{GROUP_MARKS} ]*(?:%|\p{{Sc}}|[kKmM]|[A-Z]{{3}}|{_SCALE})? ?\)"
 )
 _SPELLED_OUT = regex.compile(rf"\b(?:{_NUMBER_WORD}|{_POWER_WORD}|(?i:half)|\d\d/100)\b(?:[ -][\p{{L}}.]+){{0,3}} ?$")
 
@@ -60,7 +62,7 @@ def cuts(before: str, after: str, footnotes: Container[str]) -> bool:
 
 
 def _visible(text: str) -> str:
-    return plain(text).replace(SOFT_HYPHEN + "\n", "-\n").replace(SOFT_HYPHEN, "").replace(OPTIONAL_SPACE, "")
+    return plain_marks(text).replace(SOFT_HYPHEN + "\n", "-\n").replace(SOFT_HYPHEN, "").replace(OPTIONAL_SPACE, "")
 
 
 def _holds(match: regex.Match[str], cut: int) -> bool:

@@ -13,6 +13,8 @@ from itertools import accumulate
 
 import regex
 
+from dd_agents.model.folding import NOT_ASCII
+
 # Superscripts and fractions are marks, not digits: `500¹` must never equal `5001`.
 LETTER = r"[[\p{L}\p{M}\p{Nd}\p{Nl}]--[ʹʺʻʼـ\u034f\ufe00-\ufe0f]]"
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -21,7 +23,6 @@ SPACED_LETTER = rf"[{LETTER}--{UNSPACED}]"
 _WORD = regex.compile(rf"{SPACED_LETTER}+|{LETTER}\p{{M}}*", regex.V1)
 _ASCII_WORD = re.compile(r"[0-9A-Za-z]+")
 _LETTER = regex.compile(LETTER, regex.V1)
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
@@ -42,7 +43,7 @@ def skeleton(text: str) -> str:
     kept = text.encode(errors="ignore").translate(_LOWER_CASE, _ASCII_MARKS).decode()
     if kept.isascii():
         return kept
-    return _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), kept)
+    return NOT_ASCII.sub(lambda run: run[0].translate(_FOLDING), kept)
 
 
 @lru_cache(maxsize=4096)

@@ -4,13 +4,13 @@ import contextlib
 import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from dd_agents.exports.target import is_inside, make_private_folder, refuse_inside
+from dd_agents.model.folding import fold_name
 
 LISTING_PREFIX = ".dd-agents-"
 
@@ -79,7 +79,7 @@ class Tree:
         for attempt in count(0 if is_usable else 1):
             mark = hashlib.sha256(f"{attempt}/{name}".encode(errors="surrogatepass")).hexdigest()[:8]
             place = folder / (f"{safe}~{mark}{suffix}" if attempt else name + suffix)
-            key = unicodedata.normalize("NFD", str(place)).casefold()
+            key = fold_name(str(place))
             if key not in self._taken:
                 self._taken.add(key)
                 yield place

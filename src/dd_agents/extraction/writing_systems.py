@@ -1,11 +1,12 @@
 """Which writing systems a text holds, and which Tesseract packs read them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from string import ascii_letters
 from typing import NamedTuple
+
+from dd_agents.model.folding import NOT_ASCII
 
 # By Unicode script, the packs that a deal is likeliest to need first.
 _PACKS = {
@@ -43,7 +44,6 @@ _PACKS = {
     "Cherokee": "chr Cherokee",
     "Canadian_Aboriginal": "iku Canadian_Aboriginal",
 }
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ASCII_LETTERS = ascii_letters.encode()
 # Fewer letters than this, as a small share of a text, are symbols in a formula or one name.
 _FEW_LETTERS = 20
@@ -67,7 +67,7 @@ def count_letters(text: str) -> dict[str, int]:
     plain = text.encode("ascii", "ignore")
     counts = Counter(Latin=len(plain) - len(plain.translate(None, _ASCII_LETTERS)))
     if len(plain) < len(text):
-        for character, count in Counter("".join(_NOT_ASCII.findall(text))).items():
+        for character, count in Counter("".join(NOT_ASCII.findall(text))).items():
             if script := script_of(character):
                 counts[script] += count
     return {script: count for script, count in counts.most_common() if count}

@@ -10,22 +10,24 @@ from itertools import accumulate
 import regex
 
 from dd_agents.citations.document_text import Segment, Source
-from dd_agents.citations.punctuation import OPTIONAL_SPACE, SOFT_HYPHEN, plain
 from dd_agents.citations.quote_boundaries import REACH, cuts
 from dd_agents.citations.words import SPACED_LETTER, UNSPACED
+from dd_agents.model.amounts import GROUP_MARKS, thousands
+from dd_agents.model.folding import OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
+from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 from dd_agents.search.query import Phrase, phrase_of
 from dd_agents.search.terms import fold_letter
 
 _SNIPPET_REACH = 130  # characters on each side of a hit
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_NOT_ASCII_CHARACTER = re.compile(r"[^\x00-\x7f]")
 _QUERY_PART = re.compile(
-    r"(?P<number>[1-9]\d{0,2}(?:[,.' ]\d{3})+(?!\d)|[1-9]\d{3,})|(?P<digits>\d+)|(?P<word>[^\W\d_]+)"
+    rf"(?P<number>[1-9]\d{{0,2}}(?:[{GROUP_MARKS} ]\d{{3}})+(?!\d)|[1-9]\d{{3,}})|(?P<digits>\d+)|(?P<word>[^\W\d_]+)"
     r"|(?P<space>[\s-]+)|(?P<quote>['\"])|.",
     re.DOTALL,
 )
 _HYPHEN = r"(?:-\s*)?"
-_SEPARATOR = r"[,.' ]?"
+_SEPARATOR = f"[{GROUP_MARKS} ]?"
 _BREAK = regex.compile(rf"(?<=\s)(?=\S)|(?<=\S)(?=\s)|(?<={UNSPACED})(?!\p{{M}})|(?={UNSPACED})(?!\p{{M}})", regex.V1)
 _STARTS_WORD = regex.compile(SPACED_LETTER, regex.V1)
 
@@ -42,7 +44,7 @@ class Haystack:
         original = "\0".join(["\n".join(texts[: len(body)])] * bool(body) + texts[len(body) :])
         # Where a character's plain form has another length, and by how much the original is ahead from there on.
         self._marks, self._shifts = [0], [0]
-        self.text = _NOT_ASCII.sub(self._replace, original)
+        self.text = _NOT_ASCII_CHARACTER.sub(self._replace, original)
 
     def _replace(self, character: re.Match[str]) -> str:
         simple = _simplify(character[0])
@@ -69,12 +71,12 @@ def _simplify(character: str) -> str:
     if unicodedata.category(character)[0] in "LM" or character.isdecimal():
         letters = fold_letter(character)
         return letters.upper() if character.isupper() else letters
-    return "•" if character in "¹²³⁰⁴⁵⁶⁷⁸⁹" else plain(character).replace("−", "-")
+    return "•" if character in SUPERSCRIPT_DIGITS else plain_marks(character).replace("−", "-")
 
 
 def literal_pattern(query: str, case_sensitive: bool) -> re.Pattern[str] | None:
     """The query's own characters, also within a longer word, whatever the spacing, accents and separators."""
-    simple = _NOT_ASCII.sub(lambda character: _simplify(character[0]), query.strip())
+    simple = _NOT_ASCII_CHARACTER.sub(lambda character: _simplify(character[0]), query.strip())
     if len(simple) > 2 and simple[0] == simple[-1] == '"':
         simple = simple[1:-1].strip()
     parts = list(_QUERY_PART.finditer(simple))
@@ -86,8 +88,8 @@ def _part_pattern(part: re.Match[str], follows: bool, leads: bool) -> str:
     text = part[0]
     match part.lastgroup:
         case "number":
-            groups = f"{int(re.sub('[^0-9]', '', text)):,}".split(",")
-            between = _SEPARATOR if len(text.split()) == 1 else r"[,.'\s]?"  # they may be separate cells
+            groups = thousands(int(re.sub("[^0-9]", "", text)))
+            between = _SEPARATOR if len(text.split()) == 1 else rf"[{GROUP_MARKS}\s]?"  # they may be separate cells
             return rf"(?<!\d){between.join(groups)}(?!\d)"
         case "digits":
             return rf"(?<!\d){text}(?!\d)"

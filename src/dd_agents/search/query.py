@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from dd_agents.errors import UsageError
+from dd_agents.model.amounts import YEAR, thousands
 from dd_agents.search.terms import fold, split
 
 MAX_QUERY_CHARS = 2_000
@@ -84,18 +85,18 @@ def phrase_of(text: str) -> Phrase | None:
     if not terms:
         return None
     closed = tuple(split(fold(_SPACED_NUMBER.sub(lambda number: "".join(number[0].split()), text))))
-    spellings = [terms, closed, tuple(group for term in closed for group in _thousands(term))]
+    spellings = [terms, closed, tuple(group for term in closed for group in _spaced_groups(term))]
     if _HYPHENATED.fullmatch(text):
         spellings.append(("".join(terms),))
     is_prefix = text.endswith("*") and len(terms[-1]) >= _SHORTEST_PREFIX
     return Phrase(tuple(dict.fromkeys(spellings)), is_prefix)
 
 
-def _thousands(term: str) -> list[str]:
+def _spaced_groups(term: str) -> list[str]:
     """`1 250 000`. The index closes up other separators, but a space may just as well divide two numbers."""
-    if not re.fullmatch(r"[1-9][0-9]{3,14}", term) or re.fullmatch(r"(?:19|20)[0-9]{2}", term):
+    if not re.fullmatch(r"[1-9][0-9]{3,14}", term) or re.fullmatch(YEAR, term):
         return [term]
-    return f"{int(term):,}".split(",")
+    return thousands(int(term))
 
 
 def _without_fillers(phrases: list[Phrase]) -> list[Phrase]:

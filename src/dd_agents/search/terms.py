@@ -1,16 +1,21 @@
 """Text as search sees it. Pages and queries are folded alike, so spelling that varies does not hide a hit.
 
-The folding is part of the store's format: a page leaves the index by being folded again.
+The index holds what `fold` gives, so it has to be built again when these rules, or those they import, change.
 """
 
 import re
 import unicodedata
 from functools import lru_cache
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+from dd_agents.model.amounts import GROUP_MARKS
+from dd_agents.model.folding import NOT_ASCII
+
 _TERM = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
 # Each pattern opens with a literal or a small class, which the engine scans for far faster than for a look-behind.
-_THOUSANDS = re.compile(r"[,.'](?<=[0-9].)(?<![0-9]{4}.)(?<!\b0.)(?=[0-9]{3}(?![0-9])|[0-9]{2},[0-9]{3}(?![0-9]))")
+_THOUSANDS = re.compile(
+    rf"[{GROUP_MARKS}]"
+    r"(?<=[0-9].)(?<![0-9]{4}.)(?<!\b0.)(?=[0-9]{3}(?![0-9])|[0-9]{2},[0-9]{3}(?![0-9]))"
+)
 _PLURAL_IES = re.compile(r"ies?(?<=[a-z]{4}.)(?![^\W_])")
 _PLURAL_S = re.compile(r"s(?<=[a-z]{2}[a-rt-z]s)(?![^\W_])")
 _PLURAL_E = re.compile(r"e(?![^\W_])(?:(?<=[cs]he)|(?<=sse)|(?<=[a-z]{2}xe))")
@@ -32,7 +37,7 @@ def _is_unspaced(character: str) -> bool:
 def fold(text: str) -> str:
     """Lower case, without accents, thousands separators or English plurals. What is left outside ASCII is letters."""
     if not text.isascii():
-        text = _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
+        text = NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
     text = _THOUSANDS.sub("", text.lower())
     return _PLURAL_E.sub("", _PLURAL_S.sub("", _PLURAL_IES.sub("y", text)))
 

@@ -1,9 +1,10 @@
 """Which files of a room count, and how their names are written."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+
+from dd_agents.model.folding import fold_name
 
 _LITTER = re.compile(
     r"(?i)(?:^|/)(?:__MACOSX/|(?:~\$[^/]*|\._[^/]*|\.~lock\.[^/]*#|\.DS_Store|Thumbs\.db|desktop\.ini)\Z)"
@@ -22,19 +23,15 @@ def matches(path: str, patterns: Sequence[str]) -> bool:
     """A pattern matches the path or a folder above it; one without a slash matches any name on the way."""
     if not patterns:
         return False
-    names = _fold(path).split("/")
+    names = fold_name(path).split("/")
     prefixes = ["/".join(names[: end + 1]) for end in range(len(names))]
     for pattern in patterns:
-        pattern = _fold(pattern).replace("\\", "/").removeprefix("./").rstrip("/")
+        pattern = fold_name(pattern).replace("\\", "/").removeprefix("./").rstrip("/")
         candidates = prefixes if "/" in pattern else names
         forms = {pattern.lstrip("/"), pattern.lstrip("/").replace("**/", "")}
         if any(candidate == form or fnmatchcase(candidate, form) for candidate in candidates for form in forms):
             return True
     return False
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def distinct(name: str, taken: set[str]) -> str:

@@ -83,7 +83,7 @@ def _layers(pages: Sequence[Page]) -> dict[Layer, _Text]:
     texts: dict[Layer, _Text] = defaultdict(_Text)
     for page in pages:
         for block in page.blocks:
-            text = texts["hidden" if page.hidden and block.layer != "deleted" else block.layer]
+            text = texts[page.layer_of(block)]
             for line in _lines(block.text, page.kind == "sheet"):
                 text.add(line, page.number)
     return texts
