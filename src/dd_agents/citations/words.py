@@ -14,10 +14,11 @@ from itertools import accumulate
 import regex
 
 from dd_agents.model.folding import NOT_ASCII
+from dd_agents.model.spacing import UNSPACED_LETTERS
 
 # Superscripts and fractions are marks, not digits: `500¹` must never equal `5001`.
 LETTER = r"[[\p{L}\p{M}\p{Nd}\p{Nl}]--[ʹʺʻʼـ\u034f\ufe00-\ufe0f]]"
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+UNSPACED = f"[{UNSPACED_LETTERS}]"
 SPACED_LETTER = rf"[{LETTER}--{UNSPACED}]"
 
 _WORD = regex.compile(rf"{SPACED_LETTER}+|{LETTER}\p{{M}}*", regex.V1)

@@ -31,7 +31,10 @@ _LAO = "\u0e81-\u0ecf\u0edc-\u0edf"
 _KHMER = "\u1780-\u17d3\u17d7\u17dc\u17dd"
 _MYANMAR = "\u1000-\u103f\u1050-\u108f\u109a-\u109d\ua9e0-\ua9ef\ua9fa-\ua9fe\uaa60-\uaa7f"
 
-UNSPACED_LETTERS = HAN_AND_KANA + _HANGUL + _THAI + _LAO + _KHMER + _MYANMAR
+SOUTHEAST_ASIAN = _THAI + _LAO + _KHMER + _MYANMAR
+"""Letters of the scripts that put spaces between phrases, and none between words."""
+
+UNSPACED_LETTERS = HAN_AND_KANA + SOUTHEAST_ASIAN + _HANGUL
 """For finding text: a word may start or end at any of these, so each counts as a word.
 
 Korean is here because it joins particles to its words.

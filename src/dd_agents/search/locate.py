@@ -16,7 +16,7 @@ from dd_agents.model.amounts import GROUP_MARKS, thousands
 from dd_agents.model.folding import OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 from dd_agents.search.query import Phrase, phrase_of
-from dd_agents.search.terms import fold_letter
+from dd_agents.search.terms import fold_character, written_forms
 
 _SNIPPET_REACH = 130  # characters on each side of a hit
 
@@ -68,9 +68,12 @@ class Haystack:
 def _simplify(character: str) -> str:
     if character in (SOFT_HYPHEN, OPTIONAL_SPACE):
         return ""
-    if unicodedata.category(character)[0] in "LM" or character.isdecimal():
-        letters = fold_letter(character)
+    category = unicodedata.category(character)
+    if category[0] in "LM" or category == "Nd":
+        letters = fold_character(character)
         return letters.upper() if character.isupper() else letters
+    if category[0] == "P" and (mark := fold_character(character)):
+        return mark
     return "•" if character in SUPERSCRIPT_DIGITS else plain_marks(character).replace("−", "-")
 
 
@@ -116,7 +119,8 @@ def phrase_pattern(phrase: Phrase) -> re.Pattern[str]:
 
 
 def _singular_or_plural(term: str) -> str:
-    return _letters(term[:-1]) + "(?:ys?|ies?)" if term.endswith("y") else _letters(term) + "e?s?"
+    stem, endings = written_forms(term)
+    return f"{_letters(stem)}(?:{'|'.join(endings)})"
 
 
 def _letters(word: str) -> str:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from dd_agents.model.amounts import GROUP_MARKS
 from dd_agents.model.folding import NOT_ASCII
+from dd_agents.model.spacing import UNSPACED_LETTERS
 
 _TERM = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
 # Each pattern opens with a literal or a small class, which the engine scans for far faster than for a look-behind.
@@ -19,19 +20,16 @@ _THOUSANDS = re.compile(
 _PLURAL_IES = re.compile(r"ies?(?<=[a-z]{4}.)(?![^\W_])")
 _PLURAL_S = re.compile(r"s(?<=[a-z]{2}[a-rt-z]s)(?![^\W_])")
 _PLURAL_E = re.compile(r"e(?![^\W_])(?:(?<=[cs]he)|(?<=sse)|(?<=[a-z]{2}xe))")
+# What those three may take off a word, or turn into `y`.
+_ENDINGS = ("ies", "ie", "ys", "es", "e", "s", "y", "")
 _INNER_HYPHEN = re.compile(r"-(?<=[^\W\d_]-)\s?(?=[^\W\d_])")
 
-_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
+_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _OPTIONAL_MARKS = ("COMBINING", "ARABIC", "HEBREW", "VARIATION")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th", "ـ": ""}
 )
 _PUNCTUATION = {"’": "'", "ʼ": "'", "‐": "-", "‑": "-", "٬": ",", "\u200b": ""}
-
-
-def _is_unspaced(character: str) -> bool:
-    """Whether its script leaves no spaces around words, so that any character may start one."""
-    return unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
 
 
 def fold(text: str) -> str:
@@ -42,8 +40,14 @@ def fold(text: str) -> str:
     return _PLURAL_E.sub("", _PLURAL_S.sub("", _PLURAL_IES.sub("y", text)))
 
 
-def fold_letter(character: str) -> str:
-    """One letter, digit or accent as the index holds it."""
+def written_forms(term: str) -> tuple[str, list[str]]:
+    """The words that fold to a term, as a stem and its endings, longest first: `part`, and `ies` to `y`."""
+    stem = term.removesuffix("y")
+    return stem, [ending for ending in _ENDINGS if term in (stem + ending, fold(stem + ending))]
+
+
+def fold_character(character: str) -> str:
+    """One character as the index holds it, or nothing if it only divides terms."""
     return _fold_character(character).strip()
 
 
@@ -84,7 +88,7 @@ def _fold_character(character: str) -> str:
         return plain if plain.isascii() and category[0] == "P" else " "
     if plain != character:
         return _fold_run(plain)
-    if _is_unspaced(character):
+    if _UNSPACED.match(character):
         return f" {character} "
     parts = unicodedata.normalize("NFD", character.casefold()).translate(_PLAIN_LETTERS)
     return parts if parts == character else "".join(map(_fold_character, parts))
