@@ -151,3 +151,8 @@ def test_what_does_not_fit_excel_is_carried_over_or_marked(monkeypatch):
     first, second = workbook(Worksheet("a", [["x" * 40_000], [2], [3]]))
     assert first["A1"].value.endswith("does not fit in a cell]")
     assert list(second.values) == [(3,)]
+
+
+def test_a_comment_on_a_hidden_sheet_is_a_hidden_unit():
+    page = Page(1, "sheet", blocks=[Block("x"), Block("why", layer="comment")], hidden=True)
+    assert [unit["unit_type"] for unit in records([Document(path="a", pages=[page])], "units")] == ["hidden"] * 2

@@ -8,11 +8,15 @@ from itertools import chain, count, islice
 from typing import Any, BinaryIO, NamedTuple
 
 from dd_agents.model import Merge
+from dd_agents.model.amounts import CURRENCY_SIGNS, GROUP_MARKS
 
 Value = str | int | float | bool | None
 
 _FORMULA = re.compile(r"[\s\x00-\x1f\u200b\ufeff]*[-=+@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?[$€£¥]? ?[0-9][0-9.,' \xa0\u202f]*(?:[Ee][-+]?[0-9]+)?[%$€£¥]?|-+")
+# Far narrower than an amount may be, since nothing that it lets through may run as a formula.
+_NUMBER = re.compile(
+    rf"[-+]?[{CURRENCY_SIGNS}]? ?[0-9][0-9{GROUP_MARKS} \xa0\u202f]*(?:[Ee][-+]?[0-9]+)?[%{CURRENCY_SIGNS}]?|-+"
+)
 # Where Excel divides at semicolons, each one starts a cell, whatever the quoting.
 _AFTER_SEMICOLON = re.compile(r';(?="*[-=+@])')
 

@@ -119,9 +119,8 @@ def _entries(document: Document) -> Iterator[tuple[Page | None, Block | None, li
 def _unit_type(page: Page | None, block: Block | None) -> str:
     if not page or not block:
         return "gap"
-    if block.layer != "body":
-        return block.layer
-    return "hidden" if page.hidden else block.kind
+    layer = page.layer_of(block)
+    return block.kind if layer == "body" else layer
 
 
 def _coordinate(value: float) -> float:

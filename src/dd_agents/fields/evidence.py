@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from dd_agents.citations.verify import Checker
 from dd_agents.model import Block, Document, Page
+from dd_agents.model.amounts import CURRENCY_SIGNS
 
 _MONTHS = (
     "January February March April May June July August September October November December",
@@ -70,7 +71,7 @@ def _spellings(value: str, passage: str) -> Iterator[str]:
 
 
 def _amounts(negative: bool, whole: int, fraction: str, passage: str) -> Iterator[str]:
-    signs = ["", *dict.fromkeys(re.findall(r"[$€£¥]", passage))]
+    signs = ["", *dict.fromkeys(re.findall(f"[{CURRENCY_SIGNS}]", passage))]
     for group, point in (",.", ".,", " ,", " .", "'.", ("", "."), ("", ",")):
         for decimals in dict.fromkeys([fraction, fraction.ljust(2, "0")]):
             digits = f"{whole:,}".replace(",", group) + (point + decimals if decimals else "")

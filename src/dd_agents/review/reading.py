@@ -1,6 +1,5 @@
 """A page's blocks as the paragraphs and tables of the text pane, cut where marks begin and end."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,11 +8,14 @@ from typing import NamedTuple
 
 from dd_agents.exports.labels import block_label
 from dd_agents.model import Block, Box, Page, Table
+from dd_agents.model.amounts import AMOUNT
+from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 from dd_agents.review.marks import Mark
 
 _PART_WEIGHT = 60_000  # characters; a sheet or a Word file can be one page of many megabytes
 _CELL_WEIGHT = 8
-_FIGURE = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?[-−(]?[0-9][0-9.,' \xa0]*\W{0,3}")
+_LONGEST_FIGURE = 40  # characters; a long rule of dashes would be slow to match
+_NO_NOTE_MARKS = str.maketrans("", "", SUPERSCRIPT_DIGITS + "⁽⁾")
 
 
 class Piece(NamedTuple):
@@ -116,9 +118,14 @@ def _rows(table: Table, blocks: list[tuple[Block, list[Mark]]]) -> Iterator[Row]
                 if text or (row, column) not in covered:
                     merge = merges.get((row, column))
                     size = (min(merge.rows, shown.stop - row), merge.columns) if merge else (1, 1)
-                    styles = ["figure"] * bool(_FIGURE.fullmatch(text)) + ["hidden"] * (column in table.hidden_columns)
                     exact = table.exact_values.get(f"{table.column_letters[column]}{number}") if number else None
                     pieces = split(block.text, in_row, offset, offset + len(text)) if in_row else [Piece(text, "")]
-                    cells.append(Cell(pieces, *size, " ".join(styles), exact))
+                    cells.append(Cell(pieces, *size, _style(text, column in table.hidden_columns), exact))
                 offset += len(text) + 1
             yield Row(number, block.layer, cells)
+
+
+def _style(text: str, is_hidden: bool) -> str:
+    """A cell's CSS classes."""
+    is_figure = len(text) <= _LONGEST_FIGURE and AMOUNT.fullmatch(text.translate(_NO_NOTE_MARKS))
+    return " ".join(name for name, applies in (("figure", is_figure), ("hidden", is_hidden)) if applies)

@@ -10,13 +10,14 @@ from msgspec import Struct
 from rapidfuzz.distance import Levenshtein
 
 from dd_agents.model import Layer, Page
+from dd_agents.model.spacing import SET_WITHOUT_SPACES
 
 _CONTEXT_WORDS = 10
 _JOINED_WITHIN = 2  # unchanged words between two edits that read better as one
 _MOST_WORD_PAIRS = 10**10  # about a second's work; a longer rewritten stretch is one edit
 _LONG_LINE = 500  # characters
 _SENTENCE_END = re.compile(r"(?<=[.;]) ")
-_CJK = "[\u3001-\u30ff\u3400-\u9fff\uff00-\uff9f]"  # written without spaces, so each character counts as a word
+_CJK = f"[{SET_WITHOUT_SPACES}]"  # each of these counts as a word
 _UNSPACED = re.compile(_CJK)
 _ADDED_SPACE = re.compile(f" (?={_CJK}|[,.;:](?: |$))|(?<={_CJK}) ")
 _LAYERS: tuple[Layer, ...] = ("body", "form", "note", "comment", "hidden", "deleted", "furniture")

@@ -17,7 +17,7 @@ from dd_agents.citations.answers import (
 from dd_agents.citations.labels import page_name
 from dd_agents.errors import UsageError
 from dd_agents.exports.markdown import page_markdown
-from dd_agents.model import Document, Page, Table
+from dd_agents.model import Document, Layer, Page, Table
 from dd_agents.tools.document_cache import Shelf
 
 REPLY_CHARS = 30_000  # about 8,000 tokens
@@ -120,13 +120,14 @@ def _rows(table: Table, first: int) -> Iterator[list[str | None]]:
 def _table_rows(document: Document, page: Page, index: int, first: int, rows: list[list[str | None]]) -> TableRows:
     table, shown = page.tables[index], range(first, first + len(rows))
     blocks = [block for block in page.blocks if block.table == index]
-    layers = {block.layer for block in blocks}
+    layers = {page.layer_of(block) for block in blocks}
+    usual_layer: Layer = "hidden" if page.hidden else "body"
     place = [document.path, page_name(page, page, document.page_count), f"table {index + 1}"]
     part = TableRows(
         page_number=page.number,
         index=index + 1,
         label=", ".join(filter(None, place)),
-        layer="hidden" if page.hidden else layers.pop() if len(layers) == 1 else "body",
+        layer=layers.pop() if len(layers) == 1 else usual_layer,
         method=next((block.method for block in blocks if block.method), page.method),
         continues=table.continues,
         row_count=len(table.rows),

@@ -60,7 +60,6 @@ _FROM_DIGITS = str.maketrans(_DIGITS, "0123456789abcdef")
 _START = "\ufde1" + os.urandom(4).hex().translate(_TO_DIGITS)
 _TOKEN = re.compile(f"{_START}([{_DIGITS}]+){_END}")
 _STORY = re.compile(f"{_START}{_DIGITS[TokenKind.STORY]}([{_DIGITS}]+){_END}")
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 BULLET = "•"
 
@@ -79,11 +78,6 @@ def numbered(label: str, level: int) -> str:
 
 def label_end(level: int) -> str:
     return _token(TokenKind.LEVEL, level)
-
-
-def raised(text: str) -> str:
-    """Superscript text. Its digits stay raised, or the note mark in "1,500²" would change the figure."""
-    return text if any(map(str.isalpha, text)) else text.translate(_RAISED)
 
 
 def tokens(text: str) -> Iterator[tuple[str, TokenKind | None, int]]:

@@ -15,6 +15,8 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.text import paragraphs
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, Gap, Table, make_gap
+from dd_agents.model.amounts import CURRENCY_SIGNS
+from dd_agents.model.spacing import HAN_AND_KANA, SOUTHEAST_ASIAN
 
 ALTERNATIVE_PLACE = "other version of the body"
 
@@ -27,7 +29,8 @@ _URL = re.compile(r"(?:https?://|mailto:|tel:)[^\s<>\"()\[\]]*[\w/=]")
 _DECORATION = re.compile(
     r"(?m)\[(?:cid|image):[^\]]*\]|\bHYPERLINK\b|^[>\s]*\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)](?=\s)|^[>\s]*o(?=\s\s|\t)"
 )
-_TOKEN = re.compile(r"[\u0e00-\u0eff\u2e80-\u9fff]|[^\W_\u0e00-\u0eff\u2e80-\u9fff]+(?:[.,]\d+)*|[$€£¥%]|-(?=\d)")
+_UNSPACED = HAN_AND_KANA + SOUTHEAST_ASIAN
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:[.,]\d+)*|[{CURRENCY_SIGNS}%]|-(?=\d)")
 
 
 class Body(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
-from dd_agents.extraction.flow.items import BULLET, CLOSE, AsideMarks, numbered, raised
+from dd_agents.extraction.flow.items import BULLET, CLOSE, AsideMarks, numbered
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.packages.zip_package import Element, attributes, integer, local_name
+from dd_agents.model.superscripts import raised
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, STYLE, TABLE = (_ODF % name for name in ("office", "text", "style", "table"))

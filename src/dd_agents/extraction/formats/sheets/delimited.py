@@ -9,6 +9,7 @@ from itertools import islice
 
 from dd_agents.extraction.formats.sheets.sheet import Sheet, to_reading
 from dd_agents.extraction.reader import Reading
+from dd_agents.model.amounts import CURRENCY_SIGNS
 
 METHOD = "csv"
 
@@ -16,7 +17,11 @@ METHOD = "csv"
 _DELIMITERS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')  # how exports keep leading zeros
-_ONE_NUMBER = re.compile(r"[-+(]?[$€£]?(?:[0-9][0-9.]*,[0-9]{1,2}|[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?)[ %€)]*")
+_ONE_NUMBER = re.compile(
+    rf"[-+(]?[{CURRENCY_SIGNS}]?"
+    r"(?:[0-9][0-9.]*,[0-9]{1,2}|[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?)"
+    rf"[ %{CURRENCY_SIGNS})]*"
+)
 _JSON_OR_XML = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"]|<[?!A-Za-z])')
 _LABEL = re.compile(r"[^\W\d]|(?:19|20)[0-9]{2}")
 _TITLE_ROWS = 8

@@ -12,7 +12,7 @@ from dd_agents.extraction.drawings.drawingml import TRUE, A, choose_alternates, 
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_slides
 from dd_agents.extraction.flow.conversion import check_for_loss
-from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Flow, Paragraph, raised
+from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Flow, Paragraph
 from dd_agents.extraction.flow.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.packages.zip_package import (
     Element,
@@ -28,6 +28,7 @@ from dd_agents.extraction.packages.zip_package import (
 )
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Page
+from dd_agents.model.superscripts import raised
 
 Converter = Callable[[list[Element], Callable[[], bytes], AsideMarks], Flow]
 """Given the rewritten slides, which it may adapt to its library, and a function that packs them as a file."""

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from dd_agents.extraction.drawings.metafile import bitmap_file
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import CLOSE, LABEL, Aside, AsideMarks, Paragraph, label_end, raised
+from dd_agents.extraction.flow.items import CLOSE, LABEL, Aside, AsideMarks, Paragraph, label_end
 from dd_agents.extraction.flow.symbols import symbol_field, tick_box
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.packages.ole_properties import codec_of, packed_date
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Metadata, make_gap
+from dd_agents.model.superscripts import raised
 
 _DROPPED = "nonshppict shprslt objdata listpicture themedata datastore xe tc atnid ftnsep ftnsepc aftnsep aftnsepc"
 _CONSUMED = "pict info revtbl atnauthor atrfstart atnref atndate ftnalt fldinst"
@@ -33,6 +34,7 @@ _CHARACTER = rb"\\(?:'..|u-?[0-9]+ ?|[\\{}~_-]|(?:tab|line|e[mn](?:dash|space)|[
 _TEXT = re.compile(
     rb"(?P<text>(?:[^\\\r\n]|%b)(?:[^\\]|%b)*)|\\(?:[a-zA-Z]+(?:-?[0-9]+)? ?|.)" % (_CHARACTER, _CHARACTER), re.S
 )
+_UNESCAPED = re.compile(rb"[^\\{}\x00-\x1f\x7f-\xff]+")
 _ESCAPE = re.compile(
     rb"\\u(-?[0-9]+) ?(?:\\'..|[^\\{}])?|((?:\\'[0-9a-fA-F]{2}|[^\\{}\r\n])+)|\\([\\{}])|\\[a-z]+-?[0-9]* ?"
 )
@@ -124,8 +126,8 @@ class _Rewriter:
 
     def _marked(self, text: bytes) -> bytes:
         look = self._look
-        if look.super and re.fullmatch(rb"[0-9,() ]+", text):
-            text = _encode(raised(text.decode()))
+        if look.super and _UNESCAPED.fullmatch(text) and not (shown := raised(text.decode())).isascii():
+            text = _encode(shown)
         if look.deleted:
             opening = self.marks.open("deleted", self._author(look.revauthdel), packed_date(look.revdttmdel))
         elif look.v:

@@ -13,7 +13,7 @@ from pathlib import Path
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, SHAPE_ID, ArtRecord, Shape, record_at
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, numbered, raised
+from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, numbered
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, format_number
 from dd_agents.extraction.flow.symbols import symbol, symbol_field, tick_box
 from dd_agents.extraction.formats import anydoc
@@ -29,6 +29,7 @@ from dd_agents.extraction.formats.word.doc.structures import (
 from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading
+from dd_agents.model.superscripts import raised
 
 # Property codes, the "sprms" of [MS-DOC].
 _DELETED, _DELETED_BY, _DELETED_ON = 0x0800, 0x4863, 0x6864

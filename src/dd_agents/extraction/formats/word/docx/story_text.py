@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from dd_agents.extraction.flow.items import CLOSE, LABEL, AsideMarks, numbered, raised
+from dd_agents.extraction.flow.items import CLOSE, LABEL, AsideMarks, numbered
 from dd_agents.extraction.flow.symbols import is_symbol_font, symbol, symbol_text
 from dd_agents.extraction.formats.word.docx.fields import field_text, read_fields
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
@@ -23,6 +23,7 @@ from dd_agents.extraction.formats.word.docx.wordml import (
     value,
 )
 from dd_agents.extraction.packages.zip_package import Element, parent_of, remove
+from dd_agents.model.superscripts import raised
 
 _INSERTIONS = (f"{W}ins", f"{W}moveTo")
 _TOO_SMALL = ("0", "1", "2", "3", "4")  # half-points
