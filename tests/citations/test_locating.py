@@ -5,14 +5,14 @@ import random
 import pytest
 from citations.made import document, verifies
 
-from dd_agents.citations.document_text import Source
+from dd_agents.citations.document_text import DocumentText
 from dd_agents.search.locate import Haystack, phrase_pattern, whole_words
 from dd_agents.search.query import phrase_of
 from dd_agents.search.terms import fold
 
 
 def located(query, text):
-    source = Source(document(text))
+    source = DocumentText(document(text))
     haystack = Haystack(source, range(1))
     spans = whole_words(phrase_pattern(phrase_of(query)), haystack.text.lower())
     return [source.text(haystack.segments(*span)) for span in spans]

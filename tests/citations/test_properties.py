@@ -8,8 +8,8 @@ from citations.made import aside, document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dd_agents.citations.document_text import Source
-from dd_agents.citations.verify import Checker, verify_quote
+from dd_agents.citations.document_text import DocumentText
+from dd_agents.citations.verify import QuoteChecker, verify_quote
 from dd_agents.search import index
 from dd_agents.search.locate import Haystack, literal_pattern, snippet
 from dd_agents.search.query import parse
@@ -36,7 +36,7 @@ def contract(chance):
 def excerpts(seed):
     chance = random.Random(seed)
     source, words = contract(chance)
-    checker = Checker(source)
+    checker = QuoteChecker(source)
     for _ in range(10):
         start = chance.randrange(len(words))
         chosen = words[start : start + chance.randint(1, 30)]
@@ -111,7 +111,7 @@ def test_any_excerpt_is_found_in_its_file_with_a_snippet_that_verifies():
 @given(st.text(max_size=40), st.text(max_size=12))
 def test_any_text_is_safe_and_a_whole_text_verifies_against_itself(text, quote):
     source = document(text)
-    assert verify_quote(source, text)["found"] == bool(Source(source).skeleton)
+    assert verify_quote(source, text)["found"] == bool(DocumentText(source).skeleton)
     answer = verify_quote(source, quote)
     assert answer["found"] or answer["reason"]
 

@@ -8,8 +8,8 @@ import duckdb
 import openpyxl
 import pytest
 
-from dd_agents.exports import cells
-from dd_agents.exports.cells import Worksheet, csv_cell, write_csv, write_xlsx
+from dd_agents.exports import spreadsheets
+from dd_agents.exports.spreadsheets import Worksheet, csv_cell, write_csv, write_xlsx
 from dd_agents.exports.stream import write_documents
 from dd_agents.exports.units import bigquery_schema
 from dd_agents.model import Block, Document, Merge, Page, Table, make_gap
@@ -147,7 +147,7 @@ def test_worksheets_get_legal_distinct_names_and_keep_their_merges():
 
 
 def test_what_does_not_fit_excel_is_carried_over_or_marked(monkeypatch):
-    monkeypatch.setattr(cells, "_MAX_ROWS", 2)
+    monkeypatch.setattr(spreadsheets, "_MAX_ROWS", 2)
     first, second = workbook(Worksheet("a", [["x" * 40_000], [2], [3]]))
     assert first["A1"].value.endswith("does not fit in a cell]")
     assert list(second.values) == [(3,)]

@@ -13,9 +13,9 @@ from dd_agents.exports.coverage import PageHead
 from dd_agents.forgetting import forget
 from dd_agents.model import Block, Document, Page, Span, make_gap
 from dd_agents.review.app import create_app
-from dd_agents.review.marks import Mark, boxes_of, doubt_marks
-from dd_agents.review.reading import read_page
-from dd_agents.review.strip import make_strip
+from dd_agents.review.highlights import Highlight, boxes_of, doubt_highlights
+from dd_agents.review.page_strip import make_strip
+from dd_agents.review.text_pane import make_text_pane
 
 KEY = {"Authorization": "Bearer key", "Host": "127.0.0.1:9"}
 
@@ -129,9 +129,9 @@ def test_a_name_with_thousands_of_folders_does_not_take_the_page_down(tmp_path):
 def test_doubtful_words_are_marked_in_the_text_and_on_the_image():
     spans = [Span(0, 3, (0, 0, 30, 10), 0.9), Span(4, 7, (40, 0, 70, 10), 0.2, doubtful=True)]
     page = Page(1, blocks=[Block("EUR 5OO", spans=spans)])
-    (paragraph,) = read_page(page, [Mark(0, 0, 7, "quote"), *doubt_marks(page)], None).items
-    assert paragraph.pieces == [("EUR ", "quote"), ("5OO", "doubt quote")]
-    assert boxes_of(page, doubt_marks(page), list) == [(40, 0, 70, 10)]
+    (paragraph,) = make_text_pane(page, [Highlight(0, 0, 7, "quote"), *doubt_highlights(page)], None).items
+    assert paragraph.fragments == [("EUR ", "quote"), ("5OO", "doubt quote")]
+    assert boxes_of(page, doubt_highlights(page), list) == [(40, 0, 70, 10)]
 
 
 def test_the_strip_tells_text_from_ocr_from_gaps_and_from_pages_that_were_never_stored():

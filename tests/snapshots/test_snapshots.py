@@ -10,7 +10,7 @@ import pytest
 from rooms import PROJECT, extract
 from snapshots.specimens import Specimen
 
-from dd_agents.citations.document_text import Source
+from dd_agents.citations.document_text import DocumentText
 from dd_agents.citations.labels import label
 from dd_agents.ingestion.extract import with_members
 
@@ -30,7 +30,7 @@ def describe(document):
     yield f"# {document.path}: {document.format}, {document.status}"
     yield from (f"gap {gap.code} {gap.pages}" for gap in document.gaps)
     yield from (f"flag {flag.code} {flag.pages}" for flag in document.flags)
-    source = Source(document)
+    source = DocumentText(document)
     for number, block in enumerate(source.blocks):
         cited = label(source, [source.whole(number)]).removeprefix(document.path).lstrip(", ")
         yield f"[{block.layer} {block.kind}{block.level or ''}] {cited}".rstrip()

@@ -1,1 +1,14 @@
-"""Search, quote verification and the tools that agents call."""
+"""Checking that a quote is in a document, and saying where. The `source` is the document's text, as against the quote.
+
+`verify` takes a quote through these steps:
+
+1. `quote` lists what it may mean: as typed, without Markdown, or as pieces around an ellipsis.
+2. `block_runs` finds the blocks that have a piece's letters and digits, whatever their typography.
+3. `match` judges each: `punctuation` compares what stands between the words, and `quote_boundaries` refuses a quote
+   that starts or ends inside a word or an amount.
+4. For a quote that is there, `labels` says where and `cautions` what to look at. For one that is not, `nearest` finds
+   the closest passage.
+
+All of them work on `document_text`, a document's blocks in one row, and on `words`, which gives a text's skeleton.
+`answers` has the shapes of what the tools return, and `citation_file` reads a file of citations to check.
+"""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dd_agents.citations.answers import clip
-from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.citations.labels import doubtful_words, is_doubtful, layer_of, sheet_cells
 
 _NEGATIONS = (
@@ -23,7 +23,9 @@ _LAYERS = {
 }
 
 
-def cautions(source: Source, segments: list[Segment], before: str, after: str, omitted: list[str]) -> Iterator[str]:
+def cautions(
+    source: DocumentText, segments: list[Segment], before: str, after: str, omitted: list[str]
+) -> Iterator[str]:
     layer = layer_of(source, segments)
     if layer in _LAYERS:
         yield _LAYERS[layer]

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from dd_agents.citations.words import Words, skeleton
+from dd_agents.citations.words import WordSpans, skeleton
 from dd_agents.model import Block, Document, Layer, Page
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS, raised
 
@@ -22,15 +22,18 @@ class Segment(NamedTuple):
     end: int
 
 
-class Source:
-    """Blocks are numbered through the whole document. A position is an offset in all their skeletons, end to end."""
+class DocumentText:
+    """The text that quotes are checked against, and that search hits are cut from.
+
+    Blocks are numbered through the whole document. A position is an offset in all their skeletons, end to end.
+    """
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.pages: list[Page] = [page for page in document.pages for _ in page.blocks]
         self.blocks: list[Block] = [block for page in document.pages for block in page.blocks]
         self.layers: list[Layer] = [page.layer_of(block) for page in document.pages for block in page.blocks]
-        self._words: dict[int, Words] = {}
+        self._words: dict[int, WordSpans] = {}
 
     @cached_property
     def skeletons(self) -> list[str]:
@@ -47,9 +50,9 @@ class Source:
     def block_at(self, position: int) -> int:
         return bisect_right(self.positions, position) - 1
 
-    def words(self, block: int) -> Words:
+    def words(self, block: int) -> WordSpans:
         if block not in self._words:
-            self._words[block] = Words(self.blocks[block].text)
+            self._words[block] = WordSpans(self.blocks[block].text)
         return self._words[block]
 
     def on_pages(self, first: int, last: int) -> range:

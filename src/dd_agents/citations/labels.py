@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dd_agents.citations.answers import PageBox, TextSpan
-from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.model import Block, Box, Layer, Page, Span, Table, enclose
 from dd_agents.model.geometry import area
 
@@ -15,7 +15,7 @@ _JOINED_UP_TO = 1.35  # times the boxes' own area
 _CLAUSE_PATH = re.compile(r"\d+(?:\.\d+)*\.?(?: ?\(\w{1,5}\))*")
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     table: Table
     row: int
     column: int
@@ -25,7 +25,7 @@ class Cell(NamedTuple):
         return f"{self.table.column_letters[self.column]}{self.table.row_numbers[self.row]}"
 
 
-def label(source: Source, segments: list[Segment]) -> str:
+def label(source: DocumentText, segments: list[Segment]) -> str:
     """`msa.pdf, p. 12 (printed iv), clause 8.2(a), Bates ACME-000123`."""
     first = segments[0].block
     page, last_page = source.pages[first], source.pages[segments[-1].block]
@@ -47,7 +47,7 @@ def page_name(page: Page, last: Page, page_count: int) -> str | None:
     return name
 
 
-def cells(source: Source, segments: list[Segment]) -> Iterator[Cell]:
+def cells(source: DocumentText, segments: list[Segment]) -> Iterator[TableCell]:
     """The filled cells that the segments touch."""
     for number, start, end in segments:
         block, page = source.blocks[number], source.pages[number]
@@ -57,31 +57,33 @@ def cells(source: Source, segments: list[Segment]) -> Iterator[Cell]:
         row = block.first_row + block.text.count("\n", 0, start)
         column = block.text.count("\t", block.text.rfind("\n", 0, start) + 1, start)
         for line in block.text[start:end].split("\n"):
-            yield from (Cell(table, row, index) for index, text in enumerate(line.split("\t"), column) if text.strip())
+            yield from (
+                TableCell(table, row, index) for index, text in enumerate(line.split("\t"), column) if text.strip()
+            )
             row, column = row + 1, 0
 
 
-def sheet_cells(source: Source, segments: list[Segment]) -> list[Cell]:
+def sheet_cells(source: DocumentText, segments: list[Segment]) -> list[TableCell]:
     return [cell for cell in cells(source, segments) if cell.table.row_numbers]
 
 
-def sheet_rows(source: Source, segments: list[Segment]) -> set[int]:
+def sheet_rows(source: DocumentText, segments: list[Segment]) -> set[int]:
     return {cell.table.row_numbers[cell.row] for cell in sheet_cells(source, segments)}
 
 
-def layer_of(source: Source, segments: list[Segment]) -> Layer:
+def layer_of(source: DocumentText, segments: list[Segment]) -> Layer:
     if any(cell.column in cell.table.hidden_columns for cell in sheet_cells(source, segments)):
         return "hidden"
     layers = [source.layers[segment.block] for segment in segments]
     return "body" if "body" in layers else layers[0]
 
 
-def method_of(source: Source, segments: list[Segment]) -> str:
+def method_of(source: DocumentText, segments: list[Segment]) -> str:
     methods = (source.blocks[block].method or source.pages[block].method for block, _, _ in segments)
     return ", ".join(dict.fromkeys(methods))
 
 
-def doubtful_words(source: Source, segments: list[Segment]) -> list[str]:
+def doubtful_words(source: DocumentText, segments: list[Segment]) -> list[str]:
     return [
         source.blocks[segment.block].text[span.start : span.end]
         for segment in segments
@@ -90,13 +92,13 @@ def doubtful_words(source: Source, segments: list[Segment]) -> list[str]:
     ]
 
 
-def is_doubtful(source: Source, segments: list[Segment]) -> bool:
+def is_doubtful(source: DocumentText, segments: list[Segment]) -> bool:
     pages = {source.pages[segment.block].number for segment in segments}
     gaps = (gap for gap in source.document.gaps if gap.code in ("ocr_doubtful", "ocr_trimmed", "unsupported_script"))
     return bool(doubtful_words(source, segments)) or any(not pages.isdisjoint(gap.pages) for gap in gaps)
 
 
-def text_spans(source: Source, segments: list[Segment]) -> list[TextSpan]:
+def text_spans(source: DocumentText, segments: list[Segment]) -> list[TextSpan]:
     return [
         TextSpan(page=page, block=block - source.on_pages(page, page).start, start=start, end=end)
         for block, start, end in segments
@@ -104,7 +106,7 @@ def text_spans(source: Source, segments: list[Segment]) -> list[TextSpan]:
     ]
 
 
-def boxes(source: Source, segments: list[Segment]) -> list[PageBox]:
+def boxes(source: DocumentText, segments: list[Segment]) -> list[PageBox]:
     """Over the quote's lines or cells. Native text is stored by the run, so a box may reach past the quote."""
     found = []
     for segment in segments:
@@ -138,7 +140,7 @@ def joined(boxes: Iterable[Box]) -> Iterator[Box]:
         yield line
 
 
-def _place(source: Source, segments: list[Segment]) -> str | None:
+def _place(source: DocumentText, segments: list[Segment]) -> str | None:
     page, place = source.pages[segments[0].block], source.blocks[segments[0].block].place
     if touched := sheet_cells(source, [one for one in segments if source.pages[one.block] is page]):
         start, end = touched[0].address, touched[-1].address
@@ -146,7 +148,7 @@ def _place(source: Source, segments: list[Segment]) -> str | None:
     return f"clause {place.rstrip('.')}" if place and _CLAUSE_PATH.fullmatch(place) else place
 
 
-def _voice(source: Source, number: int) -> str | None:
+def _voice(source: DocumentText, number: int) -> str | None:
     block, layer = source.blocks[number], source.layers[number]
     if layer == "comment":
         return f"comment by {block.author}" if block.author else "comment"
@@ -159,7 +161,7 @@ def _voice(source: Source, number: int) -> str | None:
     )
 
 
-def _bates(source: Source, page: Page) -> str | None:
+def _bates(source: DocumentText, page: Page) -> str | None:
     nearby = source.on_pages(page.number - 1, page.number + 1) if page.kind == "page" else ()
     stamps = [
         (source.pages[block] is page, stamp[0])

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
-from dd_agents.citations.block_runs import ASIDES, Budget, Path, find_paths, item_letter
-from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.block_runs import INTERRUPTING_LAYERS, BlockRun, WorkBudget, find_runs, item_letter
+from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.citations.labels import sheet_rows
-from dd_agents.citations.punctuation import Setting, same_marks
-from dd_agents.citations.quote import Piece
+from dd_agents.citations.punctuation import Surroundings, same_marks
+from dd_agents.citations.quote import QuotePiece
 from dd_agents.citations.quote_boundaries import REACH, cuts
-from dd_agents.citations.words import Words, skeleton
+from dd_agents.citations.words import WordSpans, skeleton
 from dd_agents.model.folding import SOFT_HYPHEN, plain_marks
 
 MAX_OMITTED_LETTERS = 10_000  # about four pages; with no limit, any sentence could be put together from single words
@@ -27,7 +27,7 @@ _TRACKED_LETTERS = 20
 _EDGE_SLACK = 12  # marks that only one side has, such as quote marks and emphasis
 
 
-class Match(NamedTuple):
+class PieceMatch(NamedTuple):
     segments: list[Segment]
     start: int  # positions in the source
     end: int
@@ -36,12 +36,12 @@ class Match(NamedTuple):
 class Matcher:
     """One search of one document. It remembers why passages with the right letters were refused."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: DocumentText) -> None:
         self.source = source
-        self._budget = Budget()
+        self._budget = WorkBudget()
         self.faults: dict[Fault, int] = {}  # with the first block at which each was met
 
-    def chains(self, pieces: list[Piece], start: int, end: int) -> Iterator[list[Match]]:
+    def chains(self, pieces: list[QuotePiece], start: int, end: int) -> Iterator[list[PieceMatch]]:
         """Each place at which all the pieces stand in order, in one layer, with as little between them as may be."""
         # A rare piece late in the quote rules out most places of a common first one.
         for count, piece in enumerate(pieces[1:], 1):
@@ -50,7 +50,7 @@ class Matcher:
                 return
             reach = sum(2 * len(one.skeleton) + MAX_OMITTED_LETTERS for one in pieces[:count])
             start = max(start, earliest.start - reach)
-        held: list[Match] | None = None
+        held: list[PieceMatch] | None = None
         for first in self.matches(pieces[0], start, end):
             chain = self._complete([first], pieces[1:])
             if chain is None:
@@ -61,20 +61,20 @@ class Matcher:
         if held:
             yield held
 
-    def matches(self, piece: Piece, start: int, end: int) -> Iterator[Match]:
+    def matches(self, piece: QuotePiece, start: int, end: int) -> Iterator[PieceMatch]:
         source, reached = self.source, 0
-        for path in find_paths(source, piece.skeleton, start, end, self._budget):
-            position = source.positions[path.blocks[0]] + path.start
+        for run in find_runs(source, piece.skeleton, start, end, self._budget):
+            position = source.positions[run.blocks[0]] + run.start
             if position < reached:
                 continue
-            outcome = self._judge(piece, path)
+            outcome = self._judge(piece, run)
             if isinstance(outcome, str):
-                self.faults.setdefault(outcome, path.blocks[0])
+                self.faults.setdefault(outcome, run.blocks[0])
             else:
-                reached = source.positions[path.blocks[-1]] + path.end
-                yield Match(outcome, position, reached)
+                reached = source.positions[run.blocks[-1]] + run.end
+                yield PieceMatch(outcome, position, reached)
 
-    def _complete(self, chain: list[Match], pieces: list[Piece]) -> list[Match] | None:
+    def _complete(self, chain: list[PieceMatch], pieces: list[QuotePiece]) -> list[PieceMatch] | None:
         for piece in pieces:
             last = chain[-1]
             nearby = self.matches(piece, last.end, last.end + MAX_OMITTED_LETTERS)
@@ -84,26 +84,26 @@ class Matcher:
             chain.append(following)
         return chain
 
-    def _may_follow(self, first: Match, second: Match) -> bool:
+    def _may_follow(self, first: PieceMatch, second: PieceMatch) -> bool:
         source, left, right = self.source, first.segments[-1].block, second.segments[0].block
         same_voice = source.layers[left] == "body" or source.blocks[left].author == source.blocks[right].author
         return source.layers[left] == source.layers[right] and same_voice and not source.unread_between(left, right)
 
-    def _judge(self, piece: Piece, path: Path) -> list[Segment] | Fault:
-        source, first, last = self.source, path.blocks[0], path.blocks[-1]
-        start, end = source.words(first).start_of(path.start), source.words(last).end_of(path.end)
+    def _judge(self, piece: QuotePiece, run: BlockRun) -> list[Segment] | Fault:
+        source, first, last = self.source, run.blocks[0], run.blocks[-1]
+        start, end = source.words(first).start_of(run.start), source.words(last).end_of(run.end)
         if start is None or end is None:
             return "cut"
         self._budget.spend(len(piece.skeleton))
-        segments = _trim([source.whole(block) for block in path.blocks], start, end)
+        segments = _trim([source.whole(block) for block in run.blocks], start, end)
         before = source.text(source.before(segments[0], 2 * (REACH + len(piece.head))))
         after = source.text(source.after(segments[-1], 2 * (REACH + len(piece.tail))))
-        parts = [self._with_line_ends(self._as_quoted(segment, path)) for segment in segments]
+        parts = [self._with_line_ends(self._as_quoted(segment, run)) for segment in segments]
         text, starts = "\n".join(parts), accumulate((len(part) + 1 for part in parts), initial=0)
         items = {at for at, one in zip(starts, segments, strict=False) if self._opens_item(one)}
         footnotes = source.footnotes(first, last)
-        head = _head_length(piece.head, before, Setting("", text[:REACH], footnotes, 0 in items))
-        tail = _tail_length(piece.tail, after, Setting((before + text)[-REACH:], "", footnotes))
+        head = _head_length(piece.head, before, Surroundings("", text[:REACH], footnotes, 0 in items))
+        tail = _tail_length(piece.tail, after, Surroundings((before + text)[-REACH:], "", footnotes))
         if head is None or tail is None or not _same_gaps(piece, before, text, footnotes, items):
             return "marks"
         whole, opening, closing = before + text + after, len(before) - head, len(before) + len(text) + tail
@@ -111,7 +111,7 @@ class Matcher:
             return "cut"
         if piece.rows and not piece.rows <= sheet_rows(source, segments):
             return "marks"
-        if not path.one_text and not self._keeps_layers_apart(piece, segments):
+        if not run.one_text and not self._keeps_layers_apart(piece, segments):
             return "layers"
         if source.layers[first] == "deleted":
             return "deleted"
@@ -130,8 +130,8 @@ class Matcher:
     def _opens_item(self, segment: Segment) -> bool:
         return segment.start == 0 and self.source.blocks[segment.block].kind == "list_item"
 
-    def _as_quoted(self, segment: Segment, path: Path) -> Segment:
-        letter = item_letter(self.source.blocks[segment.block]) if segment.block in path.unlettered else None
+    def _as_quoted(self, segment: Segment, run: BlockRun) -> Segment:
+        letter = item_letter(self.source.blocks[segment.block]) if segment.block in run.unlettered else None
         return segment._replace(start=letter.end()) if letter else segment
 
     def _with_line_ends(self, segment: Segment) -> str:
@@ -149,10 +149,10 @@ class Matcher:
             [block.text[start:end] for start, end in pairwise([segment.start, *joins, segment.end])]
         )
 
-    def _keeps_layers_apart(self, piece: Piece, segments: list[Segment]) -> bool:
+    def _keeps_layers_apart(self, piece: QuotePiece, segments: list[Segment]) -> bool:
         """A quote may start or end in a header, footer or note, so long as that finishes no sentence of the body."""
         source = self.source
-        if any(source.layers[segment.block] not in ("body", *ASIDES) for segment in segments):
+        if any(source.layers[segment.block] not in ("body", *INTERRUPTING_LAYERS) for segment in segments):
             return False
         offset = 0
         for left, right in pairwise(segments):
@@ -176,8 +176,8 @@ def _trim(segments: list[Segment], start: int, end: int) -> list[Segment]:
     return segments
 
 
-def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str], items: set[int]) -> bool:
-    words = Words(text)
+def _same_gaps(piece: QuotePiece, before: str, text: str, footnotes: set[str], items: set[int]) -> bool:
+    words = WordSpans(text)
     gaps = words.gaps()
     spaced_out: list[int] = []
     stray: list[int] = []
@@ -187,7 +187,7 @@ def _same_gaps(piece: Piece, before: str, text: str, footnotes: set[str], items:
         if quoted == own:
             continue
         left = (before + text[:start])[-REACH:] if start < REACH else text[start - REACH : start]
-        if same_marks(quoted, own, Setting(left, text[end : end + REACH], footnotes, end in items)):
+        if same_marks(quoted, own, Surroundings(left, text[end : end + REACH], footnotes, end in items)):
             continue
         if quoted + own != " " or not (text[start - 1] + text[end : end + 1]).isalpha():
             return False
@@ -205,34 +205,34 @@ def _is_letter_spacing(text: str, start: int, end: int) -> bool:
     return bool(_LETTER_SPACING.fullmatch(around))
 
 
-def _inside(words: Words, offset: int) -> int:
+def _inside(words: WordSpans, offset: int) -> int:
     """The index in the text for an offset of the skeleton that lies within a word."""
     start, end = words.around(offset)
     letters = offset - len(skeleton(words.text[:start]))
     return next((index for index in range(start + 1, end) if len(skeleton(words.text[start:index])) >= letters), end)
 
 
-def _head_length(quoted: str, before: str, setting: Setting) -> int | None:
+def _head_length(quoted: str, before: str, surroundings: Surroundings) -> int | None:
     """How many characters before the passage's first word stand for the marks that open the quote."""
     if not quoted:
         return 0
-    spans = Words(before).spans
+    spans = WordSpans(before).spans
     gap = before[spans[-1][1] :] if spans else before
     starts_line = "\n" in gap or not spans
     fitting = [
         length
         for length in _likely_lengths(quoted, gap[::-1])
-        if same_marks(quoted, gap[len(gap) - length :], setting, starts_line=starts_line)
+        if same_marks(quoted, gap[len(gap) - length :], surroundings, starts_line=starts_line)
     ]
     return min(fitting, key=lambda length: _misfit(quoted, gap[len(gap) - length :]), default=None)
 
 
-def _tail_length(quoted: str, after: str, setting: Setting) -> int | None:
+def _tail_length(quoted: str, after: str, surroundings: Surroundings) -> int | None:
     if not quoted:
         return 0
-    spans = Words(after).spans
+    spans = WordSpans(after).spans
     gap = after[: spans[0][0]] if spans else after
-    fitting = [length for length in _likely_lengths(quoted, gap) if same_marks(quoted, gap[:length], setting)]
+    fitting = [length for length in _likely_lengths(quoted, gap) if same_marks(quoted, gap[:length], surroundings)]
     return min(fitting, key=lambda length: _misfit(quoted, gap[:length]), default=None)
 
 

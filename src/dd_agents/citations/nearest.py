@@ -12,8 +12,8 @@ from rapidfuzz.process import extractOne
 
 from dd_agents.citations.answers import Difference
 from dd_agents.citations.block_runs import positions_of
-from dd_agents.citations.document_text import Segment, Source
-from dd_agents.citations.quote import Piece
+from dd_agents.citations.document_text import DocumentText, Segment
+from dd_agents.citations.quote import QuotePiece
 from dd_agents.citations.words import UNSPACED, skeleton
 from dd_agents.model.folding import OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
 
@@ -25,7 +25,7 @@ _LONG_QUOTE = 400  # words; past this, matching on the commonest ones too would 
 _LONGEST_SCAN = 2_000_000  # letters
 
 _TOKEN = regex.compile(rf"{UNSPACED}|[^\s|{UNSPACED}]+", regex.V1)
-_TYPOGRAPHY = str.maketrans("", "", f"'\"*_#•\\{SOFT_HYPHEN}{OPTIONAL_SPACE}")
+_IGNORED_MARKS = str.maketrans("", "", f"'\"*_#•\\{SOFT_HYPHEN}{OPTIONAL_SPACE}")
 _LINE_END = regex.compile(r"(?<=\p{L})-\s+(?=\p{L})")
 _PUNCTUATION = ".,;:"
 
@@ -35,7 +35,7 @@ class Resemblance(NamedTuple):
     differences: list[Difference]
 
 
-def find_nearest(source: Source, piece: Piece) -> Resemblance | None:
+def find_nearest(source: DocumentText, piece: QuotePiece) -> Resemblance | None:
     window = _window(source, piece.skeleton)
     tokens = [
         Segment(block, *token.span())
@@ -64,7 +64,7 @@ def _is_wrapping(difference: Difference) -> bool:
     return any(_LINE_END.sub(joint, quote) == _LINE_END.sub(joint, source) for joint in ("", "-"))
 
 
-def _window(source: Source, wanted: str) -> list[Segment]:
+def _window(source: DocumentText, wanted: str) -> list[Segment]:
     """A stretch of one text that holds the nearest passage, with room to spare."""
     # The body comes first and in one piece, so that headers do not break it up.
     order = [block for block, layer in enumerate(source.layers) if layer == "body"]
@@ -141,4 +141,4 @@ def _joined(tokens: list[Segment]) -> list[Segment]:
 def _key(token: str) -> str:
     if token.isalnum() and token.isascii():
         return token.lower()
-    return plain_marks(token).translate(_TYPOGRAPHY).replace("--", "-").casefold()
+    return plain_marks(token).translate(_IGNORED_MARKS).replace("--", "-").casefold()

@@ -31,7 +31,7 @@ _SQUARED_UNIT = re.compile(r"(?<![^\W\d])(?:[kcm]?m|ft|yd|in)$")
 _UNSPACED = regex.compile(UNSPACED)
 
 
-class Setting(NamedTuple):
+class Surroundings(NamedTuple):
     """The source on either side of a gap. At the edge of a quote, the outer side is empty."""
 
     before: str
@@ -40,65 +40,67 @@ class Setting(NamedTuple):
     opens_item: bool = False  # the word after it is the first of a list item
 
 
-def same_marks(quoted: str, source: str, setting: Setting, *, starts_line: bool = False) -> bool:
+def same_marks(quoted: str, source: str, surroundings: Surroundings, *, starts_line: bool = False) -> bool:
     if any(mark not in source for mark in _NEVER_ADDED.findall(quoted)):
         return False
     quoted, source = plain_marks(quoted), plain_marks(source)
     if quoted == source:
         return True
-    if _is_foot_or_inch(source, setting) and quoted[:1] != source[0]:
+    if _is_foot_or_inch(source, surroundings) and quoted[:1] != source[0]:
         return False
-    quoted_forms, source_forms = {quoted}, {source, without_footnote_marks(source, setting)}
+    quoted_forms, source_forms = {quoted}, {source, without_footnote_marks(source, surroundings)}
     if starts_line or "\n" in source:
         # Markdown opens a line with marks of its own; but before a number, a dash or `>` may be a sign.
-        before_number = setting.after[:1].isdigit()
-        if setting.opens_item or "•" in source or not (before_number and _COULD_BE_SIGN.search(quoted)):
-            marked = quoted if setting.before else "\n" + quoted
+        before_number = surroundings.after[:1].isdigit()
+        if surroundings.opens_item or "•" in source or not (before_number and _COULD_BE_SIGN.search(quoted)):
+            marked = quoted if surroundings.before else "\n" + quoted
             quoted_forms |= {_LEADING_STRUCTURE.sub("", marked), _ANY_STRUCTURE.sub(" ", marked)}
         if not (before_number and _COULD_BE_SIGN.search(source)):
             source_forms |= {_LEADING_STRUCTURE.sub("", form) for form in source_forms}
-    return not _readings(quoted_forms, setting).isdisjoint(_readings(source_forms, setting))
+    return not _meanings(quoted_forms, surroundings).isdisjoint(_meanings(source_forms, surroundings))
 
 
-def without_footnote_marks(gap: str, setting: Setting) -> str:
+def without_footnote_marks(gap: str, surroundings: Surroundings) -> str:
     """A quote may leave out a footnote mark, but not a power: `m²`, or `10⁶` where there is no note 6."""
 
     def keep_power(raised: re.Match[str]) -> str:
         if raised.start() == 0 and raised[0][0] != "(":
-            if _SQUARED_UNIT.search(setting.before):
+            if _SQUARED_UNIT.search(surroundings.before):
                 return raised[0]
-            if setting.before[-1:].isdigit() and raised[0] not in setting.footnotes:
+            if surroundings.before[-1:].isdigit() and raised[0] not in surroundings.footnotes:
                 return raised[0]
         return ""
 
     return _RAISED.sub(keep_power, gap)
 
 
-def _is_foot_or_inch(gap: str, setting: Setting) -> bool:
-    closes_nothing = gap[:1] in ("'", '"') and setting.before[-1:].isdigit()
-    return closes_nothing and not _OPENING_QUOTE.search(plain_marks(setting.before))
+def _is_foot_or_inch(gap: str, surroundings: Surroundings) -> bool:
+    closes_nothing = gap[:1] in ("'", '"') and surroundings.before[-1:].isdigit()
+    return closes_nothing and not _OPENING_QUOTE.search(plain_marks(surroundings.before))
 
 
-def _readings(gaps: set[str], setting: Setting) -> set[str]:
+def _meanings(gaps: set[str], surroundings: Surroundings) -> set[str]:
     """What the gaps may stand for: their marks, " " for a mere break between words, or "" for none."""
-    left, right = _kind(setting.before[-1:]), _kind(setting.after[:1])
+    left, right = _kind(surroundings.before[-1:]), _kind(surroundings.after[:1])
     # Beside a number, or in a script without spaces, a space does not change what the words are.
-    spacing_is_free = left != right or not left or bool(_UNSPACED.search(setting.before[-1] + setting.after[0]))
-    readings = set()
+    spacing_is_free = (
+        left != right or not left or bool(_UNSPACED.search(surroundings.before[-1] + surroundings.after[0]))
+    )
+    meanings = set()
     for gap in gaps:
         if left == right == "a" and _LINE_END_HYPHEN.fullmatch(gap):
-            readings |= {"", "-"}
+            meanings |= {"", "-"}
         elif left and right and gap == "'":
-            readings.add(gap)
-        elif gap == "," and left == "0" and _YEAR.match(setting.after):
-            readings.add(gap)  # a date that lost its space
+            meanings.add(gap)
+        elif gap == "," and left == "0" and _YEAR.match(surroundings.after):
+            meanings.add(gap)  # a date that lost its space
         elif marks := _marks(left, gap.replace(SOFT_HYPHEN, ""), right):
-            readings.add(marks)
+            meanings.add(marks)
         elif spacing_is_free or (gap and not gap.strip(OPTIONAL_SPACE) and left == "a"):
-            readings |= {"", " "}
+            meanings |= {"", " "}
         else:
-            readings.add(" " if _SEPARATOR.search(gap) else "")
-    return readings
+            meanings.add(" " if _SEPARATOR.search(gap) else "")
+    return meanings
 
 
 def _marks(left: str, gap: str, right: str) -> str:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from dd_agents.citations.words import Words, skeleton
+from dd_agents.citations.words import WordSpans, skeleton
 from dd_agents.model.superscripts import raised
 
 _ELLIPSIS = re.compile(r"[\[(] ?(?:…|\.\.\.|\. \. \.) ?[\])]|\.?…+\.?|\.(?:[ \xa0]?\.){2,}")
@@ -27,7 +27,7 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
-class Piece:
+class QuotePiece:
     """Text that must stand in the source without a break."""
 
     def __init__(self, text: str, *, numbered_rows: bool = False) -> None:
@@ -35,26 +35,26 @@ class Piece:
         self.rows = set(map(int, _SHEET_ROW.findall(text))) if numbered_rows else set()
         self.text = text = _SHEET_ROW.sub("", text) if numbered_rows else text
         self.skeleton = skeleton(text)
-        words = Words(text)
+        words = WordSpans(text)
         self.spans = words.gaps()
         self.gaps = {offset: text[start:end] for offset, (start, end) in self.spans.items()}
         self.head = text[: words.spans[0][0]].lstrip() if words.spans else ""
         self.tail = text[words.spans[-1][1] :].rstrip() if words.spans else ""
 
 
-def readings(quote: str) -> list[list[Piece]]:
+def interpretations(quote: str) -> list[list[QuotePiece]]:
     """Each way to read the quote, the most literal first. The source may itself hold Markdown or an ellipsis."""
-    return [pieces for pieces in _readings(quote) if pieces and all(piece.skeleton for piece in pieces)]
+    return [pieces for pieces in _interpretations(quote) if pieces and all(piece.skeleton for piece in pieces)]
 
 
-def _readings(quote: str) -> Iterator[list[Piece]]:
+def _interpretations(quote: str) -> Iterator[list[QuotePiece]]:
     forms = list(dict.fromkeys([quote, _without_markdown(quote)]))
     splits = [[form] for form in forms] + [parts for form in forms if len(parts := _ELLIPSIS.split(form)) > 1]
     for parts in splits:
         texts = [part for part in parts if part.strip(" \t\r\n.\"'“”‘’")]
-        yield [Piece(text) for text in texts]
+        yield [QuotePiece(text) for text in texts]
         if any(map(_SHEET_ROW.search, texts)):
-            yield [Piece(text, numbered_rows=True) for text in texts]
+            yield [QuotePiece(text, numbered_rows=True) for text in texts]
 
 
 def _without_markdown(text: str) -> str:

@@ -6,9 +6,9 @@ from dd_agents.citations import labels
 from dd_agents.citations.answers import Nearest, Occurrence, Verification, clip, gap_notes, unread_sentence
 from dd_agents.citations.block_runs import TooRepetitiveError
 from dd_agents.citations.cautions import cautions
-from dd_agents.citations.document_text import Segment, Source
-from dd_agents.citations.match import MAX_OMITTED_LETTERS, Match, Matcher
-from dd_agents.citations.quote import Piece, readings
+from dd_agents.citations.document_text import DocumentText, Segment
+from dd_agents.citations.match import MAX_OMITTED_LETTERS, Matcher, PieceMatch
+from dd_agents.citations.quote import QuotePiece, interpretations
 from dd_agents.model import Document, name_pages
 
 MAX_QUOTE_CHARS = 20_000
@@ -19,12 +19,12 @@ _CONTEXT_CHARS = 200
 _MAX_BOXES = 100
 _MAX_DIFFERENCES = 20
 
-Chain = list[Match]
+Chain = list[PieceMatch]
 
 
 def verify_quote(document: Document, quote: str, page: int | None = None) -> Verification:
     """Whether the document says this, on that page if one is given."""
-    return Checker(document).verify(quote, page)
+    return QuoteChecker(document).verify(quote, page)
 
 
 def refusal(path: str, reason: str, sha256: str | None = None) -> Verification:
@@ -55,16 +55,16 @@ def refusal(path: str, reason: str, sha256: str | None = None) -> Verification:
     )
 
 
-class Checker:
+class QuoteChecker:
     """A document prepared once for many quotes."""
 
     def __init__(self, document: Document) -> None:
-        self.source = Source(document)
+        self.source = DocumentText(document)
 
     def verify(self, quote: str, page: int | None = None) -> Verification:
         if len(quote) > MAX_QUOTE_CHARS:
             return self._refusal(f"The quote is longer than {MAX_QUOTE_CHARS:,} characters: cite it in parts.")
-        options = readings(quote)
+        options = interpretations(quote)
         if not options:
             return self._refusal("The quote is empty, or it or a piece of it has no word or number to check.")
         matcher = Matcher(self.source)
@@ -78,7 +78,7 @@ class Checker:
         except TooRepetitiveError:
             return self._refusal("The document repeats itself too much to check this quote: cite a shorter passage.")
 
-    def _occurrences(self, matcher: Matcher, pieces: list[Piece]) -> list[Chain]:
+    def _occurrences(self, matcher: Matcher, pieces: list[QuotePiece]) -> list[Chain]:
         chains: list[Chain] = []
         try:
             for chain in islice(matcher.chains(pieces, 0, len(self.source.skeleton)), MAX_COUNTED):
@@ -88,7 +88,7 @@ class Checker:
                 raise
         return chains
 
-    def _choose(self, pieces: list[Piece], chains: list[Chain], page: int | None) -> Verification:
+    def _choose(self, pieces: list[QuotePiece], chains: list[Chain], page: int | None) -> Verification:
         source = self.source
         fitting = [chain for chain in chains if page is None or page in self._pages(chain)]
         if page is not None and not fitting and len(chains) == MAX_COUNTED:
@@ -134,7 +134,7 @@ class Checker:
             "gaps": gap_notes(source.document.path, source.document.gaps, min(pages), max(pages)),
         }
 
-    def _not_found(self, pieces: list[Piece], matcher: Matcher) -> Verification:
+    def _not_found(self, pieces: list[QuotePiece], matcher: Matcher) -> Verification:
         source = self.source
         subject, missing = "The quote", pieces[0]
         nearest = None
@@ -160,7 +160,7 @@ class Checker:
         gaps = gap_notes(source.document.path, source.document.gaps)
         return {**self._refusal(reason + unread_sentence(gaps)), "nearest": nearest, "gaps": gaps}
 
-    def _nearest(self, piece: Piece) -> Nearest | None:
+    def _nearest(self, piece: QuotePiece) -> Nearest | None:
         from dd_agents.citations.nearest import find_nearest
 
         found = find_nearest(self.source, piece)

@@ -52,7 +52,7 @@ def _length(word: str) -> int:
     return len(skeleton(word))
 
 
-class Words:
+class WordSpans:
     """Where each word is, in the text and in its skeleton. In a script without spaces, a character is a word."""
 
     def __init__(self, text: str) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from dd_agents.exports.captions import printable
 from dd_agents.exports.coverage import Coverage
-from dd_agents.exports.labels import printable
 from dd_agents.model import format_pages
 
 TEMPLATES = Path(__file__).parent / "templates"

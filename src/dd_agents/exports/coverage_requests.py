@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from dd_agents.exports.cells import Worksheet, write_xlsx
+from dd_agents.exports.captions import one_line
 from dd_agents.exports.coverage import Coverage, PlacedGap, natural_order
-from dd_agents.exports.labels import one_line
+from dd_agents.exports.spreadsheets import Worksheet, write_xlsx
 from dd_agents.model import MEMBER_SEPARATOR, format_pages
 
 HEADER = ("File", "Pages", "Problem", "What we ask for")

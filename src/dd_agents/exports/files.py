@@ -8,12 +8,12 @@ from typing import Any, Literal
 import msgspec
 
 from dd_agents.config.settings import Settings
-from dd_agents.exports.cells import write_csv
 from dd_agents.exports.rows import document_row
+from dd_agents.exports.spreadsheets import write_csv
 from dd_agents.exports.stream import write_documents
 from dd_agents.exports.tables import numbered_tables, table_records, write_workbook
 from dd_agents.exports.target import is_inside, write_errors
-from dd_agents.exports.tree import Tree
+from dd_agents.exports.tree import ExportFolder
 from dd_agents.model import Document
 
 FileKind = Literal["text", "markdown", "tables", "tables-csv", "tables-xlsx"]
@@ -23,7 +23,7 @@ EXPORTS_FOLDER = "exports"  # in the store's folder
 
 def write_tree(documents: Iterable[Document], kind: FileKind, folder: Path, *, room: Path | None = None) -> int:
     """Returns the number of files. `room` is a folder to keep out of."""
-    with write_errors(folder), Tree(folder, kind, room) as tree:
+    with write_errors(folder), ExportFolder(folder, kind, room) as tree:
         for document in documents:
             _write_files(document, kind, tree)
     return tree.files
@@ -36,13 +36,13 @@ def rows_with_files(
     wanted: dict[FileKind, bool] = {"text": settings.text, "markdown": settings.markdown, "tables": settings.tables}
     kinds = [kind for kind, is_on in wanted.items() if is_on and not is_inside(folder, room)]
     with write_errors(folder), ExitStack() as stack:
-        trees = {kind: stack.enter_context(Tree(folder / kind, kind, room)) for kind in kinds}
+        trees = {kind: stack.enter_context(ExportFolder(folder / kind, kind, room)) for kind in kinds}
         for document in documents:
             files = {kind: _write_files(document, kind, tree) for kind, tree in trees.items()}
             yield document_row(document, {kind: str(file) if file else None for kind, file in files.items()}, **naming)
 
 
-def _write_files(document: Document, kind: FileKind, tree: Tree) -> Path | None:
+def _write_files(document: Document, kind: FileKind, tree: ExportFolder) -> Path | None:
     """Returns the last file written. A document without tables gets no file of tables."""
     file = None
     if kind == "text" or kind == "markdown":

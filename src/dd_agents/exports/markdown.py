@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from dd_agents.exports.labels import (
+from dd_agents.exports.captions import (
     block_label,
     document_gaps,
     gap_text,

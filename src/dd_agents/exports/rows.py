@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from dd_agents.exports.labels import gap_text, pages_with_gaps
+from dd_agents.exports.captions import gap_text, pages_with_gaps
 from dd_agents.exports.origin import file_name, source_of
 from dd_agents.model import SCHEMA_VERSION, Document, Gap, Page
 

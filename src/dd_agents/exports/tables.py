@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from dd_agents.exports.cells import Worksheet, write_xlsx
+from dd_agents.exports.spreadsheets import Worksheet, write_xlsx
 from dd_agents.model import Document, Page, Table
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dd_agents.exports.labels import (
+from dd_agents.exports.captions import (
     block_label,
     document_gaps,
     gap_text,

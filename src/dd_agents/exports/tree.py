@@ -21,7 +21,7 @@ _MAX_NAME_BYTES = 200
 _MAX_FOLDERS_BYTES = 500
 
 
-class Tree:
+class ExportFolder:
     """Replaces the files of the last export of the same `kind` to this folder, and touches no others.
 
     They are known from a listing, to which each name is added before its file is written.

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
-from dd_agents.exports.labels import document_gaps, gap_text, pages_with_gaps
+from dd_agents.exports.captions import document_gaps, gap_text, pages_with_gaps
 from dd_agents.exports.origin import file_name, source_of
 from dd_agents.model import SCHEMA_VERSION, Block, Document, Gap, Page
 

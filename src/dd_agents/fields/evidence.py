@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dd_agents.citations.verify import Checker
+from dd_agents.citations.verify import QuoteChecker
 from dd_agents.model import Block, Document, Page
 from dd_agents.model.amounts import CURRENCY_SIGNS
 
@@ -32,14 +32,14 @@ class Evidence(Struct, omit_defaults=True):
 
 class PageChecker:
     def __init__(self, document: Document, page: Page) -> None:
-        self._checker = Checker(replace(document, pages=[page], gaps=[]))
+        self._checker = QuoteChecker(replace(document, pages=[page], gaps=[]))
 
     def check(self, value: str, quote: str) -> Evidence:
         cited = self._checker.verify(quote or value)
         own = self._checker.verify(value)
         passage = cited["matched_text"] or ""
         if cited["found"]:
-            in_passage = Checker(Document(path="", pages=[Page(1, blocks=[Block(passage)])]))
+            in_passage = QuoteChecker(Document(path="", pages=[Page(1, blocks=[Block(passage)])]))
             if any(in_passage.verify(spelling)["found"] for spelling in _spellings(value, passage)):
                 return Evidence("verified", passage, cited["doubtful"], _layer(cited["layer"]))
         if own["found"]:

@@ -1,4 +1,14 @@
-"""The document model: typed, versioned, and knowing no file format."""
+"""The document model, which is versioned and knows no file format, and the rules of text that all packages share.
+
+Exported here: `document`, `page` (with its blocks and tables), `gaps` (what was not read) and `ranges` (sets of page
+numbers). The rest is imported by module:
+
+- `words` and `geometry`: what readers hand to layout, and the boxes that they measure in.
+- `superscripts`: how raised text is written.
+- `spacing`: the scripts that have no spaces between words.
+- `amounts`: currencies, thousands, years, and what counts as a figure.
+- `folding`: one form for quotes, dashes, case and accents, for comparing texts.
+"""
 
 from dd_agents.model.document import MEMBER_SEPARATOR, SCHEMA_VERSION, Document, Metadata, Status
 from dd_agents.model.gaps import GAP_KINDS, Action, Flag, FlagCode, Gap, GapKind, make_gap

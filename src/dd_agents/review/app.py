@@ -17,11 +17,11 @@ from dd_agents.exports.coverage_requests import request_rows, write_requests
 from dd_agents.extraction.failures import show_if_debugging
 from dd_agents.ingestion.originals import page_image
 from dd_agents.model import GAP_KINDS, Block, Page
-from dd_agents.review.document import Viewer, check_quote, page_of
+from dd_agents.review.document import DocumentViewer, check_quote, page_of
 from dd_agents.review.guard import VIEWS, protect
-from dd_agents.review.marks import hit_marks
-from dd_agents.review.reading import Piece, split
-from dd_agents.review.tree import Node, Tree, Trees
+from dd_agents.review.highlights import hit_highlights
+from dd_agents.review.text_pane import Fragment, fragments_of
+from dd_agents.review.tree import Node, RoomTree, TreeCache
 from dd_agents.room import Room
 from dd_agents.store.schema import store_errors
 
@@ -79,20 +79,20 @@ def _number(name: str) -> int | None:
     return None if value is None else min(max(value, 0), 2**31)
 
 
-def _marked(text: str, query: str) -> list[Piece]:
-    return split(text, hit_marks(Page(1, blocks=[Block(text)]), query))
+def _highlighted(text: str, query: str) -> list[Fragment]:
+    return fragments_of(text, hit_highlights(Page(1, blocks=[Block(text)]), query))
 
 
 class Views:
     def __init__(self, room: Room) -> None:
         self._room = room
-        self._trees = Trees(room)
-        self._viewer = Viewer(room)
+        self._trees = TreeCache(room)
+        self._viewer = DocumentViewer(room)
         self._templates = environment(Path(__file__).parent / "templates")
         self._templates.globals.update(
             link=link,
             node_link=node_link,
-            marked=_marked,
+            highlighted=_highlighted,
             ACTIONS=ACTIONS,
             FLAGS=FLAGS,
             GAP_KINDS=GAP_KINDS,
@@ -100,11 +100,11 @@ class Views:
         )
 
     @property
-    def _tree(self) -> Tree:
+    def _tree(self) -> RoomTree:
         if "tree" not in g:
             with store_errors(self._room.store.file):
                 g.tree = self._trees.current()
-        tree: Tree = g.tree
+        tree: RoomTree = g.tree
         return tree
 
     def _render(self, template: str, **values: Any) -> str:

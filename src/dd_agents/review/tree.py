@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dd_agents.errors import UsageError
 from dd_agents.exports.coverage import Coverage, build_coverage, natural_order, page_heads
 from dd_agents.model import Document, Status
-from dd_agents.review.strip import Strip, make_strip
+from dd_agents.review.page_strip import PageStrip, make_strip
 from dd_agents.room import Room
 
 _DEEPEST = 60  # levels of folders that are shown; a name in an archive can have thousands
@@ -57,7 +57,7 @@ class Node:
             waiting += reversed(node.children)
 
 
-class Stop(NamedTuple):
+class GapStart(NamedTuple):
     """Where a gap begins."""
 
     position: int  # of the document, in the tree's order
@@ -65,7 +65,7 @@ class Stop(NamedTuple):
     path: str
 
 
-class Tree:
+class RoomTree:
     def __init__(self, room: Room, version: str) -> None:
         self.version = version
         self.root = Node("", None)
@@ -99,14 +99,14 @@ class Tree:
         position = self._positions[path] + step
         return self._order[position] if 0 <= position < len(self._order) else None
 
-    def next_gap(self, path: str, page: int = 0, step: int = 1) -> Stop | None:
+    def next_gap(self, path: str, page: int = 0, step: int = 1) -> GapStart | None:
         """After the last gap comes the first again."""
-        if not self._stops:
+        if not self._gap_starts:
             return None
         here = (self._positions[path], page, path)
-        index = bisect_right(self._stops, here) if step > 0 else bisect_left(self._stops, here) - 1
-        stop = self._stops[index % len(self._stops)]
-        return None if stop == here else stop
+        index = bisect_right(self._gap_starts, here) if step > 0 else bisect_left(self._gap_starts, here) - 1
+        start = self._gap_starts[index % len(self._gap_starts)]
+        return None if start == here else start
 
     def _add(self, path: str, document: Document | None = None) -> Node:
         above = "/".join(path.split("/", _DEEPEST)[:-1])
@@ -121,35 +121,35 @@ class Tree:
         return [(node.name.casefold(), node) for node in self._nodes.values()]
 
     @cached_property
-    def _stops(self) -> list[Stop]:
-        stops: set[Stop] = set()
+    def _gap_starts(self) -> list[GapStart]:
+        gap_starts: set[GapStart] = set()
         for position, document in enumerate(self.root.documents()):
             for gap in (gap for gap in document.gaps if gap.code != "member_unread"):
                 starts = set(gap.pages) - {page + 1 for page in gap.pages}
-                stops.update(Stop(position, page, document.path) for page in starts or [1])
-        return sorted(stops)
+                gap_starts.update(GapStart(position, page, document.path) for page in starts or [1])
+        return sorted(gap_starts)
 
     def _coverage(self, node: Node) -> Coverage:
         return build_coverage(self._store, list(node.documents()), node.path or None, methods=False)
 
-    def _strip(self, node: Node) -> Strip | None:
+    def _strip(self, node: Node) -> PageStrip | None:
         return make_strip(node.document, page_heads(self._store, node.document)) if node.document else None
 
 
-class Trees:
+class TreeCache:
     """Gives the current tree to any thread, so that an ingest or a `forget` shows without a restart."""
 
     def __init__(self, room: Room) -> None:
         self._room = room
         self._lock = threading.Lock()
-        self._tree: Tree | None = None
+        self._tree: RoomTree | None = None
 
-    def current(self) -> Tree:
+    def current(self) -> RoomTree:
         file = self._room.store.file
         version = "-".join(_stamp(one) for one in (file, file.with_name(f"{file.name}-wal")))
         with self._lock:
             if self._tree is None or self._tree.version != version:
-                self._tree = Tree(self._room, version)
+                self._tree = RoomTree(self._room, version)
             return self._tree
 
 

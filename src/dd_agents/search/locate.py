@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import regex
 
-from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.citations.quote_boundaries import REACH, cuts
 from dd_agents.citations.words import SPACED_LETTER, UNSPACED
 from dd_agents.model.amounts import GROUP_MARKS, thousands
@@ -35,7 +35,7 @@ _STARTS_WORD = regex.compile(SPACED_LETTER, regex.V1)
 class Haystack:
     """Blocks as one text without accents or fancy marks. The body runs on over page ends; other blocks stand alone."""
 
-    def __init__(self, source: Source, blocks: range) -> None:
+    def __init__(self, source: DocumentText, blocks: range) -> None:
         self._source = source
         body = [block for block in blocks if source.layers[block] == "body"]
         self._order = body + [block for block in blocks if source.layers[block] != "body"]
@@ -128,7 +128,7 @@ def _letters(word: str) -> str:
     return "".join(gap + re.escape(letter) for gap, letter in zip(["", *gaps], word, strict=False))
 
 
-def best_place(source: Source, blocks: range, phrases: list[Phrase]) -> list[Segment]:
+def best_place(source: DocumentText, blocks: range, phrases: list[Phrase]) -> list[Segment]:
     """The hit on a page that has most of the other phrases near it. The longest, and so rarest, anchors it."""
     haystack = Haystack(source, blocks)
     text = haystack.text.lower()
@@ -160,7 +160,7 @@ def whole_words(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]
             return
 
 
-def snippet(source: Source, segments: list[Segment]) -> list[Segment]:
+def snippet(source: DocumentText, segments: list[Segment]) -> list[Segment]:
     """The hit with some words around it, cut only where a quote may be cut."""
     first, last = segments[0], segments[-1]
     widened = list(segments)
@@ -169,7 +169,7 @@ def snippet(source: Source, segments: list[Segment]) -> list[Segment]:
     return widened
 
 
-def _cut_near(source: Source, number: int, hit: int, step: int) -> int:
+def _cut_near(source: DocumentText, number: int, hit: int, step: int) -> int:
     """The farthest safe cut within reach of the hit, or failing that the nearest beyond."""
     block, whole = source.blocks[number], source.whole(number)
     low, high = max(0, hit - 2 * _SNIPPET_REACH), min(len(block.text), hit + 2 * _SNIPPET_REACH)

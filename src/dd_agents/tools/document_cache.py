@@ -3,7 +3,7 @@
 import threading
 from functools import cached_property, lru_cache
 
-from dd_agents.citations.verify import Checker
+from dd_agents.citations.verify import QuoteChecker
 from dd_agents.errors import UsageError
 from dd_agents.model import Document
 from dd_agents.search.catalog import Catalog, spellings
@@ -13,7 +13,7 @@ from dd_agents.store.reader import Store, decode_document
 _DOCUMENTS_KEPT = 8
 
 
-class Loaded(Checker):
+class Loaded(QuoteChecker):
     """A document with all its pages, ready to be verified against or searched."""
 
     @cached_property

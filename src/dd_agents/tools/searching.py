@@ -14,7 +14,7 @@ from dd_agents.citations.answers import (
     next_offset,
     unread_sentence,
 )
-from dd_agents.citations.document_text import Segment, Source
+from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.errors import UsageError
 from dd_agents.search.catalog import Scope
 from dd_agents.search.locate import best_place, literal_pattern, snippet
@@ -113,7 +113,7 @@ def _hit(shelf: Shelf, scope: Scope, page_id: int, query: Query) -> Hit | None:
         for other in beside:
             document.pages += [decode_page(data) for (data,) in rows("SELECT data FROM pages WHERE id = ?", (other,))]
         document.pages.sort(key=lambda one: one.number)
-    source = Source(document)
+    source = DocumentText(document)
     phrases = [*filter(None, [query.as_typed]), *query.phrases]
     found = _match(source, best_place(source, source.on_pages(page.number, page.number), phrases))
     return Hit(
@@ -129,7 +129,7 @@ def _hit(shelf: Shelf, scope: Scope, page_id: int, query: Query) -> Hit | None:
     )
 
 
-def _match(source: Source, segments: list[Segment]) -> FileMatch:
+def _match(source: DocumentText, segments: list[Segment]) -> FileMatch:
     around = snippet(source, segments)
     return FileMatch(
         page_number=source.pages[segments[0].block].number,

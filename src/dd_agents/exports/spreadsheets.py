@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from dd_agents.model import Merge
 from dd_agents.model.amounts import CURRENCY_SIGNS, GROUP_MARKS
 
-Value = str | int | float | bool | None
+CellValue = str | int | float | bool | None
 
 _FORMULA = re.compile(r"[\s\x00-\x1f\u200b\ufeff]*[-=+@＝＋－＠]|[\t\r]")
 # Far narrower than an amount may be, since nothing that it lets through may run as a formula.
@@ -29,12 +29,12 @@ _CUT_NOTICE = " [cut: the rest does not fit in a cell]"
 
 class Worksheet(NamedTuple):
     name: str  # made legal and distinct when written
-    rows: Iterable[Sequence[Value]]
+    rows: Iterable[Sequence[CellValue]]
     merged: Sequence[Merge] = ()
     header: bool = False  # the first row is bold and stays in view
 
 
-def csv_cell(value: Value) -> str:
+def csv_cell(value: CellValue) -> str:
     """Text that a spreadsheet would run gets an apostrophe before it. Signed numbers stay as they are."""
     if not isinstance(value, str):
         return "" if value is None else str(value)
@@ -43,7 +43,7 @@ def csv_cell(value: Value) -> str:
     return _AFTER_SEMICOLON.sub(";'", value) if ";" in value else value
 
 
-def write_csv(rows: Iterable[Sequence[Value]], out: BinaryIO) -> None:
+def write_csv(rows: Iterable[Sequence[CellValue]], out: BinaryIO) -> None:
     """UTF-8 with a byte order mark, without which Excel reads it as a legacy code page."""
     text = io.TextIOWrapper(out, "utf-8-sig", "replace", newline="")
     try:
@@ -100,7 +100,7 @@ def _merge(target: Any, merges: Sequence[Merge]) -> None:
                 continue  # Excel refuses a file that has one; the cells keep their text
 
 
-def _write_cell(target: Any, row: int, column: int, value: Value) -> None:
+def _write_cell(target: Any, row: int, column: int, value: CellValue) -> None:
     if not isinstance(value, str):
         target.write(row, column, value)
         return

@@ -1,4 +1,4 @@
-"""A page's blocks as the paragraphs and tables of the text pane, cut where marks begin and end."""
+"""A page's blocks as the paragraphs and tables of the text pane, cut where highlights begin and end."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from dd_agents.exports.labels import block_label
+from dd_agents.exports.captions import block_label
 from dd_agents.model import Block, Box, Page, Table
 from dd_agents.model.amounts import AMOUNT
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
-from dd_agents.review.marks import Mark
+from dd_agents.review.highlights import Highlight
 
 _PART_WEIGHT = 60_000  # characters; a sheet or a Word file can be one page of many megabytes
 _CELL_WEIGHT = 8
@@ -18,72 +18,75 @@ _LONGEST_FIGURE = 40  # characters; a long rule of dashes would be slow to match
 _NO_NOTE_MARKS = str.maketrans("", "", SUPERSCRIPT_DIGITS + "⁽⁾")
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     text: str
-    kinds: str  # of the marks on it, as CSS classes
+    kinds: str  # of the highlights on it, as CSS classes
 
 
-class Paragraph(NamedTuple):
+class PaneParagraph(NamedTuple):
     block: Block
     label: tuple[str, str] | None
-    pieces: list[Piece]
+    fragments: list[Fragment]
 
 
-class Cell(NamedTuple):
-    pieces: list[Piece]
+class PaneCell(NamedTuple):
+    fragments: list[Fragment]
     rows: int
     columns: int
     style: str
     exact: str | None
 
 
-class Row(NamedTuple):
+class PaneRow(NamedTuple):
     number: int | None  # in a sheet
     layer: str
-    cells: list[Cell]
+    cells: list[PaneCell]
 
 
-class Grid(NamedTuple):
+class PaneTable(NamedTuple):
     table: Table
     box: Box | None
-    rows: list[Row]
+    rows: list[PaneRow]
 
 
-class Reading(NamedTuple):
-    items: list[Paragraph | Grid]
+class TextPane(NamedTuple):
+    items: list[PaneParagraph | PaneTable]
     part: int
     parts: int
-    marked_parts: list[int]  # those with the quote or a hit
+    highlighted_parts: list[int]  # those with the quote or a hit
 
 
-def read_page(page: Page, marks: list[Mark], part: int | None) -> Reading:
+def make_text_pane(page: Page, highlights: list[Highlight], part: int | None) -> TextPane:
     """Without a `part`, the one that holds the first quote or hit."""
     parts = _parts(page.blocks)
     starts = [blocks.start for blocks in parts]
-    marked = list(dict.fromkeys(bisect_right(starts, mark.block) for mark in marks if mark.kind != "doubt"))
-    part = min(part or next(iter(marked), 1), len(parts))
-    by_block: dict[int, list[Mark]] = defaultdict(list)
-    for mark in marks:
-        by_block[mark.block].append(mark)
-    items: list[Paragraph | Grid] = []
+    sought = (highlight for highlight in highlights if highlight.kind != "doubt")
+    highlighted = list(dict.fromkeys(bisect_right(starts, highlight.block) for highlight in sought))
+    part = min(part or next(iter(highlighted), 1), len(parts))
+    by_block: dict[int, list[Highlight]] = defaultdict(list)
+    for highlight in highlights:
+        by_block[highlight.block].append(highlight)
+    items: list[PaneParagraph | PaneTable] = []
     for table, group in groupby(parts[part - 1], lambda index: page.blocks[index].table):
         blocks = [(page.blocks[index], by_block[index]) for index in group]
         if table is None:
-            items += [Paragraph(one, block_label(one), split(one.text, own)) for one, own in blocks]
+            items += [PaneParagraph(one, block_label(one), fragments_of(one.text, own)) for one, own in blocks]
         else:
-            items.append(Grid(page.tables[table], blocks[0][0].box, list(_rows(page.tables[table], blocks))))
-    return Reading(items, part, len(parts), sorted(marked))
+            items.append(PaneTable(page.tables[table], blocks[0][0].box, list(_rows(page.tables[table], blocks))))
+    return TextPane(items, part, len(parts), sorted(highlighted))
 
 
-def split(text: str, marks: list[Mark], start: int = 0, end: int | None = None) -> list[Piece]:
+def fragments_of(text: str, highlights: list[Highlight], start: int = 0, end: int | None = None) -> list[Fragment]:
     end = len(text) if end is None else end
-    touching = [mark for mark in marks if mark.start < end and start < mark.end]
-    cuts = {start, end, *(min(max(edge, start), end) for mark in touching for edge in (mark.start, mark.end))}
-    pieces = (
-        (text[left:right], " ".join(sorted({mark.kind for mark in touching if mark.start <= left < mark.end})))
-        for left, right in pairwise(sorted(cuts))
-    )
-    return [Piece("".join(one[0] for one in run), kinds) for kinds, run in groupby(pieces, lambda one: one[1])]
+    touching = [highlight for highlight in highlights if highlight.start < end and start < highlight.end]
+    edges = (edge for highlight in touching for edge in (highlight.start, highlight.end))
+    cuts = sorted({start, end, *(edge for edge in edges if start < edge < end)})
+    fragments: list[Fragment] = []
+    for left, right in pairwise(cuts):
+        kinds = " ".join(sorted({one.kind for one in touching if one.start <= left < one.end}))
+        same_before = fragments.pop().text if fragments and fragments[-1].kinds == kinds else ""
+        fragments.append(Fragment(same_before + text[left:right], kinds))
+    return fragments
 
 
 def _parts(blocks: list[Block]) -> list[range]:
@@ -97,8 +100,8 @@ def _parts(blocks: list[Block]) -> list[range]:
     return [range(first, stop) for first, stop in pairwise([*starts, len(blocks)])]
 
 
-def _rows(table: Table, blocks: list[tuple[Block, list[Mark]]]) -> Iterator[Row]:
-    """From the blocks' text and not the table's, since marks are offsets into that."""
+def _rows(table: Table, blocks: list[tuple[Block, list[Highlight]]]) -> Iterator[PaneRow]:
+    """From the blocks' text and not the table's, since highlights are offsets into that."""
     last = blocks[-1][0]
     shown = range(blocks[0][0].first_row, last.first_row + last.text.count("\n") + 1)
     merges = {(merge.row, merge.column): merge for merge in table.merged if merge.row in shown}
@@ -108,21 +111,23 @@ def _rows(table: Table, blocks: list[tuple[Block, list[Mark]]]) -> Iterator[Row]
         for row in range(merge.row, min(merge.row + merge.rows, shown.stop))
         for column in range(merge.column, merge.column + merge.columns)
     } - merges.keys()
-    for block, marks in blocks:
+    for block, highlights in blocks:
         offset = 0
         for row, line in enumerate(block.text.split("\n"), block.first_row):
             number = table.row_numbers[row] if table.row_numbers else None
-            in_row = [mark for mark in marks if mark.start <= offset + len(line) and offset < mark.end]
+            in_row = [one for one in highlights if one.start <= offset + len(line) and offset < one.end]
             cells = []
             for column, text in enumerate(line.split("\t")):
                 if text or (row, column) not in covered:
                     merge = merges.get((row, column))
                     size = (min(merge.rows, shown.stop - row), merge.columns) if merge else (1, 1)
                     exact = table.exact_values.get(f"{table.column_letters[column]}{number}") if number else None
-                    pieces = split(block.text, in_row, offset, offset + len(text)) if in_row else [Piece(text, "")]
-                    cells.append(Cell(pieces, *size, _style(text, column in table.hidden_columns), exact))
+                    fragments = (
+                        fragments_of(block.text, in_row, offset, offset + len(text)) if in_row else [Fragment(text, "")]
+                    )
+                    cells.append(PaneCell(fragments, *size, _style(text, column in table.hidden_columns), exact))
                 offset += len(text) + 1
-            yield Row(number, block.layer, cells)
+            yield PaneRow(number, block.layer, cells)
 
 
 def _style(text: str, is_hidden: bool) -> str:

@@ -1,0 +1,103 @@
+"""What is highlighted on a page: a quote, search hits and doubtful words, in its text and on its image."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from dd_agents.citations import labels
+from dd_agents.citations.answers import Verification
+from dd_agents.citations.document_text import DocumentText, Segment
+from dd_agents.model import Block, Box, Document, Page, Span, enclose
+from dd_agents.search.locate import Haystack, phrase_pattern, whole_words
+from dd_agents.search.query import parse
+
+# `near` is the passage closest to a quote that did not verify
+HighlightKind = Literal["quote", "near", "hit", "doubt"]
+BoxedWords = list[tuple[str, Box]]
+
+_READING_ORDERS: tuple[Callable[[tuple[str, Box]], float], ...] = (
+    lambda word: 0,
+    lambda word: word[1][0],
+    lambda word: -word[1][0],
+    lambda word: word[1][1],
+    lambda word: -word[1][1],
+)
+
+
+class Highlight(NamedTuple):
+    """`text[start:end]` of the block with this number on the page."""
+
+    block: int
+    start: int
+    end: int
+    kind: HighlightKind
+
+
+def quote_highlights(answer: Verification, page: int, kind: HighlightKind) -> list[Highlight]:
+    return [
+        Highlight(one["block"], one["start"], one["end"], kind) for one in answer["segments"] if one["page"] == page
+    ]
+
+
+def hit_highlights(page: Page, query: str) -> list[Highlight]:
+    """The query's words in a row, or where the page does not have them so, each of them."""
+    source = _text_of(page)
+    haystack, parsed = Haystack(source, range(len(page.blocks))), parse(query)
+    text = haystack.text.lower()
+    in_a_row = set(whole_words(phrase_pattern(parsed.as_typed), text)) if parsed.as_typed else None
+    spans = sorted(in_a_row or {span for one in parsed.phrases for span in whole_words(phrase_pattern(one), text)})
+    segments = (segment for span in spans for segment in haystack.segments(*span))
+    return [Highlight(*segment, "hit") for segment in segments if source.layers[segment.block] != "deleted"]
+
+
+def doubt_highlights(page: Page) -> list[Highlight]:
+    return [
+        Highlight(index, span.start, span.end, "doubt")
+        for index, block in enumerate(page.blocks)
+        for span in block.spans
+        if span.doubtful
+    ]
+
+
+def boxes_of(page: Page, highlights: Iterable[Highlight], words: Callable[[], BoxedWords]) -> list[Box]:
+    """`words` is asked only when a highlight covers part of a line of native text, which is stored with one box."""
+    boxes: list[Box] = []
+    for highlight in highlights:
+        block = page.blocks[highlight.block]
+        spans = [span for span in block.spans if span.start < highlight.end and highlight.start < span.end]
+        if spans:
+            boxes += labels.joined(_trimmed(block, span, highlight, words) for span in spans)
+        else:
+            found = labels.boxes(_text_of(page), [Segment(highlight.block, highlight.start, highlight.end)])
+            boxes += [(left, top, right, bottom) for left, top, right, bottom in (one["box"] for one in found)]
+    return list(dict.fromkeys(boxes))
+
+
+def _text_of(page: Page) -> DocumentText:
+    return DocumentText(Document(path="", pages=[page]))
+
+
+def _trimmed(block: Block, span: Span, highlight: Highlight, words: Callable[[], BoxedWords]) -> Box:
+    """The highlighted words of a run. Unless the page's words spell out the run, the whole of it."""
+    before, own = block.text[span.start : max(span.start, highlight.start)], block.text[span.start : span.end]
+    if (not before and span.end <= highlight.end) or " " not in own:
+        return span.box
+    start, end = len(_letters(before)), len(_letters(block.text[span.start : min(span.end, highlight.end)]))
+    inside = [(_letters(text), box) for text, box in words() if _holds_centre(span.box, box)]
+    for order in _READING_ORDERS:
+        line = sorted(inside, key=order)
+        if "".join(text for text, _ in line).startswith(_letters(own)):  # a hyphen at the line's end may be gone
+            ends = accumulate(len(text) for text, _ in line)
+            chosen = [box for (text, box), to in zip(line, ends, strict=True) if to - len(text) < end and start < to]
+            return enclose(chosen) if chosen else span.box
+    return span.box
+
+
+def _holds_centre(outer: Box, inner: Box) -> bool:
+    return all(outer[axis] <= (inner[axis] + inner[axis + 2]) / 2 <= outer[axis + 2] for axis in (0, 1))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\s+", "", unicodedata.normalize("NFKD", text))
