@@ -10,7 +10,7 @@ from dd_agents.model import Box
 
 
 def render_page(request: Request, number: int, long_edge: int) -> Image.Image:
-    """An RGB image with its filled fields and annotations. Safe to call from any thread."""
+    """Draw a page in RGB, `long_edge` pixels long, with its fields and annotations. Safe to call from any thread."""
     if request.format == "image":
         from dd_agents.extraction.formats import images
 

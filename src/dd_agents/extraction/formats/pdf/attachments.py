@@ -30,18 +30,24 @@ def _name(attachment: Handle) -> str:
 
 
 def is_wrapper(pdf: Pdf) -> bool:
-    """Rights management puts the real document, encrypted, inside a one-page notice."""
+    """Whether the file is a one-page notice, with the real document inside it under rights management."""
     return pdf.page_count == 1 and any(map(_is_locked_payload, _attached(pdf)))
 
 
 def may_pin_files(path: Path) -> bool:
-    """Loading every page to look for pinned files is slow, and the head of a file's stream is never compressed."""
+    """Whether any page may have a file pinned to it, judged from the bytes, as loading every page is slow.
+
+    The head of a file's stream is never compressed.
+    """
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return data.find(b"/EmbeddedFile") >= 0 or data.find(b"/FileAttachment") >= 0
 
 
 def members(request: Request) -> Iterator[Member]:
-    """The lock is held for one file at a time, since the caller reads each before it asks for the next."""
+    """The files inside the PDF.
+
+    The lock is held for one file at a time, since the caller reads each before it asks for the next.
+    """
     with LOCK:
         pdf = load(request)
     try:
@@ -65,12 +71,15 @@ def _members(pdf: Pdf, path: Path) -> Iterator[Member]:
             member = _member(attachment)
             seen.add((member.name, hash(member.chunks)))
             yield member
-    for number in range(1, pdf.page_count + 1) if may_pin_files(path) else ():
+    if not may_pin_files(path):
+        return
+    for number in range(1, pdf.page_count + 1):
         pinned: list[Member] = []
         with suppress(ReadError), closing(pdf.page(number)) as page:  # a page that will not load has its own gap
             for annotation, kind in page.annotations():
-                if kind == constants.FPDF_ANNOT_FILEATTACHMENT:
-                    pinned += map(_member, filter(None, [pdfium.FPDFAnnot_GetFileAttachment(annotation)]))
+                is_file = kind == constants.FPDF_ANNOT_FILEATTACHMENT
+                if is_file and (file := pdfium.FPDFAnnot_GetFileAttachment(annotation)):
+                    pinned.append(_member(file))
         yield from (member for member in pinned if (member.name, hash(member.chunks)) not in seen)
 
 

@@ -6,16 +6,16 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction import scans
 from dd_agents.extraction.formats.pdf.page import Content
 from dd_agents.extraction.layout.page import lay_out
-from dd_agents.model import Block, Page, Table
+from dd_agents.model import Block, Box, Page, Table
 from dd_agents.model.geometry import Frame
 from dd_agents.model.words import Rule, Word
 
 METHOD = "pdfium"
-_LABEL_REACH = 24  # points from a tick box to the words on its right
 Laid = tuple[list[Block], list[Table]]
 
 
 def native_page(content: Content, settings: Settings) -> Page:
+    """The page as its own text gives it, without OCR."""
     words, frame = content.readable, content.words.frame
     laid = lay_out(words, content.drawing.rules, frame.width, frame.height, tables=settings.tables)
     return finish_page(content, words, laid)
@@ -28,26 +28,57 @@ def lay_out_in(frame: Frame, words: Sequence[Word], rules: Sequence[Rule], setti
     return blocks, tables
 
 
+_LABEL_REACH = 24  # points from a tick box to the words on its right
+_LEAST_HEAD_START = 2  # points: a block that starts less far above another's foot is on the next line
+
+
 def insert(laid: Laid, blocks: list[Block], tables: Sequence[Table] = ()) -> None:
     """Put blocks that belong together after the last of the page's that starts above them, in their column."""
     if not blocks:
         return
-    box, position = blocks[0].box or (0, 0, 0, 0), 0
-    above = [(i, b.box) for i, b in enumerate(laid[0]) if b.box and b.box[1] < box[3] - 2 and b.layer != "furniture"]
-    if above:
-        in_column = [(i, other) for i, other in above if other[0] < box[2] + _LABEL_REACH]
-        position = max(in_column or above, key=lambda entry: (entry[1][1], entry[0]))[0] + 1
-        while position < len(laid[0]) and laid[0][position].layer in ("form", "comment"):
-            position += 1
+    page_blocks, page_tables = laid
+    position = _position_for(blocks[0].box or (0, 0, 0, 0), page_blocks)
     for block in blocks:
-        block.table = None if block.table is None else block.table + len(laid[1])
-    laid[0][position:position] = blocks
-    laid[1].extend(tables)
+        if block.table is not None:
+            block.table += len(page_tables)
+    page_blocks[position:position] = blocks
+    page_tables.extend(tables)
+
+
+def _position_for(box: Box, blocks: list[Block]) -> int:
+    """Where in reading order something at `box` goes: also after the answers and notes already put there."""
+    _, _, right, bottom = box
+    above, in_column = [], []
+    for index, block in enumerate(blocks):
+        if block.box and block.layer != "furniture":
+            left, top, _, _ = block.box
+            if top < bottom - _LEAST_HEAD_START:
+                above.append((top, index))
+                if left < right + _LABEL_REACH:
+                    in_column.append((top, index))
+    if not above:
+        return 0
+    _, lowest = max(in_column or above)
+    position = lowest + 1
+    while position < len(blocks) and blocks[position].layer in ("form", "comment"):
+        position += 1
+    return position
+
+
+_ROW_HEIGHT = 6  # points: fields of one row are seldom exactly level
+
+
+def _row_then_column(block: Block) -> tuple[int, float]:
+    left, top, _, _ = block.box or (0, 0, 0, 0)
+    return round(top / _ROW_HEIGHT), left
 
 
 def finish_page(content: Content, words: Sequence[Word], laid: Laid) -> Page:
-    """`laid` is measured in the frame of the page's words."""
-    for block in sorted(content.annotations.blocks, key=lambda b: (round(b.box[1] / 6), b.box[0]) if b.box else (0, 0)):
+    """Make the `Page`: add its annotations, turn it as it is shown, and name the method that read most of it.
+
+    `laid` is measured in the frame of the page's words.
+    """
+    for block in sorted(content.annotations.blocks, key=_row_then_column):
         insert(laid, [block])
     blocks, tables = laid
     shown, frame = content.words.text.page.shown, content.words.frame

@@ -8,6 +8,7 @@ from msgspec import Struct
 from dd_agents.extraction.formats.pdf.audit.unexplained import Audit, Glances, audit_page
 from dd_agents.extraction.formats.pdf.layers import overlays, visibility
 from dd_agents.extraction.formats.pdf.layers.annotations import Annotations, read_annotations
+from dd_agents.extraction.formats.pdf.layers.covered import hide_covered
 from dd_agents.extraction.formats.pdf.layers.tags import apply_marks
 from dd_agents.extraction.formats.pdf.pdfium.bindings import pointers
 from dd_agents.extraction.formats.pdf.pdfium.document import Pdf
@@ -19,11 +20,14 @@ from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Flag
 
-_MAX_HELD_PAGES = 12
+_MAX_HELD_PAGES = 12  # each takes memory; past this, all are closed and their fonts are learnt again
 
 
 class Content(Struct):
-    """Measured in `words.frame`. The handles within are good only while the page is open."""
+    """All that a page holds without OCR, before layout.
+
+    It is measured in `words.frame`. The handles within are good only while the page is open.
+    """
 
     number: int
     label: str | None
@@ -62,6 +66,7 @@ class PageReader:
 
     @contextmanager
     def read(self, number: int) -> Iterator[Content]:
+        """The content of a page, which stays open for the length of the `with` block."""
         if self._held_count >= _MAX_HELD_PAGES:
             self.close()
         known = len(self._fonts)
@@ -77,6 +82,17 @@ class PageReader:
                 page.close()
 
     def _content(self, text: TextPage) -> Content:
+        """Run the passes over a page. They relabel the same words in place, so their order matters.
+
+        1. Words and drawing come first, and again if glyphs were brought back, since that shifts every index.
+        2. Annotations and tags name the covers, strikes and optional words that later passes test.
+        3. Unpainted words are hidden before overprints go, so that of two copies the visible one is kept.
+        4. Watermarks are labelled before strike-outs and the audit, which take only body text for the page's own.
+        5. Covered words are hidden before strikes are sought, so that a bar over a word is not taken for a strike.
+        6. The audit needs every layer settled: hidden words on a picture's ink are a scanner's OCR, and become body.
+        7. Only then can hidden leftovers be dropped. Tick boxes come last, as their signs have no characters in the
+           text page for another pass to look up.
+        """
         page = text.page
         words = PageWords(text)
         drawing = Drawing(page, words.frame)
@@ -92,8 +108,10 @@ class PageReader:
         words.tokens = tidy.without_overprints(words.tokens)
         nearby = Nearby(words.tokens)
         overlays.label_watermarks(words, nearby)
-        covered = visibility.hide_covered(words, drawing, nearby, optional, annotations.patches)
-        overlays.label_strikes(words, drawing, Nearby(words.tokens) if covered else nearby, annotations.strikes)
+        covered = hide_covered(words, drawing, nearby, optional, annotations.patches)
+        if covered:  # words that are partly covered have been split
+            nearby = Nearby(words.tokens)
+        overlays.label_strikes(words, drawing, nearby, annotations.strikes)
         audit = audit_page(words, drawing, annotations.pictures, self._glances)
         visibility.drop_hidden_marks(words)
         tickboxes.spell_out(words, drawing)

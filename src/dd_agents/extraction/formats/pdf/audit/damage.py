@@ -15,10 +15,12 @@ _LENGTH = re.compile(rb"/Length (\d+)")
 _CONTENTS = re.compile(rb"/Contents\s*\[?\s*(\d+)\s+0\s+R")
 _FILTER = re.compile(rb"/Filter\s*\[?\s*(/ASCII85Decode\s*)?/FlateDecode")
 _NOT_CONTENT = re.compile(rb"/Length1|/Type1C|/CIDFontType0C|/OpenType|/Metadata|/EmbeddedFile|/N \d")
-_STEP = 1 << 16
+_STREAM_START = b">>stream\r\n"
+_STEP = 1 << 16  # bytes unpacked at a time, so that a stream which swells hugely is never held whole
 
 
 def gap(numbers: list[int]) -> Gap:
+    """The gap that reports these pages as damaged."""
     return make_gap("damaged_page", "the content of {pages} is damaged, and some or all of it is lost", numbers)
 
 
@@ -44,12 +46,14 @@ def _has_broken_stream(pdf: Pdf, numbers: list[int], images: bool) -> bool:
 
 
 def _streams(data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """The dictionary and the bytes of each stream in a file that PDFium wrote."""
     position = 0
-    while (start := data.find(b">>stream\r\n", position)) >= 0:
+    while (start := data.find(_STREAM_START, position)) >= 0:
         head = data[max(position, data.rfind(b" 0 obj\r\n", position, start)) : start]
         length = _LENGTH.search(head)
-        position = start + 10 + (int(length[1]) if length else 0)
-        yield head, data[start + 10 : position]
+        body = start + len(_STREAM_START)
+        position = body + (int(length[1]) if length else 0)
+        yield head, data[body:position]
 
 
 def _unpacks(stream: bytes, *, ascii85: bool) -> bool:

@@ -33,23 +33,28 @@ _MALFORMED = re.compile(
     r"|^[b-df-hj-np-tv-xz]{5,}$"
 )
 _MISREAD_NUMBER = re.compile(r"(?<![A-Za-z0-9])(?=[OolISZB,.]*\d)(?=[\d,.]*[OolI])[\dOolISZB,.]{3,}(?![A-Za-z0-9])")
-_MAX_BAD_SHARE = 0.005
+_MAX_BAD_SHARE = 0.005  # of the words: sound text has the odd code or name that looks malformed
+_MIN_COMMON_SHARE = 0.06  # of the words: far less than prose has
 _UNSPACED_SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai"}
 
 
 def is_sound(words: Sequence[str]) -> bool:
-    """Strict, since a layer wrongly doubted costs a moment of OCR, and one wrongly trusted misquotes the page."""
+    """Whether these words read as correct text.
+
+    Strict, since a layer wrongly doubted costs a moment of OCR, and one wrongly trusted misquotes the page.
+    """
     text = " ".join(words)
     letters = count_letters(text)
     if _MISREAD_NUMBER.search(text) or not letters:
         return False
-    spaced = next(iter(letters)) not in _UNSPACED_SCRIPTS
+    script = next(iter(letters))  # the commonest
+    spaced = script not in _UNSPACED_SCRIPTS
     plain = [word.strip(".,;:()\"'“”‘’") for word in words]
     bad = sum(word in _MISREAD or (spaced and bool(_MALFORMED.search(word))) for word in plain)
     if bad > _MAX_BAD_SHARE * len(words):
         return False
     # Letters set apart, or words with no common one among them, are what OCR makes of a script it does not know.
     alphabetic = [word.lower() for word in plain if word.isalpha()]
-    if next(iter(letters)) not in ("Latin", "Cyrillic"):
+    if script not in ("Latin", "Cyrillic"):
         return True
-    return sum(word in _COMMON for word in alphabetic) >= 0.06 * len(alphabetic) > 0
+    return bool(alphabetic) and sum(word in _COMMON for word in alphabetic) >= _MIN_COMMON_SHARE * len(alphabetic)

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Hashable, Iterable
-from operator import sub
 
 from msgspec import Struct
 
@@ -13,8 +12,11 @@ from dd_agents.model.geometry import area, overlap
 
 _MIN_WIDTH, _MIN_HEIGHT = 14, 4.5  # points: room for two or three small letters
 _MIN_ART_POINTS = 60  # three outlined letters
-_LARGEST_LETTER = 60
-_MAX_REGIONS = 40
+_LARGEST_LETTER = 60  # points: taller artwork is no lettering
+_MAX_REGIONS = 40  # more are cheaper to look at as one
+_PICTURE_GAP = 3  # points: the strips of one picture all but touch
+_ART_GAP = 9  # points: outlined words stand a space apart
+_NESTED_SHARE = 0.8  # of a region's area: with more inside a larger one, it is part of that
 
 
 class Region(Struct):
@@ -27,14 +29,19 @@ class Region(Struct):
 
 
 def find_regions(drawing: Drawing) -> list[Region]:
-    regions = _cluster(drawing.pictures, 3)
-    regions += [r for r in _cluster(drawing.art, 9) if sum(shape.points for shape in r.shapes) >= _MIN_ART_POINTS]
+    """The areas of a page whose pictures or artwork have room for text."""
+    regions = _cluster(drawing.pictures, _PICTURE_GAP)
+    for region in _cluster(drawing.art, _ART_GAP):
+        if sum(shape.points for shape in region.shapes) >= _MIN_ART_POINTS:
+            regions.append(region)
     regions = [region for region in regions if _has_room(region.box)]
     if len(regions) > _MAX_REGIONS:
         return [merge(regions)]
     merged: list[Region] = []
     for region in sorted(regions, key=lambda region: -area(region.box)):
-        if host := next((r for r in merged if area(overlap(r.box, region.box)) > 0.8 * area(region.box)), None):
+        if host := next(
+            (r for r in merged if area(overlap(r.box, region.box)) > _NESTED_SHARE * area(region.box)), None
+        ):
             host.shapes += region.shapes
         else:
             merged.append(region)
@@ -42,6 +49,7 @@ def find_regions(drawing: Drawing) -> list[Region]:
 
 
 def merge(regions: list[Region]) -> Region:
+    """One region that takes in all of these."""
     shapes = [shape for region in regions for shape in region.shapes]
     stamp, sure = any(region.stamp for region in regions), any(region.sure for region in regions)
     return Region(enclose(region.box for region in regions), shapes, stamp, sure)
@@ -53,13 +61,16 @@ def _has_room(box: Box) -> bool:
 
 
 def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
-    """A sweep down the page, in which a region is closed once the shapes have passed below it."""
+    """Group the shapes that lie within `least` points of one another.
+
+    It is a sweep down the page, in which a region is closed once the shapes have passed below it.
+    """
     done: list[Region] = []
     active: list[Region] = []
     for shape in sorted(shapes, key=lambda shape: shape.box[1]):
         x0, top, x1, bottom = shape.box
         # Large letters stand further apart.
-        reach = max(least, bottom - top) if shape.colour is not None and bottom - top < _LARGEST_LETTER else least
+        reach = max(least, bottom - top) if not shape.is_picture and bottom - top < _LARGEST_LETTER else least
         joined, others = Region(shape.box, [shape]), []
         for region in active:
             if region.box[3] + reach < top:
@@ -75,17 +86,16 @@ def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
 
 
 def signature(region: Region) -> Hashable:
-    """The same for a logo wherever it comes again. A stamp's is its own."""
+    """A key that is the same for a logo wherever it comes again. A stamp's is its own."""
     if region.stamp:
         return object()
     x, y, _, _ = region.box
-    return tuple(
-        (
-            _checksum(shape.source) if shape.colour is None else shape.points,
-            *map(round, map(sub, shape.box, (x, y) * 2)),
-        )
-        for shape in region.shapes
-    )
+    parts = []
+    for shape in region.shapes:
+        x0, top, x1, bottom = shape.box
+        look = _checksum(shape.source) if shape.is_picture else shape.points
+        parts.append((look, round(x0 - x), round(top - y), round(x1 - x), round(bottom - y)))
+    return tuple(parts)
 
 
 def _checksum(image: Handle) -> Hashable:

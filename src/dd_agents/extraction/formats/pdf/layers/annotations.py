@@ -9,6 +9,7 @@ from dd_agents.extraction.formats.pdf.layers import forms
 from dd_agents.extraction.formats.pdf.layers.appearance import drawn_text, is_hidden, is_picture, rectangle_of
 from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, bare, constants, each, pdfium, record, text_of
 from dd_agents.extraction.formats.pdf.pdfium.document import iso_date
+from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Block, Box
 from dd_agents.model.geometry import area, holds_centre, overlap
@@ -30,7 +31,7 @@ _MAY_COVER = (
 
 
 class Annotations(Struct):
-    """Boxes are in the frame of the page's words."""
+    """What a page's annotations say and do. Boxes are in the frame of the page's words."""
 
     blocks: list[Block] = []
     patches: list[Box] = []  # may hide the text beneath
@@ -41,13 +42,14 @@ class Annotations(Struct):
 
 
 def read_annotations(words: PageWords) -> Annotations:
+    """Gather a page's notes and fields as blocks, and the areas that annotations cover, strike out or picture."""
     found = Annotations()
     page = words.text.page
     for annotation, kind in page.annotations():
         if kind in _SILENT:
             continue
         box = rectangle_of(annotation, words.frame.into)
-        visible = overlap(box, (0, 0, words.frame.width, words.frame.height))
+        visible = overlap(box, words.bounds)
         if kind == constants.FPDF_ANNOT_WIDGET:
             block = forms.read_field(annotation, box, words)
         else:
@@ -74,6 +76,8 @@ def read_annotations(words: PageWords) -> Annotations:
 
 
 def _remark(annotation: Handle, kind: int, box: Box, marked: list[Box], words: PageWords) -> Block | None:
+    """The block for what an annotation says, with the words that it is about; None if it says nothing."""
+
     def get(key: bytes) -> str:
         return text_of(pdfium.FPDFAnnot_GetStringValue, annotation, key)
 
@@ -96,8 +100,12 @@ def _remark(annotation: Handle, kind: int, box: Box, marked: list[Box], words: P
 def _marked_areas(annotation: Handle, words: PageWords) -> list[Box]:
     """The stretches of text that a highlight, underline or strike-out is on."""
     indexes = range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation))
-    corners = zip(*record(bare.FPDFAnnot_GetAttachmentPoints, 8, each(annotation), indexes), strict=True)
-    return [words.frame.into.box((min(c[::2]), min(c[1::2]), max(c[::2]), max(c[1::2]))) for c in corners]
+    quadrilaterals = zip(*record(bare.FPDFAnnot_GetAttachmentPoints, 8, each(annotation), indexes), strict=True)
+    areas = []
+    for corners in quadrilaterals:
+        xs, ys = corners[::2], corners[1::2]
+        areas.append(words.frame.into.box((min(xs), min(ys), max(xs), max(ys))))
+    return areas
 
 
 def _words_in(areas: list[Box], words: PageWords) -> str:
@@ -106,9 +114,6 @@ def _words_in(areas: list[Box], words: PageWords) -> str:
 
 def _strikes(box: Box, words: PageWords) -> list[Rule]:
     """A rule through each line of text in the box, wherever a viewer would draw it."""
-    heights = {
-        token.baseline - 0.3 * token.style.size
-        for token in words.tokens
-        if token.x0 < box[2] and token.x1 > box[0] and box[1] < token.baseline - 0.3 * token.style.size < box[3]
-    }
-    return [Rule(box[0], y, box[2], y) for y in heights]
+    left, top, right, bottom = box
+    heights = {t.baseline - MID_LETTER * t.style.size for t in words.tokens if t.x0 < right and t.x1 > left}
+    return [Rule(left, y, right, y) for y in heights if top < y < bottom]

@@ -21,14 +21,15 @@ def is_hidden(annotation: Handle) -> bool:
 
 
 def _kinds(annotation: Handle) -> set[int]:
+    """The kinds of object that an annotation draws, at any depth."""
     items = [pdfium.FPDFAnnot_GetObject(annotation, i) for i in range(pdfium.FPDFAnnot_GetObjectCount(annotation))]
-    for item in items:
+    for item in items:  # the list grows as forms are opened
         items += [pdfium.FPDFFormObj_GetObject(item, i) for i in range(pdfium.FPDFFormObj_CountObjects(item))]
     return set(map(pdfium.FPDFPageObj_GetType, items))
 
 
 def is_picture(annotation: Handle) -> bool:
-    """It draws something, and no text."""
+    """Whether it draws something, and no text."""
     kinds = _kinds(annotation)
     return bool(kinds) and constants.FPDF_PAGEOBJ_TEXT not in kinds
 

@@ -13,90 +13,134 @@ from dd_agents.model import Box, enclose
 from dd_agents.model.geometry import area, box_of, grow, holds_centre, overlap
 from dd_agents.model.words import Rule
 
-_PALE = 140  # tone on white paper
-_MARGIN = 0.09  # of the page's width
-# Between these heights above the baseline, as shares of the font size, a line runs through the small letters.
-_STRIKE_LOW, _STRIKE_HIGH = 0.14, 0.52
+_MARGIN = 0.09  # of the page's width, unless its upright text reaches further out
+_MARGIN_PLAY = 2  # points by which a stamp in the margin may reach into that text
+_SIZES_SAMPLED = 50  # words, for the page's usual size
+# Multiples of that size.
+_LARGER = 1.2  # slanting text no larger may be the heading of a narrow column
+_HUGE = 3  # more than most headings
 
 
 def label_watermarks(words: PageWords, nearby: Nearby) -> None:
-    """Slanting text, text up the margin, tiled text, and pale or huge text that lies across other words."""
+    """Label as furniture slanting text, text up the margin, tiled text, and pale or huge text across other words."""
     tokens, width = words.tokens, words.frame.width
     styles = words.text.styles.values()
     if not tokens or (len(styles) < 2 and not (tokens[0].turned or _is_pale(tokens[0].style))):
         return
-    usual = median([token.style.size for token in tokens[:: 1 + len(tokens) // 50]])
+    usual = median([token.style.size for token in tokens[:: 1 + len(tokens) // _SIZES_SAMPLED]])
     turned = [token for token in tokens if token.turned and token.layer == "body"]
     upright = [token for token in tokens if not token.turned] if turned else []
     left = min([_MARGIN * width, *[token.x0 for token in upright]])
     right = max([(1 - _MARGIN) * width, *[token.x1 for token in upright]])
     for token in turned:
-        in_margin = token.x1 < left + 2 or token.x0 > right - 2
-        if in_margin or (_is_slanting(token.style) and (token.style.size > 1.2 * usual or _is_pale(token.style))):
+        in_margin = token.x1 < left + _MARGIN_PLAY or token.x0 > right - _MARGIN_PLAY
+        if in_margin or (_is_slanting(token.style) and (token.style.size > _LARGER * usual or _is_pale(token.style))):
             token.layer = "furniture"
     for style in styles:
-        if style.alpha and (_is_pale(style) or style.size > 3 * usual or (style.angle - words.turn) % 90):
+        if style.alpha and (_is_pale(style) or style.size > _HUGE * usual or (style.angle - words.turn) % 90):
             own = [token for token in tokens if token.style is style and token.layer == "body"]
             if own and (_is_laid_over(own, usual, len(tokens), nearby) or _is_tiled(own, words, nearby)):
                 for token in own:
                     token.layer = "furniture"
 
 
+_HUGE_ON_SCAN = 2  # times the height of the scan's usual word
+_COVERED_SHARE = 0.5  # of a scanned word's area: an entry typed beside it overlaps it less
+
+
 def label_watermarks_on_scan(tokens: list[Token], printed: list[Box]) -> None:
-    """A scan's own words are known only after OCR. Typed text across them is a watermark if it is pale or huge."""
+    """Label as furniture typed text that slants, or is pale or huge and lies across a scan's words.
+
+    The boxes of those, `printed`, are known only after OCR.
+    """
     typed = [token for token in tokens if token.layer == "body" and not token.method]
     usual = median(bottom - top for _, top, _, bottom in printed)
-    marks = {token.style for token in typed if _is_slanting(token.style)}
+    watermarks = {token.style for token in typed if _is_slanting(token.style)}
     for token in typed:
         style = token.style
-        if style not in marks and (_is_pale(style) or style.size > 2 * usual):
+        if style not in watermarks and (_is_pale(style) or style.size > _HUGE_ON_SCAN * usual):
             own = box_of(token)
-            if any(area(overlap(own, box)) > 0.5 * area(box) for box in printed):
-                marks.add(style)
+            if any(area(overlap(own, box)) > _COVERED_SHARE * area(box) for box in printed):
+                watermarks.add(style)
     for token in typed:
-        if token.style in marks:
+        if token.style in watermarks:
             token.layer = "furniture"
 
 
+_LEAST_SLANT = 10  # degrees from level or upright: less is only askew
+
+
 def _is_slanting(style: Style) -> bool:
-    return 10 < style.angle % 90 < 80
+    return _LEAST_SLANT < style.angle % 90 < 90 - _LEAST_SLANT
+
+
+_MIN_TILES = 3  # times that each word comes
+_TILED_SPREAD = 0.4  # of the page's width and height: more than one column or row
+_TILE_REACH = 0.2  # of the font size: a tile that falls just between two lines still lies on the text
 
 
 def _is_tiled(own: list[Token], words: PageWords, nearby: Nearby) -> bool:
-    """The same few words all over the page. A table's grey "n/a" is too, but crosses nothing."""
+    """Whether the same few words lie all over the page. A table's grey "n/a" does too, but crosses nothing."""
     counts = Counter(token.text for token in own)
     left, top, right, bottom = enclose(map(box_of, own))
-    if min(counts.values()) < 3 or right - left < 0.4 * words.frame.width or bottom - top < 0.4 * words.frame.height:
+    spread = right - left >= _TILED_SPREAD * words.frame.width and bottom - top >= _TILED_SPREAD * words.frame.height
+    if min(counts.values()) < _MIN_TILES or not spread:
         return False
     is_alone = len(words.text.styles) == 1  # as on a scan
-    beneath = (other for token in own for other in nearby.under(grow(box_of(token), 0.2 * token.style.size)))
+    beneath = (other for token in own for other in nearby.under(grow(box_of(token), _TILE_REACH * token.style.size)))
     return own[0].turned or is_alone or any(other.style is not own[0].style for other in beneath)
 
 
+_GHOSTLY_ALPHA, _GHOSTLY_SIZE = 160, 1.8  # of 255, and times the usual size: no heading is both see-through and large
+_CROSSINGS_SAMPLED = 60  # words
+_CROSSING_SHARE = 0.2  # of those: much of a watermark falls on blank paper
+
+
 def _is_laid_over(own: list[Token], usual: float, total: int, nearby: Nearby) -> bool:
-    """For all the words of one style. Most of a page's words are its text, unless they are see-through or turned."""
-    style, sample = own[0].style, own[:60]
-    if 2 * len(own) >= total and style.alpha == 255 and not own[0].turned:
+    """Whether the words of one style are a watermark.
+
+    Most of a page's words are its text, unless they are see-through or turned.
+    """
+    style, sample = own[0].style, own[:_CROSSINGS_SAMPLED]
+    if len(own) >= total / 2 and style.alpha == 255 and not own[0].turned:
         return False
-    ghostly = style.alpha < 160 and style.size > 1.8 * usual
-    return ghostly or 5 * sum(_crosses_text(token, nearby) for token in sample) > len(sample)
+    ghostly = style.alpha < _GHOSTLY_ALPHA and style.size > _GHOSTLY_SIZE * usual
+    return ghostly or sum(_crosses_text(token, nearby) for token in sample) / len(sample) > _CROSSING_SHARE
+
+
+_PALE = 140  # of 255: a tone on white paper that is lighter than text meant to be read
 
 
 def _is_pale(style: Style) -> bool:
     return 255 - (255 - luma(style.colour)) * style.alpha / 255 > _PALE
 
 
+_CAPITAL_HEIGHT = 0.65  # of the font size
+
+
 def _crosses_text(token: Token, nearby: Nearby) -> bool:
     size = token.style.size
-    ink = box_of(token) if token.turned else (token.x0, token.baseline - 0.65 * size, token.x1, token.baseline)
+    ink = (
+        box_of(token) if token.turned else (token.x0, token.baseline - _CAPITAL_HEIGHT * size, token.x1, token.baseline)
+    )
     return any(
         other.style is not token.style and other.layer == "body" and holds_centre(ink, other) and len(other.text) > 1
         for other in nearby.under(ink)
     )
 
 
+# Between these heights above the baseline, as shares of the font size, a line runs through the small letters.
+_STRIKE_LOW, _STRIKE_HIGH = 0.14, 0.52
+_TOUCH = 0.5  # points: a rule this near to a baseline, or this far into a word, does not cross it
+_BASELINES_TRIED = 6  # below a rule: columns and raised marks each have their own
+_STRIKE_REACH = 40  # points from a strike down to the baseline of the largest print
+
+
 def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: Iterable[Rule]) -> None:
-    """Words with a line through them are deleted, and the line is no longer a rule. `marked` are annotations."""
+    """Label words with a line through them as deleted, and take that line out of the rules.
+
+    `marked` are the lines that annotations draw.
+    """
     flat = [rule for rule in drawing.rules if rule.shade is None and rule.x1 - rule.x0 > rule.bottom - rule.top]
     flat += marked
     if not flat:
@@ -106,13 +150,16 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
     strikes: list[Rule] = []
     for rule in flat:
         y = (rule.top + rule.bottom) / 2
-        below = bisect_left(lines, (y + 0.5,))
+        below = bisect_left(lines, (y + _TOUCH,))
         if not any(
-            _STRIKE_LOW * size < baseline - y < _STRIKE_HIGH * size for baseline, size in lines[below : below + 6]
+            _STRIKE_LOW * size < baseline - y < _STRIKE_HIGH * size
+            for baseline, size in lines[below : below + _BASELINES_TRIED]
         ):
             continue
         crossed = [
-            t for t in nearby.between(y, y + 40) if t.layer == "body" and not t.turned and _runs_through(rule, t)
+            t
+            for t in nearby.between(y, y + _STRIKE_REACH)
+            if t.layer == "body" and not t.turned and _runs_through(rule, t)
         ]
         if crossed and _is_strike(rule, crossed, drawing):
             struck.update((token.start, token) for token in crossed)
@@ -133,17 +180,20 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
 
 def _runs_through(rule: Rule, token: Token) -> bool:
     rise = (token.baseline - (rule.top + rule.bottom) / 2) / (token.style.size or 1)
-    return _STRIKE_LOW < rise < _STRIKE_HIGH and token.x0 < rule.x1 - 0.5 and token.x1 > rule.x0 + 0.5
+    return _STRIKE_LOW < rise < _STRIKE_HIGH and token.x0 < rule.x1 - _TOUCH and token.x1 > rule.x0 + _TOUCH
+
+
+_STRUCK_INDENT = 4  # font sizes: a redline also strikes the tab after a clause number, and the indent
+_INKED_SHARE = 0.4  # of the rest of the line: less is a rule that meets a few words on its way
 
 
 def _is_strike(rule: Rule, crossed: list[Token], drawing: Drawing) -> bool:
-    """A strike ends about where its words do. A table's border or a chart's grid line runs on past them."""
+    """Whether a rule strikes out the words it crosses. A strike ends about where they do; a border runs on."""
     size = crossed[0].style.size
     left, right = min(token.x0 for token in crossed), max(token.x1 for token in crossed)
     before, after = left - rule.x0, rule.x1 - right
     inked = sum(min(token.x1, rule.x1) - max(token.x0, rule.x0) for token in crossed)
-    # A redline also strikes the tab after a clause number, and the indent.
-    if min(before, after) > size or inked < 0.4 * (rule.x1 - rule.x0 - 4 * size):
+    if min(before, after) > size or inked < _INKED_SHARE * (rule.x1 - rule.x0 - _STRUCK_INDENT * size):
         return False
     # A label set into a line is drawn on a patch that blots the line out.
     patches = (fill.box for fill in drawing.fills if rule.x0 < fill.box[0] and fill.box[2] < rule.x1)

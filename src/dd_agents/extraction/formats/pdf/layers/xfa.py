@@ -7,7 +7,8 @@ from dd_agents.extraction.formats.pdf.pdfium.bindings import bytes_of, constants
 from dd_agents.extraction.formats.pdf.pdfium.document import Pdf
 from dd_agents.model import Block
 
-_MAX_STATIC_PAGES = 50
+_MAX_STATIC_PAGES = 50  # searched for a filled field, as each must be loaded
+_BASE64_RUN = 70  # characters without a space: such a value is a picture
 
 
 def _widget_values(pdf: Pdf) -> Iterator[str]:
@@ -29,10 +30,12 @@ def inspect(pdf: Pdf) -> tuple[bool, list[Block]]:
     values = list(_widget_values(pdf))
     if set(values) - {"", "Off"}:
         return False, []
-    return not values and (kind == constants.FORMTYPE_XFA_FULL or pdf.page_count == 1), _answers(pdf)
+    only_notice = not values and (kind == constants.FORMTYPE_XFA_FULL or pdf.page_count == 1)
+    return only_notice, _answers(pdf)
 
 
 def _answers(pdf: Pdf) -> list[Block]:
+    """A `name: value` block for each entry in the form's data."""
     from xml.etree import ElementTree
 
     indexes = range(pdfium.FPDF_GetXFAPacketCount(pdf.handle))
@@ -43,9 +46,10 @@ def _answers(pdf: Pdf) -> list[Block]:
         root = ElementTree.fromstring(data)
     except ElementTree.ParseError:
         return []
-    return [
-        Block(f"{element.tag.rpartition('}')[2]}: {' '.join(element.text.split())}", layer="form")
-        for element in root.iterfind(".//{http://www.xfa.org/schema/xfa-data/1.0/}data//*")
-        # A long value without a space is a picture in base64.
-        if element.text and element.text.strip() and max(map(len, element.text.split())) < 70
-    ]
+    answers = []
+    for element in root.iterfind(".//{http://www.xfa.org/schema/xfa-data/1.0/}data//*"):
+        words = (element.text or "").split()
+        if words and max(map(len, words)) < _BASE64_RUN:
+            name = element.tag.rpartition("}")[2]
+            answers.append(Block(f"{name}: {' '.join(words)}", layer="form"))
+    return answers

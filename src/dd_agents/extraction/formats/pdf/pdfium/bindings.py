@@ -14,6 +14,8 @@ LOCK = threading.RLock()  # PDFium has no thread safety at all, even between doc
 
 
 class _Functions:
+    """PDFium's functions by name, each made on first use to take and return handles as integers."""
+
     def __init__(self, checked: bool) -> None:
         self._checked = checked
 
@@ -40,6 +42,7 @@ pointer = ctypes.c_void_p.from_param
 
 
 def pointers(handles: Iterable[Handle | None]) -> list[Any]:
+    """Handles in the form that a `bare` function takes."""
     return list(map(pointer, handles))
 
 
@@ -48,19 +51,24 @@ def each(handle: Handle) -> Iterable[Any]:
     return repeat(pointer(handle))
 
 
+_CELL = 4  # bytes in a float or an unsigned int; a double takes two cells
+
+
 class _Scratch:
-    """Memory for the results of a batch, with a ready pointer to each four-byte cell."""
+    """Memory for the results of a batch, with a ready pointer to each cell."""
 
     def __init__(self) -> None:
-        self._memory = ctypes.create_string_buffer(4)
+        self._memory = ctypes.create_string_buffer(_CELL)
         self._cells: list[Any] = []
 
     def take(self, count: int) -> tuple[list[Any], memoryview]:
+        """Pointers to at least `count` cells, and the memory of the first `count`, zeroed."""
+        size = _CELL * count
         if count > len(self._cells):
-            self._memory = ctypes.create_string_buffer(8 * count)
-            self._cells = list(map(ctypes.byref, repeat(self._memory), range(0, 8 * count, 4)))
-        ctypes.memset(self._memory, 0, 4 * count)
-        return self._cells, memoryview(self._memory).cast("B")[: 4 * count]
+            self._memory = ctypes.create_string_buffer(2 * size)  # with room to grow
+            self._cells = list(map(ctypes.byref, repeat(self._memory), range(0, 2 * size, _CELL)))
+        ctypes.memset(self._memory, 0, size)
+        return self._cells, memoryview(self._memory).cast("B")[:size]
 
 
 _scratch = _Scratch()
@@ -70,13 +78,17 @@ def record(function: Any, size: int, *arguments: Any) -> list[list[float]]:
     """Map `function(*arguments, &struct)` over columns of arguments. Its `size` floats come back as columns."""
     count = len(arguments[-1]) * size
     cells, memory = _scratch.take(count)
+    # `map` makes the calls with no Python code between them, which is what a batch is for.
     list(map(function, *arguments, cells[:count:size]))
     values: list[Any] = memory.cast("f").tolist()
     return [values[column::size] for column in range(size)]
 
 
 def fields(function: Any, kind: Any, size: int, *arguments: Any) -> list[list[Any]]:
-    """The same for a function that takes `size` pointers to numbers of a `struct` kind: "I", "f" or "d"."""
+    """Map `function(*arguments, &first, &second, ...)` over columns of arguments, giving `size` columns.
+
+    `kind` is the type of those numbers as `struct` names it: "I", "f" or "d".
+    """
     step = 2 if kind == "d" else 1
     count = len(arguments[-1]) * size * step
     cells, memory = _scratch.take(count)

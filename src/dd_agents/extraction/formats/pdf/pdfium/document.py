@@ -16,8 +16,6 @@ from dd_agents.extraction.reader import Request
 from dd_agents.model import Metadata
 from dd_agents.model.geometry import Frame, Transform
 
-_HELD_BYTES = 96 << 20
-_LONG_PAGES = 300
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
 
 
@@ -57,6 +55,7 @@ class Pdf:
             yield copy if pdfium.FPDF_ImportPagesByIndex(copy.handle, self.handle, indexes, len(numbers), 0) else None
 
     def save(self) -> bytes:
+        """The document's bytes, as PDFium writes it."""
         parts: list[bytes] = []
 
         def write(_: object, data: int, size: int) -> int:
@@ -112,6 +111,7 @@ class PdfPage:
 
     @property
     def label(self) -> str | None:
+        """The page number that the file gives it, such as "iv", if that is not just its position."""
         label = text_of(pdfium.FPDF_GetPageLabel, self.pdf.handle, self.number - 1)
         return label if label and label != str(self.number) else None
 
@@ -132,23 +132,27 @@ class PdfPage:
 
 @contextmanager
 def open_pdf(request: Request) -> Iterator[Pdf]:
-    """Holds LOCK for as long as the document is open."""
+    """The open document, with LOCK held until it is closed."""
     with LOCK, load(request) as pdf:
         yield pdf
 
 
+_HELD_BYTES = 96 << 20  # of the file, in memory at once
+
+
 def pages_at_once(pdf: Pdf, path: Path) -> int:
-    """PDFium keeps every stream that it has read until the document is closed."""
+    """How many pages to read before opening the file afresh, as PDFium keeps every stream until it is closed."""
     return max(1, _HELD_BYTES * pdf.page_count // path.stat().st_size)
 
 
-class _Kept(NamedTuple):
+class _KeptPdf(NamedTuple):
     key: Hashable
     pdf: Pdf
     uses_left: int
 
 
-_kept: dict[int, _Kept] = {}  # by process, since a forked worker must not share its parent's open file
+_LONG_PAGES = 300  # a shorter file is quick to open again for each page
+_kept: dict[int, _KeptPdf] = {}  # by process, since a forked worker must not share its parent's open file
 
 
 @contextmanager
@@ -162,7 +166,7 @@ def reopen_pdf(request: Request) -> Iterator[Pdf]:
             kept.pdf.close()
         if not kept or kept.key != key:
             pdf = load(request)
-            kept = _Kept(key, pdf, pages_at_once(pdf, request.path) if pdf.page_count > _LONG_PAGES else 1)
+            kept = _KeptPdf(key, pdf, pages_at_once(pdf, request.path) if pdf.page_count > _LONG_PAGES else 1)
         try:
             yield kept.pdf
         finally:
@@ -173,6 +177,7 @@ def reopen_pdf(request: Request) -> Iterator[Pdf]:
 
 
 def load(request: Request) -> Pdf:
+    """Open the file with whichever password fits, or what can be saved of it. The caller holds LOCK and closes it."""
     for password in (None, *request.passwords):
         secret = None if password is None else password.encode("utf-8", "replace")
         if handle := pdfium.FPDF_LoadDocument(os.fsencode(request.path), secret):
@@ -197,6 +202,7 @@ def _salvage(path: Path) -> Pdf:
 
 
 def iso_date(text: str | None) -> str | None:
+    """A PDF's date, such as D:20240131, in ISO 8601; None if it is no date."""
     if match := _DATE.match(text or ""):
         year, month, day, hour, minute, second, utc, zone, zone_minutes = match.groups("")
         offset = utc or (zone and f"{zone}:{zone_minutes or '00'}")

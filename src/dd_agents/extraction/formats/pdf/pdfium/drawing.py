@@ -24,21 +24,37 @@ from dd_agents.model.geometry import Frame, Transform, area, from_pdf, overlap
 from dd_agents.model.words import Rule
 
 _THIN = 3.0  # points: anything thicker is an area and not a line
-_RECTANGLE_POINTS = 5
+_RECTANGLE_POINTS = 5  # four corners, and the first again
 _BLOT_POINTS = 40  # a filled path with more is lettering or artwork, and hides nothing
 _ROUNDED_BAR_POINTS = 110  # unless it is one large figure: a browser draws each round corner as several curves
 _PATTERN_COLOUR = 0xBFBFBF  # what PDFium reports for a tiling pattern, which may hold a whole scan
-_SQUARE_SIDES = (6, 20)  # points
-_MAX_DEPTH = 32
+_MAX_DEPTH = 32  # forms within forms, so that the walk ends on any file
+_OPAQUE = 200  # of 255: with more alpha, what lies beneath cannot be read
+_LARGEST_GLYPH = 20  # points: a smaller filled path is a letter or a dot
+_LINE_PICTURE_WIDTH, _LINE_PICTURE_LENGTH = 1.5, 4  # points: some printer drivers draw every line as a picture
+_MARKER_PEN = 1.5 * _THIN  # points: a stroke so wide can cover text
+_MAX_SLANT = 0.5  # points by which the ends of a level or upright line may differ
+_SHORTEST_RULE = 1  # point: less is a dot
+_SHORTEST_RULE_AMONG_CURVES = 20  # points: a shorter straight piece is only a tangent
 
 
 class Shape(Struct, gc=False):
+    """A picture or a path on the page."""
+
     box: Box
     source: Handle
     colour: int | None = None  # None for a picture
     alpha: int = 255
     points: int = 0
     exact: bool = False  # it fills its whole box
+
+    @property
+    def is_picture(self) -> bool:
+        return self.colour is None
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.alpha > _OPAQUE
 
 
 class Group(NamedTuple):
@@ -50,16 +66,21 @@ class Group(NamedTuple):
     forms: tuple[Handle, ...]  # those it lies in, outermost first
 
     def of_kind(self, kind: int) -> list[Handle]:
-        chosen = bytes(kind) + b"\1" + bytes(255 - kind)
-        return list(compress(self.objects, self.kinds.translate(chosen))) if kind in self.kinds else []
+        if kind not in self.kinds:
+            return []
+        # A page may have an object for every glyph, so they are sifted in C: the table maps `kind` alone to 1.
+        table = bytes(kind) + b"\1" + bytes(255 - kind)
+        return list(compress(self.objects, self.kinds.translate(table)))
 
 
 class Drawing:
+    """A page's objects, sorted by what they may mean for its text, and measured in a frame."""
+
     def __init__(self, page: PdfPage, frame: Frame) -> None:
         self.rules: list[Rule] = []
-        self.fills: list[Shape] = []
+        self.fills: list[Shape] = []  # may hide text, or be its ground
         self.pictures: list[Shape] = []
-        self.art: list[Shape] = []
+        self.art: list[Shape] = []  # may be outlined letters, or a tick
         self.squares: set[Box] = set()  # small and outlined, as a tick box is
         self.groups: dict[Handle, Group] = {}  # by the page or form that holds them
         self._page = page
@@ -74,9 +95,11 @@ class Drawing:
         return dict(zip(self._flatten(self._page.handle), count()))
 
     def texts(self) -> list[Handle]:
+        """Every text object, those in forms too."""
         return [item for group in self.groups.values() for item in group.of_kind(constants.FPDF_PAGEOBJ_TEXT)]
 
     def within(self, form: Handle) -> set[Handle]:
+        """The objects in a form, at any depth."""
         return set(self._flatten(form))
 
     def _flatten(self, holder: Handle) -> list[Handle]:
@@ -94,7 +117,9 @@ class Drawing:
             self._add_images(images, into)
         if shadings := group.of_kind(constants.FPDF_PAGEOBJ_SHADING):
             self.fills += map(Shape, _bounds(pointers(shadings), into), shadings)
-        for form in group.of_kind(constants.FPDF_PAGEOBJ_FORM) if len(forms) < _MAX_DEPTH else ():
+        if len(forms) >= _MAX_DEPTH:
+            return
+        for form in group.of_kind(constants.FPDF_PAGEOBJ_FORM):
             children = map(bare.FPDFFormObj_GetObject, each(form), range(pdfium.FPDFFormObj_CountObjects(form)))
             self._walk(form, list(children), matrix_of(form).then(into), (*forms, form))
 
@@ -103,7 +128,7 @@ class Drawing:
             if area(box := overlap(box, self._bounds)):
                 self.pictures.append(Shape(box, image))
                 short, long = sorted((box[2] - box[0], box[3] - box[1]))
-                if short <= 1.5 and long > 4:  # some printer drivers draw every line as a picture
+                if short <= _LINE_PICTURE_WIDTH and long > _LINE_PICTURE_LENGTH:
                     self.rules.append(Rule(*box))
 
     def _add_paths(self, paths: list[Handle], into: Transform) -> None:
@@ -154,7 +179,7 @@ class Drawing:
     def _add_filled(self, shape: Shape, into: Transform) -> None:
         x0, top, x1, bottom = shape.box
         most_points = _BLOT_POINTS
-        if max(x1 - x0, bottom - top) > 20:  # a smaller one is a glyph or a dot
+        if max(x1 - x0, bottom - top) > _LARGEST_GLYPH:
             figures = list(_figures(shape.source, shape.points, into))
             if len(figures) == 1:
                 most_points = _ROUNDED_BAR_POINTS
@@ -174,25 +199,37 @@ class Drawing:
         (red,), (green,), (blue,), (alpha,) = fields(bare.FPDFPageObj_GetStrokeColor, "I", 4, handle)
         shape = Shape(box, path, red << 16 | green << 8 | blue, alpha, points)
         lines = [pair for figure in _figures(path, points, into) for pair in pairwise(figure)]
-        straight = [(*a, *b) for a, b in lines if abs(a[0] - b[0]) < 0.5 or abs(a[1] - b[1]) < 0.5]
+        straight = [(*a, *b) for a, b in lines if abs(a[0] - b[0]) < _MAX_SLANT or abs(a[1] - b[1]) < _MAX_SLANT]
         a, b, _, d, e, _ = matrix_of(path).then(into)
-        if fields(bare.FPDFPageObj_GetStrokeWidth, "f", 1, handle)[0][0] * abs(a * e - b * d) ** 0.5 > 1.5 * _THIN:
-            self.fills.append(shape)  # a marker pen
+        ((width,),) = fields(bare.FPDFPageObj_GetStrokeWidth, "f", 1, handle)
+        scale = abs(a * e - b * d) ** 0.5
+        if width * scale > _MARKER_PEN:
+            self.fills.append(shape)
         if len(straight) < len(lines):
             self.art.append(shape)
-        elif alpha and len(lines) == _RECTANGLE_POINTS - 1:
-            short, long = sorted((box[2] - box[0], box[3] - box[1]))
-            if short > max(_SQUARE_SIDES[0], 0.85 * long) and long < _SQUARE_SIDES[1]:
-                self.squares.add(box)
-        for x0, y0, x1, y1 in straight if alpha else ():
+        elif alpha and len(lines) == _RECTANGLE_POINTS - 1 and _is_tick_box_sized(box):
+            self.squares.add(box)
+        if not alpha:
+            return
+        shortest = _SHORTEST_RULE if len(straight) == len(lines) else _SHORTEST_RULE_AMONG_CURVES
+        for x0, y0, x1, y1 in straight:
             line = overlap((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), self._bounds)
             across, down = line[2] - line[0], line[3] - line[1]
-            # Among curves, a short straight piece is only a tangent.
-            if min(across, down) >= 0 and max(across, down) > (1 if len(straight) == len(lines) else 20):
+            if min(across, down) >= 0 and max(across, down) > shortest:
                 self.rules.append(Rule(*line))
 
 
+_SMALLEST_TICK_BOX, _LARGEST_TICK_BOX = 6, 20  # points: about the size of the text beside it
+_SQUARENESS = 0.85  # its short side against its long one
+
+
+def _is_tick_box_sized(box: Box) -> bool:
+    short, long = sorted((box[2] - box[0], box[3] - box[1]))
+    return short > max(_SMALLEST_TICK_BOX, _SQUARENESS * long) and long < _LARGEST_TICK_BOX
+
+
 def matrix_of(item: Handle) -> Transform:
+    """The map from an object's own space to that of the page or form that holds it."""
     return from_pdf(*[column[0] for column in record(bare.FPDFPageObj_GetMatrix, 6, pointers([item]))])
 
 

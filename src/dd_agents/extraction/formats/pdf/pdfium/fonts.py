@@ -3,6 +3,7 @@
 import ctypes
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from dd_agents.extraction.formats.pdf.pdfium import glyph_check
 from dd_agents.extraction.formats.pdf.pdfium.bindings import (
@@ -23,13 +24,24 @@ UNKNOWN_GLYPH = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi(?!light)|cmbx|[-_,.](?:bd|b|bi|bdit)$", re.IGNORECASE)
 # Phonetic and archaic letters, where the glyph numbers of a large font land when they are taken for Unicode.
 _RARE_LETTER = re.compile("[\u0180-\u02ff\u03d0-\u03ff\u0460-\u048f]")
-_FORCE_BOLD = 1 << 18
+_FORCE_BOLD = 1 << 18  # a flag of the font descriptor
+_BOLD_WEIGHT = 700
 _STANDARD_NAME = re.compile(r"(?:Helvetica|Courier|Times)(?:-\w+)?")
 _PICTURE_NAME = re.compile(r"dings|dingbat|symbol|awesome|icon|barcode|code ?(?:39|128)|micr\b|math|cmsy|cmex", re.I)
 
 
+# Shares of the font size.
+_FULL_WIDTH = 0.9  # a Han character is about as wide as the font is high
+_LEAST_INK = 0.01  # a flatter glyph is blank
+_SAME_GLYPH = 0.04  # an outline that differs more in height from the glyph on the page is another's
+# A font is garbled when both the count and the share are reached: a sound one may have a few such characters.
+_MIN_UNREADABLE, _UNREADABLE_SHARE = 4, 0.5
+_MIN_RARE, _RARE_SHARE = 5, 0.25
+_DIGITS_FOR_PROOF = 7  # of the ten: a map can be wrong in its digits alone
+
+
 class Font:
-    """The evidence grows with each page that shows new characters."""
+    """A font, and the evidence on whether its characters are true, which grows with each page that shows new ones."""
 
     def __init__(self, handle: Handle) -> None:
         self.handle = handle
@@ -40,19 +52,19 @@ class Font:
         self.name = names[0] or names[1]
         flags = pdfium.FPDFFont_GetFlags(handle)
         # Any other weight is PDFium's guess from the stem width, which makers fill in at random.
-        self.bold = any(map(_BOLD_NAME.search, names)) or pdfium.FPDFFont_GetWeight(handle) == 700
+        self.bold = any(map(_BOLD_NAME.search, names)) or pdfium.FPDFFont_GetWeight(handle) == _BOLD_WEIGHT
         self.bold |= flags > 0 and bool(flags & _FORCE_BOLD)
-        self.pictures = bool(_PICTURE_NAME.search(self.name))
+        self.is_symbolic = bool(_PICTURE_NAME.search(self.name))
         embedded = pdfium.FPDFFont_GetIsEmbedded(handle) == 1
         size = ctypes.c_size_t()
         pdfium.FPDFFont_GetFontData(handle, None, 0, ctypes.byref(size))
-        self.drawn = embedded and not size.value  # Type 3: its glyphs are drawings, in units of its own
-        self.scale: float | None = None if self.drawn else 1.0
+        self.is_type3 = embedded and not size.value  # its glyphs are drawings, in units of its own
+        self.scale: float | None = None if self.is_type3 else 1.0
         # What stands in for an absent font says nothing about the map.
         self._own_glyphs = embedded or bool(_STANDARD_NAME.fullmatch(self.name))
         # East Asian fonts are often left out of a file, and the machine may have nothing to draw them with.
         (width,) = fields(bare.FPDFFont_GetGlyphWidth, "f", 1, each(handle), [ord("一")], [ctypes.c_float(1)])
-        self.may_be_blank = not embedded and width[0] > 0.9
+        self.may_be_blank = not embedded and width[0] > _FULL_WIDTH
         self.seen: set[str] = set()
         self.garbled = self.proved = False
         self.unmapped: set[str] = set()  # bare character codes, which PDFium gives for want of a map
@@ -65,7 +77,7 @@ class Font:
         indexes = list(places.values())
         errors = map(bare.FPDFText_HasUnicodeMapError, each(text_page), indexes)
         self.unmapped.update(character for character, error in zip(places, errors, strict=False) if error == 1)
-        if self.pictures:
+        if self.is_symbolic:
             return
         if self._own_glyphs:
             left, right, bottom, top = fields(bare.FPDFText_GetCharBox, "d", 4, each(text_page), indexes)
@@ -73,9 +85,9 @@ class Font:
             boxes = zip(*upright.columns(left, bottom, right, top), strict=True)
             for character, box, origin in zip(places, boxes, origins, strict=True):
                 baseline = upright.point(*origin)[1]
-                if box[3] - box[1] > size / 100:
+                if box[3] - box[1] > _LEAST_INK * size:
                     self._inks[character] = glyph_check.Ink((baseline - box[3]) / size, (baseline - box[1]) / size)
-                if character in glyph_check.COUNTED_BY_HOLES and not self.drawn:
+                if character in glyph_check.COUNTED_BY_HOLES and not self.is_type3:
                     self._look_for_hole(character, (box[3] - box[1]) / size)
         self._judge()
 
@@ -85,24 +97,29 @@ class Font:
             return
         contours = _contours(self.handle, character)
         # PDFium finds the outline through the map backwards, which may lead to another glyph.
-        if contours and abs(max(c[3] for c in contours) - min(c[1] for c in contours) - height) < 0.04:
+        if contours and abs(max(c[3] for c in contours) - min(c[1] for c in contours) - height) < _SAME_GLYPH:
             self._holes[character] = glyph_check.has_hole(contours)
 
     def _judge(self) -> None:
+        """Decide from all that has been seen whether the font is garbled, proved sound, or as yet neither."""
         fit = glyph_check.fit_heights(self._inks)
         unknown = {character for character in self.seen if UNKNOWN_GLYPH.match(character)}
         if fit.right:
             # Many old files number their glyphs by ASCII and never say so.
             self.unmapped = {character for character in self.unmapped if not character.isascii()}
         unreadable = len(unknown | self.unmapped)
-        mostly_unreadable = unreadable >= 4 and unreadable > len(self.seen) / 2
+        mostly_unreadable = unreadable >= _MIN_UNREADABLE and unreadable > _UNREADABLE_SHARE * len(self.seen)
         rare = len(_RARE_LETTER.findall("".join(self.seen)))
-        outlandish = rare >= 5 and rare > sum(map(str.isalpha, self.seen)) / 4
+        outlandish = rare >= _MIN_RARE and rare > _RARE_SHARE * sum(map(str.isalpha, self.seen))
         self.garbled = fit.wrong or mostly_unreadable or outlandish or glyph_check.holes_misfit(self._holes)
-        self.proved = fit.right and not self.garbled and sum(map(str.isdigit, self.seen)) >= 7
+        self.proved = fit.right and not self.garbled and sum(map(str.isdigit, self.seen)) >= _DIGITS_FOR_PROOF
+
+
+_MIN_CONTOUR_POINTS = 3  # fewer enclose nothing
 
 
 def _contours(font: Handle, character: str) -> list[Box]:
+    """The box around each closed part of a character's outline."""
     path = pdfium.FPDFFont_GetGlyphPath(font, ord(character), 1.0)
     count = pdfium.FPDFGlyphPath_CountGlyphSegments(path) if path else 0
     if count <= 0:
@@ -111,12 +128,15 @@ def _contours(font: Handle, character: str) -> list[Box]:
     xs, ys = fields(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
     kinds = map(bare.FPDFPathSegment_GetType, segments)
     starts = [index for index, kind in enumerate(kinds) if kind == constants.FPDF_SEGMENT_MOVETO]
-    spans = [slice(start, end) for start, end in zip(starts, [*starts[1:], count], strict=False) if end - start > 2]
+    spans = [slice(start, end) for start, end in pairwise([*starts, count]) if end - start >= _MIN_CONTOUR_POINTS]
     return [(min(xs[span]), min(ys[span]), max(xs[span]), max(ys[span])) for span in spans]
 
 
 class Fonts(dict[Handle, Font]):
-    """By handle. PDFium frees a font with the last page that uses it, so clear this when such a page is closed."""
+    """A document's fonts by handle, each made on first use.
+
+    PDFium frees a font with the last page that uses it, so clear this when such a page is closed.
+    """
 
     def __missing__(self, handle: Handle) -> Font:
         font = self[handle] = Font(handle)

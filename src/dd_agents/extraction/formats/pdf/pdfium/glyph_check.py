@@ -24,8 +24,10 @@ _WITHOUT_HOLE = frozenset("12357CEFHIKLMNTUVWXZ")
 COUNTED_BY_HOLES = _WITH_HOLE | _WITHOUT_HOLE
 _ACCENT_ABOVE = re.compile("[a-z][\u0300-\u030c]")
 
-_MIN_MISFITS = 4
+_MIN_MISFITS = 4  # any face may have an odd glyph or three
 _MIN_MISFIT_SHARE = 0.3  # script faces reach a fifth; a shuffled alphabet passes a half
+_MIN_TESTED = 8  # glyphs, before a font is believed
+_MAX_SOUND_MISFIT_SHARE = 1 / 8  # one odd glyph among so few
 
 
 class Ink(NamedTuple):
@@ -36,6 +38,8 @@ class Ink(NamedTuple):
 
 
 class Fit(NamedTuple):
+    """How many of a font's glyphs could be tested, and how many of them failed. It may be neither wrong nor right."""
+
     tested: int
     misfits: int
 
@@ -45,29 +49,24 @@ class Fit(NamedTuple):
 
     @property
     def right(self) -> bool:
-        return self.tested >= 8 and self.misfits <= self.tested / 8
+        return self.tested >= _MIN_TESTED and self.misfits <= _MAX_SOUND_MISFIT_SHARE * self.tested
+
+
+_MARK_WEIGHT = 2  # a misplaced mark counts double: no typeface has any freedom there
+_LOWEST_ACCENT = 0.57  # of the font size: a glyph that ends lower is a small letter with nothing above it
 
 
 def fit_heights(inks: Mapping[str, Ink]) -> Fit:
     """Count the glyphs whose height no ordinary typeface gives to their character."""
-    short = [ink.high for character, ink in inks.items() if character in _SHORT]
-    x_height = median(short) if len(short) >= 3 else None
-    lower = [ink.high for character, ink in inks.items() if character.islower() and character.isascii()]
-    # In a face of capitals or small capitals, the lower case neither rises nor descends.
-    if (
-        len(lower) >= 3
-        and max(lower) < 1.1 * min(lower)
-        and not any(inks[c].low < -0.1 for c in inks.keys() & _SITTING)
-    ):
-        x_height = None
+    x_height = _x_height(inks)
     tested = misfits = 0
     for character, ink in inks.items():
         if character in _FLAT or character in _RAISED or character in _LOW:
             tested += 1
-            misfits += 2 * _mark_misfits(character, ink)  # no typeface has any freedom here
+            misfits += _MARK_WEIGHT * _mark_misfits(character, ink)
         elif _ACCENT_ABOVE.match(unicodedata.normalize("NFD", character)):
             tested += 1
-            misfits += ink.high < 0.57  # no room for an accent: Cyrillic passed off as Western European, say
+            misfits += ink.high < _LOWEST_ACCENT  # Cyrillic passed off as Western European, say
         elif character.isalnum() and (character.isascii() or x_height):
             verdict = _letter_misfits(character, ink, x_height)
             tested += verdict is not None
@@ -75,44 +74,81 @@ def fit_heights(inks: Mapping[str, Ink]) -> Fit:
     return Fit(tested, misfits)
 
 
+_MIN_SAMPLE = 3  # letters, for a typical height
+_SAME_HEIGHT = 1.1  # the tallest letter against the shortest: round ones overshoot a little
+_DESCENDER = 0.1  # of the font size, below the baseline
+
+
+def _x_height(inks: Mapping[str, Ink]) -> float | None:
+    """How high the font's short letters reach; None if that is not known, or tells nothing."""
+    short = [ink.high for character, ink in inks.items() if character in _SHORT]
+    if len(short) < _MIN_SAMPLE:
+        return None
+    # In a face of capitals or small capitals, the lower case neither rises nor descends.
+    lower = [ink.high for character, ink in inks.items() if character.islower() and character.isascii()]
+    all_one_height = len(lower) >= _MIN_SAMPLE and max(lower) < _SAME_HEIGHT * min(lower)
+    if all_one_height and not any(inks[character].low < -_DESCENDER for character in inks.keys() & _SITTING):
+        return None
+    return median(short)
+
+
+# Shares of the font size.
+_TALLEST_FLAT_MARK = 0.42  # a taller dash is as tall as a small letter
+_LOWEST_RAISED_MARK = 0.1  # a quotation mark hangs clear of the baseline
+_HIGHEST_LOW_MARK = 0.4  # a full stop or comma stays below the top of the small letters
+
+
 def _mark_misfits(character: str, ink: Ink) -> bool:
     return (
-        (character in _FLAT and ink.high - ink.low > 0.42)
-        or (character in _RAISED and ink.low < 0.1)
-        or (character in _LOW and ink.high > 0.4)
+        (character in _FLAT and ink.high - ink.low > _TALLEST_FLAT_MARK)
+        or (character in _RAISED and ink.low < _LOWEST_RAISED_MARK)
+        or (character in _LOW and ink.high > _HIGHEST_LOW_MARK)
     )
 
 
+# Shares of the font size.
+_FLATTEST_LETTER = 0.2  # anything flatter is a dash or a dot
+_DEEPEST_OVERSHOOT = 0.12  # a letter that sits on the baseline dips no further
+_SHALLOWEST_TAIL = 0.06  # and one with a tail dips at least so far
+# Multiples of the x-height.
+_SHORT_LOW, _SHORT_HIGH = 0.82, 1.22  # short letters differ a little among themselves
+_TALL_LOW = 1.06  # tall ones rise above them
+
+
 def _letter_misfits(character: str, ink: Ink, x_height: float | None) -> bool | None:
-    """None when nothing is known of how the character should look."""
-    if ink.high - ink.low < 0.2 or (character in _SITTING and ink.low < -0.12):
+    """Whether a letter or digit has the wrong height. None when nothing is known of how it should look."""
+    if ink.high - ink.low < _FLATTEST_LETTER or (character in _SITTING and ink.low < -_DEEPEST_OVERSHOOT):
         return True
     if x_height is None:
         return False if character in _SITTING else None
-    if character in _DESCENDING and ink.low > -0.06:
+    if character in _DESCENDING and ink.low > -_SHALLOWEST_TAIL:
         return True
     if character in _SHORT:
-        return not 0.82 * x_height < ink.high < 1.22 * x_height
+        return not _SHORT_LOW * x_height < ink.high < _SHORT_HIGH * x_height
     if character in _TALL or character.isupper():
-        return ink.high < 1.06 * x_height
+        return ink.high < _TALL_LOW * x_height
     return None
 
 
 def has_hole(contours: Sequence[Box]) -> bool:
-    """Faces built from overlapping strokes have several contours, but none inside another."""
+    """Whether one of a glyph's contours lies inside another. Overlapping strokes make several, but no hole."""
     return any(a[0] < b[0] and a[1] < b[1] and a[2] > b[2] and a[3] > b[3] for a in contours for b in contours)
 
 
+_MIN_WRONG_DIGITS, _MIN_WRONG_CAPITALS = 1, 3  # a wrong digit changes an amount, and faces take liberties with capitals
+_MIN_WRONG_SHARE = 1 / 6  # of those seen, so that the odd ones of a whole alphabet do not add up to a verdict
+
+
 def holes_misfit(holes: Mapping[str, bool]) -> bool:
-    """Digits and capitals are all of one height, so holes tell them apart.
+    """Whether the wrong digits or capitals have holes. They are all of one height, so only holes tell them apart.
 
     A stencil face has no holes and an outline face has nothing else: only a mixture is evidence.
     """
-    for group in (str.isdigit, str.isalpha):
+    for group, enough in ((str.isdigit, _MIN_WRONG_DIGITS), (str.isalpha, _MIN_WRONG_CAPITALS)):
         seen = {character: hole for character, hole in holes.items() if group(character)}
         lacking = sum(not hole for character, hole in seen.items() if character in _WITH_HOLE)
         extra = sum(hole for character, hole in seen.items() if character in _WITHOUT_HOLE)
-        enough = 1 if group is str.isdigit else 3
-        if len(set(seen.values())) == 2 and extra and lacking + extra >= max(enough, len(seen) / 6):
+        mixed = any(seen.values()) and not all(seen.values())
+        if mixed and extra and lacking + extra >= max(enough, _MIN_WRONG_SHARE * len(seen)):
             return True
     return False

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Raster(NamedTuple):
+    """The pixels of a drawing: grey, or blue, green, red and a spare byte."""
+
     data: bytearray
     width: int
     height: int
@@ -38,8 +40,11 @@ class Raster(NamedTuple):
         return [self.data[y * self.width + left : y * self.width + right] for y in lines]
 
 
+_PROBE_SCALE, _PROBE_PIXELS = 0.5, 250_000  # pixels to the point, and in all: enough to see if anything is drawn
+
+
 def is_undecodable(page: PdfPage, item: Handle) -> bool:
-    """PDFium draws nothing for such an image, which would pass for a blank."""
+    """Whether this is an image that PDFium cannot decode. It draws nothing there, which would pass for a blank."""
     if pdfium.FPDFPageObj_GetType(item) != constants.FPDF_PAGEOBJ_IMAGE:
         return False
     if bitmap := pdfium.FPDFImageObj_GetBitmap(item):
@@ -47,11 +52,12 @@ def is_undecodable(page: PdfPage, item: Handle) -> bool:
         return False
     # An inline image whose colours are named in the page's resources decodes only as a part of that page.
     box = (0, 0, page.shown.width, page.shown.height)
-    scale = fitting_scale(box, 0.5, 250_000)
+    scale = fitting_scale(box, _PROBE_SCALE, _PROBE_PIXELS)
     return draw(page, 0, box, scale).data == draw(page, 0, box, scale, without=[item]).data
 
 
 def fitting_scale(box: Box, scale: float, max_pixels: int) -> float:
+    """`scale`, lowered if need be so that a drawing of the box has no more than `max_pixels`."""
     return min(scale, math.sqrt(max_pixels / max(area(box), 1)))
 
 
@@ -65,7 +71,10 @@ def draw(
     annotations: bool = False,
     colour: bool = False,
 ) -> Raster:
-    """`box` is in the frame of the page as shown, turned by `turn`; `scale` is in pixels to the point."""
+    """Draw an area of the page on white, leaving out the objects in `without`.
+
+    `box` is in the frame of the page as shown, turned by `turn`; `scale` is in pixels to the point.
+    """
     frame = page.shown.turned(turn)
     across, down = max(1, round(frame.width * scale)), max(1, round(frame.height * scale))
     left, top, right, bottom = map(round, Transform(across / frame.width, 0, 0, 0, down / frame.height, 0).box(box))
@@ -76,7 +85,8 @@ def draw(
     bitmap = pdfium.FPDFBitmap_CreateEx(width, height, kind, memory, width * depth)
     forms = page.forms if annotations and page.annotation_count else None
     flags = constants.FPDF_RENDER_LIMITEDIMAGECACHE | (constants.FPDF_ANNOT if annotations else 0)
-    view = (-left, -top, across, down, -turn // 90 % 4, flags)
+    quarter_turns = -turn // 90 % 4
+    view = (-left, -top, across, down, quarter_turns, flags)
     for item in without:
         pdfium.FPDFPageObj_SetIsActive(item, False)
     pdfium.FPDF_RenderPageBitmap(bitmap, page.handle, *view)

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import itemgetter
@@ -30,6 +31,8 @@ from dd_agents.model.words import Word
 
 LINE_END_HYPHEN = "\ufffe"
 ASCENT, DESCENT = 0.9, 0.25  # of the font size; a font's own figures are too often absurd
+MID_LETTER = 0.3  # of the font size: from the baseline to the middle of the small letters
+_WHITE_TONE = 240  # of 255: anything lighter is lost on paper
 _ORDINARY = re.compile("[ -~\r\n\xa0\xa7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\ufffe]*")
 _UNPAINTED = (constants.FPDF_TEXTRENDERMODE_INVISIBLE, constants.FPDF_TEXTRENDERMODE_CLIP)
 _STROKED = (constants.FPDF_TEXTRENDERMODE_STROKE, constants.FPDF_TEXTRENDERMODE_STROKE_CLIP)
@@ -37,6 +40,8 @@ _FILLED_AND_STROKED = constants.FPDF_TEXTRENDERMODE_FILL_STROKE
 
 
 class Style(Struct, eq=False, gc=False):
+    """How some text is drawn. A page has one object for each, so styles are compared by identity."""
+
     font: Font
     size: float  # in points on the page
     angle: int  # clockwise from the horizontal of the page as shown
@@ -46,7 +51,7 @@ class Style(Struct, eq=False, gc=False):
 
     @property
     def is_white(self) -> bool:
-        return luma(self.colour) > 240
+        return luma(self.colour) > _WHITE_TONE
 
 
 class Token(Word, gc=False):
@@ -59,19 +64,38 @@ class Token(Word, gc=False):
     source: Handle = 0  # the text object of its first character
 
 
+_WORD_COLUMNS = 6
+
+
 def make_tokens(*columns: Iterable[Any]) -> list[Token]:
-    """From columns of a word's text, box and boldness, and then of a token's own fields."""
-    return list(map(Token, *columns[:6], *map(repeat, Word.__struct_defaults__[1:]), *columns[6:]))
+    """Make a page's tokens in one go, by position, which is far quicker than by keyword.
+
+    The columns are a word's text, the four sides of its box and its boldness, and then a token's own fields.
+    """
+    defaults = map(repeat, Word.__struct_defaults__[1:])  # for the fields of a word that follow `bold`
+    return list(map(Token, *columns[:_WORD_COLUMNS], *defaults, *columns[_WORD_COLUMNS:]))
 
 
 def join(glyphs: Sequence[Token]) -> Token:
+    """One token for several, in the style of the first."""
     x0, top, x1, bottom = enclose(map(box_of, glyphs))
     text = "".join([glyph.text for glyph in glyphs])
     start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
     return replace(glyphs[0], text=text, x0=x0, top=top, x1=x1, bottom=bottom, start=start, end=end)
 
 
+_LAST_MARKER_CODE = 2  # PDFium gives 0 for a glyph with no code, and 2 for a hyphen at the end of a line
+_PALE_FILL = 200  # of 255, in every channel: outlined letters with such a fill are seen by their outline
+# Measuring a Type 3 font.
+_SAMPLE_REACH = 200  # characters on either side of its first use
+_TALL_PERCENTILE = 90  # a capital or an ascender, but not a stray bracket or ornament
+_TALL_GLYPH = 0.75  # of the font size: the height of such a glyph
+_PLAUSIBLE_LOW, _PLAUSIBLE_HIGH = 0.3, 1.6  # of the stated size: with glyphs in between, that size is believed
+
+
 class TextPage:
+    """A page's characters as one string, and the way from an index in it to a style and a place."""
+
     def __init__(self, page: PdfPage, fonts: Fonts) -> None:
         self.page = page
         self.fonts = fonts
@@ -104,7 +128,9 @@ class TextPage:
         text = buffer.raw[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
         if len(text) != count:
             codes = map(bare.FPDFText_GetUnicode, each(self.handle), range(count))
-            text = "".join([chr(code) if 2 < code < 0x110000 else LINE_END_HYPHEN for code in codes])
+            text = "".join(
+                [chr(code) if _LAST_MARKER_CODE < code <= sys.maxunicode else LINE_END_HYPHEN for code in codes]
+            )
         index = -1
         while (index := text.find(LINE_END_HYPHEN, index + 1)) >= 0:
             if pdfium.FPDFText_IsHyphen(self.handle, index) != 1:  # the same mark stands for a glyph with no code
@@ -121,7 +147,12 @@ class TextPage:
             self._describe(places)
         return sources
 
+    def styles_at(self, indexes: Sequence[int]) -> list[Style]:
+        """The style of each character."""
+        return [self.runs[source][0] for source in self.sources(indexes)]
+
     def _describe(self, places: dict[Handle, int]) -> None:
+        """Enter text objects in `runs`, given the index of a character in each. PDFium is asked in batches."""
         objects, indexes = pointers(places), list(places.values())
         a, b, c, d, x, y = record(bare.FPDFText_GetMatrix, 6, each(self.handle), indexes)
         keys = list(
@@ -141,19 +172,21 @@ class TextPage:
         last: tuple[float, ...] = ()
         for key, index in zip(keys, indexes, strict=True):
             if key != last:  # cheaper than a hash, and a style seldom changes
-                last, style = key, self.styles.get(key) or self.styles.setdefault(key, self._style(key, index))
+                if key not in self.styles:
+                    self.styles[key] = self._style(key, index)
+                last, style = key, self.styles[key]
             styles.append(style)
         self.runs.update(zip(places, zip(styles, x, y, strict=True), strict=True))
 
     def _style(self, key: tuple[float, ...], index: int) -> Style:
         handle, size, mode, red, green, blue, alpha, a, b, c, d = key
         font = self.fonts[int(handle or 0)]
-        if mode in _STROKED or (mode == _FILLED_AND_STROKED and (not alpha or min(red, green, blue) > 200)):
+        if mode in _STROKED or (mode == _FILLED_AND_STROKED and (not alpha or min(red, green, blue) > _PALE_FILL)):
             colour = fields(bare.FPDFText_GetStrokeColor, "I", 4, each(self.handle), [index])
             red, green, blue, alpha = map(itemgetter(0), colour)
         height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         if font.scale is None:
-            font.scale = self._measure(font, height, index)
+            font.scale = self._type3_scale(font, height, index)
         return Style(
             font,
             height * font.scale,
@@ -163,14 +196,14 @@ class TextPage:
             font.bold or mode == _FILLED_AND_STROKED,
         )
 
-    def _measure(self, font: Font, height: float, index: int) -> float:
+    def _type3_scale(self, font: Font, height: float, index: int) -> float:
         """The factor from a Type 3 font's stated size to its real one, judged by its tallest glyphs."""
-        near = range(max(0, index - 200), min(len(self.text), index + 200))
+        near = range(max(0, index - _SAMPLE_REACH), min(len(self.text), index + _SAMPLE_REACH))
         handles = map(bare.FPDFTextObj_GetFont, pointers(map(bare.FPDFText_GetTextObject, each(self.handle), near)))
         own = [index for index, handle in zip(near, handles, strict=True) if handle == font.handle]
         sides = sorted(max(box[2] - box[0], box[3] - box[1]) for box in self.ink(own, Transform()))
-        share = sides[len(sides) * 9 // 10] / height if sides and height else 0
-        return share / 0.75 if share and not 0.3 < share < 1.6 else 1.0
+        share = sides[len(sides) * _TALL_PERCENTILE // 100] / height if sides and height else 0
+        return share / _TALL_GLYPH if share and not _PLAUSIBLE_LOW < share < _PLAUSIBLE_HIGH else 1.0
 
     def cells(self, indexes: Sequence[int], into: Transform) -> list[list[float]]:
         """The room that each character takes up, as columns of left, top, right and bottom."""
@@ -178,6 +211,7 @@ class TextPage:
         return into.columns(left, bottom, right, top)
 
     def ink(self, indexes: Sequence[int], into: Transform) -> list[Box]:
+        """The box around what each character paints."""
         left, right, bottom, top = fields(bare.FPDFText_GetCharBox, "d", 4, each(self.handle), indexes)
         return list(zip(*into.columns(left, bottom, right, top), strict=True))
 
@@ -213,5 +247,5 @@ class TextPage:
 
 
 def luma(colour: int) -> float:
-    """From 0 for black to 255 for white."""
+    """The tone of a colour, from 0 for black to 255 for white."""
     return 0.299 * (colour >> 16) + 0.587 * (colour >> 8 & 255) + 0.114 * (colour & 255)

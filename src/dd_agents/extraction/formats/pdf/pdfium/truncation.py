@@ -1,10 +1,12 @@
 """Tell a PDF that ends early, and recover the pages that it still holds."""
 
+import os
 import re
 from pathlib import Path
 
+_USUAL_TAIL_BYTES = 2048  # enough for a file that ends as it should
 _TAIL_BYTES = 1 << 20  # room for the padding or web page that a download can leave after the end
-_MAX_MENDED_BYTES = 512 << 20
+_MAX_MENDED_BYTES = 512 << 20  # mending holds the whole file in memory
 _OBJECT = re.compile(rb"(?<![0-9])([0-9]{1,9})\s+0\s+obj\b")
 _END = re.compile(rb"%%EOF|startxref\s+[0-9]+\s")
 _PAGE = re.compile(rb"/Type\s*/Page\b")
@@ -16,8 +18,8 @@ _SPARE_OBJECT = 2_000_000  # above any that a real file uses, and below PDFium's
 def is_truncated(path: Path) -> bool:
     """True unless the last thing in the file, junk apart, is the end of a revision."""
     with path.open("rb") as file:
-        size = file.seek(0, 2)
-        for length in (2048, _TAIL_BYTES):
+        size = file.seek(0, os.SEEK_END)
+        for length in (_USUAL_TAIL_BYTES, _TAIL_BYTES):
             file.seek(max(0, size - length))
             tail = file.read()
             if ends := list(_END.finditer(tail)):
@@ -31,9 +33,10 @@ def mend(path: Path) -> bytes | None:
         return None
     data = path.read_bytes()
     objects = list(_OBJECT.finditer(data))
-    heads = {
-        int(match[1]): data[match.end() : following].partition(b"stream")[0]
-        for match, following in zip(objects, [*(m.start() for m in objects[1:]), len(data)], strict=False)
+    boundaries = [*(match.start() for match in objects), len(data)]
+    heads = {  # by number: each object without its stream
+        int(match[1]): data[match.end() : end].partition(b"stream")[0]
+        for match, end in zip(objects, boundaries[1:], strict=True)
     }
     pages = [number for number, head in heads.items() if _PAGE.search(head)]
     if not pages or b"/Encrypt" in data or re.search(rb"/Filter\s*/Standard", data):

@@ -17,7 +17,9 @@ from dd_agents.extraction.formats.pdf.pdfium.raster import draw, fitting_scale
 from dd_agents.model import Box
 from dd_agents.model.geometry import Transform, area, grow, overlap
 
-_MIN_DPI, _MAX_DPI = 200, 300
+_MIN_DPI, _MAX_DPI = 200, 300  # less blurs small print, and more only slows OCR
+_POINTS_TO_AN_INCH = 72
+_BORDER = 4  # points drawn around an area, so that no letter touches the edge
 _MAX_DRAWN_PIXELS = MAX_OCR_PIXELS // 2
 _MODES = {
     constants.FPDFBitmap_Gray: ("L", "L"),
@@ -37,6 +39,8 @@ _UPRIGHT = {
 
 
 class Bitmap(NamedTuple):
+    """An image for OCR, and where it lies on the page."""
+
     image: Image.Image
     to_frame: Transform  # from its pixels
     own: bool = False  # a scan's pixels, and not a drawing
@@ -44,24 +48,34 @@ class Bitmap(NamedTuple):
 
     @property
     def dpi(self) -> tuple[float, float]:
-        return 72 / self.to_frame.a, 72 / self.to_frame.e
+        return _POINTS_TO_AN_INCH / self.to_frame.a, _POINTS_TO_AN_INCH / self.to_frame.e
 
 
 def drawn(content: Content, box: Box, without: Collection[Handle], region: Region | None = None) -> Bitmap:
-    """At about the resolution of the region's largest picture."""
-    frame = content.words.frame
-    box = overlap(grow(box, 4), (0, 0, frame.width, frame.height))
-    pictures = [shape for shape in (region.shapes if region else ()) if shape.colour is None]
-    own = [72 * math.sqrt(math.prod(_pixels(shape.source)) / area(shape.box)) for shape in pictures]
-    scale = fitting_scale(box, min(max([_MIN_DPI, *own]), _MAX_DPI) / 72, _MAX_DRAWN_PIXELS)
+    """Draw an area of the page, at about the resolution of the region's sharpest picture."""
+    box = overlap(grow(box, _BORDER), content.words.bounds)
+    resolutions = [_dpi(shape) for shape in region.shapes if shape.is_picture] if region else []
+    dpi = min(max([_MIN_DPI, *resolutions]), _MAX_DPI)
+    scale = fitting_scale(box, dpi / _POINTS_TO_AN_INCH, _MAX_DRAWN_PIXELS)
     stamp = bool(region and region.stamp)
     raster = draw(content.words.text.page, content.words.turn, box, scale, without=without, annotations=stamp)
     return Bitmap(raster.image(), raster.into.inverse())
 
 
+def _dpi(picture: Shape) -> float:
+    return _POINTS_TO_AN_INCH * math.sqrt(math.prod(_pixels(picture.source)) / area(picture.box))
+
+
+_MAX_SKEW = 0.5  # points by which the ends of a picture's edge may differ
+_MIN_SHOWN_SHARE = 0.95  # of its area: with less on the page, its pixels hold words that the page does not show
+
+
 def own_pixels(content: Content, region: Region) -> Bitmap | None:
-    """Decoding a scan costs a fraction of drawing it, and loses nothing."""
-    if len(region.shapes) != 1 or region.shapes[0].colour is not None:
+    """A scan's pixels as the file holds them; None if the page shows something else.
+
+    Decoding a scan costs a fraction of drawing it, and loses nothing.
+    """
+    if len(region.shapes) != 1 or not region.shapes[0].is_picture:
         return None
     shape, drawing = region.shapes[0], content.drawing
     group = next(group for group in drawing.groups.values() if shape.source in group.objects)
@@ -75,18 +89,19 @@ def own_pixels(content: Content, region: Region) -> Bitmap | None:
     a, b, _, d, e, _ = unit
     across = abs(a) > abs(b)
     box = unit.box((0, 0, 1, 1))
-    if max((abs(b), abs(d)) if across else (abs(a), abs(e))) > 0.5 or area(shape.box) < 0.95 * area(box):
-        return None  # askew, or cropped
+    skew = max(abs(b), abs(d)) if across else max(abs(a), abs(e))
+    if skew > _MAX_SKEW or area(shape.box) < _MIN_SHOWN_SHARE * area(box):
+        return None
     image = _decode(shape)
     if image is None:
         return None
-    if (turn := _UPRIGHT.get((True, a > 0, e > 0) if across else (False, b > 0, d > 0))) is not None:
-        image = image.transpose(turn)
+    orientation = (True, a > 0, e > 0) if across else (False, b > 0, d > 0)
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
     to_frame = Transform((box[2] - box[0]) / image.width, 0, box[0], 0, (box[3] - box[1]) / image.height, box[1])
     later = [fill for fill in drawing.fills if drawing.order[fill.source] > drawing.order[shape.source]]
-    return Bitmap(
-        image, to_frame, True, (*[fill.box for fill in later if fill.alpha > 200], *content.annotations.patches)
-    )
+    covers = (*[fill.box for fill in later if fill.is_opaque], *content.annotations.patches)
+    return Bitmap(image, to_frame, own=True, covers=covers)
 
 
 def _is_clipped(item: Handle) -> bool:
@@ -104,21 +119,28 @@ def _is_jpeg(image: Handle) -> bool:
     return only and text_of(pdfium.FPDFImageObj_GetImageFilter, image, 0, encoding="latin-1") == "DCTDecode"
 
 
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"  # the markers before the pixels and after them
+
+
 def is_cut_short(shape: Shape) -> bool:
-    """PDFium fills the rest of such a JPEG with grey."""
-    if shape.colour is not None or not _is_jpeg(shape.source):
+    """Whether this is a JPEG that ends early. PDFium fills the rest with grey, and says nothing."""
+    if not shape.is_picture or not _is_jpeg(shape.source):
         return False
     data = raw_image_data(shape.source)
-    return data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda") or b"\xff\xda" not in data
+    return data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN) or _JPEG_SCAN not in data
+
+
+_TONE_SAMPLE = (64, 64)  # pixels: enough to tell whether most of a picture is light, as paper is
+_MID_GREY = 128
 
 
 def _decode(shape: Shape) -> Image.Image | None:
-    """None when the pixels alone are not what the page shows, as with a mask."""
+    """A picture in grey; None when its pixels alone may not be what the page shows, as with a mask."""
     image = _decode_jpeg(shape.source) if _is_jpeg(shape.source) else _decode_bitmap(shape.source)
     if image is None:
         return None
-    tones = image.resize((64, 64), Image.Resampling.NEAREST).histogram()
-    return image if sum(tones[128:]) > sum(tones[:128]) else None
+    tones = image.resize(_TONE_SAMPLE, Image.Resampling.NEAREST).histogram()
+    return image if sum(tones[_MID_GREY:]) > sum(tones[:_MID_GREY]) else None
 
 
 def _decode_jpeg(source: Handle) -> Image.Image | None:

@@ -22,11 +22,11 @@ from dd_agents.model.geometry import Frame, Transform, box_of, grow, holds_centr
 from dd_agents.model.words import Rule, Word
 
 _LEVEL_DEGREES = 0.4  # past this, the ends of a long line are half a line apart
-_ASKEW_DEGREES = 12
-_STAMP_MARGIN = 0.075  # of the page's height
+_WORD_PLAY = 1  # point by which OCR's box may miss the word that it read again
+_WHOLE_PAGE = 1.3  # times a scan's area: a page no larger has no margins but the scan's
 
 
-class _Sheet(NamedTuple):
+class _UprightPart(NamedTuple):
     """Words and rules that are upright together. `frame` leads to them from the frame of the page's own words."""
 
     words: list[Word]
@@ -35,12 +35,14 @@ class _Sheet(NamedTuple):
 
 
 class Merger:
+    """Gathers the OCR results of one page, and makes the page from them and its own words."""
+
     def __init__(self, content: Content, settings: Settings) -> None:
         self.results: list[OcrResult] = []
         self.gaps: list[Gap] = []
         self._content = content
         self._settings = settings
-        self._sheets: list[_Sheet] = []
+        self._parts: list[_UprightPart] = []
         self._own = {id(token): token for token in content.words.tokens}
         doubted = set(map(id, (*content.audit.garbled, *content.audit.poor_layer)))
         self._trusted = Nearby(
@@ -48,6 +50,7 @@ class Merger:
         )
 
     def add_picture(self, result: OcrResult, bitmap: Bitmap) -> None:
+        """Take the OCR of a picture, less the words that the page already has in that place."""
         self.results.append(result)
         back = Transform(*result.to_image).then(bitmap.to_frame)
         bounds = bitmap.to_frame.box((0, 0, *bitmap.image.size))
@@ -59,7 +62,7 @@ class Merger:
         for word in result.words:
             box = back.box(box_of(word))
             # A slide's text is often drawn again as a picture, for its shadow.
-            if any(_same(word, token) for token in self._trusted.under(box)):
+            if any(_is_same_word(word, token) for token in self._trusted.under(box)):
                 continue
             if any(holds_centre(cover, Word("", *box)) for cover in bitmap.covers):
                 word.layer, self._content.redacted = "hidden", True
@@ -72,10 +75,11 @@ class Merger:
     def _lies_across_text(self, boxes: list[Box]) -> bool:
         """Whether a picture's words are a watermark: few, and where the page's own words are."""
         crossing = sum(any(token.layer == "body" for token in self._trusted.under(box)) for box in boxes)
-        return len(boxes) < min(2 * crossing, sum(token.layer == "body" for token in self._own.values()))
+        body = sum(token.layer == "body" for token in self._own.values())
+        return crossing > len(boxes) / 2 and len(boxes) < body
 
     def add_text(self, result: OcrResult, bitmap: Bitmap) -> None:
-        """OCR of the page's own words, as they are drawn."""
+        """Take the OCR of the page's own words as they are drawn, to mend or replace those in doubt."""
         audit = self._content.audit
         back = Transform(*result.to_image).then(bitmap.to_frame)
         placed = [_carried(word, back) for word in result.words]
@@ -100,18 +104,19 @@ class Merger:
         self._drop(audit.garbled)
         for word in words:
             box = back.box(box_of(word))
-            self._drop([token for token in self._trusted.under(box) if holds_centre(grow(box, 1), token)])
+            self._drop([token for token in self._trusted.under(box) if holds_centre(grow(box, _WORD_PLAY), token)])
         if audit.garbled and not words and not result.problems:
             self.gaps.append(make_gap("ocr_failed", "OCR read nothing on {pages}", [self._content.number]))
         self._add(words, [], result, back)
 
     def page(self) -> Page:
+        """Lay out all the words in the frame that most are upright in. What lies askew to it is laid out apart."""
         content, frame = self._content, self._content.words.frame
         own: list[Word] = list(self._own.values())
-        main = _Sheet([], [], Frame(Transform(), frame.width, frame.height))
-        sheets = sorted(self._sheets, key=lambda sheet: -len(sheet.words))
-        if sheets and len(sheets[0].words) > sum(word.layer == "body" for word in own):
-            main = sheets.pop(0)
+        main = _UprightPart([], [], Frame(Transform(), frame.width, frame.height))
+        parts = sorted(self._parts, key=lambda part: -len(part.words))
+        if parts and len(parts[0].words) > sum(word.layer == "body" for word in own):
+            main = parts.pop(0)
             if content.audit.scan and not content.audit.garbled:
                 tokens, back = list(self._own.values()), main.frame.into.inverse()
                 label_watermarks_on_scan(tokens, [back.box(box_of(word)) for word in main.words])
@@ -120,23 +125,23 @@ class Merger:
         words = [*main.words, *([_carried(word, into) for word in own] if main.words else own)]
         rules = [*main.rules, *[_carried_rule(rule, into) for rule in content.drawing.rules]]
         apart = []
-        for sheet in sheets:
-            across = sheet.frame.into.inverse().then(into)
+        for part in parts:
+            across = part.frame.into.inverse().then(into)
             if abs(across.angle()) < _LEVEL_DEGREES:
-                words += [_carried(word, across) for word in sheet.words]
-                rules += [_carried_rule(rule, across) for rule in sheet.rules]
+                words += [_carried(word, across) for word in part.words]
+                rules += [_carried_rule(rule, across) for rule in part.rules]
             else:
-                apart.append(sheet)
+                apart.append(part)
         laid: Laid = lay_out_in(main.frame, words, rules, self._settings)
-        for sheet in apart:
-            insert(laid, *lay_out_in(sheet.frame, sheet.words, sheet.rules, self._settings))
-        page = finish_page(content, [*words, *[word for sheet in apart for word in sheet.words]], laid)
+        for part in apart:
+            insert(laid, *lay_out_in(part.frame, part.words, part.rules, self._settings))
+        page = finish_page(content, [*words, *[word for part in apart for word in part.words]], laid)
         if not page.blocks and self.results:
             page.method = self.results[0].method
         return page
 
     def _replace_layer(self, layer: list[Token], result: OcrResult) -> None:
-        """Painted words that say something else are no reading of the picture, but text that it hides."""
+        """Drop a scanner's reading for ours. Painted words that say something else stay, as text the picture hides."""
         painted = [token for token in layer if token.style.alpha]
         if painted and not _resembles(painted, result.words):
             for token in painted:
@@ -148,36 +153,50 @@ class Merger:
             self._own.pop(id(token), None)
 
     def _add(self, words: list[Word], rules: list[Rule], result: OcrResult, back: Transform) -> None:
+        """Keep words that OCR read. `back` leads from their space to the frame of the page's own words."""
         for word in words:
             word.method = result.method
         if not words:
             return
         # The frame takes in the whole page, so that layout sees its margins and not the picture's.
-        frame = self._content.words.frame
-        left, top, right, bottom = back.inverse().box((0, 0, frame.width, frame.height))
-        if self._content.audit.scan and (right - left) * (bottom - top) < 1.3 * result.width * result.height:
-            self._sheets.append(_Sheet(words, rules, Frame(back.inverse(), result.width, result.height)))
+        left, top, right, bottom = back.inverse().box(self._content.words.bounds)
+        if self._content.audit.scan and (right - left) * (bottom - top) < _WHOLE_PAGE * result.width * result.height:
+            self._parts.append(_UprightPart(words, rules, Frame(back.inverse(), result.width, result.height)))
             return
         shift = Transform(c=-left, f=-top)
         moved = [_carried(word, shift) for word in words], [_carried_rule(rule, shift) for rule in rules]
-        self._sheets.append(_Sheet(*moved, Frame(back.inverse().then(shift), right - left, bottom - top)))
+        self._parts.append(_UprightPart(*moved, Frame(back.inverse().then(shift), right - left, bottom - top)))
+
+
+_LAST_LATIN = 0x36F  # Unicode has Latin and its accents up to here, and then the other scripts
+_FOREIGN_SHARE = 0.25  # of the characters: more than stray misreadings give
 
 
 def _is_better(layer: list[Token], result: OcrResult) -> bool:
-    """A scanner's poor reading is worth more than none, or than ours of a script that we were not set to read."""
+    """Whether a scanner's poor reading beats ours: we have none, or the script is one that we were not set to read."""
     if not any(problem.code in ("unsupported_script", "ocr_failed") for problem in result.problems):
         return False
     text = "".join(token.text for token in layer)
-    return not result.words or sum(c.isalpha() and ord(c) > 0x36F for c in text) > len(text) / 4
+    return not result.words or sum(c.isalpha() and ord(c) > _LAST_LATIN for c in text) > _FOREIGN_SHARE * len(text)
+
+
+_SHORT_WORD = 3  # letters: words no longer than this match by chance
+_SHARED_WORDS = 0.2  # of a layer's words: even a poor reading gets so many right
+_OPENING_LETTERS = 400  # comparing takes time by the square of the length
+_SHARED_LETTERS = 0.5  # of those: unrelated texts share fewer
 
 
 def _resembles(layer: Sequence[Word], words: Sequence[Word]) -> bool:
-    """By shared words, or by their opening letters where the layer is too poor to share any."""
+    """Whether two readings are of one text: by shared words, or by their opening letters if they share too few."""
     read = {word.text for word in words}
-    if 5 * sum(len(word.text) > 3 and word.text in read for word in layer) >= len(layer):
+    shared = sum(len(word.text) > _SHORT_WORD and word.text in read for word in layer)
+    if shared / len(layer) >= _SHARED_WORDS:
         return True
-    one, other = ("".join(word.text for word in side)[:400] for side in (layer, words))
-    return SequenceMatcher(None, one, other, autojunk=False).ratio() > 0.5
+    one, other = ("".join(word.text for word in side)[:_OPENING_LETTERS] for side in (layer, words))
+    return SequenceMatcher(None, one, other, autojunk=False).ratio() > _SHARED_LETTERS
+
+
+_MAX_MISSED_SHARE = 0.05  # of the words: OCR makes slips of its own
 
 
 def _confirms(words: list[Word], tokens: list[Token]) -> bool:
@@ -185,17 +204,22 @@ def _confirms(words: list[Word], tokens: list[Token]) -> bool:
     read = {word.text for word in words}
     spelled = [token.text for token in tokens if any(map(str.isalnum, token.text))]
     missed = [text for text in spelled if text not in read]
-    return 20 * len(missed) < len(spelled) and not any(map(str.isdigit, "".join(missed)))
+    return (
+        bool(spelled) and len(missed) / len(spelled) < _MAX_MISSED_SHARE and not any(map(str.isdigit, "".join(missed)))
+    )
 
 
-def _same(word: Word, token: Token) -> bool:
+def _is_same_word(word: Word, token: Token) -> bool:
     one, other = (re.sub(r"\W", "", text).casefold() for text in (word.text, token.text))
-    return one == other or (min(len(one), len(other)) > 3 and (one in other or other in one))
+    return one == other or (min(len(one), len(other)) > _SHORT_WORD and (one in other or other in one))
+
+
+_UNKNOWN_LETTERS = "(.{0,3}?)"  # one glyph may be a ligature of three letters, as "ffi" is
 
 
 def _mend(token: Token, seen: list[Word], method: str) -> bool:
     """Fill in a word's unknown glyphs from OCR, if it agrees on all the rest."""
-    pattern = "(.{0,3}?)".join(map(re.escape, token.text.split(UNKNOWN)))
+    pattern = _UNKNOWN_LETTERS.join(map(re.escape, token.text.split(UNKNOWN)))
     middle = (token.top + token.bottom) / 2
     near = [word for word in seen if word.top < middle < word.bottom and word.x0 < token.x1 and word.x1 > token.x0]
     text = "".join(word.text for word in sorted(near, key=lambda word: word.x0))
@@ -206,19 +230,28 @@ def _mend(token: Token, seen: list[Word], method: str) -> bool:
     return True
 
 
+_STAMP_MARGIN = 0.075  # of the page's height, at its head and foot
+_TALLEST_STAMP = 2 * _STAMP_MARGIN  # a taller block is text that runs on into the margin
+_BLANK_LINE = 0.8  # of the font size: a wider gap ends a block
+
+
 def _label_stamps(tokens: list[Token], frame: Frame) -> None:
-    """Typed text on a scan is a stamp or a legend when it reaches into the margin, and otherwise an entry."""
+    """Label typed text on a scan as furniture where it reaches into the margin. Elsewhere it is an entry."""
     typed = sorted((token for token in tokens if token.layer == "body" and not token.method), key=lambda t: t.top)
     groups: list[list[Token]] = []
     for token in typed:
-        if not groups or token.top - groups[-1][-1].bottom > 0.8 * token.style.size:
+        if not groups or token.top - groups[-1][-1].bottom > _BLANK_LINE * token.style.size:
             groups.append([])
         groups[-1].append(token)
     for group in groups:
         _, top, _, bottom = enclose(map(box_of, group))
         in_margin = top < _STAMP_MARGIN * frame.height or bottom > (1 - _STAMP_MARGIN) * frame.height
-        for token in group if in_margin and bottom - top < 2 * _STAMP_MARGIN * frame.height else ():
-            token.layer = "furniture"
+        if in_margin and bottom - top < _TALLEST_STAMP * frame.height:
+            for token in group:
+                token.layer = "furniture"
+
+
+_ASKEW_DEGREES = 12  # a greater turn is meant, and no slip of the paper in a scanner
 
 
 def _carried(word: Word, transform: Transform) -> Word:

@@ -7,11 +7,12 @@ from dd_agents.extraction.formats.pdf.pdfium.bindings import bare, constants, fi
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
 from dd_agents.extraction.formats.pdf.pdfium.textpage import TextPage
 
-_SAMPLE = 48
+_SAMPLE = 48  # objects of a page or form whose font is looked at: asking for all would slow every page
+_NO_WIDTH = 0.01  # points
 
 
 def revive(text: TextPage, drawing: Drawing) -> bool:
-    """Give such objects a width. True if there were any, and the text must be loaded again."""
+    """Give a width to the text objects that have none. True if there were any, and the text must be loaded again."""
     sample = []
     for group in drawing.groups.values():
         step = 1 + len(group.objects) // _SAMPLE
@@ -22,7 +23,7 @@ def revive(text: TextPage, drawing: Drawing) -> bool:
         return False
     objects = drawing.texts()
     left, _, right, _ = fields(bare.FPDFPageObj_GetBounds, "f", 4, pointers(objects))
-    blank = [item for item, x0, x1 in zip(objects, left, right, strict=True) if x1 - x0 < 0.01]
+    blank = [item for item, x0, x1 in zip(objects, left, right, strict=True) if x1 - x0 < _NO_WIDTH]
     for item in blank:
         # Bounds take in the width of a stroke, and are worked out again on any transform.
         mode = pdfium.FPDFTextObj_GetTextRenderMode(item)

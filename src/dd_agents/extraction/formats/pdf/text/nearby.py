@@ -5,13 +5,17 @@ from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
 
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER, Token
 from dd_agents.model import Box
 
 _baseline = attrgetter("baseline")
+_BASELINE_REACH = 12  # points below a box: the baseline of large print that it still crosses
+_TOUCH = 1  # point: a box that reaches no further into a word only touches it
 
 
 class Nearby:
+    """Words by their place. They are sorted only when first asked for, which on many pages is never."""
+
     def __init__(self, tokens: Iterable[Token]) -> None:
         self._given = list(tokens)
 
@@ -24,14 +28,16 @@ class Nearby:
         return list(map(_baseline, self._tokens))
 
     def between(self, top: float, bottom: float) -> list[Token]:
-        """Those whose baseline lies in this band."""
+        """The words whose baseline lies in this band."""
         return self._tokens[bisect_left(self._baselines, top) : bisect_right(self._baselines, bottom)]
 
     def under(self, box: Box) -> list[Token]:
-        """Those that the box reaches into, at the middle of their small letters."""
+        """The words that the box reaches into, at the middle of their small letters."""
         x0, top, x1, bottom = box
         return [
             token
-            for token in self.between(top, bottom + 12)
-            if token.x0 < x1 - 1 and token.x1 > x0 + 1 and top < token.baseline - 0.3 * token.style.size < bottom
+            for token in self.between(top, bottom + _BASELINE_REACH)
+            if token.x0 < x1 - _TOUCH
+            and token.x1 > x0 + _TOUCH
+            and top < token.baseline - MID_LETTER * token.style.size < bottom
         ]

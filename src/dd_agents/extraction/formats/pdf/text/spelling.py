@@ -52,16 +52,16 @@ _SYMBOL_FONTS = {
 
 
 def respell(tokens: list[Token], text: TextPage) -> tuple[list[Token], bool]:
-    """The words that show anything, and whether any has a glyph that stands for no character, now UNKNOWN."""
+    """Mend the text of each word. Returns those that show anything, and whether any holds an UNKNOWN glyph."""
     fonts = {style.font for style in text.styles.values()}
-    special = {font for font in fonts if font.pictures or font.unmapped}
+    special = {font for font in fonts if font.is_symbolic or font.unmapped}
     if not special and text.ordinary:
         return tokens, False
-    symbols = any(font.pictures for font in special)
+    symbols = any(font.is_symbolic for font in special)
     for token in tokens:
         if token.style.font in special or not (token.text.isascii() and token.text.isprintable()):
             if (symbols or token.style.font.unmapped) and len(token.text) == token.end - token.start:
-                own = [text.runs[source][0] for source in text.sources(range(token.start, token.end))]
+                own = text.styles_at(range(token.start, token.end))
                 token.text = "".join(
                     [_glyph(c, s.font) if s.alpha else c for c, s in zip(token.text, own, strict=True)]
                 )
@@ -69,11 +69,15 @@ def respell(tokens: list[Token], text: TextPage) -> tuple[list[Token], bool]:
     return [token for token in tokens if token.text], any(UNKNOWN in token.text for token in tokens)
 
 
+_SYMBOL_OFFSET = 0xF000  # a symbol font's codes are often mapped to the private use area, by adding this
+
+
 def _glyph(character: str, font: Font) -> str:
-    if not font.pictures:
+    """What a character means in its font, which may be one of symbols or lack a map."""
+    if not font.is_symbolic:
         return UNKNOWN if character in font.unmapped and character not in _CALIBRI else character
     private = "\uf020" <= character <= "\uf0ff"
-    code = chr(ord(character) - 0xF000) if private else character
+    code = chr(ord(character) - _SYMBOL_OFFSET) if private else character
     for name, table in _SYMBOL_FONTS.items():
         # Symbol is often mapped rightly, and its codes then mean what they say.
         if name.search(font.name) and code in table and (private or "ding" in name.pattern):
@@ -84,6 +88,7 @@ def _glyph(character: str, font: Font) -> str:
 
 
 def _clean(text: str) -> str:
+    """A word in ordinary Unicode: without ligatures, loose accents or characters of no width."""
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _ZERO_WIDTH.sub("", text).translate(_HYPHENS)
     text = _COMPATIBLE.sub(lambda match: unicodedata.normalize("NFKC", match[0]).replace(" ", ""), text)
@@ -93,6 +98,6 @@ def _clean(text: str) -> str:
 
 
 def _accented(match: re.Match[str]) -> str:
-    """TeX draws an accent and then its letter. An acute before a consonant is someone's apostrophe."""
+    """Join an accent to the letter after it, as TeX draws them. An acute before a consonant is an apostrophe."""
     letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
     return letter if len(letter) == 1 and (match[1] != "´" or match[2] in "aeiouıAEIOU") else match[0]

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, compress, groupby, pairwise
+from itertools import accumulate, chain, compress, groupby
 from operator import add
 from typing import Any
 
@@ -25,13 +25,19 @@ from dd_agents.extraction.formats.pdf.pdfium.textpage import (
     join,
     make_tokens,
 )
-from dd_agents.extraction.formats.pdf.text import rtl, tidy
+from dd_agents.extraction.formats.pdf.text import rtl, splitting, tidy
 from dd_agents.extraction.formats.pdf.text.spelling import respell
 
 _RARE_SPACE = re.compile("[\t\u2000-\u200a\u2028\u2029\u202f\u3000]")
 _LAST_DIGIT = re.compile(r"[0-9](?![,.]?[0-9])")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
-_UPRIGHT_DEGREES = 8
+_UPRIGHT_DEGREES = 8  # text that slants no more is only askew, as a scanner's OCR often is
+_STEEP = 2  # glyphs that advance so many times further down than across are set vertically
+# Shares of the font size.
+_WIDEST_LETTER = 1.25  # a word that is wider for each letter holds a gap
+_UNEVEN_FEET = 0.12  # a word whose first and last letter differ so much in level is not on one line
+_RAISED = 0.1  # a character so far off its word's baseline may be a note mark
+_ADJOINING = 0.12  # slanting letters that are closer belong to one word
 
 
 class PageWords:
@@ -44,6 +50,7 @@ class PageWords:
         self._vertical = self._vertical_fonts()
         self.turn = self._main_direction(sources)
         self.frame = text.page.shown.turned(self.turn)
+        self.bounds = (0, 0, self.frame.width, self.frame.height)
         self.tokens = self._measure(words, starts, sources)
         if not text.ordinary and rtl.LETTER.search(text.text):
             self.tokens = rtl.in_logical_order(self.tokens, partial(text.glyphs, into=self.frame.into))
@@ -53,6 +60,7 @@ class PageWords:
         self.tokens, self.has_unknown_glyphs = respell(self.tokens, text)
 
     def glyphs(self, token: Token) -> list[Token]:
+        """A token for each character of a word, in its layer."""
         glyphs = self.text.glyphs(token.start, token.end, self.frame.into)
         for glyph in glyphs:
             glyph.layer, glyph.superscript = token.layer, token.superscript
@@ -78,8 +86,11 @@ class PageWords:
         by_style: dict[Style, list[Token]] = {
             style: [] for style in self.text.styles.values() if not (style.font.proved and self.text.ordinary)
         }
-        for token in [token for token in self.tokens if token.style in by_style] if by_style else ():
-            by_style[token.style].append(token)
+        if not by_style:
+            return
+        for token in self.tokens:
+            if token.style in by_style:
+                by_style[token.style].append(token)
         for style, tokens in by_style.items():
             new = set("".join([token.text for token in tokens])) - style.font.seen
             if not new or not style.alpha or not style.size or style.angle % 90:
@@ -92,8 +103,7 @@ class PageWords:
                         new.remove(character)
                 if not new:
                     break
-            sources = self.text.sources(list(places.values()))
-            styles = [self.text.runs[source][0] for source in sources]
+            styles = self.text.styles_at(list(places.values()))
             own = {c: i for (c, i), other in zip(places.items(), styles, strict=True) if other is style}
             if own:
                 upright = self.text.page.shown.turned(style.angle).into
@@ -109,16 +119,18 @@ class PageWords:
         vertical = set()
         for style, index in pairs.items():
             left, top, _, _ = self.text.cells([index, index + 1], self.text.page.shown.turned(style.angle).into)
-            if top[1] - top[0] > 2 * abs(left[1] - left[0]):
+            if top[1] - top[0] > _STEEP * abs(left[1] - left[0]):
                 vertical.add(style.font)
         return vertical
 
     def _direction(self, style: Style) -> int:
+        """The way that text of this style runs, in degrees clockwise."""
         angle = style.angle + 90 * (style.font in self._vertical)
         nearest = round(angle / 90) * 90
         return (nearest if abs(angle - nearest) <= _UPRIGHT_DEGREES else angle) % 360
 
     def _main_direction(self, sources: Sequence[int]) -> int:
+        """The right angle at which most words run."""
         directions = {style: self._direction(style) for style in self.text.styles.values()}
         if not any(directions.values()):
             return 0
@@ -126,7 +138,10 @@ class PageWords:
         return max((0, 90, 180, 270), key=counts.__getitem__)
 
     def _measure(self, words: list[str], starts: list[int], sources: list[int]) -> list[Token]:
-        """Column by column, since this runs for every word of every page."""
+        """Make a token of each word, with its box and style.
+
+        This runs for every word of every page, so it works column by column, in `map` and `zip` where it can.
+        """
         if not words:
             return []
         text, count = self.text, len(words)
@@ -134,9 +149,11 @@ class PageWords:
         # Feet are only compared with each other, so on most pages no coordinate needs mapping.
         level = self.frame.into.e < 0
         into = self.frame.into._replace(e=1, f=0) if level else self.frame.into
+        # Each column holds all the first characters, and then all the last ones.
         left, low, right, high = text.cells(starts + [end - 1 for end in ends], into)
         feet = low if level else high
         _, _, _, across, down, shift = self.frame.into
+        # What the words of one text object share is worked out once, then dealt out to them as columns.
         lines = {
             source: (style, style.size, style.bold, base, base - ASCENT * style.size, base + DESCENT * style.size)
             for source, (style, x, y) in text.runs.items()
@@ -150,7 +167,7 @@ class PageWords:
             for index, x0, x1, first, last, size, word in zip(
                 range(count), left, right[count:], feet, feet[count:], sizes, words, strict=False
             )
-            if not (0 <= x1 - x0 <= 1.25 * size * len(word) and -0.12 * size < first - last < 0.12 * size)
+            if not (0 <= x1 - x0 <= _WIDEST_LETTER * size * len(word) and abs(first - last) < _UNEVEN_FEET * size)
         }
         if odd := {s for s in text.styles.values() if self._direction(s) != self.turn or s.font in self._vertical}:
             uneven.update(compress(range(count), map(odd.__contains__, styles)))
@@ -178,7 +195,9 @@ class PageWords:
             if source != token.source:
                 style, x, y = text.runs[source]
                 rise = token.baseline - self.frame.into.point(x, y)[1]
-                if abs(rise) > 0.1 * style.size or not (style is token.style or _alike(style, token.style)):
+                if abs(rise) > _RAISED * style.size or not (
+                    style is token.style or splitting.may_share_word(style, token.style)
+                ):
                     yield index
 
     def _by_glyphs(self, start: int, end: int, earlier: list[Token]) -> list[Token]:
@@ -190,20 +209,22 @@ class PageWords:
             if group[0].style.font in self._vertical:
                 words.append(self._as_drawn(join(group), turned=direction != self.turn))
             elif direction == self.turn:
-                words += _with_initial(list(map(join, _split(group))))
+                words += splitting.with_initial(list(map(join, splitting.into_words(group))))
             else:
                 own = self.text.page.shown.turned(direction).into
                 group = self.text.glyphs(group[0].start, group[-1].end, own)
-                pieces = [self._as_drawn(join(part), turned=True) for part in _split(group)]
+                pieces = [self._as_drawn(join(part), turned=True) for part in splitting.into_words(group)]
                 # PDFium puts a line break between slanting letters that were drawn one by one.
                 if not words and earlier and earlier[-1].style is group[0].style:
                     before = self.text.glyphs(earlier[-1].end - 1, earlier[-1].end, own)[0]
-                    if max(abs(group[0].x0 - before.x1), abs(group[0].top - before.top)) < 0.12 * before.style.size:
+                    distance = max(abs(group[0].x0 - before.x1), abs(group[0].top - before.top))
+                    if distance < _ADJOINING * before.style.size:
                         pieces[0] = join([earlier.pop(), pieces[0]])
                 words += pieces
         return words
 
     def _as_drawn(self, token: Token, turned: bool) -> Token:
+        """The token with the box that its characters take up in the frame, for text that does not run along it."""
         left, top, right, bottom = self.text.cells(range(token.start, token.end), self.frame.into)
         return replace(
             token, x0=min(left), top=min(top), x1=max(right), bottom=max(bottom), baseline=max(bottom), turned=turned
@@ -219,50 +240,9 @@ def _cut(text: TextPage) -> tuple[list[str], list[int]]:
     offset = 0
     for line in lines:
         parts = line.split(" ")
+        # A part starts after the earlier parts and one space for each; the empty parts are left out.
+        # This too runs for every word, so the loop is left to C.
         starts += compress(map(add, accumulate(map(len, parts), initial=offset), range(len(parts))), parts)
         words += filter(None, parts)
         offset += len(line)
     return words, starts
-
-
-def _alike(one: Style, other: Style) -> bool:
-    """Whether a word may go from one to the other. A colour may change, unless one of the two may not be seen."""
-    return (
-        one.angle == other.angle
-        and one.alpha == other.alpha
-        and 0.45 * one.size < other.size < 2.2 * one.size
-        and (one.colour == other.colour or not (one.is_white or other.is_white))
-    )
-
-
-def _with_initial(words: list[Token]) -> list[Token]:
-    """A large initial that drops beside several lines belongs to the first word."""
-    if len(words) == 2:
-        initial, rest = words
-        dropped = initial.style.size > 1.8 * rest.style.size and initial.baseline >= rest.baseline
-        if (
-            dropped
-            and len(initial.text) == 1
-            and initial.text.isupper()
-            and rest.text[:2].isalpha()
-            and rest.style.alpha
-        ):
-            return [replace(rest, text=initial.text + rest.text, x0=initial.x0, start=initial.start)]
-    return words
-
-
-def _split(glyphs: list[Token]) -> list[list[Token]]:
-    words = [glyphs[:1]]
-    for before, glyph in pairwise(glyphs):
-        size = max(before.style.size, glyph.style.size)
-        apart = not -1.5 * size < glyph.x0 - before.x1 < 0.6 * size and not rtl.LETTER.search(before.text + glyph.text)
-        play = 0.3 if before.style is glyph.style and (before.text + glyph.text).isalpha() else 0.15
-        shifted = abs(glyph.baseline - before.baseline) > play * size and not rtl.is_mark(before.text, glyph.text)
-        # A lowered figure, as in CO2, stays in its word.
-        lowered = max(before, glyph, key=lambda g: g.baseline).style.size < size and (
-            abs(glyph.baseline - before.baseline) < 0.4 * size
-        )
-        if apart or (shifted and not lowered) or not _alike(before.style, glyph.style):
-            words.append([])
-        words[-1].append(glyph)
-    return words
