@@ -4,24 +4,24 @@ from collections.abc import Sequence
 
 from dd_agents.config.settings import Settings
 from dd_agents.extraction import scans
-from dd_agents.extraction.formats.pdf.page import Content
+from dd_agents.extraction.formats.pdf.page import PageContent
 from dd_agents.extraction.layout.page import lay_out
 from dd_agents.model import Block, Box, Page, Table
 from dd_agents.model.geometry import Frame
 from dd_agents.model.words import Rule, Word
 
 METHOD = "pdfium"
-Laid = tuple[list[Block], list[Table]]
+LaidOut = tuple[list[Block], list[Table]]
 
 
-def native_page(content: Content, settings: Settings) -> Page:
+def native_page(content: PageContent, settings: Settings) -> Page:
     """The page as its own text gives it, without OCR."""
     words, frame = content.readable, content.words.frame
     laid = lay_out(words, content.drawing.rules, frame.width, frame.height, tables=settings.tables)
     return finish_page(content, words, laid)
 
 
-def lay_out_in(frame: Frame, words: Sequence[Word], rules: Sequence[Rule], settings: Settings) -> Laid:
+def lay_out_in(frame: Frame, words: Sequence[Word], rules: Sequence[Rule], settings: Settings) -> LaidOut:
     """Lay out words that are measured in a frame, and bring the boxes back to the space the frame leads from."""
     blocks, tables = lay_out(words, rules, frame.width, frame.height, tables=settings.tables)
     scans.move(blocks, tables, frame.into.inverse())
@@ -32,7 +32,7 @@ _LABEL_REACH = 24  # points from a tick box to the words on its right
 _LEAST_HEAD_START = 2  # points: a block that starts less far above another's foot is on the next line
 
 
-def insert(laid: Laid, blocks: list[Block], tables: Sequence[Table] = ()) -> None:
+def insert(laid: LaidOut, blocks: list[Block], tables: Sequence[Table] = ()) -> None:
     """Put blocks that belong together after the last of the page's that starts above them, in their column."""
     if not blocks:
         return
@@ -73,7 +73,7 @@ def _row_then_column(block: Block) -> tuple[int, float]:
     return round(top / _ROW_HEIGHT), left
 
 
-def finish_page(content: Content, words: Sequence[Word], laid: Laid) -> Page:
+def finish_page(content: PageContent, words: Sequence[Word], laid: LaidOut) -> Page:
     """Make the `Page`: add its annotations, turn it as it is shown, and name the method that read most of it.
 
     `laid` is measured in the frame of the page's words.

@@ -9,12 +9,12 @@ from dd_agents.extraction.formats.pdf.audit.unexplained import Audit, Glances, a
 from dd_agents.extraction.formats.pdf.layers import overlays, visibility
 from dd_agents.extraction.formats.pdf.layers.annotations import Annotations, read_annotations
 from dd_agents.extraction.formats.pdf.layers.covered import hide_covered
-from dd_agents.extraction.formats.pdf.layers.tags import apply_marks
+from dd_agents.extraction.formats.pdf.layers.tags import apply_tags
 from dd_agents.extraction.formats.pdf.pdfium.bindings import pointers
 from dd_agents.extraction.formats.pdf.pdfium.document import Pdf
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
 from dd_agents.extraction.formats.pdf.pdfium.fonts import Fonts
-from dd_agents.extraction.formats.pdf.pdfium.textpage import TextPage, Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextPage
 from dd_agents.extraction.formats.pdf.text import blank_glyphs, tickboxes, tidy
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
@@ -23,7 +23,7 @@ from dd_agents.model import Flag
 _MAX_HELD_PAGES = 12  # each takes memory; past this, all are closed and their fonts are learnt again
 
 
-class Content(Struct):
+class PageContent(Struct):
     """All that a page holds without OCR, before layout.
 
     It is measured in `words.frame`. The handles within are good only while the page is open.
@@ -38,7 +38,7 @@ class Content(Struct):
     redacted: bool
 
     @property
-    def readable(self) -> list[Token]:
+    def readable(self) -> list[PdfToken]:
         """The words, less those that the file spells as junk."""
         junk = set(map(id, self.audit.garbled))
         return [token for token in self.words.tokens if id(token) not in junk] if junk else self.words.tokens
@@ -65,7 +65,7 @@ class PageReader:
         self._held_count = 0
 
     @contextmanager
-    def read(self, number: int) -> Iterator[Content]:
+    def read(self, number: int) -> Iterator[PageContent]:
         """The content of a page, which stays open for the length of the `with` block."""
         if self._held_count >= _MAX_HELD_PAGES:
             self.close()
@@ -81,7 +81,7 @@ class PageReader:
             else:
                 page.close()
 
-    def _content(self, text: TextPage) -> Content:
+    def _content(self, text: TextPage) -> PageContent:
         """Run the passes over a page. They relabel the same words in place, so their order matters.
 
         1. Words and drawing come first, and again if glyphs were brought back, since that shifts every index.
@@ -96,14 +96,14 @@ class PageReader:
         page = text.page
         words = PageWords(text)
         drawing = Drawing(page, words.frame)
-        if blank_glyphs.revive(text, drawing):
+        if blank_glyphs.give_width(text, drawing):
             text.reload()
             words = PageWords(text)
             drawing = Drawing(page, words.frame)
         annotations = read_annotations(words) if page.annotation_count else Annotations()
-        holders = [*text.runs, *drawing.groups.keys() - {page.handle}]
+        holders = [*text.placements, *drawing.groups.keys() - {page.handle}]
         objects = dict(zip(holders, pointers(holders), strict=True))
-        optional = apply_marks(page, words.tokens, objects, drawing)
+        optional = apply_tags(page, words.tokens, objects, drawing)
         optional += visibility.hide_unpainted(words, objects, drawing)
         words.tokens = tidy.without_overprints(words.tokens)
         nearby = Nearby(words.tokens)
@@ -113,9 +113,9 @@ class PageReader:
             nearby = Nearby(words.tokens)
         overlays.label_strikes(words, drawing, nearby, annotations.strikes)
         audit = audit_page(words, drawing, annotations.pictures, self._glances)
-        visibility.drop_hidden_marks(words)
+        visibility.drop_hidden_leftovers(words)
         tickboxes.spell_out(words, drawing)
         if audit.poor_layer:  # it is beneath its picture, not blacked out
             covered = []
         redacted = bool(covered) or audit.redacted or annotations.marked_for_redaction
-        return Content(page.number, page.label, words, drawing, annotations, audit, redacted)
+        return PageContent(page.number, page.label, words, drawing, annotations, audit, redacted)

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from msgspec import Struct
 
 from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, raw_image_data
-from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing, Shape
+from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing, DrawnShape
 from dd_agents.model import Box, enclose
 from dd_agents.model.geometry import area, overlap
 
@@ -23,7 +23,7 @@ class Region(Struct):
     """Pictures and artwork that touch, and so may be one picture."""
 
     box: Box
-    shapes: list[Shape]
+    shapes: list[DrawnShape]
     stamp: bool = False  # it is an annotation's
     sure: bool = True  # false for a few words that may be a brand or a signature, whose doubt is no gap
 
@@ -60,8 +60,8 @@ def _has_room(box: Box) -> bool:
     return short >= _MIN_HEIGHT and long >= _MIN_WIDTH
 
 
-def _cluster(shapes: Iterable[Shape], least: float) -> list[Region]:
-    """Group the shapes that lie within `least` points of one another.
+def _cluster(shapes: Iterable[DrawnShape], least: float) -> list[Region]:
+    """Gather the shapes that lie within `least` points of one another.
 
     It is a sweep down the page, in which a region is closed once the shapes have passed below it.
     """

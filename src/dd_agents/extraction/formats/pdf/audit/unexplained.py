@@ -11,7 +11,7 @@ from dd_agents.extraction.formats.pdf.audit import ocr_layer
 from dd_agents.extraction.formats.pdf.audit.regions import Region, find_regions, signature
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
 from dd_agents.extraction.formats.pdf.pdfium.raster import Raster, draw, fitting_scale, is_undecodable
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.formats.pdf.text.spelling import UNKNOWN
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box
@@ -30,9 +30,9 @@ class Audit(Struct):
 
     scan: bool = False  # the page as a whole is a picture
     regions: list[Region] = []
-    garbled: list[Token] = []  # in a font whose map is missing or wrong
-    incomplete: list[Token] = []  # good but for a glyph or two
-    poor_layer: list[Token] = []  # a scanner's OCR that is not to be trusted
+    garbled: list[PdfToken] = []  # in a font whose map is missing or wrong
+    incomplete: list[PdfToken] = []  # good but for a glyph or two
+    poor_layer: list[PdfToken] = []  # a scanner's OCR that is not to be trusted
     damaged: bool = False  # a picture cannot be decoded
     redacted: bool = False  # such a layer has words where the picture is blacked out
 
@@ -184,7 +184,7 @@ _ERASER_REACH = 0.15  # of the font size: a scanner's boxes fit their words loos
 _UNEXPLAINED_LETTERS = 16  # left once the layer's words are erased: fewer may be a signature or specks
 
 
-def _layer_falls_short(region: Region, layer: list[Token], words: PageWords, drawing: Drawing, audit: Audit) -> bool:
+def _layer_falls_short(region: Region, layer: list[PdfToken], words: PageWords, drawing: Drawing, audit: Audit) -> bool:
     """Whether a picture needs OCR although it has invisible text behind it.
 
     The invisible words that lie on ink become the picture's text. Those on nothing stay hidden.

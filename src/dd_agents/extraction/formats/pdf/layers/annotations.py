@@ -7,7 +7,15 @@ from msgspec import Struct
 
 from dd_agents.extraction.formats.pdf.layers import forms
 from dd_agents.extraction.formats.pdf.layers.appearance import drawn_text, is_hidden, is_picture, rectangle_of
-from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, bare, constants, each, pdfium, record, text_of
+from dd_agents.extraction.formats.pdf.pdfium.bindings import (
+    Handle,
+    bare,
+    batch_structs,
+    constants,
+    each,
+    pdfium,
+    text_of,
+)
 from dd_agents.extraction.formats.pdf.pdfium.document import iso_date
 from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
@@ -100,7 +108,7 @@ def _remark(annotation: Handle, kind: int, box: Box, marked: list[Box], words: P
 def _marked_areas(annotation: Handle, words: PageWords) -> list[Box]:
     """The stretches of text that a highlight, underline or strike-out is on."""
     indexes = range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation))
-    quadrilaterals = zip(*record(bare.FPDFAnnot_GetAttachmentPoints, 8, each(annotation), indexes), strict=True)
+    quadrilaterals = zip(*batch_structs(bare.FPDFAnnot_GetAttachmentPoints, 8, each(annotation), indexes), strict=True)
     areas = []
     for corners in quadrilaterals:
         xs, ys = corners[::2], corners[1::2]

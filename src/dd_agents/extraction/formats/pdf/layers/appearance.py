@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, bare, constants, pdfium, pointers, record
+from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, bare, batch_structs, constants, pdfium, pointers
 from dd_agents.extraction.formats.pdf.pdfium.document import PdfPage
 from dd_agents.extraction.formats.pdf.pdfium.fonts import UNKNOWN_GLYPH, Fonts
 from dd_agents.extraction.formats.pdf.pdfium.textpage import LINE_END_HYPHEN, TextPage
@@ -11,7 +11,7 @@ from dd_agents.model.geometry import Transform
 
 
 def rectangle_of(annotation: Handle, into: Transform) -> Box:
-    (left,), (top,), (right,), (bottom,) = record(bare.FPDFAnnot_GetRect, 4, pointers([annotation]))
+    (left,), (top,), (right,), (bottom,) = batch_structs(bare.FPDFAnnot_GetRect, 4, pointers([annotation]))
     return into.box((left, bottom, right, top))
 
 

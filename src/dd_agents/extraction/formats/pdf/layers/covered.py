@@ -11,7 +11,7 @@ from statistics import median
 from dd_agents.extraction.formats.pdf.layers.visibility import find_twins
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
 from dd_agents.extraction.formats.pdf.pdfium.raster import Raster, draw, fitting_scale
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token, luma
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, luma
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box, enclose
@@ -19,8 +19,8 @@ from dd_agents.model.geometry import area, box_of, grow, holds_centre, overlap
 
 
 def hide_covered(
-    words: PageWords, drawing: Drawing, nearby: Nearby, optional: list[Token], patches: list[Box]
-) -> list[Token]:
+    words: PageWords, drawing: Drawing, nearby: Nearby, optional: list[PdfToken], patches: list[Box]
+) -> list[PdfToken]:
     """Hide such words, and return those that look redacted: hidden by a cover or in a dark bar.
 
     `optional` are further words that may not show, and `patches` are annotations that may be opaque.
@@ -42,7 +42,7 @@ def hide_covered(
 _CONTRAST = 40  # of 255: text this far in tone from what lies behind it needs no proof
 
 
-def _suspects(words: PageWords, drawing: Drawing, nearby: Nearby) -> tuple[list[Token], list[Token]]:
+def _suspects(words: PageWords, drawing: Drawing, nearby: Nearby) -> tuple[list[PdfToken], list[PdfToken]]:
     """Words that something was painted over, and words that may not stand out from their ground."""
     tones = {style: luma(style.colour) for style in words.text.styles.values() if style.alpha}
     pale = {style for style, tone in tones.items() if (255 - tone) * style.alpha / 255 < _CONTRAST}
@@ -69,7 +69,7 @@ def _suspects(words: PageWords, drawing: Drawing, nearby: Nearby) -> tuple[list[
 _TALLEST_BAR = 2  # font sizes: one line, with its leading
 
 
-def _is_bar(box: Box, token: Token) -> bool:
+def _is_bar(box: Box, token: PdfToken) -> bool:
     """Whether a picture behind a word is only as high as its line, and so may be a black bar."""
     return bool(area(box)) and box[3] - box[1] < _TALLEST_BAR * token.style.size
 
@@ -88,7 +88,12 @@ class _Comparison:
     """The page drawn with and without its suspect words, and what that has shown so far."""
 
     def __init__(
-        self, words: PageWords, drawing: Drawing, suspects: Collection[Token], covered: list[Token], annotations: bool
+        self,
+        words: PageWords,
+        drawing: Drawing,
+        suspects: Collection[PdfToken],
+        covered: list[PdfToken],
+        annotations: bool,
     ) -> None:
         self._words = words
         text = words.text
@@ -99,10 +104,10 @@ class _Comparison:
         self._shown = draw(text.page, words.turn, box, self._scale, annotations=annotations)
         self._bared = draw(text.page, words.turn, box, self._scale, annotations=annotations, without=objects)
         self._under_cover = {token.start for token in covered}
-        self._blanked: list[Token] = []  # hidden, with nothing or a dark bar in their place
-        self._replaced: list[Token] = []  # hidden, with something else in their place
+        self._blanked: list[PdfToken] = []  # hidden, with nothing or a dark bar in their place
+        self._replaced: list[PdfToken] = []  # hidden, with something else in their place
 
-    def settle_word(self, token: Token) -> bool:
+    def settle_word(self, token: PdfToken) -> bool:
         """Hide a word if none of it shows. False when it takes a look at each glyph to tell."""
         size = token.style.size
         core = (token.x0, token.baseline - _CORE_TOP * size, token.x1, token.baseline - _CORE_FOOT * size)
@@ -113,7 +118,7 @@ class _Comparison:
             return True
         return _changes_throughout(shown, bared, token, self._scale)
 
-    def label_glyphs(self, glyphs: list[Token]) -> None:
+    def label_glyphs(self, glyphs: list[PdfToken]) -> None:
         """Hide those of a word's glyphs that do not show."""
         inks = self._words.text.ink([glyph.start for glyph in glyphs], self._words.frame.into)
         least = _least_change(glyphs[0])
@@ -133,13 +138,13 @@ class _Comparison:
                 if glyph.text.isalnum():
                     self._note_hidden(glyph, ink, glyphs[0].start)
 
-    def redacted(self) -> list[Token]:
+    def redacted(self) -> list[PdfToken]:
         """The hidden words and glyphs that were blacked or whited out, unless the page was only edited."""
         grounds = (b"".join(self._bared.rows(box_of(piece))) for piece in self._blanked[:_TONES_SAMPLED])
         dark = any(ground and median(ground) < _DARK for ground in grounds)
         return self._blanked if dark or len(self._blanked) > _BLANKED_TO_REPLACED * len(self._replaced) else []
 
-    def _note_hidden(self, piece: Token, ink: Box, word_start: int) -> None:
+    def _note_hidden(self, piece: PdfToken, ink: Box, word_start: int) -> None:
         if pixels := b"".join(self._bared.rows(ink)):
             blank = max(pixels) - min(pixels) < _FAINTEST and word_start in self._under_cover
             if blank or median(pixels) < _DARK:
@@ -148,7 +153,7 @@ class _Comparison:
                 self._replaced.append(piece)
 
 
-def _least_change(token: Token) -> float:
+def _least_change(token: PdfToken) -> float:
     """The difference of tone that proves a word to be there."""
     return _FAINTEST * (token.style.alpha or 255) / 255  # in grey, PDFium applies the alpha of text twice
 
@@ -157,7 +162,7 @@ _ROW_STEP = 3  # pixels: every third row is enough to meet each letter
 _DIGIT_WIDTH = 0.45  # of the font size
 
 
-def _changes_throughout(one: list[bytearray], other: list[bytearray], token: Token, scale: float) -> bool:
+def _changes_throughout(one: list[bytearray], other: list[bytearray], token: PdfToken, scale: float) -> bool:
     """Whether no stretch of a word as wide as a digit is the same in both drawings."""
     rows = [map(abs, map(sub, a, b)) for a, b in zip(one[::_ROW_STEP], other[::_ROW_STEP], strict=True)]
     if not rows:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from dd_agents.extraction.formats.pdf.layers.appearance import drawn_text
 from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, constants, pdfium, text_of
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Block, Box
 
@@ -63,7 +63,7 @@ def _chosen(widget: Handle, forms: Handle) -> Iterable[str]:
             yield text_of(pdfium.FPDFAnnot_GetOptionLabel, forms, widget, index).strip()
 
 
-def _printed(words: PageWords) -> list[Token]:
+def _printed(words: PageWords) -> list[PdfToken]:
     return [token for token in words.tokens if token.style.alpha and not token.turned]
 
 
@@ -71,7 +71,7 @@ _FIRST_LINE = 20  # points: a taller field has several lines
 _LEVEL_SHARE, _LEVEL_POINTS = 0.6, 1  # of the font size, plus points: a little over half a line
 
 
-def _level_with(box: Box, words: PageWords) -> list[Token]:
+def _level_with(box: Box, words: PageWords) -> list[PdfToken]:
     """The line of print nearest to the middle of the field's first line."""
     middle = box[1] + min(box[3] - box[1], _FIRST_LINE) / 2
     return [

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statistics import median
 
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Style, Token, luma
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextStyle, luma
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box, enclose
@@ -48,7 +48,7 @@ _HUGE_ON_SCAN = 2  # times the height of the scan's usual word
 _COVERED_SHARE = 0.5  # of a scanned word's area: an entry typed beside it overlaps it less
 
 
-def label_watermarks_on_scan(tokens: list[Token], printed: list[Box]) -> None:
+def label_watermarks_on_scan(tokens: list[PdfToken], printed: list[Box]) -> None:
     """Label as furniture typed text that slants, or is pale or huge and lies across a scan's words.
 
     The boxes of those, `printed`, are known only after OCR.
@@ -70,7 +70,7 @@ def label_watermarks_on_scan(tokens: list[Token], printed: list[Box]) -> None:
 _LEAST_SLANT = 10  # degrees from level or upright: less is only askew
 
 
-def _is_slanting(style: Style) -> bool:
+def _is_slanting(style: TextStyle) -> bool:
     return _LEAST_SLANT < style.angle % 90 < 90 - _LEAST_SLANT
 
 
@@ -79,7 +79,7 @@ _TILED_SPREAD = 0.4  # of the page's width and height: more than one column or r
 _TILE_REACH = 0.2  # of the font size: a tile that falls just between two lines still lies on the text
 
 
-def _is_tiled(own: list[Token], words: PageWords, nearby: Nearby) -> bool:
+def _is_tiled(own: list[PdfToken], words: PageWords, nearby: Nearby) -> bool:
     """Whether the same few words lie all over the page. A table's grey "n/a" does too, but crosses nothing."""
     counts = Counter(token.text for token in own)
     left, top, right, bottom = enclose(map(box_of, own))
@@ -96,7 +96,7 @@ _CROSSINGS_SAMPLED = 60  # words
 _CROSSING_SHARE = 0.2  # of those: much of a watermark falls on blank paper
 
 
-def _is_laid_over(own: list[Token], usual: float, total: int, nearby: Nearby) -> bool:
+def _is_laid_over(own: list[PdfToken], usual: float, total: int, nearby: Nearby) -> bool:
     """Whether the words of one style are a watermark.
 
     Most of a page's words are its text, unless they are see-through or turned.
@@ -111,14 +111,14 @@ def _is_laid_over(own: list[Token], usual: float, total: int, nearby: Nearby) ->
 _PALE = 140  # of 255: a tone on white paper that is lighter than text meant to be read
 
 
-def _is_pale(style: Style) -> bool:
+def _is_pale(style: TextStyle) -> bool:
     return 255 - (255 - luma(style.colour)) * style.alpha / 255 > _PALE
 
 
 _CAPITAL_HEIGHT = 0.65  # of the font size
 
 
-def _crosses_text(token: Token, nearby: Nearby) -> bool:
+def _crosses_text(token: PdfToken, nearby: Nearby) -> bool:
     size = token.style.size
     ink = (
         box_of(token) if token.turned else (token.x0, token.baseline - _CAPITAL_HEIGHT * size, token.x1, token.baseline)
@@ -146,7 +146,7 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
     if not flat:
         return
     lines = sorted({token.baseline: token.style.size for token in words.tokens}.items())
-    struck: dict[int, Token] = {}
+    struck: dict[int, PdfToken] = {}
     strikes: list[Rule] = []
     for rule in flat:
         y = (rule.top + rule.bottom) / 2
@@ -165,7 +165,7 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
             struck.update((token.start, token) for token in crossed)
             strikes.append(rule)
 
-    def label(glyphs: list[Token]) -> None:
+    def label(glyphs: list[PdfToken]) -> None:
         near = [rule for rule in strikes if glyphs[0].top < rule.top < glyphs[0].bottom]
         for glyph in glyphs:
             middle = (glyph.x0 + glyph.x1) / 2
@@ -178,7 +178,7 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
         drawing.rules = [rule for rule in drawing.rules if id(rule) not in used]
 
 
-def _runs_through(rule: Rule, token: Token) -> bool:
+def _runs_through(rule: Rule, token: PdfToken) -> bool:
     rise = (token.baseline - (rule.top + rule.bottom) / 2) / (token.style.size or 1)
     return _STRIKE_LOW < rise < _STRIKE_HIGH and token.x0 < rule.x1 - _TOUCH and token.x1 > rule.x0 + _TOUCH
 
@@ -187,7 +187,7 @@ _STRUCK_INDENT = 4  # font sizes: a redline also strikes the tab after a clause 
 _INKED_SHARE = 0.4  # of the rest of the line: less is a rule that meets a few words on its way
 
 
-def _is_strike(rule: Rule, crossed: list[Token], drawing: Drawing) -> bool:
+def _is_strike(rule: Rule, crossed: list[PdfToken], drawing: Drawing) -> bool:
     """Whether a rule strikes out the words it crosses. A strike ends about where they do; a border runs on."""
     size = crossed[0].style.size
     left, right = min(token.x0 for token in crossed), max(token.x1 for token in crossed)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, bare, bytes_of, pdfium, pointers, text_of
 from dd_agents.extraction.formats.pdf.pdfium.document import PdfPage
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 
 _FURNITURE = ("Watermark", "Header", "Footer")
 _HEADING = re.compile(r"H([1-6]?)|Title")
@@ -17,7 +17,7 @@ _MAX_ELEMENTS = 5000  # of the structure tree, so that a huge one does not slow 
 _MAX_HEADING_WORDS = 25  # a word processor tags a whole numbered clause by its outline level
 
 
-def apply_marks(page: PdfPage, tokens: list[Token], objects: dict[Handle, Any], drawing: Drawing) -> list[Token]:
+def apply_tags(page: PdfPage, tokens: list[PdfToken], objects: dict[Handle, Any], drawing: Drawing) -> list[PdfToken]:
     """Label headings and furniture, and return the words on optional layers, which may be switched off."""
     furniture: set[Handle] = set()
     optional: set[Handle] = set()
@@ -61,7 +61,7 @@ def _text(data: bytes | None) -> str:
     return (data or b"").decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _label_headings(tokens: list[Token], headings: list[tuple[int, set[int]]]) -> None:
+def _label_headings(tokens: list[PdfToken], headings: list[tuple[int, set[int]]]) -> None:
     ids = list(map(bare.FPDFPageObj_GetMarkedContentID, pointers([token.source for token in tokens])))
     for level, own in headings:
         words = list(compress(tokens, map(own.__contains__, ids)))

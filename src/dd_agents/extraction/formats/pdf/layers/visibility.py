@@ -9,15 +9,15 @@ from typing import Any
 from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     Handle,
     bare,
+    batch_numbers,
     constants,
     each,
-    fields,
     pdfium,
     pointer,
     pointers,
 )
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box
 from dd_agents.model.geometry import Transform, grow, overlap
@@ -29,7 +29,7 @@ _TINY_SHARE = 0.5  # of the size of such a page's usual type
 _TICK_BOXES = ("☐", "☑", "☒")
 
 
-def hide_unpainted(words: PageWords, objects: dict[Handle, Any], drawing: Drawing) -> list[Token]:
+def hide_unpainted(words: PageWords, objects: dict[Handle, Any], drawing: Drawing) -> list[PdfToken]:
     """Hide the words that have no paint, are too small to see, off the page, or clipped away.
 
     Returns those that may yet be seen, which only a drawing of the page can tell.
@@ -50,12 +50,12 @@ def hide_unpainted(words: PageWords, objects: dict[Handle, Any], drawing: Drawin
     return [token for token in unseen_words if token.source in doubled] + _faded(tokens, drawing)
 
 
-def _faded(tokens: list[Token], drawing: Drawing) -> list[Token]:
+def _faded(tokens: list[PdfToken], drawing: Drawing) -> list[PdfToken]:
     """Words in a form that is painted with next to no opacity, which their own colour does not tell."""
     forms = [holder for holder, group in drawing.groups.items() if group.forms]
     if not forms:
         return []
-    *_, alphas = fields(bare.FPDFPageObj_GetFillColor, "I", 4, pointers(forms))
+    *_, alphas = batch_numbers(bare.FPDFPageObj_GetFillColor, "I", 4, pointers(forms))
     clear = [form for form, alpha in zip(forms, alphas, strict=True) if alpha < _NO_PAINT]
     sources = {item for form in clear for item in drawing.within(form)}
     return [token for token in tokens if token.source in sources] if sources else []
@@ -77,13 +77,13 @@ def find_twins(sources: set[Handle], words: PageWords, drawing: Drawing) -> dict
         texts = group.of_kind(constants.FPDF_PAGEOBJ_TEXT)
         if sources.isdisjoint(texts):
             continue
-        bounds = list(zip(*fields(bare.FPDFPageObj_GetBounds, "f", 4, pointers(texts)), strict=True))
+        bounds = list(zip(*batch_numbers(bare.FPDFPageObj_GetBounds, "f", 4, pointers(texts)), strict=True))
         for index in compress(range(len(texts)), map(sources.__contains__, texts)):
             own = bounds[index]
             reach = _TWIN_OFFSET * min(own[2] - own[0], own[3] - own[1])
             following = slice(index + 1, index + 1 + _TWIN_SEARCH)
             for other, box in zip(texts[following], bounds[following], strict=True):
-                if other not in words.text.runs and max(map(abs, map(sub, own, box))) < reach:
+                if other not in words.text.placements and max(map(abs, map(sub, own, box))) < reach:
                     twins[texts[index]] = other
     return twins
 
@@ -91,7 +91,7 @@ def find_twins(sources: set[Handle], words: PageWords, drawing: Drawing) -> dict
 _CLIP_PLAY = 0.5  # points, so that a word on the very edge of its clip counts as shown
 
 
-def _clipped(tokens: list[Token], objects: dict[Handle, Any], drawing: Drawing) -> Iterator[Token]:
+def _clipped(tokens: list[PdfToken], objects: dict[Handle, Any], drawing: Drawing) -> Iterator[PdfToken]:
     """The words wholly outside their clip. PDFium forgets a clip that holds all of an object, so few have one."""
     clips = list(map(bare.FPDFPageObj_GetClipPath, objects.values()))
     counts = list(map(bare.FPDFClipPath_CountPaths, map(pointer, clips)))
@@ -121,11 +121,11 @@ def _clipped(tokens: list[Token], objects: dict[Handle, Any], drawing: Drawing) 
 def _clip_bounds(clip: Handle, path: int, into: Transform) -> Box:
     indexes = range(pdfium.FPDFClipPath_CountPathSegments(clip, path))
     segments = pointers(map(bare.FPDFClipPath_GetPathSegment, each(clip), repeat(path), indexes))
-    xs, ys = fields(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
+    xs, ys = batch_numbers(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
     return into.box((min(xs), min(ys), max(xs), max(ys)))
 
 
-def drop_hidden_marks(words: PageWords) -> None:
+def drop_hidden_leftovers(words: PageWords) -> None:
     """Drop the hidden words that conceal nothing, so that they raise no alarm.
 
     An unseen bracket only lines up a column. An unseen tick box stands behind one that is drawn, and is kept as body.

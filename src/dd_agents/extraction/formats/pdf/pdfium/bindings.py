@@ -74,7 +74,7 @@ class _Scratch:
 _scratch = _Scratch()
 
 
-def record(function: Any, size: int, *arguments: Any) -> list[list[float]]:
+def batch_structs(function: Any, size: int, *arguments: Any) -> list[list[float]]:
     """Map `function(*arguments, &struct)` over columns of arguments. Its `size` floats come back as columns."""
     count = len(arguments[-1]) * size
     cells, memory = _scratch.take(count)
@@ -84,7 +84,7 @@ def record(function: Any, size: int, *arguments: Any) -> list[list[float]]:
     return [values[column::size] for column in range(size)]
 
 
-def fields(function: Any, kind: Any, size: int, *arguments: Any) -> list[list[Any]]:
+def batch_numbers(function: Any, kind: Any, size: int, *arguments: Any) -> list[list[Any]]:
     """Map `function(*arguments, &first, &second, ...)` over columns of arguments, giving `size` columns.
 
     `kind` is the type of those numbers as `struct` names it: "I", "f" or "d".

@@ -10,13 +10,13 @@ from msgspec import Struct
 from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     Handle,
     bare,
+    batch_numbers,
+    batch_structs,
     constants,
     each,
-    fields,
     pdfium,
     pointer,
     pointers,
-    record,
 )
 from dd_agents.extraction.formats.pdf.pdfium.document import PdfPage
 from dd_agents.model import Box
@@ -38,7 +38,7 @@ _SHORTEST_RULE = 1  # point: less is a dot
 _SHORTEST_RULE_AMONG_CURVES = 20  # points: a shorter straight piece is only a tangent
 
 
-class Shape(Struct, gc=False):
+class DrawnShape(Struct, gc=False):
     """A picture or a path on the page."""
 
     box: Box
@@ -57,7 +57,7 @@ class Shape(Struct, gc=False):
         return self.alpha > _OPAQUE
 
 
-class Group(NamedTuple):
+class ObjectGroup(NamedTuple):
     """The objects of the page itself, or of a form within it."""
 
     objects: list[Handle]
@@ -78,11 +78,11 @@ class Drawing:
 
     def __init__(self, page: PdfPage, frame: Frame) -> None:
         self.rules: list[Rule] = []
-        self.fills: list[Shape] = []  # may hide text, or be its ground
-        self.pictures: list[Shape] = []
-        self.art: list[Shape] = []  # may be outlined letters, or a tick
+        self.fills: list[DrawnShape] = []  # may hide text, or be its ground
+        self.pictures: list[DrawnShape] = []
+        self.art: list[DrawnShape] = []  # may be outlined letters, or a tick
         self.squares: set[Box] = set()  # small and outlined, as a tick box is
-        self.groups: dict[Handle, Group] = {}  # by the page or form that holds them
+        self.groups: dict[Handle, ObjectGroup] = {}  # by the page or form that holds them
         self._page = page
         self._bounds = (0.0, 0.0, frame.width, frame.height)
         total = pdfium.FPDFPage_CountObjects(page.handle)
@@ -110,13 +110,13 @@ class Drawing:
 
     def _walk(self, holder: Handle, objects: list[Handle], into: Transform, forms: tuple[Handle, ...]) -> None:
         kinds = bytes(map(bare.FPDFPageObj_GetType, map(pointer, objects)))
-        group = self.groups[holder] = Group(objects, kinds, into, forms)
+        group = self.groups[holder] = ObjectGroup(objects, kinds, into, forms)
         if paths := group.of_kind(constants.FPDF_PAGEOBJ_PATH):
             self._add_paths(paths, into)
         if images := group.of_kind(constants.FPDF_PAGEOBJ_IMAGE):
             self._add_images(images, into)
         if shadings := group.of_kind(constants.FPDF_PAGEOBJ_SHADING):
-            self.fills += map(Shape, _bounds(pointers(shadings), into), shadings)
+            self.fills += map(DrawnShape, _bounds(pointers(shadings), into), shadings)
         if len(forms) >= _MAX_DEPTH:
             return
         for form in group.of_kind(constants.FPDF_PAGEOBJ_FORM):
@@ -126,7 +126,7 @@ class Drawing:
     def _add_images(self, images: list[Handle], into: Transform) -> None:
         for image, box in zip(images, _bounds(pointers(images), into), strict=True):
             if area(box := overlap(box, self._bounds)):
-                self.pictures.append(Shape(box, image))
+                self.pictures.append(DrawnShape(box, image))
                 short, long = sorted((box[2] - box[0], box[3] - box[1]))
                 if short <= _LINE_PICTURE_WIDTH and long > _LINE_PICTURE_LENGTH:
                     self.rules.append(Rule(*box))
@@ -134,8 +134,8 @@ class Drawing:
     def _add_paths(self, paths: list[Handle], into: Transform) -> None:
         handles = pointers(paths)
         boxes = _bounds(handles, into)
-        filled, stroked = fields(bare.FPDFPath_GetDrawMode, "I", 2, handles)
-        colours = zip(*fields(bare.FPDFPageObj_GetFillColor, "I", 4, handles), strict=True)
+        filled, stroked = batch_numbers(bare.FPDFPath_GetDrawMode, "I", 2, handles)
+        colours = zip(*batch_numbers(bare.FPDFPageObj_GetFillColor, "I", 4, handles), strict=True)
         sizes = map(bare.FPDFPath_CountSegments, handles)
         _, _, width, height = self._bounds
         for path, box, fill, stroke, (red, green, blue, alpha), points in zip(
@@ -152,7 +152,7 @@ class Drawing:
                     self.rules.append(Rule(x0, top, x1, bottom, colour=colour))
                 continue
             if fill and alpha:
-                shape = Shape(box, path, red << 16 | green << 8 | blue, alpha, points)
+                shape = DrawnShape(box, path, red << 16 | green << 8 | blue, alpha, points)
                 if points <= _RECTANGLE_POINTS:
                     self._add_rectangle(shape)
                 else:
@@ -160,12 +160,12 @@ class Drawing:
             if stroke:
                 self._add_stroked(path, box, points, into)
 
-    def _add_rectangle(self, shape: Shape) -> None:
+    def _add_rectangle(self, shape: DrawnShape) -> None:
         x0, top, x1, bottom = shape.box
         if bottom - top <= _THIN or x1 - x0 <= _THIN:
             self.rules.append(Rule(x0, top, x1, bottom, colour=shape.colour))
         elif shape.colour == _PATTERN_COLOUR and self._is_pattern(shape.source):
-            self.pictures.append(Shape(shape.box, shape.source))
+            self.pictures.append(DrawnShape(shape.box, shape.source))
         else:
             shape.exact = True
             self.rules.append(Rule(x0, top, x1, bottom, shape.colour))
@@ -176,7 +176,7 @@ class Drawing:
             pdfium.FPDFBitmap_Destroy(tile)
         return bool(tile)
 
-    def _add_filled(self, shape: Shape, into: Transform) -> None:
+    def _add_filled(self, shape: DrawnShape, into: Transform) -> None:
         x0, top, x1, bottom = shape.box
         most_points = _BLOT_POINTS
         if max(x1 - x0, bottom - top) > _LARGEST_GLYPH:
@@ -188,7 +188,7 @@ class Drawing:
                     xs, ys = zip(*figure, strict=True)
                     box = overlap((min(xs), min(ys), max(xs), max(ys)), self._bounds)
                     if area(box):
-                        self._add_rectangle(Shape(box, shape.source, shape.colour, shape.alpha))
+                        self._add_rectangle(DrawnShape(box, shape.source, shape.colour, shape.alpha))
                 return
         self.art.append(shape)
         if shape.points <= most_points:
@@ -196,12 +196,12 @@ class Drawing:
 
     def _add_stroked(self, path: Handle, box: Box, points: int, into: Transform) -> None:
         handle = pointers([path])
-        (red,), (green,), (blue,), (alpha,) = fields(bare.FPDFPageObj_GetStrokeColor, "I", 4, handle)
-        shape = Shape(box, path, red << 16 | green << 8 | blue, alpha, points)
+        (red,), (green,), (blue,), (alpha,) = batch_numbers(bare.FPDFPageObj_GetStrokeColor, "I", 4, handle)
+        shape = DrawnShape(box, path, red << 16 | green << 8 | blue, alpha, points)
         lines = [pair for figure in _figures(path, points, into) for pair in pairwise(figure)]
         straight = [(*a, *b) for a, b in lines if abs(a[0] - b[0]) < _MAX_SLANT or abs(a[1] - b[1]) < _MAX_SLANT]
         a, b, _, d, e, _ = matrix_of(path).then(into)
-        ((width,),) = fields(bare.FPDFPageObj_GetStrokeWidth, "f", 1, handle)
+        ((width,),) = batch_numbers(bare.FPDFPageObj_GetStrokeWidth, "f", 1, handle)
         scale = abs(a * e - b * d) ** 0.5
         if width * scale > _MARKER_PEN:
             self.fills.append(shape)
@@ -230,17 +230,17 @@ def _is_tick_box_sized(box: Box) -> bool:
 
 def matrix_of(item: Handle) -> Transform:
     """The map from an object's own space to that of the page or form that holds it."""
-    return from_pdf(*[column[0] for column in record(bare.FPDFPageObj_GetMatrix, 6, pointers([item]))])
+    return from_pdf(*[column[0] for column in batch_structs(bare.FPDFPageObj_GetMatrix, 6, pointers([item]))])
 
 
 def _bounds(handles: Sequence[Any], into: Transform) -> list[Box]:
-    return list(zip(*into.columns(*fields(bare.FPDFPageObj_GetBounds, "f", 4, handles)), strict=True))
+    return list(zip(*into.columns(*batch_numbers(bare.FPDFPageObj_GetBounds, "f", 4, handles)), strict=True))
 
 
 def _figures(path: Handle, points: int, into: Transform) -> Iterator[list[tuple[float, float]]]:
     """The points of each connected part of a path."""
     segments = pointers(map(bare.FPDFPath_GetPathSegment, each(path), range(points)))
-    xs, ys = fields(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
+    xs, ys = batch_numbers(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
     places = list(map(matrix_of(path).then(into).point, xs, ys))
     kinds = map(bare.FPDFPathSegment_GetType, segments)
     starts = [index for index, kind in enumerate(kinds) if kind == constants.FPDF_SEGMENT_MOVETO]

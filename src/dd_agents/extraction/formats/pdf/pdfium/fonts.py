@@ -9,9 +9,9 @@ from dd_agents.extraction.formats.pdf.pdfium import glyph_check
 from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     Handle,
     bare,
+    batch_numbers,
     constants,
     each,
-    fields,
     pdfium,
     pointers,
     text_of,
@@ -63,7 +63,7 @@ class Font:
         # What stands in for an absent font says nothing about the map.
         self._own_glyphs = embedded or bool(_STANDARD_NAME.fullmatch(self.name))
         # East Asian fonts are often left out of a file, and the machine may have nothing to draw them with.
-        (width,) = fields(bare.FPDFFont_GetGlyphWidth, "f", 1, each(handle), [ord("一")], [ctypes.c_float(1)])
+        (width,) = batch_numbers(bare.FPDFFont_GetGlyphWidth, "f", 1, each(handle), [ord("一")], [ctypes.c_float(1)])
         self.may_be_blank = not embedded and width[0] > _FULL_WIDTH
         self.seen: set[str] = set()
         self.garbled = self.proved = False
@@ -80,8 +80,8 @@ class Font:
         if self.is_symbolic:
             return
         if self._own_glyphs:
-            left, right, bottom, top = fields(bare.FPDFText_GetCharBox, "d", 4, each(text_page), indexes)
-            origins = zip(*fields(bare.FPDFText_GetCharOrigin, "d", 2, each(text_page), indexes), strict=True)
+            left, right, bottom, top = batch_numbers(bare.FPDFText_GetCharBox, "d", 4, each(text_page), indexes)
+            origins = zip(*batch_numbers(bare.FPDFText_GetCharOrigin, "d", 2, each(text_page), indexes), strict=True)
             boxes = zip(*upright.columns(left, bottom, right, top), strict=True)
             for character, box, origin in zip(places, boxes, origins, strict=True):
                 baseline = upright.point(*origin)[1]
@@ -125,7 +125,7 @@ def _contours(font: Handle, character: str) -> list[Box]:
     if count <= 0:
         return []
     segments = pointers(map(bare.FPDFGlyphPath_GetGlyphPathSegment, each(path), range(count)))
-    xs, ys = fields(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
+    xs, ys = batch_numbers(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
     kinds = map(bare.FPDFPathSegment_GetType, segments)
     starts = [index for index, kind in enumerate(kinds) if kind == constants.FPDF_SEGMENT_MOVETO]
     spans = [slice(start, end) for start, end in pairwise([*starts, count]) if end - start >= _MIN_CONTOUR_POINTS]

@@ -16,12 +16,12 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     Handle,
     bare,
+    batch_numbers,
+    batch_structs,
     constants,
     each,
-    fields,
     pdfium,
     pointers,
-    record,
 )
 from dd_agents.extraction.formats.pdf.pdfium.document import PdfPage
 from dd_agents.extraction.formats.pdf.pdfium.fonts import Font, Fonts
@@ -39,7 +39,7 @@ _STROKED = (constants.FPDF_TEXTRENDERMODE_STROKE, constants.FPDF_TEXTRENDERMODE_
 _FILLED_AND_STROKED = constants.FPDF_TEXTRENDERMODE_FILL_STROKE
 
 
-class Style(Struct, eq=False, gc=False):
+class TextStyle(Struct, eq=False, gc=False):
     """How some text is drawn. A page has one object for each, so styles are compared by identity."""
 
     font: Font
@@ -54,12 +54,12 @@ class Style(Struct, eq=False, gc=False):
         return luma(self.colour) > _WHITE_TONE
 
 
-class Token(Word, gc=False):
+class PdfToken(Word, gc=False):
     """A word, or a single glyph, that remembers where it came from."""
 
     start: int = 0  # indexes of characters in the text page
     end: int = 0
-    style: Style = cast(Style, None)  # always given: it has a default only because it follows fields that do
+    style: TextStyle = cast(TextStyle, None)  # always given: it has a default only because it follows fields that do
     baseline: float = 0.0
     source: Handle = 0  # the text object of its first character
 
@@ -67,16 +67,16 @@ class Token(Word, gc=False):
 _WORD_COLUMNS = 6
 
 
-def make_tokens(*columns: Iterable[Any]) -> list[Token]:
+def make_tokens(*columns: Iterable[Any]) -> list[PdfToken]:
     """Make a page's tokens in one go, by position, which is far quicker than by keyword.
 
     The columns are a word's text, the four sides of its box and its boldness, and then a token's own fields.
     """
     defaults = map(repeat, Word.__struct_defaults__[1:])  # for the fields of a word that follow `bold`
-    return list(map(Token, *columns[:_WORD_COLUMNS], *defaults, *columns[_WORD_COLUMNS:]))
+    return list(map(PdfToken, *columns[:_WORD_COLUMNS], *defaults, *columns[_WORD_COLUMNS:]))
 
 
-def join(glyphs: Sequence[Token]) -> Token:
+def join(glyphs: Sequence[PdfToken]) -> PdfToken:
     """One token for several, in the style of the first."""
     x0, top, x1, bottom = enclose(map(box_of, glyphs))
     text = "".join([glyph.text for glyph in glyphs])
@@ -111,9 +111,9 @@ class TextPage:
             raise ReadError("PDFium cannot load its text", "damaged_page")
         self.text = self._text()
         self.ordinary = bool(_ORDINARY.fullmatch(self.text))  # then most checks have nothing to find
-        self.styles: dict[tuple[float, ...], Style] = {}
+        self.styles: dict[tuple[float, ...], TextStyle] = {}
         # By text object: its style, and the point where its baseline starts in the page's own space.
-        self.runs: dict[Handle, tuple[Style, float, float]] = {}
+        self.placements: dict[Handle, tuple[TextStyle, float, float]] = {}
 
     def close(self) -> None:
         pdfium.FPDFText_ClosePage(self.handle)
@@ -138,29 +138,29 @@ class TextPage:
         return text
 
     def sources(self, indexes: Sequence[int]) -> list[Handle]:
-        """The text object of each character, which is then in `runs`."""
+        """The text object of each character, which is then in `placements`."""
         sources = list(map(bare.FPDFText_GetTextObject, each(self.handle), indexes))
         places = dict(zip(sources, indexes, strict=True))
-        if self.runs:
-            places = {source: index for source, index in places.items() if source not in self.runs}
+        if self.placements:
+            places = {source: index for source, index in places.items() if source not in self.placements}
         if places:
             self._describe(places)
         return sources
 
-    def styles_at(self, indexes: Sequence[int]) -> list[Style]:
+    def styles_at(self, indexes: Sequence[int]) -> list[TextStyle]:
         """The style of each character."""
-        return [self.runs[source][0] for source in self.sources(indexes)]
+        return [self.placements[source][0] for source in self.sources(indexes)]
 
     def _describe(self, places: dict[Handle, int]) -> None:
-        """Enter text objects in `runs`, given the index of a character in each. PDFium is asked in batches."""
+        """Enter text objects in `placements`, given the index of a character in each. PDFium is asked in batches."""
         objects, indexes = pointers(places), list(places.values())
-        a, b, c, d, x, y = record(bare.FPDFText_GetMatrix, 6, each(self.handle), indexes)
+        a, b, c, d, x, y = batch_structs(bare.FPDFText_GetMatrix, 6, each(self.handle), indexes)
         keys = list(
             zip(
                 map(bare.FPDFTextObj_GetFont, objects),
                 map(bare.FPDFText_GetFontSize, each(self.handle), indexes),
                 map(bare.FPDFTextObj_GetTextRenderMode, objects),
-                *fields(bare.FPDFPageObj_GetFillColor, "I", 4, objects),
+                *batch_numbers(bare.FPDFPageObj_GetFillColor, "I", 4, objects),
                 a,
                 b,
                 c,
@@ -176,18 +176,18 @@ class TextPage:
                     self.styles[key] = self._style(key, index)
                 last, style = key, self.styles[key]
             styles.append(style)
-        self.runs.update(zip(places, zip(styles, x, y, strict=True), strict=True))
+        self.placements.update(zip(places, zip(styles, x, y, strict=True), strict=True))
 
-    def _style(self, key: tuple[float, ...], index: int) -> Style:
+    def _style(self, key: tuple[float, ...], index: int) -> TextStyle:
         handle, size, mode, red, green, blue, alpha, a, b, c, d = key
         font = self.fonts[int(handle or 0)]
         if mode in _STROKED or (mode == _FILLED_AND_STROKED and (not alpha or min(red, green, blue) > _PALE_FILL)):
-            colour = fields(bare.FPDFText_GetStrokeColor, "I", 4, each(self.handle), [index])
+            colour = batch_numbers(bare.FPDFText_GetStrokeColor, "I", 4, each(self.handle), [index])
             red, green, blue, alpha = map(itemgetter(0), colour)
         height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         if font.scale is None:
             font.scale = self._type3_scale(font, height, index)
-        return Style(
+        return TextStyle(
             font,
             height * font.scale,
             round(self.page.shown.into.angle(a * size, b * size)) % 360,
@@ -207,29 +207,29 @@ class TextPage:
 
     def cells(self, indexes: Sequence[int], into: Transform) -> list[list[float]]:
         """The room that each character takes up, as columns of left, top, right and bottom."""
-        left, top, right, bottom = record(bare.FPDFText_GetLooseCharBox, 4, each(self.handle), indexes)
+        left, top, right, bottom = batch_structs(bare.FPDFText_GetLooseCharBox, 4, each(self.handle), indexes)
         return into.columns(left, bottom, right, top)
 
     def ink(self, indexes: Sequence[int], into: Transform) -> list[Box]:
         """The box around what each character paints."""
-        left, right, bottom, top = fields(bare.FPDFText_GetCharBox, "d", 4, each(self.handle), indexes)
+        left, right, bottom, top = batch_numbers(bare.FPDFText_GetCharBox, "d", 4, each(self.handle), indexes)
         return list(zip(*into.columns(left, bottom, right, top), strict=True))
 
-    def glyphs(self, start: int, end: int, into: Transform) -> list[Token]:
+    def glyphs(self, start: int, end: int, into: Transform) -> list[PdfToken]:
         """A token for each character, measured as if it were upright in the space that `into` leads to."""
         indexes = range(start, end)
         sources = self.sources(indexes)
         left, _, right, _ = self.cells(indexes, into)
-        xs, ys = fields(bare.FPDFText_GetCharOrigin, "d", 2, each(self.handle), indexes)
+        xs, ys = batch_numbers(bare.FPDFText_GetCharOrigin, "d", 2, each(self.handle), indexes)
         glyphs = []
         for index, source, x0, x1, (x, y) in zip(indexes, sources, left, right, map(into.point, xs, ys), strict=True):
-            style, *origin = self.runs[source]
+            style, *origin = self.placements[source]
             if style.angle % 90:  # the cell of a slanting glyph is the upright box around it, with the same centre
                 x0, x1 = x, x0 + x1 - x
                 y = into.point(*origin)[1]  # a line that is a little askew is still one line
             text = self.text[index].replace(LINE_END_HYPHEN, "-")
             top, bottom = y - ASCENT * style.size, y + DESCENT * style.size
-            glyph = Token(
+            glyph = PdfToken(
                 text,
                 x0,
                 top,

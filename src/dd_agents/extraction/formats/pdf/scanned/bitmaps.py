@@ -10,9 +10,9 @@ from PIL import Image
 
 from dd_agents.config.limits import MAX_IMAGE_PIXELS, MAX_OCR_PIXELS
 from dd_agents.extraction.formats.pdf.audit.regions import Region
-from dd_agents.extraction.formats.pdf.page import Content
+from dd_agents.extraction.formats.pdf.page import PageContent
 from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, constants, pdfium, raw_image_data, text_of
-from dd_agents.extraction.formats.pdf.pdfium.drawing import Shape, matrix_of
+from dd_agents.extraction.formats.pdf.pdfium.drawing import DrawnShape, matrix_of
 from dd_agents.extraction.formats.pdf.pdfium.raster import draw, fitting_scale
 from dd_agents.model import Box
 from dd_agents.model.geometry import Transform, area, grow, overlap
@@ -51,7 +51,7 @@ class Bitmap(NamedTuple):
         return _POINTS_TO_AN_INCH / self.to_frame.a, _POINTS_TO_AN_INCH / self.to_frame.e
 
 
-def drawn(content: Content, box: Box, without: Collection[Handle], region: Region | None = None) -> Bitmap:
+def drawn(content: PageContent, box: Box, without: Collection[Handle], region: Region | None = None) -> Bitmap:
     """Draw an area of the page, at about the resolution of the region's sharpest picture."""
     box = overlap(grow(box, _BORDER), content.words.bounds)
     resolutions = [_dpi(shape) for shape in region.shapes if shape.is_picture] if region else []
@@ -62,7 +62,7 @@ def drawn(content: Content, box: Box, without: Collection[Handle], region: Regio
     return Bitmap(raster.image(), raster.into.inverse())
 
 
-def _dpi(picture: Shape) -> float:
+def _dpi(picture: DrawnShape) -> float:
     return _POINTS_TO_AN_INCH * math.sqrt(math.prod(_pixels(picture.source)) / area(picture.box))
 
 
@@ -70,7 +70,7 @@ _MAX_SKEW = 0.5  # points by which the ends of a picture's edge may differ
 _MIN_SHOWN_SHARE = 0.95  # of its area: with less on the page, its pixels hold words that the page does not show
 
 
-def own_pixels(content: Content, region: Region) -> Bitmap | None:
+def own_pixels(content: PageContent, region: Region) -> Bitmap | None:
     """A scan's pixels as the file holds them; None if the page shows something else.
 
     Decoding a scan costs a fraction of drawing it, and loses nothing.
@@ -122,7 +122,7 @@ def _is_jpeg(image: Handle) -> bool:
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"  # the markers before the pixels and after them
 
 
-def is_cut_short(shape: Shape) -> bool:
+def is_cut_short(shape: DrawnShape) -> bool:
     """Whether this is a JPEG that ends early. PDFium fills the rest with grey, and says nothing."""
     if not shape.is_picture or not _is_jpeg(shape.source):
         return False
@@ -134,7 +134,7 @@ _TONE_SAMPLE = (64, 64)  # pixels: enough to tell whether most of a picture is l
 _MID_GREY = 128
 
 
-def _decode(shape: Shape) -> Image.Image | None:
+def _decode(shape: DrawnShape) -> Image.Image | None:
     """A picture in grey; None when its pixels alone may not be what the page shows, as with a mask."""
     image = _decode_jpeg(shape.source) if _is_jpeg(shape.source) else _decode_bitmap(shape.source)
     if image is None:

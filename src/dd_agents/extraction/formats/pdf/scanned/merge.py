@@ -9,10 +9,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.formats.pdf.compose import Laid, finish_page, insert, lay_out_in
+from dd_agents.extraction.formats.pdf.compose import LaidOut, finish_page, insert, lay_out_in
 from dd_agents.extraction.formats.pdf.layers.overlays import label_watermarks_on_scan
-from dd_agents.extraction.formats.pdf.page import Content
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.page import PageContent
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.formats.pdf.scanned.bitmaps import Bitmap
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.spelling import UNKNOWN
@@ -37,7 +37,7 @@ class _UprightPart(NamedTuple):
 class Merger:
     """Gathers the OCR results of one page, and makes the page from them and its own words."""
 
-    def __init__(self, content: Content, settings: Settings) -> None:
+    def __init__(self, content: PageContent, settings: Settings) -> None:
         self.results: list[OcrResult] = []
         self.gaps: list[Gap] = []
         self._content = content
@@ -132,7 +132,7 @@ class Merger:
                 rules += [_carried_rule(rule, across) for rule in part.rules]
             else:
                 apart.append(part)
-        laid: Laid = lay_out_in(main.frame, words, rules, self._settings)
+        laid: LaidOut = lay_out_in(main.frame, words, rules, self._settings)
         for part in apart:
             insert(laid, *lay_out_in(part.frame, part.words, part.rules, self._settings))
         page = finish_page(content, [*words, *[word for part in apart for word in part.words]], laid)
@@ -140,7 +140,7 @@ class Merger:
             page.method = self.results[0].method
         return page
 
-    def _replace_layer(self, layer: list[Token], result: OcrResult) -> None:
+    def _replace_layer(self, layer: list[PdfToken], result: OcrResult) -> None:
         """Drop a scanner's reading for ours. Painted words that say something else stay, as text the picture hides."""
         painted = [token for token in layer if token.style.alpha]
         if painted and not _resembles(painted, result.words):
@@ -148,7 +148,7 @@ class Merger:
                 token.layer, token.method, token.doubtful = "hidden", None, False
         self._drop([token for token in layer if token.method])
 
-    def _drop(self, tokens: Sequence[Token]) -> None:
+    def _drop(self, tokens: Sequence[PdfToken]) -> None:
         for token in tokens:
             self._own.pop(id(token), None)
 
@@ -172,7 +172,7 @@ _LAST_LATIN = 0x36F  # Unicode has Latin and its accents up to here, and then th
 _FOREIGN_SHARE = 0.25  # of the characters: more than stray misreadings give
 
 
-def _is_better(layer: list[Token], result: OcrResult) -> bool:
+def _is_better(layer: list[PdfToken], result: OcrResult) -> bool:
     """Whether a scanner's poor reading beats ours: we have none, or the script is one that we were not set to read."""
     if not any(problem.code in ("unsupported_script", "ocr_failed") for problem in result.problems):
         return False
@@ -199,7 +199,7 @@ def _resembles(layer: Sequence[Word], words: Sequence[Word]) -> bool:
 _MAX_MISSED_SHARE = 0.05  # of the words: OCR makes slips of its own
 
 
-def _confirms(words: list[Word], tokens: list[Token]) -> bool:
+def _confirms(words: list[Word], tokens: list[PdfToken]) -> bool:
     """Whether OCR sees what the file spells: every figure, and nearly every word."""
     read = {word.text for word in words}
     spelled = [token.text for token in tokens if any(map(str.isalnum, token.text))]
@@ -209,7 +209,7 @@ def _confirms(words: list[Word], tokens: list[Token]) -> bool:
     )
 
 
-def _is_same_word(word: Word, token: Token) -> bool:
+def _is_same_word(word: Word, token: PdfToken) -> bool:
     one, other = (re.sub(r"\W", "", text).casefold() for text in (word.text, token.text))
     return one == other or (min(len(one), len(other)) > _SHORT_WORD and (one in other or other in one))
 
@@ -217,7 +217,7 @@ def _is_same_word(word: Word, token: Token) -> bool:
 _UNKNOWN_LETTERS = "(.{0,3}?)"  # one glyph may be a ligature of three letters, as "ffi" is
 
 
-def _mend(token: Token, seen: list[Word], method: str) -> bool:
+def _mend(token: PdfToken, seen: list[Word], method: str) -> bool:
     """Fill in a word's unknown glyphs from OCR, if it agrees on all the rest."""
     pattern = _UNKNOWN_LETTERS.join(map(re.escape, token.text.split(UNKNOWN)))
     middle = (token.top + token.bottom) / 2
@@ -235,10 +235,10 @@ _TALLEST_STAMP = 2 * _STAMP_MARGIN  # a taller block is text that runs on into t
 _BLANK_LINE = 0.8  # of the font size: a wider gap ends a block
 
 
-def _label_stamps(tokens: list[Token], frame: Frame) -> None:
+def _label_stamps(tokens: list[PdfToken], frame: Frame) -> None:
     """Label typed text on a scan as furniture where it reaches into the margin. Elsewhere it is an entry."""
     typed = sorted((token for token in tokens if token.layer == "body" and not token.method), key=lambda t: t.top)
-    groups: list[list[Token]] = []
+    groups: list[list[PdfToken]] = []
     for token in typed:
         if not groups or token.top - groups[-1][-1].bottom > _BLANK_LINE * token.style.size:
             groups.append([])

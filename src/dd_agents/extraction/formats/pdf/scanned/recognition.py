@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dd_agents.extraction import scans
 from dd_agents.extraction.formats.pdf.audit import damage
 from dd_agents.extraction.formats.pdf.audit.regions import Region, merge
-from dd_agents.extraction.formats.pdf.page import Content, PageReader
+from dd_agents.extraction.formats.pdf.page import PageContent, PageReader
 from dd_agents.extraction.formats.pdf.pdfium.document import reopen_pdf
 from dd_agents.extraction.formats.pdf.pdfium.raster import draw, fitting_scale, is_undecodable
 from dd_agents.extraction.formats.pdf.scanned import bitmaps
@@ -57,14 +57,14 @@ def read_page(request: Request) -> Reading:
     return reading
 
 
-def _picture(content: Content, region: Region) -> Bitmap:
+def _picture(content: PageContent, region: Region) -> Bitmap:
     own = bitmaps.own_pixels(content, region) if content.audit.scan else None
     if own is None:
         return bitmaps.drawn(content, region.box, content.drawing.texts(), region)
     return own._replace(covers=tuple(box for box in own.covers if _is_opaque(content, box)))
 
 
-def _is_opaque(content: Content, box: Box) -> bool:
+def _is_opaque(content: PageContent, box: Box) -> bool:
     """Whether the page shows nothing but one tone there: a highlight or a frame lets the scan through."""
     words = content.words
     box = overlap(grow(box, -1.5), (0, 0, words.frame.width, words.frame.height))
@@ -75,7 +75,7 @@ def _is_opaque(content: Content, box: Box) -> bool:
     return max(pixels) - min(pixels) < 24
 
 
-def _text(content: Content) -> Bitmap:
+def _text(content: PageContent) -> Bitmap:
     """The lines that hold the words in doubt, without watermarks and without what is read as a picture."""
     audit, frame = content.audit, content.words.frame
     doubted = [*audit.garbled, *audit.incomplete]

@@ -3,7 +3,7 @@
 It skips a text object that has no width, and a lone glyph without an outline has none.
 """
 
-from dd_agents.extraction.formats.pdf.pdfium.bindings import bare, constants, fields, pdfium, pointers
+from dd_agents.extraction.formats.pdf.pdfium.bindings import bare, batch_numbers, constants, pdfium, pointers
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
 from dd_agents.extraction.formats.pdf.pdfium.textpage import TextPage
 
@@ -11,18 +11,18 @@ _SAMPLE = 48  # objects of a page or form whose font is looked at: asking for al
 _NO_WIDTH = 0.01  # points
 
 
-def revive(text: TextPage, drawing: Drawing) -> bool:
+def give_width(text: TextPage, drawing: Drawing) -> bool:
     """Give a width to the text objects that have none. True if there were any, and the text must be loaded again."""
     sample = []
     for group in drawing.groups.values():
         step = 1 + len(group.objects) // _SAMPLE
         pairs = zip(group.objects[::step], group.kinds[::step], strict=True)
-        sample += [item for item, kind in pairs if kind == constants.FPDF_PAGEOBJ_TEXT and item not in text.runs]
+        sample += [item for item, kind in pairs if kind == constants.FPDF_PAGEOBJ_TEXT and item not in text.placements]
     fonts = [text.fonts[handle] for handle in set(map(bare.FPDFTextObj_GetFont, pointers(sample)))]
     if not any(font.may_be_blank for font in (*fonts, *[style.font for style in text.styles.values()])):
         return False
     objects = drawing.texts()
-    left, _, right, _ = fields(bare.FPDFPageObj_GetBounds, "f", 4, pointers(objects))
+    left, _, right, _ = batch_numbers(bare.FPDFPageObj_GetBounds, "f", 4, pointers(objects))
     blank = [item for item, x0, x1 in zip(objects, left, right, strict=True) if x1 - x0 < _NO_WIDTH]
     for item in blank:
         # Bounds take in the width of a stroke, and are worked out again on any transform.

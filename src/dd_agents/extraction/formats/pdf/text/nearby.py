@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
 
-from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER, Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER, PdfToken
 from dd_agents.model import Box
 
 _baseline = attrgetter("baseline")
@@ -16,22 +16,22 @@ _TOUCH = 1  # point: a box that reaches no further into a word only touches it
 class Nearby:
     """Words by their place. They are sorted only when first asked for, which on many pages is never."""
 
-    def __init__(self, tokens: Iterable[Token]) -> None:
+    def __init__(self, tokens: Iterable[PdfToken]) -> None:
         self._given = list(tokens)
 
     @cached_property
-    def _tokens(self) -> list[Token]:
+    def _tokens(self) -> list[PdfToken]:
         return sorted(self._given, key=_baseline)
 
     @cached_property
     def _baselines(self) -> list[float]:
         return list(map(_baseline, self._tokens))
 
-    def between(self, top: float, bottom: float) -> list[Token]:
+    def between(self, top: float, bottom: float) -> list[PdfToken]:
         """The words whose baseline lies in this band."""
         return self._tokens[bisect_left(self._baselines, top) : bisect_right(self._baselines, bottom)]
 
-    def under(self, box: Box) -> list[Token]:
+    def under(self, box: Box) -> list[PdfToken]:
         """The words that the box reaches into, at the middle of their small letters."""
         x0, top, x1, bottom = box
         return [

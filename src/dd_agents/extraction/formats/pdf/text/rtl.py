@@ -11,7 +11,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token, join
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, join
 
 LETTER = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u07b1\ufb1d-\ufdff\ufe70-\ufefc]")
 _ALEFS = "اأإآ"
@@ -29,9 +29,9 @@ def is_mark(*characters: str) -> bool:
     return any(unicodedata.category(character[0]) == "Mn" for character in characters)
 
 
-def in_logical_order(tokens: list[Token], glyphs_of: Callable[[int, int], list[Token]]) -> list[Token]:
+def in_logical_order(tokens: list[PdfToken], glyphs_of: Callable[[int, int], list[PdfToken]]) -> list[PdfToken]:
     """Rebuild the words of each line that holds right-to-left letters. Layout orders the words themselves."""
-    result: list[Token] = []
+    result: list[PdfToken] = []
     for line in _lines(tokens):
         if not any(LETTER.search(token.text) for token in line) or any(token.turned for token in line):
             result += line
@@ -53,8 +53,8 @@ _LETTER_PLAY = 0.3
 _MARK_PLAY = 1.2  # a vowel sign stands above or below its letter
 
 
-def _lines(tokens: list[Token]) -> list[list[Token]]:
-    lines: list[list[Token]] = []
+def _lines(tokens: list[PdfToken]) -> list[list[PdfToken]]:
+    lines: list[list[PdfToken]] = []
     for token in tokens:
         first = lines[-1][0] if lines else None
         play = _MARK_PLAY if is_mark(token.text) else _LETTER_PLAY
@@ -65,7 +65,7 @@ def _lines(tokens: list[Token]) -> list[list[Token]]:
     return lines
 
 
-def _clusters(glyphs: list[Token]) -> list[Token]:
+def _clusters(glyphs: list[PdfToken]) -> list[PdfToken]:
     """The glyphs from left to right, with a ligature, or a letter and its vowel marks, as one."""
     clusters = []
     bases = [glyph for glyph in glyphs if not is_mark(glyph.text)]
@@ -83,8 +83,8 @@ def _clusters(glyphs: list[Token]) -> list[Token]:
     return sorted(clusters, key=lambda cluster: cluster.x0 + cluster.x1)
 
 
-def _words(clusters: list[Token]) -> list[list[Token]]:
-    words: list[list[Token]] = [[]]
+def _words(clusters: list[PdfToken]) -> list[list[PdfToken]]:
+    words: list[list[PdfToken]] = [[]]
     for cluster in clusters:
         space = cluster.text[0].isspace()
         if space or (words[-1] and _are_apart(words[-1][-1], cluster)):
@@ -94,7 +94,7 @@ def _words(clusters: list[Token]) -> list[list[Token]]:
     return [word for word in words if word]
 
 
-def _are_apart(left: Token, right: Token) -> bool:
+def _are_apart(left: PdfToken, right: PdfToken) -> bool:
     """Whether a word ends between two neighbouring glyphs.
 
     A Latin word takes an Arabic prefix on its right, but nothing on its left: there the space was misplaced.
@@ -112,7 +112,7 @@ def _kind(text: str) -> str:
     return "D" if text[0].isdigit() else text[0]
 
 
-def _logical(word: list[Token], leftward: bool) -> str:
+def _logical(word: list[PdfToken], leftward: bool) -> str:
     """A word's text in the order it is read, from its glyphs left to right. Numbers and Latin keep their order."""
     texts = [cluster.text for cluster in word]
     kinds = "".join(map(_kind, texts))

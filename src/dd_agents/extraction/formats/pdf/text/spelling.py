@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from dd_agents.extraction.formats.pdf.pdfium.fonts import UNKNOWN_GLYPH, Font
-from dd_agents.extraction.formats.pdf.pdfium.textpage import TextPage, Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextPage
 
 UNKNOWN = "\ufffd"
 
@@ -51,7 +51,7 @@ _SYMBOL_FONTS = {
 }
 
 
-def respell(tokens: list[Token], text: TextPage) -> tuple[list[Token], bool]:
+def respell(tokens: list[PdfToken], text: TextPage) -> tuple[list[PdfToken], bool]:
     """Mend the text of each word. Returns those that show anything, and whether any holds an UNKNOWN glyph."""
     fonts = {style.font for style in text.styles.values()}
     special = {font for font in fonts if font.is_symbolic or font.unmapped}

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Style, Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextStyle
 from dd_agents.extraction.formats.pdf.text import rtl
 
 
-def into_words(glyphs: list[Token]) -> list[list[Token]]:
+def into_words(glyphs: list[PdfToken]) -> list[list[PdfToken]]:
     """The glyphs of each word: one ends at a gap, a step up or down, or a plain change of style."""
     words = [glyphs[:1]]
     for before, glyph in pairwise(glyphs):
@@ -28,7 +28,7 @@ _WIDEST_GAP = 0.6  # more than letters are spaced out by
 _FURTHEST_BACK = 1.5  # an accent or a ligature steps back over one glyph, and no further
 
 
-def _is_gap(before: Token, glyph: Token, size: float) -> bool:
+def _is_gap(before: PdfToken, glyph: PdfToken, size: float) -> bool:
     adjoining = -_FURTHEST_BACK * size < glyph.x0 - before.x1 < _WIDEST_GAP * size
     return not adjoining and not rtl.LETTER.search(before.text + glyph.text)
 
@@ -39,7 +39,7 @@ _PLAY_OF_LETTERS = 0.3  # letters in one style are seldom that
 _DEEPEST_SUBSCRIPT = 0.4
 
 
-def _is_step(before: Token, glyph: Token, size: float) -> bool:
+def _is_step(before: PdfToken, glyph: PdfToken, size: float) -> bool:
     step = abs(glyph.baseline - before.baseline)
     letters = before.style is glyph.style and (before.text + glyph.text).isalpha()
     if step <= (_PLAY_OF_LETTERS if letters else _PLAY) * size or rtl.is_mark(before.text, glyph.text):
@@ -52,7 +52,7 @@ def _is_step(before: Token, glyph: Token, size: float) -> bool:
 _MIN_SIZE_RATIO, _MAX_SIZE_RATIO = 0.45, 2.2  # room for small capitals and subscripts within a word
 
 
-def may_share_word(one: Style, other: Style) -> bool:
+def may_share_word(one: TextStyle, other: TextStyle) -> bool:
     """Whether a word may go from one style to the other. Its colour may change, unless one of the two is unseen."""
     return (
         one.angle == other.angle
@@ -65,7 +65,7 @@ def may_share_word(one: Style, other: Style) -> bool:
 _INITIAL_SIZE = 1.8  # times the size of its text: it stands beside two lines or more
 
 
-def with_initial(words: list[Token]) -> list[Token]:
+def with_initial(words: list[PdfToken]) -> list[PdfToken]:
     """Join a large initial, which drops beside several lines, to the rest of its word."""
     if len(words) != 2:
         return words

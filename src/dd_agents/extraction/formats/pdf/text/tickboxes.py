@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
-from dd_agents.extraction.formats.pdf.pdfium.textpage import Token
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box
@@ -24,7 +24,7 @@ def spell_out(words: PageWords, drawing: Drawing) -> None:
     if not ticked:
         return
     nearby = Nearby(token for token in words.tokens if token.layer == "body" and not token.turned)
-    signs: dict[int, list[Token]] = {}
+    signs: dict[int, list[PdfToken]] = {}
     for square in sorted(drawing.squares):
         x0, top, x1, bottom = square
         near = nearby.under((x0 - _LABEL_REACH, top, x1 + _LABEL_REACH, bottom))
@@ -35,7 +35,7 @@ def spell_out(words: PageWords, drawing: Drawing) -> None:
             inner = grow(square, -_CLEARANCE)
             sign = replace(label, text="☒" if square in ticked else "☐", x0=inner[0], x1=inner[2], superscript=False)
             signs.setdefault(id(label), []).append(sign)
-    tokens: list[Token] = []
+    tokens: list[PdfToken] = []
     for token in words.tokens:
         tokens += sorted((token, *signs.get(id(token), ())), key=box_of)
     words.tokens = tokens

@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from dd_agents.extraction.formats.pdf.pdfium.bindings import bare, each
-from dd_agents.extraction.formats.pdf.pdfium.textpage import TextPage, Token, join
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextPage, join
 
 _NARROW_GAP = 0.17  # of the font size: narrower than a space
 _SPACED_OUT_GAP = 0.5  # of the font size: between the letters of a word that is spaced out
@@ -15,7 +15,7 @@ _SPACES_SAMPLED = 100
 _MAX_MADE_UP_SHARE = 1 / 3  # of a page's spaces: with more, it sets its words apart by gaps alone
 
 
-def close_false_gaps(tokens: list[Token], text: TextPage) -> list[Token]:
+def close_false_gaps(tokens: list[PdfToken], text: TextPage) -> list[PdfToken]:
     """Join the pieces of words that are only loosely set.
 
     PDFium makes up a space at any wide gap. On a page that has real spaces, a narrow one is no end of a word.
@@ -42,13 +42,13 @@ def close_false_gaps(tokens: list[Token], text: TextPage) -> list[Token]:
     spaces = [t.end for t in tokens[:-1] if len(t.text) > _SHORT_WORD and text.text[t.end] == " "][:_SPACES_SAMPLED]
     if spaces and sum(made_up(spaces)) / len(spaces) > _MAX_MADE_UP_SHARE:
         return tokens
-    mended: list[Token] = []
+    mended: list[PdfToken] = []
     for index, token in enumerate(tokens):
         mended.append(join([mended.pop(), token]) if index in false else token)
     return mended
 
 
-def _belong_together(before: Token, after: Token) -> bool:
+def _belong_together(before: PdfToken, after: PdfToken) -> bool:
     gap = (after.x0 - before.x1) / (after.style.size or 1)
     spaced_out = len(before.text) == 1 == len(after.text) and (before.text + after.text).isalpha()
     return (
@@ -68,7 +68,7 @@ _TOUCHING, _SAME_SIZE = 0.1, 1.01  # type of the same size is raised only if it 
 _MAX_SIZE_RATIO = 2.6  # beside text so many times larger, a word is on a line of its own
 
 
-def mark_superscripts(tokens: list[Token]) -> None:
+def mark_superscripts(tokens: list[PdfToken]) -> None:
     """Mark the short words that are raised beside a neighbour, as note numbers are."""
     for before, after in pairwise(tokens):
         if before.baseline == after.baseline and not before.superscript:
@@ -97,7 +97,7 @@ _COPY_OFFSET_OF_WIDTH = 0.45  # of the word's width, so that the two letters of 
 _COPIES_SEARCHED = 200  # earlier words of the same text, so that a page of zeros stays quick
 
 
-def without_overprints(tokens: list[Token]) -> list[Token]:
+def without_overprints(tokens: list[PdfToken]) -> list[PdfToken]:
     """Keep one copy of text that is drawn twice, a hair apart, to look bold or have a shadow.
 
     PDFium drops only the copies that come at once.
@@ -106,7 +106,7 @@ def without_overprints(tokens: list[Token]) -> list[Token]:
     cells = [int(t.x0 / _CELL) + _CELLS_TO_A_ROW * int(t.top / _CELL) for t in tokens if len(t.text) > _SHORT_WORD]
     if len(set(cells)) == len(cells):
         return tokens
-    kept: list[Token] = []
+    kept: list[PdfToken] = []
     copies: dict[str, list[int]] = defaultdict(list)
     for token in tokens:
         reach = min(_COPY_OFFSET * token.style.size, _COPY_OFFSET_OF_WIDTH * (token.x1 - token.x0))

@@ -19,9 +19,9 @@ from dd_agents.extraction.formats.pdf.pdfium.textpage import (
     ASCENT,
     DESCENT,
     LINE_END_HYPHEN,
-    Style,
+    PdfToken,
     TextPage,
-    Token,
+    TextStyle,
     join,
     make_tokens,
 )
@@ -59,14 +59,14 @@ class PageWords:
         self._examine_fonts()
         self.tokens, self.has_unknown_glyphs = respell(self.tokens, text)
 
-    def glyphs(self, token: Token) -> list[Token]:
+    def glyphs(self, token: PdfToken) -> list[PdfToken]:
         """A token for each character of a word, in its layer."""
         glyphs = self.text.glyphs(token.start, token.end, self.frame.into)
         for glyph in glyphs:
             glyph.layer, glyph.superscript = token.layer, token.superscript
         return glyphs
 
-    def relabel(self, chosen: Iterable[Token], label: Callable[[list[Token]], None]) -> None:
+    def relabel(self, chosen: Iterable[PdfToken], label: Callable[[list[PdfToken]], None]) -> None:
         """Let `label` set the layer of each glyph of the chosen words, and split a word where its layer changes."""
         pieces = {}
         for token in chosen:
@@ -83,7 +83,7 @@ class PageWords:
     def _examine_fonts(self) -> None:
         """Show each font the characters that it has not met yet."""
         # A font that has proved itself can still lack the map of an odd glyph.
-        by_style: dict[Style, list[Token]] = {
+        by_style: dict[TextStyle, list[PdfToken]] = {
             style: [] for style in self.text.styles.values() if not (style.font.proved and self.text.ordinary)
         }
         if not by_style:
@@ -115,7 +115,9 @@ class PageWords:
             return set()
         firsts = [match.start() for match in _CJK.finditer(self.text.text)]
         sources, following = self.text.sources(firsts), self.text.sources([index + 1 for index in firsts])
-        pairs = {self.text.runs[s][0]: i for i, s, other in zip(firsts, sources, following, strict=True) if s == other}
+        pairs = {
+            self.text.placements[s][0]: i for i, s, other in zip(firsts, sources, following, strict=True) if s == other
+        }
         vertical = set()
         for style, index in pairs.items():
             left, top, _, _ = self.text.cells([index, index + 1], self.text.page.shown.turned(style.angle).into)
@@ -123,7 +125,7 @@ class PageWords:
                 vertical.add(style.font)
         return vertical
 
-    def _direction(self, style: Style) -> int:
+    def _direction(self, style: TextStyle) -> int:
         """The way that text of this style runs, in degrees clockwise."""
         angle = style.angle + 90 * (style.font in self._vertical)
         nearest = round(angle / 90) * 90
@@ -134,10 +136,10 @@ class PageWords:
         directions = {style: self._direction(style) for style in self.text.styles.values()}
         if not any(directions.values()):
             return 0
-        counts = Counter(directions[self.text.runs[source][0]] for source in sources)
+        counts = Counter(directions[self.text.placements[source][0]] for source in sources)
         return max((0, 90, 180, 270), key=counts.__getitem__)
 
-    def _measure(self, words: list[str], starts: list[int], sources: list[int]) -> list[Token]:
+    def _measure(self, words: list[str], starts: list[int], sources: list[int]) -> list[PdfToken]:
         """Make a token of each word, with its box and style.
 
         This runs for every word of every page, so it works column by column, in `map` and `zip` where it can.
@@ -156,7 +158,7 @@ class PageWords:
         # What the words of one text object share is worked out once, then dealt out to them as columns.
         lines = {
             source: (style, style.size, style.bold, base, base - ASCENT * style.size, base + DESCENT * style.size)
-            for source, (style, x, y) in text.runs.items()
+            for source, (style, x, y) in text.placements.items()
             for base in [across * x + down * y + shift]
         }
         flat: list[Any] = list(chain.from_iterable(map(lines.__getitem__, sources)))
@@ -174,7 +176,7 @@ class PageWords:
         uneven.update(self._mixed(tokens, starts))
         if not uneven:
             return tokens
-        mended: list[Token] = []
+        mended: list[PdfToken] = []
         done = 0
         for index in sorted(uneven):
             mended += tokens[done:index]
@@ -182,7 +184,7 @@ class PageWords:
             done = index + 1
         return mended + tokens[done:]
 
-    def _mixed(self, tokens: list[Token], starts: list[int]) -> Iterator[int]:
+    def _mixed(self, tokens: list[PdfToken], starts: list[int]) -> Iterator[int]:
         """Words in which a figure is raised, as a footnote mark before a comma is, or which are partly unseen."""
         text = self.text
         probes = [match.start() for match in _LAST_DIGIT.finditer(text.text)]
@@ -193,16 +195,16 @@ class PageWords:
             index = bisect_right(starts, probe) - 1
             token = tokens[index]
             if source != token.source:
-                style, x, y = text.runs[source]
+                style, x, y = text.placements[source]
                 rise = token.baseline - self.frame.into.point(x, y)[1]
                 if abs(rise) > _RAISED * style.size or not (
                     style is token.style or splitting.may_share_word(style, token.style)
                 ):
                     yield index
 
-    def _by_glyphs(self, start: int, end: int, earlier: list[Token]) -> list[Token]:
+    def _by_glyphs(self, start: int, end: int, earlier: list[PdfToken]) -> list[PdfToken]:
         """The words in one of PDFium's. It may take back the last of `earlier`, if this is more of that word."""
-        words: list[Token] = []
+        words: list[PdfToken] = []
         glyphs = self.text.glyphs(start, end, self.frame.into)
         for direction, run in groupby(glyphs, lambda glyph: self._direction(glyph.style)):
             group = list(run)
@@ -223,7 +225,7 @@ class PageWords:
                 words += pieces
         return words
 
-    def _as_drawn(self, token: Token, turned: bool) -> Token:
+    def _as_drawn(self, token: PdfToken, turned: bool) -> PdfToken:
         """The token with the box that its characters take up in the frame, for text that does not run along it."""
         left, top, right, bottom = self.text.cells(range(token.start, token.end), self.frame.into)
         return replace(
