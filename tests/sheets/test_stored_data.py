@@ -191,7 +191,7 @@ def test_xls_gives_the_picture_in_a_print_header():
     shape = art(15, 0xF002, art(15, 0xF004, art(0x13, 0xF00B, struct.pack("<HI", 0x4104, 1))))
     common, sheet = records((0x866, bytes(14) + store[:50]), (0x866, bytes(14) + store[50:])), Sheet()
     stream = biff.BiffStream(common + records((0x866, bytes(14) + shape)), None)
-    stream.read_rest(biff.Entry("Data", False, 0, len(common)), sheet)
+    stream.read_rest(biff.SheetEntry("Data", False, 0, len(common)), sheet)
     assert [(picture.data, picture.layer) for picture in sheet.pictures] == [(png(), "furniture")]
 
 
