@@ -8,20 +8,26 @@ from dd_agents.model import Block, Page
 from dd_agents.model.amounts import AMOUNT, thousands
 from dd_agents.model.folding import bare_letters, fold_name, fold_typography, plain_marks
 from dd_agents.model.spacing import SET_WITHOUT_SPACES, UNSPACED_LETTERS
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised, raised_run
 
 
 @pytest.mark.parametrize(
     ("text", "written"),
-    [("12", "¹²"), ("(1)", "⁽¹⁾"), ("-3", "⁻³"), ("1a", "¹a"), ("1, 2", "¹, ²"), (" 4a ", " ⁴a ")],
+    [("12", "¹²"), ("(1)", "⁽¹⁾"), ("-3", "⁻³"), ("1a", "¹a")],
 )
 def test_a_raised_mark_cannot_pass_for_a_digit(text, written):
     assert raised(text) == written
 
 
-@pytest.mark.parametrize("text", ["th", "(a)", "-", "", "see note 4"])
+@pytest.mark.parametrize("text", ["th", "(a)", "-", ""])
 def test_raised_words_stay_as_they_are(text):
     assert raised(text) == text
+
+
+def test_a_mark_reads_the_same_however_it_is_cut_into_runs():
+    mark = "(12a)"
+    assert {raised_run(mark[:cut]) + raised_run(mark[cut:]) for cut in range(len(mark))} == {"(¹²a)"}
+    assert (raised_run("1, 2"), raised_run("see note 4")) == ("¹, ²", "see note 4")
 
 
 def test_unspaced_letters_are_those_of_unicodes_scripts():

@@ -194,8 +194,8 @@ def test_a_damaged_file_gives_text_or_our_error_and_never_a_token(tmp_path, name
     ("markup", "format"),
     [
         (r"{\rtf1 USD 1,500{\super 2a}, 70{\super (1)}, 10{\super -3}, 4{\super th}\par}", "rtf"),
-        ("<p>USD 1,500<sup>2a</sup>, 70<sup>(1)</sup>, 10<sup>-3</sup>, 4<sup>th</sup></p>", "html"),
+        ("<p>USD 1,500<sup>2a</sup>, 70<sup>(</sup><sup>1)</sup>, 10<sup>-3</sup>, 4<sup>th</sup></p>", "html"),
     ],
 )
-def test_raised_marks_are_written_as_in_a_pdf(tmp_path, markup, format):
-    assert texts(read(tmp_path, markup, format)) == ["USD 1,500²a, 70⁽¹⁾, 10⁻³, 4th"]
+def test_the_digits_of_a_raised_mark_never_join_a_figure(tmp_path, markup, format):
+    assert texts(read(tmp_path, markup, format)) == ["USD 1,500²a, 70(¹), 10-³, 4th"]

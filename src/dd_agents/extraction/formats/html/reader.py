@@ -17,7 +17,7 @@ from dd_agents.extraction.formats.html.stylesheet import Stylesheet
 from dd_agents.extraction.packages.zip_package import Element, empty
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Merge, Metadata
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised_run
 
 METHOD = "lxml"
 
@@ -116,7 +116,7 @@ def _mark_element(element: Element, marks: AsideMarks, styles: Stylesheet) -> No
             element.text = f" {', '.join(option.text or '' for option in chosen)} "
         case "sup":
             for inner in element.iter():
-                inner.text = inner.text and raised(inner.text)
+                inner.text = inner.text and raised_run(inner.text)
         case "ol" | "ul":
             _number_items(element, styles)
         case "frame":

@@ -9,7 +9,7 @@ from dd_agents.extraction.flow.items import BULLET, CLOSE, AsideMarks, numbered
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.packages.zip_package import Element, attributes, integer, local_name
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised_run
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, STYLE, TABLE = (_ODF % name for name in ("office", "text", "style", "table"))
@@ -128,7 +128,7 @@ def mark_layers(root: Element, styles: OdfStyles, changes: dict[str | None, Chan
         if not text or not (look or deleting):
             return text
         if re.match(r"super|[1-9]", look.get("text-position", "")):
-            text = raised(text)
+            text = raised_run(text)
         opening = next(iter(deleting.values()), "")
         if not opening and is_struck(look):
             opening = marks.open("deleted")

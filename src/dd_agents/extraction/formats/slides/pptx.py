@@ -28,7 +28,7 @@ from dd_agents.extraction.packages.zip_package import (
 )
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Page
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised_run
 
 Converter = Callable[[list[Element], Callable[[], bytes], AsideMarks], Flow]
 """Given the rewritten slides, which it may adapt to its library, and a function that packs them as a file."""
@@ -204,7 +204,7 @@ class _Deck:
 
     def _as_shown(self, text: str, look: Element) -> str:
         if integer(look.get("baseline"), 0) > 0:
-            text = raised(text)
+            text = raised_run(text)
         for font in look.iterchildren(f"{A}sym"):
             if is_symbol_font(name := font.get("typeface", "")):
                 text = "".join(symbol_text(name, each) if ord(each) >> 8 == 0xF0 else each for each in text)

@@ -17,7 +17,7 @@ from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.packages.ole_properties import codec_of, packed_date
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Metadata, make_gap
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised_run
 
 _DROPPED = "nonshppict shprslt objdata listpicture themedata datastore xe tc atnid ftnsep ftnsepc aftnsep aftnsepc"
 _CONSUMED = "pict info revtbl atnauthor atrfstart atnref atndate ftnalt fldinst"
@@ -126,7 +126,7 @@ class _Rewriter:
 
     def _marked(self, text: bytes) -> bytes:
         look = self._look
-        if look.super and _UNESCAPED.fullmatch(text) and not (shown := raised(text.decode())).isascii():
+        if look.super and _UNESCAPED.fullmatch(text) and not (shown := raised_run(text.decode())).isascii():
             text = _encode(shown)
         if look.deleted:
             opening = self.marks.open("deleted", self._author(look.revauthdel), packed_date(look.revdttmdel))

@@ -29,7 +29,7 @@ from dd_agents.extraction.formats.word.doc.structures import (
 from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised_run
 
 # Property codes, the "sprms" of [MS-DOC].
 _DELETED, _DELETED_BY, _DELETED_ON = 0x0800, 0x4863, 0x6864
@@ -110,7 +110,7 @@ class _Rewriter:
             if _SYMBOL in look:
                 font = "".join(fonts[number(look[_SYMBOL]) :][:1])
                 self._instead |= dict.fromkeys(range(start, end), symbol(font, number(look[_SYMBOL], 2)))
-            elif look.get(_POSITION) == b"\x01" and (shown := raised(text[start:end])) != text[start:end]:
+            elif look.get(_POSITION) == b"\x01" and (shown := raised_run(text[start:end])) != text[start:end]:
                 self._instead |= {at: each for at, each in enumerate(shown, start) if each != text[at]}
             elif _is_on(look, _IS_FORM_FIELD) and (field_end := text.find("\x15", start, end + 8)) >= 0:
                 if shown := _form_value(self._file.data, number(look.get(_DATA_OFFSET, b""), 0, 4)):

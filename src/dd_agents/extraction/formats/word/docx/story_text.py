@@ -23,7 +23,7 @@ from dd_agents.extraction.formats.word.docx.wordml import (
     value,
 )
 from dd_agents.extraction.packages.zip_package import Element, parent_of, remove
-from dd_agents.model.superscripts import raised
+from dd_agents.model.superscripts import raised_run
 
 _INSERTIONS = (f"{W}ins", f"{W}moveTo")
 _TOO_SMALL = ("0", "1", "2", "3", "4")  # half-points
@@ -50,7 +50,7 @@ def mark_characters(root: Element) -> None:
                 look.tag = f"{W}strike"
         elif look.get(VAL) == "superscript":
             for text in _run_of(look).iterchildren(f"{W}t"):
-                text.text = raised(text.text or "")
+                text.text = raised_run(text.text or "")
         elif is_symbol_font(font := look.get(f"{W}ascii", "")):
             for text in _run_of(look).iterchildren(f"{W}t"):
                 text.text = symbol_text(font, text.text or "")
