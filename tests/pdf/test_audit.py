@@ -224,6 +224,13 @@ def test_ordinary_prose_is_a_sound_layer(text):
     assert is_sound(text.split())
 
 
+@pytest.mark.parametrize(
+    ("syllable", "sound"), [("契約", True), ("กา", True), ("ກາ", True), ("កខ", True), ("계약", False), ("κα", False)]
+)
+def test_a_long_run_of_letters_is_malformed_only_in_a_script_with_spaces(syllable, sound):
+    assert is_sound([syllable * 15]) is sound
+
+
 def test_ocr_always_reads_every_page_from_its_pixels(tmp_path):
     document = read(tmp_path, make(prose, lambda canvas: None), ocr="always")
     assert (layer(document), document.pages[0].method, document.status) == (PROSE, "ocr:tesseract", "complete")

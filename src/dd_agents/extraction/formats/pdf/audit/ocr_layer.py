@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from dd_agents.extraction.writing_systems import count_letters
+from dd_agents.extraction.writing_systems import count_letters, script_of
+from dd_agents.model.spacing import UNSPACED_LETTERS
 
 METHOD = "ocr:embedded"
 
@@ -35,7 +36,12 @@ _MALFORMED = re.compile(
 _MISREAD_NUMBER = re.compile(r"(?<![A-Za-z0-9])(?=[OolISZB,.]*\d)(?=[\d,.]*[OolI])[\dOolISZB,.]{3,}(?![A-Za-z0-9])")
 _MAX_BAD_SHARE = 0.005  # of the words: sound text has the odd code or name that looks malformed
 _MIN_COMMON_SHARE = 0.06  # of the words: far less than prose has
-_UNSPACED_SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai"}
+_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
+
+
+def _has_spaces(script: str, text: str) -> bool:
+    """Whether a script that is in this text sets its words apart. Korean does, though search takes it by letters."""
+    return script == "Hangul" or not any(script_of(letter) == script for letter in _UNSPACED.findall(text))
 
 
 def is_sound(words: Sequence[str]) -> bool:
@@ -48,7 +54,7 @@ def is_sound(words: Sequence[str]) -> bool:
     if _MISREAD_NUMBER.search(text) or not letters:
         return False
     script = next(iter(letters))  # the commonest
-    spaced = script not in _UNSPACED_SCRIPTS
+    spaced = _has_spaces(script, text)
     plain = [word.strip(".,;:()\"'“”‘’") for word in words]
     bad = sum(word in _MISREAD or (spaced and bool(_MALFORMED.search(word))) for word in plain)
     if bad > _MAX_BAD_SHARE * len(words):

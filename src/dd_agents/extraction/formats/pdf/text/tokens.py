@@ -27,10 +27,11 @@ from dd_agents.extraction.formats.pdf.pdfium.textpage import (
 )
 from dd_agents.extraction.formats.pdf.text import rtl, splitting, tidy
 from dd_agents.extraction.formats.pdf.text.spelling import respell
+from dd_agents.model.spacing import HAN_AND_KANA
 
 _RARE_SPACE = re.compile("[\t\u2000-\u200a\u2028\u2029\u202f\u3000]")
 _LAST_DIGIT = re.compile(r"[0-9](?![,.]?[0-9])")
-_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
+_CJK = re.compile(f"[{HAN_AND_KANA}]{{2}}")
 _UPRIGHT_DEGREES = 8  # text that slants no more is only askew, as a scanner's OCR often is
 _STEEP = 2  # glyphs that advance so many times further down than across are set vertically
 # Shares of the font size.
