@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from dd_agents.config.deal import CONFIG_SUFFIXES, DEFAULT_OUT, DataRoom, DealConfig, load_deal, make_settings
+from dd_agents.config.deal import (
+    CONFIG_SUFFIXES,
+    DEFAULT_OUT,
+    DataRoom,
+    DealConfig,
+    given_settings,
+    load_deal,
+    make_settings,
+    stated_settings,
+)
 from dd_agents.errors import UsageError
 from dd_agents.ingestion.extract import extract_file, with_members
 from dd_agents.model import Document
@@ -51,33 +60,41 @@ def ingest(
     *,
     languages: str | Iterable[str] | None = None,
     room_moved: bool = False,
+    reset_settings: bool = False,
     scheduler: str | None = None,
     progress: "Progress | None" = None,
     **settings: Any,
 ) -> "Room":
     """Read a folder, a file, a deal config, a storage URL or a list of HTTP(S) URLs into a store, and open it.
 
-    `settings` are the keys of a deal config's `extraction` section, and override it.
+    `settings` are the keys of a deal config's `extraction` section, and override it. The store remembers them for
+    later runs, until they are changed or `reset_settings` returns them to their defaults.
     """
+    from dd_agents.ingestion.opening import open_store
     from dd_agents.room import Room
-    from dd_agents.store.reader import Store
 
-    folder, chosen, summary = run_ingest(source, out, room_moved, scheduler, progress, languages=languages, **settings)
-    return Room(Store(folder, chosen), summary)
+    folder, origin, summary = run_ingest(
+        source, out, room_moved, reset_settings, scheduler, progress, languages=languages, **settings
+    )
+    return Room(open_store(folder, origin), summary)
 
 
 def run_ingest(
     source: Location | Sequence[str] | DealConfig,
     out: Location | None,
     room_moved: bool,
+    reset_settings: bool,
     scheduler: str | None,
     progress: "Progress | None",
     **settings: Any,
 ) -> "tuple[Path, Source, Summary]":
+    from dd_agents.ingestion.remembered import Chosen
     from dd_agents.ingestion.run import ingest_room
 
     config, config_file = _config_for(source)
+    in_config = stated_settings(config, config_file) if config_file or isinstance(source, DealConfig) else None
     config = replace(config, extraction=make_settings(config.extraction, **settings))
+    chosen = Chosen(config.extraction, in_config, frozenset(given_settings(settings)), reset_settings)
     named = out or config.output.path
     folder = Path(named or DEFAULT_OUT).expanduser()
     if not named and config_file:
@@ -85,11 +102,18 @@ def run_ingest(
     room = local_path(config.data_room.path) if config.data_room.path else None
     if room and folder.resolve().is_relative_to(room.resolve()) and (not named or folder.resolve() == room.resolve()):
         raise UsageError(f"{folder} lies inside the room, which the seller may see: name another folder with --out")
-    chosen = choose_source(config.data_room, folder)
+    origin = choose_source(config.data_room, folder)
     summary = ingest_room(
-        chosen, config, folder, config_file=config_file, room_moved=room_moved, scheduler=scheduler, progress=progress
+        origin,
+        config,
+        folder,
+        chosen=chosen,
+        config_file=config_file,
+        room_moved=room_moved,
+        scheduler=scheduler,
+        progress=progress,
     )
-    return folder, chosen, summary
+    return folder, origin, summary
 
 
 def _config_for(source: Location | Sequence[str] | DealConfig) -> tuple[DealConfig, Path | None]:

@@ -11,13 +11,12 @@ from dd_agents.config.deal import DEFAULT_OUT
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.exports.files import EXPORTS_FOLDER
 from dd_agents.exports.target import is_inside
-from dd_agents.fields.journal import Journal
+from dd_agents.ingestion.opening import open_store, open_writer
 from dd_agents.search.catalog import Catalog, spellings
 from dd_agents.sources.choose import local_path
 from dd_agents.store.erasure import Kept, erase, plan_erasure, scrub
-from dd_agents.store.reader import Store
+from dd_agents.store.journal import Journal
 from dd_agents.store.schema import STORE_NAME
-from dd_agents.store.writer import open_writer
 
 _ANSWERS = "answers.sqlite"  # a model's, which `fields run` has not yet put in its table
 
@@ -37,7 +36,7 @@ def forget(
     `keep_current` erases only the earlier versions, for a document that the seller replaced with a redacted one.
     """
     folder = Path(out).expanduser()
-    with closing(Store(folder)) as store:
+    with closing(open_store(folder)) as store:
         room = local_path(store.meta("room") or "") if store.meta("room") else None
     places = [place.rstrip("/") for place in spellings(path.encode(errors="replace").decode())]
     exports = folder / EXPORTS_FOLDER
@@ -67,7 +66,7 @@ def forget(
 
 
 def _unknown(folder: Path, path: str) -> UsageError:
-    with closing(Store(folder)) as store:
+    with closing(open_store(folder)) as store:
         similar = Catalog(store).similar_paths(path)
     hint = f"; did you mean {' or '.join(map(repr, similar))}?" if similar else ": give its path within the room"
     return UsageError(f"the store knows no file or folder {path!r}{hint}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from dd_agents.config.deal import DEFAULT_OUT
 from dd_agents.config.settings import Settings
+from dd_agents.ingestion.opening import open_store
 from dd_agents.model import Document
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
@@ -28,7 +29,7 @@ class Room(Tools):
 
     @classmethod
     def open(cls, out: str | os.PathLike[str] = DEFAULT_OUT) -> Self:
-        return cls(Store(Path(out).expanduser()))
+        return cls(open_store(Path(out).expanduser()))
 
     @property
     def settings(self) -> Settings:

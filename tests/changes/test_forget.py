@@ -6,11 +6,11 @@ import pytest
 from rooms import archive, codes, ingest, pdf, run
 
 from dd_agents import StoreError, UsageError
-from dd_agents.fields.journal import Journal
 from dd_agents.forgetting import forget
+from dd_agents.ingestion.opening import open_writer
 from dd_agents.model import make_gap
-from dd_agents.store import writer as writer_module
-from dd_agents.store.writer import open_writer
+from dd_agents.store import locking
+from dd_agents.store.journal import Journal
 
 # The index drops what a term shares with the one before it, so the folder is searched for these words' ends.
 SECRET, EARLIER = "qzprivilegedadvicekx", "qzearlierdraftwordkx"
@@ -113,7 +113,7 @@ def test_the_stores_and_answers_of_field_runs_are_cleared_too(update, tmp_path):
 def test_a_reader_that_holds_the_old_pages_is_reported_and_a_second_run_finishes(update, tmp_path, monkeypatch):
     update({**OTHERS, "advice.txt": SECRET})
     room = update(OTHERS)
-    monkeypatch.setattr(writer_module, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(locking, "BUSY_SECONDS", 0.05)
     with closing(sqlite3.connect(room.store.file)) as reader:
         reader.execute("PRAGMA journal_mode = WAL")
         rows = reader.execute("SELECT * FROM pages")

@@ -27,7 +27,7 @@ def replace_step(monkeypatch):
 
 
 def raising(error):
-    def step(request):
+    def step(*arguments):
         raise error
 
     return step

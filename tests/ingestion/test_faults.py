@@ -5,6 +5,7 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import sys
 import threading
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -104,6 +105,41 @@ def test_an_interrupted_run_keeps_its_pages_leaves_no_worker_and_ends_like_a_cle
     ingest(room, tmp_path / "clean")
     assert records(out) == records(tmp_path / "clean")
     assert not (out / ".scratch").exists()
+
+
+@pytest.mark.parametrize(("how", "send"), [(signal.SIGTERM, os.kill), (signal.SIGHUP, os.killpg)])
+@pytest.mark.parametrize("command", ["ingest", "extract"])
+def test_a_signal_leaves_no_unpacked_member_behind(tmp_path, faults, command, how, send):
+    members = {f"{name}.txt": f"{name} qzunpacked" for name in ("slow", "b", "c", "d")}
+    room, out = make_room(tmp_path / "room", {"a.zip": archive(members)}), tmp_path / "out"
+    out.mkdir()
+    faults.set("slow", "hang")
+    arguments = ["ingest", room, "--out", out] if command == "ingest" else ["extract", room / "a.zip"]
+    environment = os.environ | faults.env | {"TMPDIR": str(out)}
+    with subprocess.Popen(
+        [*COMMAND, *arguments, "--workers", "2", *LOCAL_OCR], env=environment, start_new_session=True
+    ) as process:
+        try:
+            faults.wait_until(lambda: "slow" in faults.names())
+            assert any(path.is_dir() for path in out.iterdir())
+            send(process.pid, how)
+            assert process.wait(60) == -how
+        finally:
+            process.kill()
+    assert [path for path in out.iterdir() if path.is_dir()] == []
+
+
+def test_a_server_that_is_ended_removes_what_it_unpacked_for_page_images(tmp_path):
+    ingest(make_room(tmp_path / "room", {"a.zip": archive({"a.pdf": pdf("Inside.")})}), tmp_path / "out")
+    (tmp_path / "temp").mkdir()
+    program = (
+        "import os, signal, dd_agents.ingestion.stopping as s, dd_agents; s.clean_up_on_signals();"
+        "room = dd_agents.Room.open('out'); room.get_page_image('a.zip!/a.pdf', 1);"
+        "assert os.listdir('temp'); signal.raise_signal(signal.SIGTERM)"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path / "temp")}
+    assert subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment).returncode == -signal.SIGTERM
+    assert list((tmp_path / "temp").iterdir()) == []
 
 
 def test_kills_at_seeded_moments_never_spoil_the_store(tmp_path, faults):

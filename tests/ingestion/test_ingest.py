@@ -65,12 +65,12 @@ def test_a_changed_setting_reads_again_only_what_it_touches(tmp_path, out):
     room = make_room(tmp_path / "room", {"text.pdf": pdf("Plain text."), "pack.zip": archive(inner)})
     first = ingest(room, out, ocr="never")
     assert codes(first.document("pack.zip")) == ["member_unread"]
-    second = ingest(room, out)
+    second = ingest(room, out, ocr="auto")
     assert read_in_last_run(second) == ["pack.zip!/scan.pdf"]
     assert second.document("pack.zip").status == "complete"
     assert "deposit is forfeited" in second.document("pack.zip!/scan.pdf").text
     ingest(room, out, ocr="never")
-    assert read_in_last_run(ingest(room, out)) == []
+    assert read_in_last_run(ingest(room, out, ocr="auto")) == []
 
 
 def test_a_new_password_closes_its_gap_and_is_never_stored(tmp_path, out):

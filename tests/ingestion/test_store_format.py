@@ -1,5 +1,6 @@
 """`store-1.sqlite` is the example room as store format 1 holds it. Never make it again: later releases must open it."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,6 +9,7 @@ import pytest
 from rooms import PROJECT, ingest, make_room, records
 
 import dd_agents
+from dd_agents.ingestion import opening
 from dd_agents.store.schema import FORMAT_VERSION
 
 SAMPLE = PROJECT / "tests/fixtures/store-1.sqlite"
@@ -53,11 +55,43 @@ def test_an_ingest_goes_on_from_the_sample(out):
     assert ingest(PROJECT / "examples/room", out, room_moved=True).summary.complete == 4
 
 
-def test_a_changed_schema_needs_a_new_format_version(out, tmp_path):
+def test_a_migrated_store_has_the_tables_of_a_new_one(out, tmp_path):
     ingest(make_room(tmp_path / "room", {"a.txt": "a"}), tmp_path / "new")
-    schema = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'page_index_%' ORDER BY name"
+    dd_agents.Room.open(out).close()
+    schema = "SELECT sql FROM sqlite_master ORDER BY name"
     assert execute(out, "PRAGMA user_version") == [(FORMAT_VERSION,)]
     assert execute(out, schema) == execute(tmp_path / "new", schema)
+
+
+def test_a_migration_keeps_every_row(out):
+    tables = ("runs", "contents", "pages", "entries", "versions", "usage", "forgotten")
+    before = [execute(out, f"SELECT * FROM {table}") for table in tables]
+    dd_agents.Room.open(out).close()
+    assert [execute(out, f"SELECT * FROM {table}") for table in tables] == before
+
+
+def test_an_interrupted_upgrade_goes_on_where_it_stopped(out, monkeypatch):
+    derive, calls = opening.derive, []
+
+    def interrupted_once(*arguments):
+        calls.append(arguments)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return derive(*arguments)
+
+    monkeypatch.setattr(opening, "derive", interrupted_once)
+    monkeypatch.setattr(opening, "_COMMIT_SECONDS", -1)
+    with pytest.raises(KeyboardInterrupt):
+        dd_agents.Room.open(out)
+    assert dd_agents.Room.open(out).search("warranty")["hits"]
+    assert len(calls) == len(execute(out, "SELECT id FROM contents")) + 1
+
+
+def test_a_store_that_may_not_be_written_to_opens_and_stays_as_it_is(out, monkeypatch):
+    access = os.access  # root may write anywhere
+    monkeypatch.setattr(os, "access", lambda path, mode: path != out and access(path, mode))
+    assert dd_agents.Room.open(out).search("warranty")["hits"]
+    assert [file.read_bytes() for file in out.iterdir()] == [SAMPLE.read_bytes()]
 
 
 def test_a_newer_or_foreign_store_is_refused_and_left_alone(out):

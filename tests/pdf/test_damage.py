@@ -12,6 +12,7 @@ from reportlab.lib.utils import ImageReader
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.pdf import pdftotext, reader
+from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.reader import Request
 from dd_agents.extraction.render import render_page
 
@@ -136,7 +137,7 @@ def test_a_long_file_kept_open_for_ocr_is_not_mistaken_for_its_successor(tmp_pat
     for ending in ("First file.", "The second file."):
         data = make(*[lambda canvas: None] * 400, lambda canvas, ending=ending: prose(canvas, [ending]))
         wanted = request(tmp_path, data, pages=(401,))
-        assert [reader.ocr_page(wanted).pages[0].text for _ in range(2)] == [ending] * 2
+        assert [reader.ocr_page(wanted, Recogniser(wanted.settings)).pages[0].text for _ in range(2)] == [ending] * 2
 
 
 def test_pdftotext_keeps_page_numbers_and_owns_up_to_what_it_cannot_read(tmp_path):

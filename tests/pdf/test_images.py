@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.formats.images import read_picture
+from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.reader import Request
 from dd_agents.extraction.render import render_page
 
@@ -85,7 +86,7 @@ def test_an_image_past_the_limit_is_refused_without_being_decoded(tmp_path):
     ],
 )
 def test_a_picture_without_print_is_dismissed_without_ocr(image):
-    reading = read_picture(encoded(image(), "PNG"), SETTINGS)
+    reading = read_picture(encoded(image(), "PNG"), Recogniser(SETTINGS))
     assert (reading.pages, reading.gaps, reading.ocr_steps) == ([], [], [])
 
 
@@ -105,9 +106,9 @@ def test_a_picture_without_print_is_dismissed_without_ocr(image):
     ids=["plain", "small", "large", "sideways", "askew", "faint", "uneven light", "light on dark", "one large line"],
 )
 def test_a_picture_of_print_asks_for_ocr(change):
-    assert read_picture(encoded(change(picture()), "BMP"), Settings(ocr="never")).needs_ocr == [1]
+    assert read_picture(encoded(change(picture()), "BMP"), Recogniser(Settings(ocr="never"))).needs_ocr == [1]
 
 
 def test_a_picture_of_print_is_read():
-    reading = read_picture(encoded(picture(), "PNG"), SETTINGS)
+    reading = read_picture(encoded(picture(), "PNG"), Recogniser(SETTINGS))
     assert (reading.pages[0].text.split(), bool(reading.ocr_steps)) == (PROSE.split(), True)

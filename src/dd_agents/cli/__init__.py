@@ -8,6 +8,7 @@ import sys
 from dd_agents.cli.output import note, plain
 from dd_agents.config.threads import use_one_thread
 from dd_agents.errors import DDAgentsError
+from dd_agents.ingestion.stopping import clean_up_on_signals
 
 
 class _Warnings(logging.Handler):
@@ -19,6 +20,7 @@ def main() -> None:
     from dd_agents.cli.app import build_app
 
     use_one_thread()
+    clean_up_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show is no error
     logging.getLogger().addHandler(logging.NullHandler())  # libraries' own logs may quote a document

@@ -56,10 +56,10 @@ def export(
 
     from dd_agents.exports.files import EXPORTS_FOLDER, rows_with_files, write_tree
     from dd_agents.exports.stream import require_enabled, write_documents, write_lines
+    from dd_agents.ingestion.opening import open_store
     from dd_agents.sources.choose import local_path
-    from dd_agents.store.reader import Store
 
-    store = Store(out.expanduser())
+    store = open_store(out.expanduser())
     require_enabled(kind, store.settings)
     identity = store.meta("room")
     room = local_path(identity) if identity else None

@@ -38,11 +38,14 @@ def ingest(
         str | None, Option("--scheduler", help="Run on this Dask scheduler's workers.", metavar="ADDRESS")
     ] = None,
     room_moved: Annotated[bool, Option("--room-moved", help="This is the store's room, in a new place.")] = False,
+    reset_settings: Annotated[
+        bool, Option("--reset-settings", help="Return to the defaults for what earlier runs chose.")
+    ] = False,
     strict: Annotated[bool, Option("--strict", help="Exit 1 when anything was not read.")] = False,
     as_json: options.AsJson = False,
     quiet: options.Quiet = False,
 ) -> None:
-    """Read a data room into a store. A later run reads only what changed.
+    """Read a data room into a store. A later run keeps its settings, and reads only what changed.
 
     Example: dd-agents ingest ./room --languages deu,eng
     """
@@ -54,6 +57,7 @@ def ingest(
                 sources,
                 out,
                 room_moved,
+                reset_settings,
                 scheduler,
                 progress,
                 languages=languages,
@@ -80,6 +84,12 @@ def ingest(
         raise Exit(1)
 
 
+def _shown(setting: object) -> str:
+    if isinstance(setting, tuple):
+        return ",".join(setting) or "none"
+    return plain(setting) if isinstance(setting, str) else str(setting).lower()
+
+
 def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
     inside = f" and {summary.members:,} more inside them" if summary.members else ""
     yield (
@@ -88,6 +98,10 @@ def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
     )
     if summary.unchanged or summary.removed:
         yield f"Since the last run: {summary.unchanged:,} unchanged, {summary.removed:,} removed or moved."
+    if kept := [f"{name} {_shown(value)}" for name, value in summary.settings_remembered.items()]:
+        yield f"Settings kept from earlier runs: {'; '.join(kept)}."
+    if changed := [f"{one.name} from {_shown(one.before)} to {_shown(one.now)}" for one in summary.settings_changed]:
+        yield f"Settings changed: {'; '.join(changed)}."
     yield ""
     yield f"  Complete    {summary.complete:>7,}"
     yield f"  Incomplete  {summary.incomplete:>7,}"

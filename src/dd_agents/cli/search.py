@@ -78,10 +78,10 @@ def mcp(out: Out = DEFAULT_STORE) -> None:
 
 
 def _open(out: Path) -> "Tools":
-    from dd_agents.store.reader import Store
+    from dd_agents.ingestion.opening import open_store
     from dd_agents.tools.definitions import Tools
 
-    return Tools(Store(out.expanduser()))
+    return Tools(open_store(out.expanduser()))
 
 
 def _show_hits(results: "SearchResults") -> None:

@@ -125,11 +125,25 @@ def parse_languages(languages: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def given_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are not None, by their keys in a config. `languages` is short for `ocr_languages`."""
+    given = {key: value for key, value in values.items() if value is not None}
+    if "languages" in given:
+        given["ocr_languages"] = given.pop("languages")
+    return given
+
+
+def stated_settings(config: DealConfig, file: Path | None) -> frozenset[str]:
+    """The settings that a config names. One that a program built names those that differ from the defaults."""
+    if file:
+        return frozenset(given_settings(load_yaml(file).get("extraction") or {}))
+    defaults = msgspec.structs.asdict(Settings())
+    return frozenset(key for key, default in defaults.items() if getattr(config.extraction, key) != default)
+
+
 def make_settings(base: Settings = Settings(), /, **changes: Any) -> Settings:  # noqa: B008
-    """`base` with checked changes, where None changes nothing. `languages` is short for `ocr_languages`."""
-    changes = {key: value for key, value in changes.items() if value is not None}
-    if "languages" in changes:
-        changes["ocr_languages"] = changes.pop("languages")
+    """`base` with checked changes, where None changes nothing."""
+    changes = given_settings(changes)
     if "ocr_languages" in changes:
         changes["ocr_languages"] = parse_languages(changes["ocr_languages"])
     if "passwords_file" in changes:

@@ -143,13 +143,11 @@ _decode_with_blocks = msgspec.msgpack.Decoder(_PageWithBlocks).decode
 
 def page_heads(store: Store, document: Document) -> list[PageHead]:
     """A page that is only partly a picture gets the method that read the picture."""
-    rows = store.connection.execute(
-        "SELECT data FROM pages JOIN entries USING (content_id) WHERE path = ? ORDER BY number", (document.path,)
-    )
+    records = store.page_records(document.path)
     if not document.ocr_pages:
-        return [_decode_head(data) for (data,) in rows]
+        return [_decode_head(data) for data in records]
     heads = []
-    for (data,) in rows:
+    for data in records:
         page = _decode_with_blocks(data)
         methods = (page.method, *(block.method or "" for block in page.blocks))
         method = next(filter(is_ocr, methods), page.method)
@@ -191,11 +189,10 @@ def build_coverage(
 ) -> Coverage:
     """`documents` need no pages. Only counting `methods` goes through the stored pages."""
     languages = list(store.settings.ocr_languages)
-    last_run = store.connection.execute("SELECT finished_at FROM runs ORDER BY id DESC").fetchone()
     return Coverage(
         room=room_name(store),
         path=path,
-        ingested_at=last_run and last_run[0],
+        ingested_at=store.ingested_at,
         languages=languages,
         totals=tally(documents),
         members=sum(MEMBER_SEPARATOR in document.path for document in documents),

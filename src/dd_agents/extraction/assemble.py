@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -21,6 +20,7 @@ from dd_agents.model import (
     format_pages,
     make_gap,
     name_pages,
+    timestamp,
 )
 
 _FLAG_OF_LAYER: dict[str, FlagCode] = {"comment": "comments", "deleted": "tracked_changes", "hidden": "hidden_text"}
@@ -31,10 +31,6 @@ _WHY_NO_OCR = {
     "ocr_page_limit": "max_ocr_pages left no room to read",
 }
 _TEXT_LAYER_CHARACTERS = 200  # more than a stamp or a legend
-
-
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def assemble(parts: list[Part], settings: Settings) -> Document:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.chains import OFFICE, PAGE_OCR, WRAPPERS, Step, chain_for, load
 from dd_agents.extraction.failures import DEFECT, as_read_error, cause_gap
 from dd_agents.extraction.formats import unreadable
+from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.part import Part
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Gap, Page, make_gap, name_pages
@@ -130,16 +130,16 @@ def _is_garbage(text: str) -> bool:
     return garbage >= _MIN_GARBAGE and garbage > _MAX_GARBAGE_SHARE * len(text)
 
 
-def ocr_page(request: Request, number: int) -> Part:
-    part = _run_ocr(lambda: load(PAGE_OCR[request.format])(replace(request, pages=(number,))), number)
+def ocr_page(request: Request, number: int, recogniser: Recogniser) -> Part:
+    part = _run_ocr(lambda: load(PAGE_OCR[request.format])(replace(request, pages=(number,)), recogniser), number)
     part.ocr_page = number
     return part
 
 
-def ocr_picture(path: Path, sha256: str, settings: Settings) -> Part:
+def ocr_picture(path: Path, sha256: str, recogniser: Recogniser) -> Part:
     from dd_agents.extraction.formats.images import read_picture
 
-    part = _run_ocr(lambda: read_picture(path.read_bytes(), settings), 1)
+    part = _run_ocr(lambda: read_picture(path.read_bytes(), recogniser), 1)
     part.picture = sha256
     return part
 

@@ -8,13 +8,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from msgspec import Struct
 
 from dd_agents.errors import UsageError
-from dd_agents.extraction.part import scrub_text
-from dd_agents.fields.journal import Journal
 from dd_agents.fields.providers import Provider, Reply, RequestError
 from dd_agents.fields.question import InvalidAnswerError, Question, page_texts
 from dd_agents.fields.report import Note, Report
 from dd_agents.ingestion.originals import has_page_images, page_image
 from dd_agents.model import Document
+from dd_agents.model.packing import scrub_text
+from dd_agents.store.journal import Journal
 from dd_agents.store.reader import Store
 
 _LONG_EDGE = 2000  # pixels; within every provider's limits

@@ -8,17 +8,17 @@ import msgspec
 
 from dd_agents.errors import UsageError
 from dd_agents.exports.origin import source_of
-from dd_agents.extraction.part import scrub_text
 from dd_agents.fields.asking import requests_for
 from dd_agents.fields.columns import Row
 from dd_agents.fields.evidence import PageChecker
-from dd_agents.fields.journal import Journal
 from dd_agents.fields.plan import Plan
 from dd_agents.fields.question import Question, Record
 from dd_agents.fields.report import Note, Report
 from dd_agents.fields.warehouse import FieldsTable, Place
 from dd_agents.ingestion.originals import has_page_images, original_file
 from dd_agents.model import Document
+from dd_agents.model.packing import scrub_text
+from dd_agents.store.journal import Journal
 from dd_agents.store.reader import Store
 
 _COMMIT_SECONDS = 60  # a commit for each document would leave the table in thousands of small files

@@ -13,21 +13,22 @@ from filelock import FileLock, Timeout
 from dd_agents.config.deal import DataRoom, DealConfig
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.exports.target import is_inside, make_private_folder, write_errors
-from dd_agents.extraction.part import scrub_text
 from dd_agents.fields import providers
 from dd_agents.fields.asking import PageRequest, ask_all, requests_for
 from dd_agents.fields.columns import Row
 from dd_agents.fields.config import Task, load_config
-from dd_agents.fields.journal import Journal
 from dd_agents.fields.landing import Landing, uri_of
 from dd_agents.fields.plan import Plan, files_to_list, make_plan, select
 from dd_agents.fields.question import Question
 from dd_agents.fields.report import Report
 from dd_agents.fields.warehouse import FieldsTable, Place
+from dd_agents.ingestion.opening import open_store
 from dd_agents.ingestion.run import Progress, ingest_room
+from dd_agents.model.packing import scrub_text
 from dd_agents.sources.choose import choose_source, local_path
 from dd_agents.sources.download import public_url
 from dd_agents.sources.source import Source
+from dd_agents.store.journal import Journal
 from dd_agents.store.reader import Store
 
 Stages = Callable[[str], AbstractContextManager[Progress | None]]
@@ -89,7 +90,7 @@ def run_fields(
                 place.check_writable()
         with stages("files") as progress:
             ingest_room(source, DealConfig(room, extraction=loaded.extraction), folder, progress=progress)
-        store = stack.enter_context(closing(Store(folder, source)))
+        store = stack.enter_context(closing(open_store(folder, source)))
         journal = stack.enter_context(closing(Journal(folder / "answers.sqlite")))
 
         documents = list(store.documents(pages=False))

@@ -10,7 +10,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.config.threads import use_one_thread
 from dd_agents.errors import ReadError, StoreError, UsageError, how_to_install
 from dd_agents.ingestion.futures import translate_errors
-from dd_agents.ingestion.recipes import code_version
+from dd_agents.ingestion.recipes import all_code_version
 
 T = TypeVar("T")
 _CONNECT_SECONDS = 30
@@ -47,7 +47,7 @@ class ClusterExecutor(Executor):
         for worker, (sees_scratch, version) in reports.items():
             if not sees_scratch:
                 raise UsageError(f"the worker {worker} does not see {scratch}: put --out on storage that all share")
-            if version != code_version():
+            if version != all_code_version():
                 raise UsageError(f"the worker {worker} has another version of dd-agents")
         return len(reports)
 
@@ -74,7 +74,7 @@ class _Call:
 
 
 def _report(scratch: Path) -> tuple[bool, str]:
-    return scratch.is_dir(), code_version()
+    return scratch.is_dir(), all_code_version()
 
 
 def _explain(error: BaseException) -> BaseException:

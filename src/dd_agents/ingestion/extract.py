@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
@@ -16,20 +15,20 @@ from dd_agents.errors import UsageError
 from dd_agents.ingestion.futures import run_to_end
 from dd_agents.ingestion.reading import Run
 from dd_agents.ingestion.recipes import PassingRecipes
+from dd_agents.ingestion.stopping import private_folder, stopping_as_on_ctrl_c
 from dd_agents.ingestion.trees import TreeReader
 from dd_agents.ingestion.usage import Meter
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import MEMBER_SEPARATOR, Document
 from dd_agents.sources.choose import choose_source, local_path
 from dd_agents.sources.source import Entry, Source
-from dd_agents.store.reader import read_pages
-from dd_agents.store.writer import passing_writer
+from dd_agents.store.locking import passing_writer
 
 
 def extract_file(file: str | bytes, settings: Settings, name: str | None = None) -> Document:
     """A path, a URL or a file's bytes, with its members nested inside."""
     passwords = read_passwords(settings.passwords_file)
-    with TemporaryDirectory(prefix="dd-agents-") as folder, passing_writer(Path(folder)) as writer:
+    with stopping_as_on_ctrl_c(), private_folder() as folder, passing_writer(Path(folder)) as writer:
         if isinstance(file, bytes):
             copy = Path(folder, "document")
             copy.write_bytes(file)
@@ -43,9 +42,7 @@ def extract_file(file: str | bytes, settings: Settings, name: str | None = None)
             run = Run(writer, workers, PassingRecipes(settings), Meter(None), passwords, warn)
             tree = run_to_end(partial(TreeReader(run).read, source, entry))
         documents = {
-            content.document.path: replace(
-                content.document, pages=read_pages(writer.connection, content.id), members=[]
-            )
+            content.document.path: replace(content.document, pages=writer.pages(content.id), members=[])
             for content in tree
         }
     for path, document in list(documents.items())[1:]:

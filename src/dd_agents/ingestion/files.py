@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from dd_agents.config import limits
 from dd_agents.config.settings import Settings
 from dd_agents.errors import ReadError
 from dd_agents.extraction.failures import cause_gap
-from dd_agents.extraction.part import scrub_text
 from dd_agents.extraction.reader import Member
 from dd_agents.model import MEMBER_SEPARATOR, Gap, make_gap
+from dd_agents.model.packing import scrub_text
 from dd_agents.sources.folder import stamp_of
 from dd_agents.sources.names import distinct, is_litter
+from dd_agents.store.records import MemberRecord
 
 
 class LocalFile(Struct, frozen=True, gc=False):
@@ -28,15 +30,6 @@ class LocalFile(Struct, frozen=True, gc=False):
     def check_unchanged(self) -> None:
         if self.stamp and stamp_of(Path(self.path).stat()) != self.stamp:
             raise ReadError("the file changed while it was being read", "inaccessible")
-
-
-class MemberRecord(Struct, frozen=True, gc=False):
-    """A member as its container's reading remembers it."""
-
-    name: str  # empty when it takes its container's name, as the one file in a .gz does
-    sha256: str | None = None
-    size: int | None = None
-    gap: Gap | None = None
 
 
 def max_bytes(settings: Settings) -> int:
@@ -57,7 +50,7 @@ def hash_file(path: Path) -> LocalFile:
 def spool(chunks: Iterable[bytes], folder: Path, settings: Settings) -> LocalFile:
     """Write bytes to the folder under their hash."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    partial = folder / f"partial-{os.getpid()}"
+    partial = folder / f"partial-{secrets.token_hex(8)}"  # workers on different machines can have the same process id
     digest, size = hashlib.sha256(), 0
     with partial.open("wb") as stream:
         for chunk in chunks:

@@ -16,6 +16,7 @@ from dd_agents.errors import ReadError, UsageError
 from dd_agents.extraction.chains import PAGE_OCR
 from dd_agents.ingestion import tasks
 from dd_agents.ingestion.files import LocalFile, hash_file
+from dd_agents.ingestion.stopping import private_folder
 from dd_agents.ingestion.tasks import Job
 from dd_agents.ingestion.workers import perform
 from dd_agents.model import MEMBER_SEPARATOR, Box, Document
@@ -47,11 +48,7 @@ _shelves: "WeakKeyDictionary[Store, _Shelf]" = WeakKeyDictionary()
 
 def source_changed(store: Store, path: str) -> bool | None:
     """Whether the file that holds this document is gone or has other bytes now. None for a remote file."""
-    row = store.connection.execute(
-        "SELECT root.path, root.stamp FROM entries AS own JOIN entries AS root ON root.path = own.root"
-        " WHERE own.path = ?",
-        (path,),
-    ).fetchone()
+    row = store.root_of(path)
     if row is None:
         return None
     root = store.document(row[0], pages=False)
@@ -113,12 +110,12 @@ def _original(store: Store, path: str, failure: str) -> Iterator[Job]:
 
 
 def _open(store: Store, shelf: _Shelf, path: str) -> Job:
-    (root,) = store.connection.execute("SELECT root FROM entries WHERE path = ?", (path,)).fetchone()
+    root, _ = store.root_of(path) or (path, None)
     settings = store.settings
     if shelf.root != root or shelf.folder is None:
         if shelf.folder:
             shelf.folder.cleanup()
-        shelf.root, shelf.folder, shelf.files = root, TemporaryDirectory(prefix="dd-agents-"), {}
+        shelf.root, shelf.folder, shelf.files = root, private_folder(), {}
     folder = Path(shelf.folder.name)
     has_passwords = settings.passwords_file and Path(settings.passwords_file).is_file()
     passwords = read_passwords(settings.passwords_file) if has_passwords else ()

@@ -11,17 +11,22 @@ from msgspec.structs import replace
 from dd_agents.errors import ReadError
 from dd_agents.extraction.chains import PAGE_OCR, chain_for
 from dd_agents.extraction.failures import DEFECT, DEFECT_REASON
+from dd_agents.extraction.ocr.memory import OcrMemory
 from dd_agents.extraction.part import Part
 from dd_agents.ingestion import tasks
 from dd_agents.ingestion.futures import each
-from dd_agents.ingestion.recipes import Recipes
-from dd_agents.ingestion.tasks import Finished, Job, Opened, Spooled
+from dd_agents.ingestion.recipes import OCR_FACETS, Recipes, code_facets
+from dd_agents.ingestion.tasks import Job, Opened, Spooled
 from dd_agents.ingestion.usage import Meter
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import GAP_KINDS, make_gap
-from dd_agents.store.writer import Content, Writer
+from dd_agents.store.records import Content, Finished
+from dd_agents.store.writer import Writer
 
 T = TypeVar("T")
+
+# Packed results up to this size stay at hand for the whole run: a letterhead recurs, and a page seldom does.
+_RECURRING_BYTES = 2_000
 
 
 class Run(msgspec.Struct):
@@ -40,14 +45,16 @@ class Run(msgspec.Struct):
 
 
 class FileReading:
-    def __init__(self, run: Run, job: Job, advance: Callable[[float], None]) -> None:
+    def __init__(self, run: Run, job: Job, path: str, advance: Callable[[float], None]) -> None:
         self._run = run
         self._job = job
+        self._path = path
         self._advance = advance  # by a share of the file's OCR
         self._seconds = 0.0
         self._notes: list[Part] = []  # for the tasks that failed or were not run
+        self._large_results: set[str] = set()  # the keys of those in the OCR memory
 
-    async def read(self, path: str) -> Content:
+    async def read(self) -> Content:
         """Store the reading. ReadError means that there is none to store."""
         run = self._run
         run.meter.admit()
@@ -66,15 +73,14 @@ class FileReading:
         lasting = not any(GAP_KINDS[gap.code].transient for gap in gaps)
         recipe = run.recipes.of(document, opened.members, needed_ocr) if lasting else None
         run.meter.record(document, self._seconds)
-        run.writer.add_usage(path, document, self._seconds)
+        run.writer.add_usage(self._path, document, self._seconds)
         return run.writer.add_content(self._job.file.sha256, finished, opened.members, recipe)
 
     async def _read_rest(self, opened: Opened, first: Spooled) -> tuple[Finished, bool]:
         run, job = self._run, self._job
         batches = list(tasks.page_batches(opened.page_count, job.settings))
         later = batches[1:] if opened.format in PAGE_OCR else []
-        steps = [f"step:{step.name}" for step in chain_for(opened.format, job.settings)]
-        facets = ["code", "choices", "ocr_always", *steps]
+        facets = ["choices", "ocr_always", *code_facets(opened.format, chain_for(opened.format, job.settings))]
 
         async def read_batch(numbers: tuple[int, ...]) -> Spooled | None:
             lost = Part(gaps=[make_gap("worker_failed", "", numbers)])
@@ -86,7 +92,7 @@ class FileReading:
         needed_ocr = bool(scans or opened.pictures)
         page_count = sum(map(len, batches))
         if needed_ocr:
-            parts += await self._read_by_ocr(opened, scans, page_count, [*facets, "ocr"])
+            parts += await self._read_by_ocr(opened, scans, page_count, [*facets, *OCR_FACETS])
         else:
             run.meter.admit(page_count)
         self._notes.sort(key=lambda note: (note.picture or "", note.gaps[0].pages))
@@ -102,6 +108,8 @@ class FileReading:
         ocr_pages = min(len(allowed), page_count)
         run.meter.admit(page_count - ocr_pages, ocr_pages)
         run.workers.expect(len(allowed))
+        if allowed:
+            job = replace(job, ocr_memory=self._recall())
 
         async def read_one(item: int | str) -> Spooled | None:
             part = None
@@ -117,7 +125,24 @@ class FileReading:
             self._advance(1 / len(wanted))
             return part
 
-        return list(filter(None, await each(wanted, read_one, run.at_once)))
+        parts = await each(wanted, read_one, run.at_once)
+        if job.ocr_memory:
+            for key in self._large_results:
+                job.ocr_memory.drop(key)
+        return list(filter(None, parts))
+
+    def _recall(self) -> OcrMemory:
+        """The run's OCR memory, filled with what the store holds for this file. Workers never open the store."""
+        writer, recipes = self._run.writer, self._run.recipes
+        memory = OcrMemory(writer.scratch / "recognised", recipes.ocr_engines)
+        for key, result in writer.recognised(self._job.file.sha256, self._path, recipes.ocr_code):
+            memory.keep(key, result)
+            self._note_size(key, result)
+        return memory
+
+    def _note_size(self, key: str, result: bytes) -> None:
+        if len(result) > _RECURRING_BYTES:
+            self._large_results.add(key)
 
     async def _part(
         self, facets: list[str], lost: Part, task: Callable[..., Spooled], job: Job, *arguments: Any
@@ -137,6 +162,10 @@ class FileReading:
             return None
         self._warn(part.missing_tools)
         writer.add_part(sha256, key, part.path.read_bytes())
+        if part.recognised:
+            writer.add_recognised(sha256, self._run.recipes.ocr_code, part.recognised)
+        while part.recognised:  # the part outlives them, until its file is finished
+            self._note_size(*part.recognised.popitem())
         return part
 
     async def _perform(self, task: Callable[..., T], *arguments: Any) -> T:

@@ -1,34 +1,45 @@
 """What a reading depended on, so that a changed setting or engine re-reads only what it touches."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from dd_agents import extraction
+from dd_agents.code_versions import code_version
 from dd_agents.config.settings import Settings
-from dd_agents.extraction.chains import CHAINS, PAGE_OCR, SWAPPABLE
-from dd_agents.ingestion.files import MemberRecord, max_bytes
+from dd_agents.extraction.chains import CHAINS, PAGE_OCR, SWAPPABLE, WRAPPERS, Step
+from dd_agents.extraction.ocr import backends
+from dd_agents.ingestion.files import max_bytes
 from dd_agents.model import Document
 from dd_agents.sources.folder import stamp_of
+from dd_agents.store.records import MemberRecord, Recipe
 
-Recipe = dict[str, str]
-"""Facets and the values that they had."""
+_STEPS = {step.function: step for chain in (*CHAINS.values(), WRAPPERS.values()) for step in chain}
 
-_STEPS = {step.name: step for chain in CHAINS.values() for step in chain}
+# Every reading rests on the tasks' code. What they import only for some files has a facet of its own.
+_SHARED_CODE = ("ingestion.tasks", "extraction.formats.unreadable")
+_NOT_SHARED = ("extraction.formats.*", "extraction.layout*", "extraction.ocr*", "ingestion.derive", "store.*")
+_PAGE_LAYOUT = "code:extraction.layout.document"
+_PICTURES = "code:extraction.formats.images"
 
 
-@cache
-def code_version() -> str:
-    """Of our own readers, so that a mended reader reaches stores that an earlier one filled."""
-    digest = hashlib.sha256()
-    for file in sorted(Path(extraction.__file__).parent.rglob("*.py")):
-        digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
+def all_code_version() -> str:
+    """Of everything that a task may run."""
+    return code_version(*_SHARED_CODE, *(f"extraction.{function.partition(':')[0]}" for function in _STEPS))
+
+
+def code_facets(format: str, steps: Iterable[Step]) -> list[str]:
+    """The code and the libraries with which these steps read a file."""
+    facets = ["code"]
+    for step in steps:
+        facets += [f"code:extraction.{step.function.partition(':')[0]}", f"libraries:{step.function}"]
+    return [*facets, _PAGE_LAYOUT] if format in PAGE_OCR else facets
+
+
+OCR_FACETS = ["ocr", _PICTURES]
 
 
 class Recipes:
@@ -43,25 +54,30 @@ class Recipes:
         """With `auto` resolved to a backend, and OCR off when no text is wanted."""
         if self.settings.ocr == "never" or not self.settings.text:
             return replace(self.settings, ocr="never")
-        from dd_agents.extraction.ocr import backends
-
         return backends.resolve(self.settings)
+
+    @cached_property
+    def ocr_engines(self) -> str:
+        return backends.fingerprint(self.ocr_settings)
+
+    @property
+    def ocr_code(self) -> str:
+        return backends.ocr_code_version()
 
     def of(self, document: Document, members: list[MemberRecord], needed_ocr: bool) -> Recipe:
         tried = {step.partition(" ")[0] for step in document.chain}
         codes = {gap.code for gap in document.gaps} | {member.gap.code for member in members if member.gap}
+        steps = [step for step in (*WRAPPERS.values(), *CHAINS.get(document.format, ())) if step.name in tried]
         facets = {
-            "code": True,
             "choices": True,
             f"pages_fit:{document.page_count}": True,
             "ocr_always": document.format in PAGE_OCR,
             "office_backend": document.format in SWAPPABLE,
-            "ocr": needed_ocr,
             "passwords": "password_required" in codes,
             "max_file_mb": "limit_exceeded" in codes,
             f"bytes_fit:{max((member.size or 0 for member in members), default=0)}": bool(members),
-        } | {f"step:{name}": True for name in tried & _STEPS.keys()}
-        return self.now(facet for facet, applies in facets.items() if applies)
+        } | dict.fromkeys(OCR_FACETS, needed_ocr)
+        return self.now([*code_facets(document.format, steps), *(facet for facet in facets if facets[facet])])
 
     def now(self, facets: Iterable[str]) -> Recipe:
         return {facet: self._value(facet) for facet in facets}
@@ -69,6 +85,12 @@ class Recipes:
     def holds(self, recipe: str) -> bool:
         """Whether a stored recipe describes this run too."""
         return all(self._value(facet) == value for facet, value in json.loads(recipe).items())
+
+    def is_by_this_code(self, recipe: str) -> bool:
+        """Whether a stored recipe could hold again, under other settings."""
+        return all(
+            self._value(facet) == value for facet, value in json.loads(recipe).items() if facet.startswith("code")
+        )
 
     def _value(self, facet: str) -> str:
         if facet not in self._values:
@@ -78,8 +100,10 @@ class Recipes:
     def _work_out(self, name: str, argument: str) -> object:
         settings = self.settings
         match name:
+            case "code" if argument:
+                return code_version(argument, without=("extraction.ocr*",))
             case "code":
-                return code_version()
+                return code_version(*_SHARED_CODE, without=_NOT_SHARED)
             case "choices":
                 return settings.pages, settings.text, settings.tables
             case "pages_fit":
@@ -93,19 +117,19 @@ class Recipes:
             case "office_backend":
                 return settings.office_backend
             case "ocr" if self.ocr_settings.ocr != "never":
-                from dd_agents.extraction.ocr import backends
-
-                return settings.max_ocr_pages, backends.fingerprint(self.ocr_settings)
+                return settings.max_ocr_pages, self.ocr_engines
             case "passwords" if settings.passwords_file:
                 # Never a hash of the passwords, which could be cracked from the store.
                 return stamp_of(Path(settings.passwords_file).stat()).partition(":")[2]
-            case "step" if step := _STEPS.get(argument):
+            case "libraries" if step := _STEPS.get(argument):
                 return *map(_library_version, step.libraries), step.program and _program_version(step.program)
         return None
 
 
 class PassingRecipes(Recipes):
     """For results that are not kept: looking up versions would cost more than reading a short file."""
+
+    ocr_engines = ocr_code = ""
 
     def _value(self, facet: str) -> str:
         return ""

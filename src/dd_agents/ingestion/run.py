@@ -13,8 +13,11 @@ from dd_agents.config.deal import DealConfig
 from dd_agents.config.text_file import read_passwords
 from dd_agents.errors import SourceError, StoreError
 from dd_agents.ingestion.futures import each, run_to_end
+from dd_agents.ingestion.opening import open_writer
 from dd_agents.ingestion.reading import Run
 from dd_agents.ingestion.recipes import Recipes
+from dd_agents.ingestion.remembered import Chosen, settle
+from dd_agents.ingestion.stopping import stopping_as_on_ctrl_c
 from dd_agents.ingestion.summary import Summary, summarise
 from dd_agents.ingestion.trees import TreeReader, recipe_of, unread
 from dd_agents.ingestion.usage import Meter
@@ -22,7 +25,7 @@ from dd_agents.ingestion.workers import Workers
 from dd_agents.model import make_gap
 from dd_agents.sources.choose import list_files
 from dd_agents.sources.source import Entry, Source
-from dd_agents.store.writer import Writer, open_writer
+from dd_agents.store.writer import Writer
 
 Progress = Callable[[float, int, int], None]
 """Is told the share of the work that is done, the files done, and the files to read."""
@@ -38,14 +41,15 @@ def ingest_room(
     config: DealConfig,
     out: Path,
     *,
+    chosen: Chosen | None = None,
     config_file: Path | None = None,
     room_moved: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
+    """Bring the store in `out` up to date. Without `chosen`, the config's settings count as they are."""
     start = time.perf_counter()
-    settings = config.extraction
-    passwords = read_passwords(settings.passwords_file)
+    read_passwords(config.extraction.passwords_file)  # a wrong name is refused before any store is made
     entries = list(list_files(source, config.data_room))
     warnings: list[str] = []
 
@@ -54,8 +58,10 @@ def ingest_room(
             warnings.append(message)
             log.warning(message)
 
-    with open_writer(out) as writer:
+    with stopping_as_on_ctrl_c(), open_writer(out) as writer:
         moved = _check_room(writer, source, entries, out, room_moved)
+        settings, remembered, changed_settings = settle(writer, chosen or Chosen(config.extraction, reset=True))
+        passwords = read_passwords(settings.passwords_file)
         cluster = None
         if scheduler:
             from dd_agents.ingestion.cluster import ClusterExecutor
@@ -65,16 +71,18 @@ def ingest_room(
         with closing(Workers(settings, cluster)) as workers:
             run = Run(writer, workers, Recipes(settings), Meter(config.usage), passwords, warn)
             meta = {"room": source.identity, "settings": msgspec.json.encode(settings).decode()}
-            writer.begin_run(meta | {"config": config_file.absolute().as_uri() if config_file else ""})
+            writer.set_meta(meta | {"config": config_file.absolute().as_uri() if config_file else ""})
+            writer.begin_run()
             changed, removed = _plan(run, entries, moved)
             writer.commit()
             if changed:
                 run_to_end(lambda: _read_all(run, source, changed, progress))
         if changed or removed:
-            writer.drop_leftovers()
+            writer.drop_leftovers(run.recipes.is_by_this_code)
         summary = summarise(writer.documents())
         summary.unchanged, summary.removed = len(entries) - len(changed), removed
         summary.usage, summary.warnings, summary.seconds = run.meter.usage, warnings, time.perf_counter() - start
+        summary.settings_remembered, summary.settings_changed = remembered, changed_settings
         # The worst gaps name files, which `forget` could then not erase.
         writer.end_run(msgspec.json.encode(msgspec.structs.replace(summary, worst_gaps=[])).decode())
     return summary
@@ -151,7 +159,7 @@ async def _read_all(run: Run, source: Source, entries: list[Entry], progress: Pr
             if not reading.done():
                 writer.commit()
         reading.result()
-    except asyncio.CancelledError:  # Ctrl-C
+    except asyncio.CancelledError:  # Ctrl-C, SIGTERM or a closed terminal
         writer.commit()
         raise
     finally:

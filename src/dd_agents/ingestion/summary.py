@@ -1,10 +1,12 @@
 """How a room stands after a run."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from dd_agents.ingestion.remembered import SettingChange
 from dd_agents.ingestion.usage import Usage
 from dd_agents.model import Document, Gap
 
@@ -31,6 +33,8 @@ class Summary(Struct, kw_only=True):
     seconds: float = 0.0
     usage: Usage = msgspec.field(default_factory=Usage)
     warnings: list[str] = []
+    settings_remembered: dict[str, Any] = {}  # those that an earlier run chose, and this one kept
+    settings_changed: list[SettingChange] = []  # since the last run
 
 
 def summarise(documents: Iterable[tuple[Document, bool]]) -> Summary:

@@ -12,12 +12,15 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction import pipeline
 from dd_agents.extraction.assemble import assemble
 from dd_agents.extraction.chains import PAGE_OCR
-from dd_agents.extraction.part import Part, Slot, encode, pack
+from dd_agents.extraction.ocr.memory import OcrMemory, Recogniser
+from dd_agents.extraction.part import Part, Slot
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.ingestion.files import LocalFile, MemberRecord, check_size, hash_file, max_bytes, spool, unpack
-from dd_agents.model import Document, Page, PageSelection, make_gap
-from dd_agents.search import index
+from dd_agents.ingestion.derive import derive
+from dd_agents.ingestion.files import LocalFile, check_size, hash_file, max_bytes, spool, unpack
+from dd_agents.model import Page, PageSelection, make_gap
+from dd_agents.model.packing import encode, pack
 from dd_agents.sources.source import Entry, Source
+from dd_agents.store.records import Finished, MemberRecord, decode_document, decode_page
 
 PAGES_PER_TASK = 100
 
@@ -30,6 +33,7 @@ class Job(Struct, frozen=True):
     settings: Settings
     passwords: tuple[str, ...]
     indexed: bool = True  # whether the pages will be searched
+    ocr_memory: OcrMemory | None = None
 
     def __repr__(self) -> str:  # keeps the passwords out of a scheduler's logs
         return f"Job({self.file.sha256})"
@@ -45,13 +49,7 @@ class Spooled(Struct):
     path: Path
     needs_ocr: list[int]
     missing_tools: list[str]
-
-
-class Finished(Struct):
-    """A document as the store takes it."""
-
-    document: Document  # without its pages
-    pages: list[tuple[int, bytes, str]]  # number, record, index entry
+    recognised: dict[str, bytes] = {}  # the OCR results that it rests on
 
 
 class Opened(Struct, kw_only=True):
@@ -132,15 +130,18 @@ def read_pages(job: Job, format: str, numbers: tuple[int, ...]) -> Spooled:
 
 
 def ocr_page(job: Job, format: str, number: int) -> Spooled:
-    return spool_part(job, pipeline.ocr_page(job.request(format), number))
+    recogniser = Recogniser(job.settings, job.ocr_memory)
+    part = pipeline.ocr_page(job.request(format), number, recogniser)
+    return replace(spool_part(job, part), recognised=recogniser.used)
 
 
 def ocr_picture(job: Job, sha256: str, unread_code: str) -> Spooled:
     """With OCR off, a picture that may hold text is a gap with `unread_code`."""
-    part = pipeline.ocr_picture(job.folder / sha256, sha256, job.settings)
+    recogniser = Recogniser(job.settings, job.ocr_memory)
+    part = pipeline.ocr_picture(job.folder / sha256, sha256, recogniser)
     if part.needs_ocr:
         part.gaps.append(make_gap(unread_code, "OCR did not run", part.needs_ocr))
-    return spool_part(job, part)
+    return replace(spool_part(job, part), recognised=recogniser.used)
 
 
 def finish(job: Job, spooled: list[Path], notes: list[Part]) -> Finished:
@@ -157,16 +158,18 @@ def spool_part(job: Job, part: Part) -> Spooled:
 
 def _finish(parts: list[Part], job: Job) -> Finished:
     document = assemble(parts, job.settings)
-    pages, document.pages = document.pages, []
+    stored = [_as_stored(page) for page in document.pages]
     return Finished(
-        msgspec.msgpack.decode(pack(document), type=Document), [_encode(page, job.indexed) for page in pages]
+        document=decode_document(pack(replace(document, pages=[]))),
+        pages=[(page.number, data) for page, data in stored],
+        derived=derive([page for page, _ in stored]) if job.indexed else None,
     )
 
 
-def _encode(page: Page, indexed: bool) -> tuple[int, bytes, str]:
+def _as_stored(page: Page) -> tuple[Page, bytes]:
+    """The page as the store will give it back, which is what must be derived from, and its record."""
     try:
-        data = encode(page)
+        return page, encode(page)
     except UnicodeEncodeError:
         data = pack(page)
-        page = msgspec.msgpack.decode(data, type=Page)  # the index must describe the page as it is stored
-    return page.number, data, index.entry(page) if indexed else ""
+        return decode_page(data), data

@@ -12,19 +12,17 @@ from msgspec.structs import replace
 
 from dd_agents.config import limits
 from dd_agents.errors import ReadError
-from dd_agents.extraction.assemble import timestamp
 from dd_agents.extraction.failures import cause_gap
 from dd_agents.ingestion import tasks
-from dd_agents.ingestion.files import LocalFile, MemberRecord, too_many_members
+from dd_agents.ingestion.files import LocalFile, too_many_members
 from dd_agents.ingestion.futures import each
 from dd_agents.ingestion.reading import FileReading, Run
-from dd_agents.ingestion.recipes import Recipe
 from dd_agents.ingestion.tasks import Job
 from dd_agents.ingestion.workers import perform
-from dd_agents.model import MEMBER_SEPARATOR, Document, Gap, make_gap
+from dd_agents.model import MEMBER_SEPARATOR, Document, Gap, make_gap, timestamp
 from dd_agents.sources.names import distinct
 from dd_agents.sources.source import Entry, Source
-from dd_agents.store.writer import Content
+from dd_agents.store.records import Content, MemberRecord, Recipe
 
 Advance = Callable[[float], None]
 _QUICK_TO_HASH_BYTES = 200_000  # quicker than a task's trip to a worker and back
@@ -125,7 +123,7 @@ class TreeReader:
                 return content
         done = self._being_read[sha256] = asyncio.Event()
         try:
-            return await FileReading(run, job, advance).read(path)
+            return await FileReading(run, job, path, advance).read()
         finally:
             self._being_read.pop(sha256, None)
             done.set()

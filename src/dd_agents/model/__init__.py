@@ -10,7 +10,7 @@ numbers). The rest is imported by module:
 - `folding`: one form for quotes, dashes, case and accents, for comparing texts.
 """
 
-from dd_agents.model.document import MEMBER_SEPARATOR, SCHEMA_VERSION, Document, Metadata, Status
+from dd_agents.model.document import MEMBER_SEPARATOR, SCHEMA_VERSION, Document, Metadata, Status, timestamp
 from dd_agents.model.gaps import GAP_KINDS, Action, Flag, FlagCode, Gap, GapKind, make_gap
 from dd_agents.model.page import (
     Block,
@@ -56,4 +56,5 @@ __all__ = [
     "make_gap",
     "name_pages",
     "rows_text",
+    "timestamp",
 ]

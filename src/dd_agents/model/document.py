@@ -1,5 +1,6 @@
 """A file of the room, or a file inside one, as it was read."""
 
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 import msgspec
@@ -12,6 +13,11 @@ SCHEMA_VERSION = 1
 MEMBER_SEPARATOR = "!/"
 
 Status = Literal["complete", "incomplete", "failed"]
+
+
+def timestamp() -> str:
+    """Now, as the store and the exports write times."""
+    return datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 class Metadata(Struct):

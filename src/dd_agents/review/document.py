@@ -58,7 +58,10 @@ def page_of(answer: Verification) -> int | None:
 class DocumentViewer:
     def __init__(self, room: Room) -> None:
         self._room = room
-        self._pages = lru_cache(maxsize=_PAGES_KEPT)(room.store.pages)
+        self._pages = lru_cache(maxsize=_PAGES_KEPT)(self._read_page)
+
+    def _read_page(self, store_identity: str, content_id: int | None, number: int) -> Page:
+        return next(iter(self._room.store.pages(content_id, number, number)), Page(number))
 
     def view(self, document: Document, number: int | None, quote: str, query: str, part: int | None) -> PageView:
         room, path = self._room, document.path
@@ -66,7 +69,7 @@ class DocumentViewer:
         number = number or (page_of(answer) if answer else None) or 1
         number = min(max(number, 1), max(document.page_count, 1))
         found = room.store.find(path)
-        page = next(iter(self._pages(found and found[1], number, number)), Page(number))
+        page = self._pages(room.store.identity, found[1] if found else None, number)
         doubts = doubt_highlights(page)
         highlights = [*self._quote_highlights(answer, page), *(hit_highlights(page, query) if query else []), *doubts]
         has_image = originals.has_page_images(document) and document.page_count > 0

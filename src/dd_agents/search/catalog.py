@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 from dd_agents.citations.answers import GapNote, gap_notes
 from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR, Document
-from dd_agents.store.reader import Store, decode_document
+from dd_agents.store.reader import Store
+from dd_agents.store.records import decode_document
 
 
 class Entry:
@@ -71,20 +72,13 @@ class Catalog:
 
     def __init__(self, store: Store) -> None:
         self._connection = store.connection
-        self._version = self._data_version()
-        rows = self._connection.execute(
-            """SELECT path, status, document, low, high FROM entries
-            LEFT JOIN (SELECT content_id, min(id) AS low, max(id) AS high FROM pages GROUP BY content_id)
-            USING (content_id) ORDER BY path"""
-        )
-        self.entries = [
-            Entry(path, status, record, range(low, high + 1) if low else range(0))
-            for path, status, record, low, high in rows
-        ]
+        self._version = store.data_version
+        store.check_derived()
+        self.entries = [Entry(*listed) for listed in store.listing()]
         self.scope = lru_cache(maxsize=16)(self._scope)
 
     def is_current(self, store: Store) -> bool:
-        return store.connection is self._connection and self._data_version() == self._version
+        return store.connection is self._connection and store.data_version == self._version
 
     def similar_paths(self, path: str) -> list[str]:
         from rapidfuzz import fuzz, process
@@ -111,9 +105,6 @@ class Catalog:
     @cached_property
     def _keyed(self) -> list[tuple[str, Entry]]:
         return [(_comparable(entry.path), entry) for entry in self.entries]
-
-    def _data_version(self) -> int:
-        return int(self._connection.execute("PRAGMA data_version").fetchone()[0])
 
 
 def spellings(path: str) -> list[str]:

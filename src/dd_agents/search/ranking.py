@@ -7,6 +7,7 @@ from itertools import islice
 
 from dd_agents.search.catalog import Scope
 from dd_agents.search.query import Query
+from dd_agents.store import derived
 
 # Scoring costs microseconds a page, and a common word is on every page. Past this many, headings decide who is scored.
 MOST_RANKED = 5_000
@@ -38,10 +39,9 @@ def matching(connection: sqlite3.Connection, expression: str, scope: Scope) -> I
     may_jump = "*" not in expression  # a prefix is expanded anew each time
     low = mask.find(1)
     while low >= 0:
-        select = "SELECT rowid FROM page_index WHERE page_index MATCH ? AND rowid BETWEEN ? AND ?"
         misses = 0
-        with closing(connection.execute(select, (expression, low, len(mask) - 1))) as rows:
-            for (page,) in rows:
+        with closing(derived.matches(connection, expression, low, len(mask) - 1)) as pages:
+            for page in pages:
                 if mask[page]:
                     misses = 0
                     yield page
@@ -56,14 +56,5 @@ def matching(connection: sqlite3.Connection, expression: str, scope: Scope) -> I
 def _by_score(connection: sqlite3.Connection, expression: str, pages: list[int]) -> list[int]:
     if len(pages) < 2 or not expression:
         return pages
-    mask = bytearray(max(pages) + 1)  # SQLite tests a byte faster than it joins
-    for page in pages:
-        mask[page] = 1
-    scores = dict(
-        connection.execute(
-            f"SELECT rowid, bm25(page_index, {_HEADING_WEIGHT}, 1) FROM page_index"
-            " WHERE page_index MATCH ? AND rowid BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01'",
-            (expression, min(pages), max(pages), mask),
-        )
-    )
+    scores = derived.scores(connection, expression, pages, _HEADING_WEIGHT)
     return sorted(pages, key=lambda page: (scores.get(page, 0), page))

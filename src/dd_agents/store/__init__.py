@@ -1,0 +1,12 @@
+"""The store: one SQLite file, and all the SQL that touches it.
+
+schema    the tables of the current format, and SQLite's errors as ours
+records   the values that go in and come out
+reader    `Store`, for any number of threads and processes
+writer    `Writer`, for the one process that holds the lock; `locking` opens one
+derived   the tables that are worked out from stored pages, and so are no part of the format
+migrate   from each released format to the next
+changes   what differs between two runs; `redline` compares the words
+erasure   taking documents out, from every table and from the file's free space
+journal   a second, small file: a model's answers that `fields run` has not yet put in its table
+"""

@@ -11,7 +11,8 @@ from rapidfuzz import fuzz, process
 
 from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR
-from dd_agents.store.reader import Store, decode_document
+from dd_agents.store.reader import Store
+from dd_agents.store.records import decode_document
 from dd_agents.store.redline import Edit, compare_pages
 
 Kind = Literal["replaced", "removed", "moved", "added"]

@@ -13,18 +13,16 @@ import msgspec
 from msgspec import Struct
 
 from dd_agents.errors import StoreError, UsageError
-from dd_agents.ingestion.files import MemberRecord, hash_file
 from dd_agents.model import MEMBER_SEPARATOR, Document, make_gap
-from dd_agents.search import index
 from dd_agents.sources.choose import local_path
+from dd_agents.store import derived
 from dd_agents.store.changes import containers, is_within, name_of
-from dd_agents.store.reader import decode_document
+from dd_agents.store.records import decode_document, decode_members
 from dd_agents.store.writer import Writer
 
 _EMPTY = hashlib.sha256().hexdigest()  # says nothing, and is shared by every failed upload
 _PENDING = "scrub_pending"
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_decode_members = msgspec.msgpack.Decoder(list[MemberRecord]).decode
 
 
 class Kept(Struct):
@@ -124,8 +122,8 @@ def _unread_hash(writer: Writer, path: str) -> str | None:
     if (file := local_path(document.uri)) is None:
         raise UsageError(f"{path} has not been downloaded in full: run ingest first, or exclude it in the deal config")
     if all(gap.code != "not_a_file" for gap in document.gaps) and file.is_file():
-        with suppress(OSError):
-            return hash_file(file).sha256
+        with suppress(OSError), file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
     return None
 
 
@@ -134,7 +132,7 @@ def _with_members(writer: Writer, hashes: set[str], homes: dict[str, list[str]])
     erased, waiting, kept = set(hashes), list(hashes), {}
     while waiting:
         rows = writer.connection.execute("SELECT members FROM contents WHERE sha256 = ?", (waiting.pop(),)).fetchall()
-        for member in (member for (data,) in rows for member in _decode_members(data)):
+        for member in (member for (data,) in rows for member in decode_members(data)):
             if member.sha256 is None or member.sha256 in erased or member.sha256 == _EMPTY:
                 continue
             if member.sha256 in homes:
@@ -149,7 +147,7 @@ def erase(writer: Writer, hashes: set[str]) -> None:
     """In one transaction. A file that is still in the room stays listed, as a gap. `scrub` must follow."""
     execute, listed = writer.connection.execute, (json.dumps(sorted(hashes)),)
     execute("PRAGMA secure_delete = ON")
-    execute("INSERT OR REPLACE INTO meta VALUES (?, '')", (_PENDING,))
+    writer.set_meta({_PENDING: ""})
     execute("INSERT OR IGNORE INTO forgotten SELECT value FROM json_each(?)", listed)
     _erase_history(writer.connection, hashes)
     rows = execute(f"SELECT path FROM entries WHERE sha256 {_AMONG} ORDER BY path", listed)
@@ -158,7 +156,8 @@ def erase(writer: Writer, hashes: set[str]) -> None:
         if gone.isdisjoint(containers(path)):
             _leave_gap(writer, path)
     writer.remove_contents(row[0] for row in execute(f"SELECT id FROM contents WHERE sha256 {_AMONG}", listed))
-    execute(f"DELETE FROM parts WHERE sha256 {_AMONG}", listed)
+    for table in ("parts", "recognised"):
+        execute(f"DELETE FROM {table} WHERE sha256 {_AMONG}", listed)
     writer.commit()
 
 
@@ -216,7 +215,7 @@ def scrub(writer: Writer) -> bool:
     if writer.meta(_PENDING) is None:
         return False
     connection = writer.connection
-    index.purge(connection)
+    derived.purge(connection)
     connection.commit()
     connection.execute("VACUUM")
     if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -224,6 +223,6 @@ def scrub(writer: Writer) -> bool:
             "another program is in the middle of reading the store, so its file still holds the erased text: "
             "let that end, and run forget again"
         )
-    connection.execute("DELETE FROM meta WHERE key = ?", (_PENDING,))
+    writer.set_meta({_PENDING: None})
     connection.commit()
     return True

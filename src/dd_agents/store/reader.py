@@ -4,60 +4,110 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from dd_agents.config.settings import Settings
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.model import Document, Page
-from dd_agents.store.schema import BUSY_SECONDS, STORE_NAME, check_format, store_errors
+from dd_agents.store import derived
+from dd_agents.store.records import decode_document, decode_page
+from dd_agents.store.schema import (
+    BUSY_SECONDS,
+    FORMAT_VERSION,
+    STORE_NAME,
+    check_format,
+    format_of,
+    read_meta,
+    store_errors,
+)
 
 if TYPE_CHECKING:
     from dd_agents.sources.source import Source
 
 LAST_PAGE = 2**62
-decode_page = msgspec.msgpack.Decoder(Page).decode
-decode_document = msgspec.msgpack.Decoder(Document).decode
 
 
-class _Reader(sqlite3.Connection):
+class OutdatedStoreError(StoreError):
+    """The store is of an earlier format, or other code derived its index. `ingestion.opening` mends both."""
+
+
+class Listed(NamedTuple):
+    """A document of the room as it is now."""
+
+    path: str
+    status: str
+    record: bytes  # the Document, without its pages
+    page_ids: range
+
+
+class _Connection(sqlite3.Connection):
+    file_id: tuple[int, int]  # device and inode, which no other file can get while this one is open
+    identity: str
+
     def __del__(self) -> None:  # with its thread or its store, which no caller could arrange
         self.close()
 
 
 class Store:
-    """Safe to share between threads, and to use while an ingest writes. A content id never changes its meaning."""
+    """Safe to share between threads, and to use while an ingest writes or the store is deleted and made again.
 
-    def __init__(self, folder: Path, source: "Source | None" = None) -> None:
+    `derived_version` is that of the code which will use the derived tables.
+    """
+
+    def __init__(self, folder: Path, derived_version: str, source: "Source | None" = None) -> None:
         self.folder = folder.absolute()
         self.file = self.folder / STORE_NAME
         self.source = source  # known only to the process that ingested, since it may hold credentials
+        self._derived_version = derived_version
         self._local = threading.local()
-        if not self.file.is_file():
-            raise StoreError(f"there is no store in {folder}: run `dd-agents ingest` first, or name one with --out")
         with store_errors(self.file):
-            check_format(self.connection, self.file)
+            self.check_derived()
 
     @property
-    def connection(self) -> sqlite3.Connection:
-        """This thread's read-only connection."""
-        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
-        if connection is None:
-            # Not mode=ro: after a killed ingest, SQLite may have to recover the journal before it can read.
-            connection = sqlite3.connect(
-                f"{self.file.as_uri()}?mode=rw",
-                uri=True,
-                timeout=BUSY_SECONDS,
-                check_same_thread=False,
-                factory=_Reader,
-            )
-            connection.execute("PRAGMA query_only = ON")
-            self._local.connection = connection
+    def connection(self) -> _Connection:
+        """This thread's read-only connection to the file that is at the store's path now."""
+        try:
+            status = self.file.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            self._local.connection = None
+            message = f"there is no store in {self.folder}: run `dd-agents ingest` first, or name one with --out"
+            raise StoreError(message) from None
+        connection: _Connection | None = getattr(self._local, "connection", None)
+        if connection is None or connection.file_id != (status.st_dev, status.st_ino):
+            self._local.connection = None
+            connection = self._local.connection = self._connect((status.st_dev, status.st_ino))
         return connection
+
+    def _connect(self, file_id: tuple[int, int]) -> _Connection:
+        # Not mode=ro: after a killed ingest, SQLite may have to recover the journal before it can read.
+        uri = f"{self.file.as_uri()}?mode=rw"
+        connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False, factory=_Connection)
+        connection.execute("PRAGMA query_only = ON")
+        check_format(connection, self.file)
+        if format_of(connection) < FORMAT_VERSION:
+            raise OutdatedStoreError(f"{self.file} is now of an earlier release: open it again")
+        connection.file_id, connection.identity = file_id, read_meta(connection, "identity") or ""
+        return connection
+
+    def check_derived(self) -> None:
+        """Refuse an index that other code made, in which a search would miss without a word."""
+        if derived.version_of(self.connection) != self._derived_version:
+            raise OutdatedStoreError(f"another version of dd-agents has rebuilt {self.file}: open it again")
 
     def close(self) -> None:
         self._local = threading.local()  # each connection closes with its last reference
+
+    @property
+    def identity(self) -> str:
+        """Differs when the store is made again. Together with it, a content id never changes its meaning."""
+        return self.connection.identity
+
+    @property
+    def data_version(self) -> int:
+        """Differs, for this thread's connection, after any other has written."""
+        return int(self.connection.execute("PRAGMA data_version").fetchone()[0])
 
     def meta(self, key: str) -> str | None:
         """`room` is the source's identity, `config` the path of the deal config, if one was used."""
@@ -68,11 +118,43 @@ class Store:
         """Those of the latest ingest."""
         return msgspec.json.decode(self.meta("settings") or "{}", type=Settings)
 
-    def find(self, path: str) -> tuple[Document, int | None] | None:
-        """The document at exactly this path, without its pages, and its content id."""
+    @property
+    def ingested_at(self) -> str | None:
+        """When the latest run ended. None if it has not."""
+        row = self.connection.execute("SELECT finished_at FROM runs ORDER BY id DESC").fetchone()
+        return row[0] if row else None
+
+    def record(self, path: str) -> tuple[bytes, int | None] | None:
+        """The encoded document at exactly this path, without its pages, and its content id."""
         key = path.encode(errors="replace").decode()
         row = self.connection.execute("SELECT document, content_id FROM entries WHERE path = ?", (key,)).fetchone()
-        return (decode_document(row[0]), row[1]) if row else None
+        return (row[0], row[1]) if row else None
+
+    def find(self, path: str) -> tuple[Document, int | None] | None:
+        """The document at exactly this path, without its pages, and its content id."""
+        found = self.record(path)
+        return (decode_document(found[0]), found[1]) if found else None
+
+    def root_of(self, path: str) -> tuple[str, str | None] | None:
+        """The path and the stamp of the room's own file that is, or holds, this document."""
+        row = self.connection.execute(
+            "SELECT root.path, root.stamp FROM entries AS own JOIN entries AS root ON root.path = own.root"
+            " WHERE own.path = ?",
+            (path,),
+        ).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def listing(self) -> list[Listed]:
+        """Every file and every member, by path."""
+        rows = self.connection.execute(
+            """SELECT path, status, document, low, high FROM entries
+            LEFT JOIN (SELECT content_id, min(id) AS low, max(id) AS high FROM pages GROUP BY content_id)
+            USING (content_id) ORDER BY path"""
+        )
+        return [
+            Listed(path, status, record, range(low, high + 1) if low else range(0))
+            for path, status, record, low, high in rows
+        ]
 
     def document(self, path: str, *, pages: bool = True) -> Document:
         found = self.find(path)
@@ -85,19 +167,24 @@ class Store:
 
     def documents(self, *, pages: bool = True) -> Iterator[Document]:
         """Every file and every member, by path, one at a time."""
-        for data, content_id in self.connection.execute("SELECT document, content_id FROM entries ORDER BY path"):
+        connection = self.connection
+        for data, content_id in connection.execute("SELECT document, content_id FROM entries ORDER BY path"):
             document = decode_document(data)
             if pages:
-                document.pages = self.pages(content_id)
+                document.pages = read_pages(connection, content_id)
             yield document
 
     def pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
         return read_pages(self.connection, content_id, first, last)
 
+    def page(self, page_id: int) -> Page | None:
+        row = self.connection.execute("SELECT data FROM pages WHERE id = ?", (page_id,)).fetchone()
+        return decode_page(row[0]) if row else None
 
-def read_meta(connection: sqlite3.Connection, key: str) -> str | None:
-    row = connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-    return row[0] if row else None
+    def page_records(self, path: str) -> Iterator[bytes]:
+        """A document's encoded pages, for a caller that decodes only some of their fields."""
+        select = "SELECT data FROM pages JOIN entries USING (content_id) WHERE path = ? ORDER BY number"
+        return (data for (data,) in self.connection.execute(select, (path,)))
 
 
 def read_pages(

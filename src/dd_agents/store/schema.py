@@ -1,17 +1,24 @@
 """The store's format: one SQLite file, with the model's records held as MessagePack."""
 
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from dd_agents.errors import StoreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 STORE_NAME = "room.sqlite"
 BUSY_SECONDS = 30
 
-SCHEMA = """
+RECOGNISED = """
+-- What OCR saw in a file's images. `key` hashes the pixels and the engines; `code` is the version of our OCR code.
+CREATE TABLE recognised (
+    sha256 TEXT NOT NULL, key TEXT NOT NULL, code TEXT NOT NULL, result BLOB NOT NULL, PRIMARY KEY (sha256, key));
+"""
+
+SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE runs (id INTEGER PRIMARY KEY, started_at TEXT NOT NULL, finished_at TEXT, summary TEXT);
@@ -48,7 +55,10 @@ CREATE TABLE usage (
 
 -- Bytes that `forget` erased. They are never read into this store again.
 CREATE TABLE forgotten (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
-"""
+{RECOGNISED}"""
+
+KEPT_TABLES = {*re.findall(r"CREATE TABLE (\w+)", SCHEMA), "sqlite_sequence"}
+"""The tables of the format. Any other is derived."""
 
 
 @contextmanager
@@ -66,9 +76,27 @@ def store_errors(file: Path | str) -> Iterator[None]:
         raise StoreError(f"cannot use the store {file}: {error}") from error
 
 
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def check_format(connection: sqlite3.Connection, file: Path | str) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    """Refuse a file that is no store of this release or of an earlier one."""
+    version = format_of(connection)
     if version > FORMAT_VERSION:
         raise StoreError(f"{file} has store format {version}, and this release knows {FORMAT_VERSION}: upgrade it")
-    if version != FORMAT_VERSION:
+    if version < 1:
         raise StoreError(f"{file} holds no ingested room: run `dd-agents ingest` first")
+
+
+def read_meta(connection: sqlite3.Connection, key: str) -> str | None:
+    row = connection.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else None
+
+
+def write_meta(connection: sqlite3.Connection, values: Mapping[str, str | None]) -> None:
+    """None removes a key."""
+    for key, value in values.items():
+        connection.execute("DELETE FROM meta WHERE key = ?", (key,))
+        if value is not None:
+            connection.execute("INSERT INTO meta VALUES (?, ?)", (key, value))

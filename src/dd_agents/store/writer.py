@@ -1,43 +1,19 @@
 """The one process that writes a store."""
 
 import json
-import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 
-from dd_agents.errors import StoreError
-from dd_agents.extraction.assemble import timestamp
-from dd_agents.ingestion.files import MemberRecord
-from dd_agents.ingestion.recipes import Recipe, code_version
-from dd_agents.ingestion.tasks import Finished
-from dd_agents.model import Document, Gap
-from dd_agents.search import index
-from dd_agents.store.reader import decode_document, decode_page, read_meta
-from dd_agents.store.schema import BUSY_SECONDS, FORMAT_VERSION, SCHEMA, STORE_NAME, check_format, store_errors
+from dd_agents.model import Document, Gap, Page, timestamp
+from dd_agents.store import derived
+from dd_agents.store.reader import read_pages
+from dd_agents.store.records import Content, Finished, MemberRecord, Recipe, Root, decode_document, decode_members
+from dd_agents.store.schema import read_meta, write_meta
 
-SCRATCH_NAME = ".scratch"
 _encode = msgspec.msgpack.encode
-_decode_members = msgspec.msgpack.Decoder(list[MemberRecord]).decode
-
-
-class Content(Struct):
-    """A reading of some bytes, wherever they lie in the room."""
-
-    id: int | None
-    document: Document  # without a path or pages
-    members: list[MemberRecord] = []
-    recipe: Recipe | None = None  # None when the next run must read it again
-
-
-class Root(NamedTuple):
-    stamp: str | None
-    recipe: str | None
 
 
 class Writer:
@@ -55,8 +31,13 @@ class Writer:
     def meta(self, key: str) -> str | None:
         return read_meta(self.connection, key)
 
-    def begin_run(self, meta: dict[str, str]) -> None:
-        self.connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())
+    def set_meta(self, values: Mapping[str, str | None]) -> None:
+        write_meta(self.connection, values)
+
+    def pages(self, content_id: int | None) -> list[Page]:
+        return read_pages(self.connection, content_id)
+
+    def begin_run(self) -> None:
         self.run_id = self.connection.execute("INSERT INTO runs (started_at) VALUES (?)", (timestamp(),)).lastrowid or 0
 
     def end_run(self, summary: str) -> None:
@@ -72,7 +53,7 @@ class Writer:
         for content_id, reusable, run_id, recipe, document, members in rows.fetchall():
             if run_id == self.run_id or (reusable and holds(recipe)):
                 kept = json.loads(recipe) if reusable else None
-                return Content(content_id, decode_document(document), _decode_members(members), kept)
+                return Content(content_id, decode_document(document), decode_members(members), kept)
         return None
 
     def is_forgotten(self, sha256: str) -> bool:
@@ -84,31 +65,31 @@ class Writer:
             "INSERT INTO contents (sha256, run_id, reusable, recipe, document, members) VALUES (?, ?, ?, ?, ?, ?)",
             (sha256, self.run_id, recipe is not None, json.dumps(recipe), _encode(read.document), _encode(members)),
         ).lastrowid
+        assert content_id
         insert = "INSERT INTO pages (content_id, number, data) VALUES (?, ?, ?)"
-        rows = [(execute(insert, (content_id, n, data)).lastrowid or 0, terms) for n, data, terms in read.pages]
-        if self.indexed:
-            index.add(self.connection, rows)
+        self.connection.executemany(insert, ((content_id, number, data) for number, data in read.pages))
+        if read.derived:
+            derived.add(self.connection, content_id, read.derived)
         if recipe is not None:
             execute("DELETE FROM parts WHERE sha256 = ?", (sha256,))
         return Content(content_id, read.document, members, recipe)
 
     def remove_contents(self, content_ids: Iterable[int]) -> None:
-        for key in [(content_id,) for content_id in content_ids]:
-            pages = self.connection.execute("SELECT id, data FROM pages WHERE content_id = ?", key)
-            index.remove(self.connection, ((page_id, decode_page(data)) for page_id, data in pages))
-            self.connection.execute("DELETE FROM pages WHERE content_id = ?", key)
-            self.connection.execute("DELETE FROM contents WHERE id = ?", key)
+        for content_id in list(content_ids):
+            derived.remove(self.connection, content_id)
+            self.connection.execute("DELETE FROM pages WHERE content_id = ?", (content_id,))
+            self.connection.execute("DELETE FROM contents WHERE id = ?", (content_id,))
 
-    def drop_leftovers(self) -> None:
-        """Readings under other settings stay, so that going back to them costs nothing."""
+    def drop_leftovers(self, is_by_this_code: Callable[[str], bool]) -> None:
+        """Remove what no run can use again. Readings under other settings stay, so that going back costs nothing."""
+        in_room = "IN (SELECT sha256 FROM entries WHERE sha256 NOT NULL)"
         unused = self.connection.execute(
-            """SELECT id FROM contents
-            WHERE (instr(recipe, ?) = 0 OR sha256 NOT IN (SELECT sha256 FROM entries WHERE sha256 NOT NULL))
-            AND id NOT IN (SELECT content_id FROM entries WHERE content_id NOT NULL)
-            AND id NOT IN (SELECT content_id FROM versions WHERE content_id NOT NULL)""",
-            (code_version(),),
+            f"""SELECT id, reusable AND sha256 {in_room}, recipe FROM contents
+            WHERE id NOT IN (SELECT content_id FROM entries WHERE content_id NOT NULL)
+            AND id NOT IN (SELECT content_id FROM versions WHERE content_id NOT NULL)"""
         )
-        self.remove_contents(content_id for (content_id,) in unused)
+        self.remove_contents(key for key, usable, recipe in unused if not (usable and is_by_this_code(recipe)))
+        self.connection.execute(f"DELETE FROM recognised WHERE sha256 NOT {in_room}")
         self.connection.execute(
             "DELETE FROM parts WHERE sha256 NOT IN (SELECT sha256 FROM entries WHERE root IN "
             "(SELECT root FROM entries WHERE path = root AND recipe IS NULL) AND sha256 NOT NULL)"
@@ -120,6 +101,19 @@ class Writer:
 
     def add_part(self, sha256: str, key: str, data: bytes) -> None:
         self.connection.execute("INSERT OR REPLACE INTO parts VALUES (?, ?, ?)", (sha256, key, data))
+
+    def recognised(self, sha256: str, path: str, code: str) -> Iterator[tuple[str, bytes]]:
+        """The key and result of all that this OCR code saw in these bytes, or in a file that had their path before."""
+        self.connection.execute("DELETE FROM recognised WHERE sha256 = ? AND code != ?", (sha256, code))
+        return self.connection.execute(
+            "SELECT key, result FROM recognised"
+            " WHERE sha256 IN (SELECT ? UNION SELECT sha256 FROM versions WHERE path = ?) AND code = ?",
+            (sha256, path, code),
+        )
+
+    def add_recognised(self, sha256: str, code: str, results: Mapping[str, bytes]) -> None:
+        rows = ((sha256, key, code, result) for key, result in results.items())
+        self.connection.executemany("INSERT OR IGNORE INTO recognised VALUES (?, ?, ?, ?)", rows)
 
     def add_usage(self, path: str, document: Document, seconds: float) -> None:
         self.connection.execute(
@@ -140,15 +134,13 @@ class Writer:
         """Replace a file and its members, which come after it. An empty tree removes them."""
         self.connection.execute("DELETE FROM entries WHERE root = ?", (root,))
         recipe_text = None if recipe is None else json.dumps(recipe)
-        self.connection.executemany(
-            "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                (d.path, root, content.id, d.sha256, d.status, *own, _encode(d))
-                for content in tree
-                for d in [content.document]
-                for own in [(stamp, recipe_text) if d.path == root else (None, None)]
-            ),
-        )
+        for content in tree:
+            document = content.document
+            of_root = (stamp, recipe_text) if document.path == root else (None, None)
+            self.connection.execute(
+                "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (document.path, root, content.id, document.sha256, document.status, *of_root, _encode(document)),
+            )
         if not tree or tree[0].document.sha256:  # a file that cannot be opened today has not changed
             self._record_versions(root, tree)
 
@@ -183,62 +175,3 @@ class Writer:
             "UPDATE entries SET document = ?, status = ?, recipe = NULL WHERE path = ?",
             (_encode(document), document.status, root),
         )
-
-
-def _connect(file: Path | str) -> sqlite3.Connection:
-    # Under a notebook's event loop the run itself moves to another thread.
-    return sqlite3.connect(file, timeout=BUSY_SECONDS, check_same_thread=False)
-
-
-def _create(connection: sqlite3.Connection) -> None:
-    connection.executescript(f"BEGIN; {SCHEMA} {index.SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
-
-
-@contextmanager
-def passing_writer(scratch: Path) -> Iterator[Writer]:
-    """A store in memory, which nobody searches."""
-    with closing(_connect(":memory:")) as connection:
-        _create(connection)
-        yield Writer(connection, scratch, indexed=False)
-
-
-@contextmanager
-def open_writer(folder: Path) -> Iterator[Writer]:
-    """Lock the store in `folder`, creating both if need be. What is not committed when an error arises is dropped."""
-    from filelock import FileLock, Timeout
-
-    file, scratch = folder / STORE_NAME, folder.absolute() / SCRATCH_NAME
-    lock = FileLock(folder / ".lock", mode=0o600)
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not any(folder.iterdir()):
-            folder.chmod(0o700)
-        lock.acquire(blocking=False)
-        if not file.exists():
-            file.touch(0o600)
-        shutil.rmtree(scratch, ignore_errors=True)  # left by a run that was killed
-        scratch.mkdir(0o700)
-    except Timeout:
-        raise StoreError(f"another dd-agents process is writing to {folder}: wait until it ends") from None
-    except OSError as error:
-        lock.release()
-        raise StoreError(f"cannot write to {folder}: {error.strerror}") from None
-    try:
-        with store_errors(file), closing(_connect(file)) as connection:
-            if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-                _create(connection)
-            check_format(connection, file)
-            # The log lets readers go on while we write. At rest the store is one file again, which can be copied.
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            try:
-                yield Writer(connection, scratch)
-                connection.commit()
-            finally:
-                with suppress(sqlite3.OperationalError):  # a reader still has it open, or the disk is full
-                    connection.rollback()
-                    connection.executescript(
-                        "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA journal_mode = DELETE;"
-                    )
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        lock.release()

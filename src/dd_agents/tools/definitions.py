@@ -23,8 +23,8 @@ from dd_agents.citations.answers import (
 )
 from dd_agents.citations.verify import MAX_QUOTE_CHARS, refusal
 from dd_agents.errors import DDAgentsError, UsageError
-from dd_agents.extraction.part import scrub_text
 from dd_agents.model import Status
+from dd_agents.model.packing import scrub_text
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
 from dd_agents.tools import calling, contents, listing, searching

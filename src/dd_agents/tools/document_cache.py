@@ -8,7 +8,8 @@ from dd_agents.errors import UsageError
 from dd_agents.model import Document
 from dd_agents.search.catalog import Catalog, spellings
 from dd_agents.search.locate import Haystack
-from dd_agents.store.reader import Store, decode_document
+from dd_agents.store.reader import Store
+from dd_agents.store.records import decode_document
 
 _DOCUMENTS_KEPT = 8
 
@@ -42,7 +43,7 @@ class Shelf:
         return decode_document(record), content_id
 
     def load(self, path: str) -> Loaded:
-        return self._load(*self._row(path))
+        return self._load(self.store.identity, *self._row(path))
 
     def changed(self, path: str) -> bool | None:
         from dd_agents.ingestion.originals import source_changed
@@ -50,15 +51,14 @@ class Shelf:
         return source_changed(self.store, path)
 
     def _row(self, path: str) -> tuple[bytes, int | None]:
-        for spelling in spellings(path.encode(errors="replace").decode()):
-            row = self.store.connection.execute("SELECT document, content_id FROM entries WHERE path = ?", (spelling,))
-            if found := row.fetchone():
-                return found[0], found[1]
+        for spelling in spellings(path):
+            if found := self.store.record(spelling):
+                return found
         similar = self.catalog.similar_paths(path)
         hint = f"did you mean {' or '.join(map(repr, similar))}?" if similar else "list_documents gives the paths."
         raise UsageError(f"The room has no document {path[:300]!r}; {hint}")
 
-    def _read(self, record: bytes, content_id: int | None) -> Loaded:
+    def _read(self, store_identity: str, record: bytes, content_id: int | None) -> Loaded:
         document = decode_document(record)
         document.pages = self.store.pages(content_id)
         return Loaded(document)

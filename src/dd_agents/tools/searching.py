@@ -20,7 +20,6 @@ from dd_agents.search.catalog import Scope
 from dd_agents.search.locate import best_place, literal_pattern, snippet
 from dd_agents.search.query import Query, check_length, parse, phrase_of
 from dd_agents.search.ranking import MOST_RANKED, matching, rank
-from dd_agents.store.reader import decode_page
 from dd_agents.tools.document_cache import Shelf
 
 _GAPS_SHOWN = 10
@@ -102,16 +101,14 @@ def _room_note(scope: Scope, has_hits: bool, overflows: bool) -> str | None:
 
 def _hit(shelf: Shelf, scope: Scope, page_id: int, query: Query) -> Hit | None:
     first, *copies = scope.owners(page_id)
-    rows = shelf.store.connection.execute
-    row = rows("SELECT data FROM pages WHERE id = ?", (page_id,)).fetchone()
-    if row is None:  # forgotten since the index was asked
+    page = shelf.store.page(page_id)
+    if page is None:  # forgotten since the index was asked
         return None
-    document, page = first.document, decode_page(row[0])
+    document = first.document
     document.pages = [page]
     if page.kind == "page":  # a word may be broken over a page end, and a stamp repeated there is no Bates number
         beside = [other for other in (page_id - 1, page_id + 1) if other in first.ids]
-        for other in beside:
-            document.pages += [decode_page(data) for (data,) in rows("SELECT data FROM pages WHERE id = ?", (other,))]
+        document.pages += filter(None, map(shelf.store.page, beside))
         document.pages.sort(key=lambda one: one.number)
     source = DocumentText(document)
     phrases = [*filter(None, [query.as_typed]), *query.phrases]

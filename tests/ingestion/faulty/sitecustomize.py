@@ -43,9 +43,9 @@ def load(function):
         misbehave(request.path.read_text().split()[0], request)
         return real(request)
 
-    def ocr_page(request):
+    def ocr_page(request, recogniser):
         misbehave(f"page-{request.pages[0]}", request)
-        return real(request)
+        return real(request, recogniser)
 
     return {"formats.text:read": read_text, "formats.pdf.reader:ocr_page": ocr_page}.get(function, real)
 

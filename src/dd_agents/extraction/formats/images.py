@@ -11,9 +11,9 @@ from typing import IO, NamedTuple
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from dd_agents.config.limits import MAX_IMAGE_PIXELS, MAX_OCR_PIXELS
-from dd_agents.config.settings import Settings
 from dd_agents.errors import ReadError
 from dd_agents.extraction import lettering, scans
+from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Gap, Page, make_gap
 from dd_agents.model.geometry import Transform
@@ -26,6 +26,9 @@ _SCANNER_DPI = (90, 1300)  # outside this the figure is a default, or nonsense
 _ICON_PIXELS = (40, 10)  # the least width and height that hold a word
 _GLANCE_PIXELS = 2_500_000
 _SMALL_PRINT_PIXELS = 24
+_HALF_OPAQUE = 127
+_NEARLY_WHITE = 200  # the grey level from which print would not show on white
+_STRAY_PIXELS = 1000  # one darker pixel in so many is only smoothing
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_IMAGE_PIXELS is checked for each frame instead
 
@@ -47,17 +50,17 @@ def read(request: Request) -> Reading:
     return Reading(pages=pages, page_count=len(sizes), needs_ocr=numbers, gaps=gaps)
 
 
-def ocr_page(request: Request) -> Reading:
+def ocr_page(request: Request, recogniser: Recogniser) -> Reading:
     assert request.pages
     number = request.pages[0]
     with _open(request.path) as image:
         frame, gaps = _load(image, number, "L")
-    reading = _recognise(frame, number, request.settings)
+    reading = _recognise(frame, number, recogniser)
     reading.gaps += gaps
     return reading
 
 
-def read_picture(data: bytes, settings: Settings) -> Reading:
+def read_picture(data: bytes, recogniser: Recogniser) -> Reading:
     """One page if the picture holds print. An icon, logo, signature or photograph gives none, and is no gap."""
     with _open(io.BytesIO(data)) as image:
         if max(image.size) < _ICON_PIXELS[0] or min(image.size) < _ICON_PIXELS[1]:
@@ -66,9 +69,9 @@ def read_picture(data: bytes, settings: Settings) -> Reading:
     found = _glance(frame)
     if not (found.is_text or found.is_few_words(_SMALL_PRINT_PIXELS)):
         return Reading(gaps=gaps)
-    if settings.ocr == "never":
+    if recogniser.settings.ocr == "never":
         return Reading(needs_ocr=[1])
-    reading = _recognise(frame, 1, settings, sure=found.is_text)
+    reading = _recognise(frame, 1, recogniser, sure=found.is_text)
     reading.gaps += gaps
     return reading
 
@@ -187,9 +190,11 @@ def _flatten(image: Image.Image, mode: str) -> Image.Image:
         return wide.point(lambda value: value * (255 / (brightest or 1))).convert("L")
     if image.has_transparency_data:
         grey, alpha = image.convert("RGBA").convert("LA").split()
-        tones = grey.histogram(alpha.point(lambda value: 255 * (value > 127)))
+        tones = grey.histogram(alpha.point(lambda value: 255 * (value > _HALF_OPAQUE)))
         # White print on nothing was made for a dark slide.
-        ground = Image.new(mode, image.size, "black" if sum(tones[:200]) < sum(tones) / 1000 else "white")
+        ground = Image.new(
+            mode, image.size, "black" if sum(tones[:_NEARLY_WHITE]) < sum(tones) / _STRAY_PIXELS else "white"
+        )
         ground.paste(image.convert("RGBA").convert(mode), mask=alpha)
         return ground
     if image.mode == "LAB":
@@ -201,11 +206,9 @@ def _glance(frame: _Frame) -> lettering.Lettering:
     return lettering.measure(frame.image.reduce(_reduction(frame.image.size, _GLANCE_PIXELS)))
 
 
-def _recognise(frame: _Frame, number: int, settings: Settings, sure: bool = True) -> Reading:
-    from dd_agents.extraction.ocr import backends
-
-    result = backends.read_image(frame.image, frame.dpi, settings)
+def _recognise(frame: _Frame, number: int, recogniser: Recogniser, sure: bool = True) -> Reading:
+    result = recogniser.read(frame.image, frame.dpi)
     if result.problems and (not sure or _glance(frame).is_photograph):
         result = scans.without_doubt(result)
     to_page = Transform(frame.size[0] / frame.image.width, 0, 0, 0, frame.size[1] / frame.image.height, 0)
-    return scans.reading_of(scans.image_page(result, number, frame.size, to_page, settings), [result])
+    return scans.reading_of(scans.image_page(result, number, frame.size, to_page, recogniser.settings), [result])

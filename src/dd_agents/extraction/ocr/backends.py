@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from dd_agents.code_versions import code_version
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.result import OcrResult
@@ -13,6 +14,9 @@ from dd_agents.extraction.ollama import OllamaError, require_model
 
 if TYPE_CHECKING:
     from PIL import Image
+
+# OCR imports these, but no edit to them changes what it sees. The settings and limits that do are in the fingerprint.
+_NOT_OCR = ("config.*", "errors", "model", "sources.*")
 
 
 def resolve(settings: Settings) -> Settings:
@@ -26,8 +30,16 @@ def fingerprint(settings: Settings) -> str:
     """Changes with whatever changes what OCR reads. Pages that an absent model left to the cascade are read again."""
     settings = resolve(settings)
     digest = _model_digest(settings) if settings.ocr_backend == "glm_ocr" else None
-    model = "" if digest is None else f"glm_ocr:{settings.ollama_model}:{digest}:"
-    return model + installed.fingerprint(settings)
+    cascade = f"{ocr_code_version()}:{installed.fingerprint(settings)}"
+    if digest is None:
+        return cascade
+    glm_code = code_version("extraction.ocr.glm.reader", without=_NOT_OCR)
+    return f"glm_ocr:{settings.ollama_model}:{digest}:{glm_code}:{cascade}"
+
+
+def ocr_code_version() -> str:
+    """Of the code that every backend runs. Nothing under formats/ or layout/ is part of it."""
+    return code_version("extraction.ocr.cascade", without=_NOT_OCR)
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:

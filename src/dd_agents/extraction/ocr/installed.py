@@ -10,12 +10,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from dd_agents.config.limits import PROGRAM_TIMEOUT_SECONDS
+from dd_agents.config.limits import MAX_OCR_PIXELS, PROGRAM_TIMEOUT_SECONDS
 from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError
 from dd_agents.extraction.writing_systems import scripts_read_by
 
-REVISION = 6  # raised with every change to this package that changes what is read
 PP_OCR_SCRIPTS = frozenset({"Latin", "Greek", "Han", "Hiragana", "Katakana"})
 NOT_LANGUAGES = frozenset({"osd", "equ", "snum"})
 
@@ -119,7 +118,7 @@ def install_command(programs: Sequence[str], packs: Sequence[str] = ()) -> str:
 
 
 def fingerprint(settings: Settings) -> str:
-    """Changes with whatever changes what OCR reads: the languages, the engines, the packs and our own code."""
+    """Changes with what is installed or set for the cascade: the languages, the engines and the packs."""
     packs = installed_packs()
     program = tesseract_program()
     files = [
@@ -129,4 +128,4 @@ def fingerprint(settings: Settings) -> str:
     ]
     sizes = [str(path.stat().st_size) if path and path.exists() else "-" for path in files]
     backend = "pytesseract" if settings.ocr_backend == "pytesseract" else "cascade"
-    return ":".join([backend, str(REVISION), "+".join(settings.ocr_languages), *sizes])
+    return ":".join([backend, str(MAX_OCR_PIXELS), "+".join(settings.ocr_languages), *sizes])

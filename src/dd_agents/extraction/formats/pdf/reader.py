@@ -12,6 +12,7 @@ from dd_agents.extraction.formats.pdf.layers import xfa
 from dd_agents.extraction.formats.pdf.page import PageReader
 from dd_agents.extraction.formats.pdf.pdfium.document import Pdf, open_pdf, pages_at_once
 from dd_agents.extraction.formats.pdf.pdfium.truncation import is_truncated
+from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.scans import wanted_pages
 from dd_agents.model import make_gap
@@ -35,11 +36,11 @@ def read(request: Request) -> Reading:
     return reading
 
 
-def ocr_page(request: Request) -> Reading:
+def ocr_page(request: Request, recogniser: Recogniser) -> Reading:
     """The one page of `request.pages`, whole: its own text and what OCR adds."""
     from dd_agents.extraction.formats.pdf.scanned import recognition
 
-    return recognition.read_page(request)
+    return recognition.read_page(request, recogniser)
 
 
 def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading) -> None:

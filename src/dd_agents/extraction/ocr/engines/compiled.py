@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
+from dd_agents.code_versions import code_version
 from dd_agents.extraction.ocr.engines.traineddata import read_network
-from dd_agents.extraction.ocr.installed import REVISION
 
 _DIGEST_BYTES = 32
 
@@ -26,7 +26,8 @@ class CompiledPack(msgspec.Struct):
 def compiled_pack(pack: Path) -> CompiledPack:
     """Raises UnsupportedPackError. A cache that is damaged or cannot be written only costs the time to build."""
     status = pack.stat()
-    key = hashlib.sha256(os.fsencode(f"{REVISION} {pack} {status.st_size} {status.st_mtime_ns}")).hexdigest()
+    version = code_version("extraction.ocr.engines.compiled")
+    key = hashlib.sha256(os.fsencode(f"{version} {pack} {status.st_size} {status.st_mtime_ns}")).hexdigest()
     path = platformdirs.user_cache_path("dd-agents") / "ocr" / f"{pack.stem}-{key[:16]}.graphs"
     with suppress(OSError, msgspec.DecodeError):
         data = path.read_bytes()

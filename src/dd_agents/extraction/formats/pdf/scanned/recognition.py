@@ -12,12 +12,17 @@ from dd_agents.extraction.formats.pdf.pdfium.raster import draw, fitting_scale, 
 from dd_agents.extraction.formats.pdf.scanned import bitmaps
 from dd_agents.extraction.formats.pdf.scanned.bitmaps import Bitmap
 from dd_agents.extraction.formats.pdf.scanned.merge import Merger
-from dd_agents.extraction.ocr import backends
+from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Box, enclose
 from dd_agents.model.geometry import area, box_of, grow, overlap
 
-_MAX_SEPARATE_REGIONS = 8
+_MAX_SEPARATE_REGIONS = 8  # each costs a call of the engines, so more are read as one
+_SHAPES_CHECKED = 4  # of a region, for damage: a scan cut into more strips than this would be decoded twice over
+_EDGE_POINTS = 1.5  # of a covering shape, where its frame or smoothing shows
+_GLANCE_SCALE, _GLANCE_PIXELS = 1.5, 250_000  # enough to see a stroke of print
+_ONE_TONE = 24  # grey levels, which leave room for a JPEG's noise
+_LINE_MARGIN_POINTS = 6  # above and below the lines that are read again, so that no letter is cut
 
 
 class _Task(NamedTuple):
@@ -25,7 +30,7 @@ class _Task(NamedTuple):
     region: Region | None  # None when it shows the page's own words, to be read again
 
 
-def read_page(request: Request) -> Reading:
+def read_page(request: Request, recogniser: Recogniser) -> Reading:
     assert request.pages
     number, always = request.pages[0], request.settings.ocr == "always"
     with reopen_pdf(request) as pdf, closing(PageReader(pdf)) as pages, pages.read(number) as content:
@@ -40,20 +45,22 @@ def read_page(request: Request) -> Reading:
         broken = any(
             bitmaps.is_cut_short(shape) or (not bitmap.own and is_undecodable(content.words.text.page, shape.source))
             for bitmap, region in tasks
-            for shape in (region.shapes[:4] if region else ())
+            for shape in (region.shapes[:_SHAPES_CHECKED] if region else ())
         )
         broken = broken or bool(damage.broken_pages(pdf, [number], images=True))
     # PDFium is free for others while the engines run.
     merger = Merger(content, request.settings)
     for bitmap, region in tasks:
-        result = backends.read_image(bitmap.image, bitmap.dpi, request.settings)
+        result = recogniser.read(bitmap.image, bitmap.dpi)
         if region is None:
             merger.add_text(result, bitmap)
         else:
             merger.add_picture(result if region.sure else scans.without_doubt(result), bitmap)
     reading = scans.reading_of(merger.page(), merger.results)
     reading.flags += content.flags
-    reading.gaps += merger.gaps + [damage.gap([number])] * broken
+    reading.gaps += merger.gaps
+    if broken:
+        reading.gaps.append(damage.gap([number]))
     return reading
 
 
@@ -67,12 +74,12 @@ def _picture(content: PageContent, region: Region) -> Bitmap:
 def _is_opaque(content: PageContent, box: Box) -> bool:
     """Whether the page shows nothing but one tone there: a highlight or a frame lets the scan through."""
     words = content.words
-    box = overlap(grow(box, -1.5), (0, 0, words.frame.width, words.frame.height))
+    box = overlap(grow(box, -_EDGE_POINTS), (0, 0, words.frame.width, words.frame.height))
     if not area(box):
         return False
-    scale = fitting_scale(box, 1.5, 250_000)
+    scale = fitting_scale(box, _GLANCE_SCALE, _GLANCE_PIXELS)
     pixels = draw(words.text.page, words.turn, box, scale, without=content.drawing.texts(), annotations=True).data
-    return max(pixels) - min(pixels) < 24
+    return max(pixels) - min(pixels) < _ONE_TONE
 
 
 def _text(content: PageContent) -> Bitmap:
@@ -83,4 +90,4 @@ def _text(content: PageContent) -> Bitmap:
     kept = {token.source for token in doubted}
     without = {token.source for token in content.words.tokens if token.layer == "furniture"} - kept
     without.update(shape.source for region in audit.regions for shape in region.shapes)
-    return bitmaps.drawn(content, (0, top - 6, frame.width, bottom + 6), without)
+    return bitmaps.drawn(content, (0, top - _LINE_MARGIN_POINTS, frame.width, bottom + _LINE_MARGIN_POINTS), without)
