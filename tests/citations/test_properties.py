@@ -120,8 +120,8 @@ def test_any_text_is_safe_and_a_whole_text_verifies_against_itself(text, quote):
 @given(st.text(max_size=30) | st.text('"*():^-+ ORANDT1,.', max_size=20))
 def test_any_text_is_a_safe_query_that_finds_itself(text):
     connection = sqlite3.connect(":memory:")
-    connection.executescript(index.SCHEMA)
-    index.add(connection, [(1, index.entry(document(text).pages[0]))])
+    connection.execute("CREATE VIRTUAL TABLE page_index USING fts5(headings, text, tokenize='ascii')")
+    connection.execute("INSERT INTO page_index VALUES (?, ?)", index.terms_of(document(text).pages[0]))
     query = parse(text)
     literal_pattern(text, False)
     if query.alternatives:

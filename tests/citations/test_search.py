@@ -1,5 +1,3 @@
-import sqlite3
-
 import pytest
 import rooms
 from citations.made import aside, document

@@ -1,4 +1,17 @@
-"""From a file's bytes to its pages: identify, run the reader chain, audit, OCR, lay out."""
+"""From a file's bytes to its pages. A module imports only those that are listed after it.
+
+pipeline      the one loop that runs a chain of readers, and OCR on the pages that need it
+assemble      joins what the tasks read, each a `part`, into a document; `render` draws a page for people
+chains        the table of readers for each format
+formats/      one reader for each format
+identify      what a file is, by its bytes; `scans` turns an OCR result into a page
+ocr/          the first stage: from pixels to words
+drawings/     pictures, charts and shapes in Office files
+flow/         from a word processor's paragraphs to blocks
+packages/     zip and OLE packages, decryption and embedded files
+layout/       from positioned words to blocks and tables; `number_format/` shows a cell's value
+reader        what a reader is given and returns; `failures` says whose fault an exception is
+"""
 
 import os
 

@@ -1,0 +1,8 @@
+"""The tools that agents call. `Room`'s methods, the MCP server and the commands are thin faces of these.
+
+definitions       each tool once, with the signature and docstring that a model is shown
+calling           their JSON schemas, a model's arguments, and the shapes that each API wants
+server            the tools over MCP
+document_cache    what the tools keep from a store between calls
+searching, contents, listing    the answers of search, of the page and table tools, and of the lists
+"""
