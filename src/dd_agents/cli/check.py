@@ -8,7 +8,7 @@ from dd_agents.cli import options
 from dd_agents.cli.output import plain, print_json
 
 if TYPE_CHECKING:
-    from dd_agents.extraction.ocr.diagnostics import FileReport, Part
+    from dd_agents.extraction.ocr.diagnostics import FileReport
 
 _LIMITS = "This check neither guesses a document's language nor scores the accuracy of OCR."
 
@@ -33,7 +33,7 @@ def check(
     from dd_agents.ingestion.extract import extract_file, with_members
 
     settings = make_settings(languages=languages, ocr_backend=ocr_backend, passwords_file=passwords_file, pages=pages)
-    parts = diagnostics.check_parts(settings)
+    parts = diagnostics.check_components(settings)
     packs = sorted(installed.installed_packs().keys() - installed.NOT_LANGUAGES)
     if not as_json:
         _print_parts(parts, packs)
@@ -52,7 +52,7 @@ def check(
         raise Exit(1)
 
 
-def _print_parts(parts: "list[Part]", installed: list[str]) -> None:
+def _print_parts(parts: "list[Component]", installed: list[str]) -> None:
     width = max(len(part.name) for part in parts)
     for kind in dict.fromkeys(part.kind for part in parts):
         print(f"{kind.capitalize()}s")

@@ -18,205 +18,213 @@ from dd_agents.extraction.ocr.checks import (
     to_words,
 )
 from dd_agents.extraction.ocr.engines import program
-from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader, detect_lines
-from dd_agents.extraction.ocr.engines.read_lines import Reader, Row, read_rows, sureness
+from dd_agents.extraction.ocr.engines.ppocr import detect_lines
+from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, read_strips
 from dd_agents.extraction.ocr.engines.readers import Readers, readers_for
-from dd_agents.extraction.ocr.image.given_image import Source, source_of
-from dd_agents.extraction.ocr.image.page_image import Sheet, take_apart
+from dd_agents.extraction.ocr.image.given_image import GivenImage, given_image_of
+from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pose import Pose, survey
 from dd_agents.extraction.ocr.result import OcrResult, Problem
 from dd_agents.model.words import Word
 
-_POOR = 0.92  # a page with a smaller share of sure characters goes to PP-OCR whole
-_PROMISING = 0.93  # PP-OCR's share of sure characters on a sample
+# PP-OCR's share of sure characters on a sample of a poor page.
+_PROMISING = 0.93  # from this it may well close the gap
 _SILENT = 0.15  # under this the sample may be of a picture, of another script or of broken letters
-_PROGRAM_UPRIGHT, _PROGRAM_SURE = 0.6, 0.9  # Tesseract's mean confidence
+
+# The mean confidence of the tesseract program.
+_PROGRAM_UPRIGHT = 0.6  # above this no other way up is tried
+_PROGRAM_SURE = 0.9  # from this no foreign script is looked for
+_PROGRAM_LEAD = 0.15  # by which a turned page must read better, since figures read well either way up
+_PROGRAM_HANDICAP = 2  # characters, so that a lone speck cannot convince
+
+_MOSTLY_FOREIGN = 0.25  # the share of characters in suspect lines from which the other lines may be junk too
+_LONG_LINE = 15  # sizes; a picture seldom has such a row of letter-like shapes
+_UNREAD_LINES = 2  # that make a page a failure; one may be a signature or a logo
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
-    """Raises MissingToolError when one of the languages cannot be read on this machine."""
-    plain = settings.ocr_backend == "pytesseract"
-    if plain:
+    """Read an image without GLM-OCR. Raises MissingToolError when a language cannot be read on this machine."""
+    program_only = settings.ocr_backend == "pytesseract"
+    if program_only:
         installed.require_packs(settings.ocr_languages)
     readers = readers_for(settings.ocr_languages)
-    name = "pytesseract" if plain else "tesseract" if installed.tesseract_program() else readers.careful.name
-    page = _Page(source_of(image, dpi), readers, name)
-    pose = survey(page.source.grey)
+    engine = "tesseract" if installed.tesseract_program() else readers.careful.name
+    name = "pytesseract" if program_only else engine
+    given = given_image_of(image, dpi)
+    pose = survey(given.grey)
     if pose is None:
-        return page.source.result(None, [], [], page.steps, [])
-    return page.read_by_program(*page.upright(pose)) if plain else page.read(pose)
+        return given.result(None, [], [], [name], [])
+    cascade = _Cascade(given, readers, name)
+    return cascade.read_by_program(*cascade.upright(pose)) if program_only else cascade.read(pose)
 
 
-class _Page:
+class _Cascade:
     """One image on its way through the engines."""
 
-    def __init__(self, source: Source, readers: Readers, name: str) -> None:
-        self.source, self.readers, self.steps = source, readers, [name]
+    def __init__(self, given: GivenImage, readers: Readers, name: str) -> None:
+        self.given, self.readers, self.steps = given, readers, [name]
         self._remeasured = False
         self._printed = 0  # long lines of print that our finder saw, and that the detector may not
         self._turned: list[Word] = []
 
     def read(self, pose: Pose) -> OcrResult:
+        """Read the page with the first readers, and hand it on to a slower one if it needs that."""
         readers = self.readers
-        sheet, reader = self.upright(pose)
+        page, reader = self.upright(pose)
         if readers.needs_program and not readers.are_fast:
-            return self.read_by_program(sheet, reader)
+            return self.read_by_program(page, reader)
         if not readers.are_fast:
             self._ran(reader.name)
-        self._turned, rows = sideways.read_sideways(sheet, self._first_reading(sheet, reader), reader)
-        suspects = foreign_script.suspects(rows)
+        self._turned, readings = sideways.read_sideways(page, self._first_reading(page, reader), reader)
+        suspects = foreign_script.suspects(readings)
         if readers.needs_program and suspects:
-            return self.read_by_program(sheet, reader)
-        script = foreign_script.script_of_suspects(suspects, sheet, readers)
+            return self.read_by_program(page, reader)
+        script = foreign_script.script_of_suspects(suspects, page, readers)
         if script and script not in readers.scripts:
-            return self._without_foreign(sheet, rows, suspects, script)
-        if (script or _is_poor(rows)) and reader.scripts <= readers.careful.scripts and _can_replace(rows, readers):
-            return self._rescued(sheet, rows, reader, bool(script) or "Han" in readers.scripts)
-        return self._finished(sheet, rows)
+            return self._without_foreign(page, readings, suspects, script)
+        if (script or reread_page.is_poor(readings)) and reread_page.may_replace(readings, reader, readers.careful):
+            return self._reread(page, readings, reader, needed=bool(script) or "Han" in readers.scripts)
+        return self._finished(page, readings)
 
-    def _rescued(self, sheet: Sheet, rows: list[Row], reader: Reader, needed: bool) -> OcrResult:
-        """It is `needed` for a script that only PP-OCR reads."""
-        readers = self.readers
-        self._ran(readers.careful.name)
-        # A dense page takes PP-OCR ten seconds or more, so a sample must show that it would close the gap.
-        promise = 1.0 if needed else reread_page.promise(sheet, rows, readers.careful)
-        if _SILENT < promise < _PROMISING:
-            return self._finished(sheet, rows)
-        lines = detect_lines(sheet.grey, sheet.unit)
-        if not self._remeasured and (pose := reread_page.remeasured(sheet, lines)):
-            self._remeasured = True
-            return self.read(pose)
-        kept, strips = reread_page.share_out(sheet, lines, rows)
-        read = read_rows(reader, strips, again=not readers.are_fast)
-        suspects = foreign_script.suspects(read)
-        script = foreign_script.script_of_suspects(suspects, sheet, readers)
-        if script and script not in readers.scripts:
-            return self._without_foreign(sheet, kept + read, suspects, script)
-        if promise < _PROMISING and not reread_page.is_affordable(sheet, strips):
-            return self._finished(sheet, rows)
-        if readers.are_fast:  # that reading only served to look for a foreign script
-            read = read_rows(readers.careful, strips, again=True)
-        return self._finished(sheet, kept + read)
+    def upright(self, pose: Pose) -> tuple[PageImage, LineReader]:
+        """The page taken apart the right way up, and the reader that suits it best."""
+        made = orient.trials(self.given.grey, pose, self.readers)
+        self._printed = sum(
+            to_words.shows_text(strip) and strip.line.width > _LONG_LINE for strip in made[0].page.strips
+        )
+        chosen = orient.choose(made, self.readers)
+        return chosen.page, chosen.reader
 
-    def _finished(self, sheet: Sheet, rows: list[Row]) -> OcrResult:
-        careful, smallest = self.readers.careful, to_words.SMALLEST * sheet.unit
-        quickly_read = [row for row in rows if row.reader is not careful and row.strip.line.size > smallest]
-        if reread_words.ask_slow_reader(quickly_read, careful):
-            self._ran(careful.name)
-        text = to_words.text_among(rows, sheet.unit)
-        unread = sum(to_words.shows_text(row.strip) for row in set(rows).difference(text))
-        text += ink_marks.add_nil_dashes(sheet, text)
-        text.sort(key=lambda row: row.strip.line.baseline(row.strip.line.x0))
-        uneasy = problems.is_uneasy([t.confidence for row in text if row.reader is not careful for t in row.tokens])
-        words = to_words.words_of(text, sheet.across) + self._turned
-        return self._result(sheet, words, text, unread, problems.DOUBTFUL if uneasy else None)
-
-    def read_by_program(self, sheet: Sheet, reader: Reader) -> OcrResult:
-        """Only the program's words are used. The other engines still tell of a script that it was not given."""
-        words, turned = self._by_program(sheet)
-        readers, unread = self.readers, 0
-        if _mean_confidence(words) < _PROGRAM_SURE:
-            rows = read_rows(reader, sheet.strips if readers.are_fast else orient.sample(sheet.strips))
-            script = foreign_script.script_of_suspects(foreign_script.suspects(rows), sheet, readers)
-            if script and script not in readers.scripts:
-                problem = problems.unsupported_script(script, readers.languages)
-                return self._result(turned, [word for word in words if not word.doubtful], [], problem=problem)
-            unread = max(0, sum(map(to_words.shows_text, sheet.strips)) - len(words))
-        return self._result(turned, words, [], unread)
-
-    def _ran(self, step: str) -> None:
-        if step not in self.steps:
-            self.steps.append(step)
-
-    def upright(self, pose: Pose) -> tuple[Sheet, Reader]:
-        readers = self.readers
-        lines = 2 + 2 * len(readers.first) if readers.are_fast else 3  # choosing a language takes a larger sample
-        made = orient.trials(self.source.grey, pose, readers.first, lines)
-        chosen = orient.best(made)
-        self._printed = sum(to_words.shows_text(strip) and strip.line.width > 15 for strip in made[0].sheet.strips)
-        rivals = [one for one in made if one.score > chosen.score - 0.2]
-        legible = [one.sheet for one in rivals if any(len(strip.line.letters) >= 5 for strip in one.sheet.strips)]
-        if len(rivals) > 1 and legible:
-            # The page is poor or in another script, and a reader that suits it better may know its way up.
-            others = [orient.trial(sheet, [PpOcrReader()], 3) for sheet in legible]
-            if orient.best(others).score < 0.6 and (witnesses := readers.witnesses()):
-                others += [orient.trial(sheet, witnesses) for sheet in legible]
-            sheet = orient.best([chosen, *others]).sheet
-            chosen = next(one for one in made if one.sheet is sheet)
-        return chosen.sheet, chosen.reader
-
-    def _first_reading(self, sheet: Sheet, reader: Reader) -> list[Row]:
-        lifted = ink_marks.lift_marks(sheet, reader, self.readers.careful)
+    def _first_reading(self, page: PageImage, reader: LineReader) -> list[LineReading]:
+        """Read every line, and mend what the fast readers can mend themselves."""
+        lifted = ink_marks.lift_marks(page, reader, self.readers.careful)
         strips = []
-        for strip in sheet.strips:
-            ends = [x for stroke in ink_marks.strikes_through(strip.line, sheet.across) for x in stroke[:2]]
+        for strip in page.strips:  # a word ends where a strike-through does
+            strikes = ink_marks.strikes_through(strip.line, page.across)
+            ends = [x for stroke in strikes for x in (stroke.start, stroke.end)]
             strips.append(replace(strip, breaks=(*strip.breaks, *ends)) if ends else strip)
-        rows = read_rows(reader, strips)
+        readings = read_strips(reader, strips)
         if self.readers.are_fast:
             for other in self.readers.first:
                 if other is not reader:
-                    reread_words.try_other_language(rows, reader, other)
+                    reread_words.try_other_language(readings, reader, other)
             for each in self.readers.first:
-                reread_words.look_again(rows, each)
-                ink_check.restore_spaces(rows, each)
-            ink_check.drop_invented_marks(rows)
-            ink_check.doubt_lost_points(rows)
-        for row in rows:
-            ink_marks.put_back(row, lifted.get(row.strip.line, []))
-        return rows
+                reread_words.look_again(readings, each)
+                ink_check.restore_spaces(readings, each)
+            ink_check.drop_invented_marks(readings)
+            ink_check.doubt_lost_points(readings)
+        for reading in readings:
+            ink_marks.put_back(reading, lifted.get(reading.strip.line, []))
+        return readings
 
-    def _by_program(self, sheet: Sheet) -> tuple[list[Word], Sheet]:
-        """The best reading of the four ways up, stopping at the first that convinces."""
-        best: tuple[list[Word], Sheet] = [], sheet
-        for turns in (0, 2, 1, 3):
-            turned = take_apart(self.source.grey, sheet.pose.turned(turns)) if turns else sheet
+    def _reread(self, page: PageImage, readings: list[LineReading], reader: LineReader, needed: bool) -> OcrResult:
+        """Give a poor page to PP-OCR, if that is worth its time or is `needed` for a script that only it reads."""
+        readers = self.readers
+        self._ran(readers.careful.name)
+        # A dense page takes PP-OCR ten seconds or more, so a sample must show that it would close the gap.
+        promise = 1.0 if needed else reread_page.promise(page, readings, readers.careful)
+        if _SILENT < promise < _PROMISING:
+            return self._finished(page, readings)
+        lines = detect_lines(page.grey, page.unit)
+        if not self._remeasured and (pose := reread_page.remeasured(page, lines)):
+            self._remeasured = True
+            return self.read(pose)
+        kept, strips = reread_page.share_out(page, lines, readings)
+        read = read_strips(reader, strips, again=not readers.are_fast)
+        suspects = foreign_script.suspects(read)
+        script = foreign_script.script_of_suspects(suspects, page, readers)
+        if script and script not in readers.scripts:
+            return self._without_foreign(page, kept + read, suspects, script)
+        if promise < _PROMISING and not reread_page.is_affordable(page, strips):
+            return self._finished(page, readings)
+        if readers.are_fast:  # that reading only served to look for a foreign script
+            read = read_strips(readers.careful, strips, again=True)
+        return self._finished(page, kept + read)
+
+    def _finished(self, page: PageImage, readings: list[LineReading]) -> OcrResult:
+        """Ask PP-OCR about the last doubtful words, and make a result of the lines that are text."""
+        careful, smallest = self.readers.careful, to_words.SMALLEST * page.unit
+        quickly_read = [one for one in readings if one.reader is not careful and one.strip.line.size > smallest]
+        if reread_words.ask_slow_reader(quickly_read, careful):
+            self._ran(careful.name)
+        text = to_words.text_among(readings, page.unit)
+        unread = sum(to_words.shows_text(reading.strip) for reading in set(readings).difference(text))
+        text += ink_marks.nil_dashes(page, text)
+        text.sort(key=lambda reading: reading.strip.line.baseline(reading.strip.line.x0))
+        confidences = [word.confidence for reading in text if reading.reader is not careful for word in reading.words]
+        words = to_words.words_of(text, page.across) + self._turned
+        return self._result(page, words, text, unread, problems.DOUBTFUL if problems.is_uneasy(confidences) else None)
+
+    def read_by_program(self, page: PageImage, reader: LineReader) -> OcrResult:
+        """Read the page with the tesseract program. The other engines only tell of a script that it was not given."""
+        words, turned = self._program_words(page)
+        readers, unread = self.readers, 0
+        if _mean_confidence(words) < _PROGRAM_SURE:
+            readings = read_strips(reader, page.strips if readers.are_fast else orient.sample(page.strips))
+            script = foreign_script.script_of_suspects(foreign_script.suspects(readings), page, readers)
+            if script and script not in readers.scripts:
+                problem = problems.unsupported_script(script, readers.languages)
+                return self._result(turned, [word for word in words if not word.doubtful], [], problem=problem)
+            unread = max(0, sum(map(to_words.shows_text, page.strips)) - len(words))
+        return self._result(turned, words, [], unread)
+
+    def _program_words(self, page: PageImage) -> tuple[list[Word], PageImage]:
+        """The program's best reading of the four ways up, stopping at the first that convinces."""
+        best: tuple[list[Word], PageImage] = [], page
+        for turns in orient.WAYS_UP:
+            turned = take_apart(self.given.grey, page.pose.turned(turns)) if turns else page
             try:
                 words = program.read_words(255 - turned.unlifted_ink(), turned.unit, self.readers.languages)
             except program.ProgramError as error:
                 self._ran(f"pytesseract (failed: {error})")
                 break
             self._ran("pytesseract")
-            if not turns or _mean_confidence(words) > _mean_confidence(best[0]) + 0.15:
+            if not turns or _mean_confidence(words) > _mean_confidence(best[0]) + _PROGRAM_LEAD:
                 best = words, turned
-            if _mean_confidence(words) > _PROGRAM_UPRIGHT or not (words or turns):
+            is_blank = not turns and not words
+            if is_blank or _mean_confidence(words) > _PROGRAM_UPRIGHT:
                 break
         return best
 
-    def _without_foreign(self, sheet: Sheet, rows: list[Row], suspects: list[Row], script: str) -> OcrResult:
-        """Look-alike junk would only mislead a search, so only the lines that were read cleanly stay."""
-        mostly = sum(row.length for row in suspects) > 0.25 * sum(row.length for row in rows)
-        rows = to_words.text_among([row for row in rows if row not in suspects], sheet.unit)
+    def _without_foreign(
+        self, page: PageImage, readings: list[LineReading], suspects: list[LineReading], script: str
+    ) -> OcrResult:
+        """Report a foreign script, and keep only the lines that were read cleanly: junk would mislead a search."""
+        mostly = sum(one.length for one in suspects) > _MOSTLY_FOREIGN * sum(one.length for one in readings)
+        readings = to_words.text_among([reading for reading in readings if reading not in suspects], page.unit)
         if mostly:
-            rows = [row for row in rows if foreign_script.is_clear_of_junk(row)]
+            readings = [reading for reading in readings if foreign_script.is_clear_of_junk(reading)]
         problem = problems.unsupported_script(script, self.readers.languages)
-        return self._result(sheet, to_words.words_of(rows, sheet.across), rows, problem=problem)
+        return self._result(page, to_words.words_of(readings, page.across), readings, problem=problem)
 
     def _result(
-        self, sheet: Sheet, words: list[Word], rows: list[Row], unread: int = 0, problem: Problem | None = None
+        self,
+        page: PageImage,
+        words: list[Word],
+        readings: list[LineReading],
+        unread: int = 0,
+        problem: Problem | None = None,
     ) -> OcrResult:
-        """`unread` is how many lines are plainly text and gave no words."""
-        if problem is None and (unread >= 2 if words else unread or self._printed >= 2):
-            problem = problems.FAILED
-        elif problem is None and problems.doubtful_share(words) > problems.DOUBTFUL_SHARE:
-            problem = problems.DOUBTFUL
+        """The words with their rules and their problem. `unread` is how many lines are plainly text and gave none."""
+        problem = problem or self._shortfall(words, unread)
         if problem is not None:  # blur looks like a strike-through, and deleting a live word would lose it
             words = [replace_fields(word, layer="body") for word in words]
-        rules = to_words.rules_of(sheet, rows) if words else []
-        return self.source.result(sheet, words, rules, self.steps, [problem] if problem else [])
+        rules = to_words.rules_of(page, readings) if words else []
+        return self.given.result(page, words, rules, self.steps, [problem] if problem else [])
 
+    def _shortfall(self, words: list[Word], unread: int) -> Problem | None:
+        """The problem of a page that has text which was not read, or too much that is doubtful."""
+        if not words:
+            return problems.FAILED if unread or self._printed >= _UNREAD_LINES else None
+        if unread >= _UNREAD_LINES:
+            return problems.FAILED
+        return problems.DOUBTFUL if problems.doubtful_share(words) > problems.DOUBTFUL_SHARE else None
 
-def _is_poor(rows: list[Row]) -> bool:
-    """A page with no more than a few specks or a page number is not worth the detector's time."""
-    letters = [len(row.strip.line.letters) for row in rows]
-    lost = any(count >= 12 and sureness([row]) < 0.5 for row, count in zip(rows, letters, strict=True))
-    return lost or (sureness(rows) < _POOR and sum(count for count in letters if count > 2) > 5)
-
-
-def _can_replace(rows: list[Row], readers: Readers) -> bool:
-    """PP-OCR must not read over a script that it lacks."""
-    return all(row.reader.scripts <= readers.careful.scripts or sureness([row]) < 0.8 for row in rows)
+    def _ran(self, step: str) -> None:
+        if step not in self.steps:
+            self.steps.append(step)
 
 
 def _mean_confidence(words: list[Word]) -> float:
     letters = sum(len(word.text) for word in words)
-    return sum(len(word.text) * (word.confidence or 0) for word in words) / (letters + 2)
+    return sum(len(word.text) * (word.confidence or 0) for word in words) / (letters + _PROGRAM_HANDICAP)

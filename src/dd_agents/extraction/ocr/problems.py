@@ -9,7 +9,7 @@ from dd_agents.model.words import Word
 
 DOUBTFUL_SHARE = 0.06  # of a page's characters; docs/research/ocr.md has the measurement
 _UNEASY = 0.925  # the fast reader's mean confidence where a tenth of the words are wrong
-_FEW_WORDS = 30
+_FEW_WORDS = 30  # the mean of fewer says little
 _FEW_CHARACTERS = 12  # one smudged word on a nearly empty page is marked, and is no gap
 
 FAILED = Problem("ocr_failed", "OCR could not read the text on {pages}: extracted text is incomplete")
@@ -17,16 +17,18 @@ DOUBTFUL = Problem("ocr_doubtful", "the OCR text of {pages} is too doubtful to r
 
 
 def doubtful_share(words: Sequence[Word]) -> float:
+    """The share of a page's characters that are in doubtful words, or 0 when those are very few."""
     doubtful = sum(len(word.text) for word in words if word.doubtful)
     return doubtful / sum(len(word.text) for word in words) if doubtful > _FEW_CHARACTERS else 0.0
 
 
 def is_uneasy(confidences: Sequence[float]) -> bool:
-    """On evenly coarse print many words are a little doubtful, and few enough so to be marked."""
+    """Whether a page is doubtful as a whole. On evenly coarse print many words are, each too little to be marked."""
     return len(confidences) >= _FEW_WORDS and sum(confidences) < _UNEASY * len(confidences)
 
 
 def unsupported_script(script: str, languages: Sequence[str]) -> Problem:
+    """The problem of text in a script that the languages do not read, with the pack that would."""
     configured = f"which the OCR languages ({', '.join(languages)}) do not read"
     if not (packs := packs_for(script)):
         return Problem("unsupported_script", f"the text on {{pages}} seems to be in a script {configured}")

@@ -1,0 +1,11 @@
+"""Check and mend what the engines read. `cascade` calls these in this order:
+
+orient           1. find the way up and the best language, by reading a few lines
+ink_marks        2. lift footnote marks and bullets out of their lines; find strike-throughs and nil dashes
+reread_words     3. read doubtful words again with the fast readers, and before step 8 with PP-OCR
+ink_check        4. check spaces, stops and decimal points against the ink
+sideways         5. read text that runs up or down the page
+foreign_script   6. notice lines in a script that the languages do not cover
+reread_page      7. give a poor page to PP-OCR whole
+to_words         8. leave out what is not text, and make the words and rules that layout takes
+"""

@@ -6,106 +6,155 @@ from collections.abc import Sequence
 from dd_agents.extraction.ocr.checks.orient import score
 from dd_agents.extraction.ocr.engines import program
 from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
-from dd_agents.extraction.ocr.engines.read_lines import Row, read_rows, sureness
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, read_strips, sureness
 from dd_agents.extraction.ocr.engines.readers import Readers
-from dd_agents.extraction.ocr.image.page_image import Sheet
+from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.installed import PP_OCR_SCRIPTS
 from dd_agents.extraction.writing_systems import count_letters
 
 UNKNOWN = "Other"
+
+# Shares of a line's characters that are sure.
 _SUSPECT = 0.85  # English OCR is sure of 55 to 75% of the letters of Russian
-_UNSURE_LETTERS = 5
-_SAMPLE_LINES, _SAMPLE_SIZES = 3, 10
-# Cyrillic small letters look like Latin capitals and digits: "договор" is read as "goroBop".
-_CYRILLIC_JUNK = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z][036][A-Za-z]")
+_UNREAD = 0.5  # under this even a short line is suspect, and its junk tells nothing of its script
+# Less than these is too little to judge by.
+_FEWEST_LETTERS, _FEWEST_UNSURE = 5, 5
+_LEAST_INK = 2.5  # sizes
 
 
-def suspects(rows: Sequence[Row]) -> list[Row]:
+def suspects(readings: Sequence[LineReading]) -> list[LineReading]:
     """Lines long enough to judge and poorly read, the worst first."""
-    poor = [
-        row
-        for row in rows
-        if (len(row.strip.line.letters) >= 5 or row.strip.line.detected)
-        and row.strip.inked_width > 2.5
-        and (share := sureness([row])) < _SUSPECT
-        and (share < 0.5 or (1 - share) * row.length >= _UNSURE_LETTERS)
-        and sum(map(str.isdigit, row.text)) <= row.length / 2
-    ]
-    return sorted(poor, key=lambda row: (sureness([row]) - 1) * row.strip.inked_width * row.strip.line.evenness**2)
+    return sorted(filter(_is_suspect, readings), key=_unread_print, reverse=True)
 
 
-def script_of_suspects(rows: Sequence[Row], sheet: Sheet, readers: Readers) -> str | None:
+def _is_suspect(reading: LineReading) -> bool:
+    strip = reading.strip
+    if (len(strip.line.letters) < _FEWEST_LETTERS and not strip.line.detected) or strip.inked_width <= _LEAST_INK:
+        return False
+    share = sureness([reading])
+    is_poor = share < _UNREAD or (share < _SUSPECT and (1 - share) * reading.length >= _FEWEST_UNSURE)
+    return is_poor and sum(map(str.isdigit, reading.text)) <= reading.length / 2
+
+
+def _unread_print(reading: LineReading) -> float:
+    """How much of a line's ink was not read. An uneven line counts for less, as it may be a signature."""
+    return (1 - sureness([reading])) * reading.strip.inked_width * reading.strip.line.evenness**2
+
+
+_SAMPLE_LINES, _SAMPLE_SIZES = 3, 10  # PP-OCR is slow, so it sees only the starts of the worst lines
+_SURE_WORD = 0.7  # the share of a word's characters that are sure, for its letters to count
+_FEWEST_FOREIGN, _FOREIGN_SHARE = 3, 0.4  # letters, and their share of the line; a stray one is a misreading
+_SILENT = 0.5  # letters for each size of ink; Latin print has about 1.6
+_GREEK_LETTERS = 4  # different ones; a formula has fewer
+
+
+def script_of_suspects(readings: Sequence[LineReading], page: PageImage, readers: Readers) -> str | None:
     """The script of these poorly read lines, when it is not one that they were read in."""
     tried = {script for reader in readers.first for script in reader.scripts}
     unexplained = []
     glimpsed = ""
-    for row in rows[:_SAMPLE_LINES]:
-        [seen] = read_rows(PpOcrReader(), [row.strip.start(_SAMPLE_SIZES)])
-        letters = count_letters("".join(t.text for t in seen.tokens if t.sure >= 0.7 * len(t.text)))
+    for reading in readings[:_SAMPLE_LINES]:
+        [seen] = read_strips(PpOcrReader(), [reading.strip.start(_SAMPLE_SIZES)])
+        letters = count_letters("".join(word.text for word in seen.words if word.sure >= _SURE_WORD * len(word.text)))
         others = {script: count for script, count in letters.items() if script not in tried}
-        if sum(others.values()) >= max(3, 0.4 * seen.length) and (found := _commonest(others, seen, row)):
+        is_foreign = sum(others.values()) >= max(_FEWEST_FOREIGN, _FOREIGN_SHARE * seen.length)
+        if is_foreign and (found := _commonest(others, seen, reading)):
             return found
         # PP-OCR falls silent on a script that it lacks, where on poor print it makes mistakes.
-        if sum(letters.values()) < 0.5 * seen.strip.inked_width:
-            unexplained.append(row)
+        if sum(letters.values()) < _SILENT * seen.strip.inked_width:
+            unexplained.append(reading)
             glimpsed += seen.text
     if script := _by_other_packs(unexplained, readers):
         return script
     # PP-OCR is never sure of running Greek, but it writes those letters for nothing else.
-    if "Greek" not in tried and count_letters("".join(set(glimpsed))).get("Greek", 0) >= 4:
+    if "Greek" not in tried and count_letters("".join(set(glimpsed))).get("Greek", 0) >= _GREEK_LETTERS:
         return "Greek"
-    return _without_packs(rows, unexplained, sheet, tried)
+    return _without_packs(readings, unexplained, page, tried)
 
 
-def _commonest(letters: dict[str, int], seen: Row, row: Row) -> str | None:
+_SURE_THROUGHOUT = 0.9  # the share of sure characters
+
+
+def _commonest(letters: dict[str, int], seen: LineReading, reading: LineReading) -> str | None:
+    """The script of the foreign letters that PP-OCR has `seen` in a line, if they can be believed."""
     if kana := letters.keys() & {"Hiragana", "Katakana"}:
         return min(kana)
     script = next(iter(letters))
     # Cyrillic capitals pass for Latin or Greek ones, so those need a reading that is better throughout.
-    return script if script == "Han" or sureness([seen]) > max(0.9, sureness([row])) else None
+    return script if script == "Han" or sureness([seen]) > max(_SURE_THROUGHOUT, sureness([reading])) else None
 
 
-def _by_other_packs(rows: Sequence[Row], readers: Readers) -> str | None:
-    best, found = max(0.6, score(rows) + 0.1), None
-    for witness in readers.witnesses() if rows else ():
-        read = read_rows(witness, [row.strip for row in rows])
-        letters = count_letters("".join(row.text for row in read))
-        if score(read) > best and sum(letters.values()) >= 8:
+_WITNESS_SCORE, _WITNESS_LEAD = 0.6, 0.1  # its share of sure characters, and its lead; any pack reads junk half surely
+_WITNESS_LETTERS = 8  # figures read well in every script
+
+
+def _by_other_packs(readings: Sequence[LineReading], readers: Readers) -> str | None:
+    """The script of the installed pack that reads these lines clearly better, if one does."""
+    if not readings:
+        return None
+    best, found = max(_WITNESS_SCORE, score(readings) + _WITNESS_LEAD), None
+    for witness in readers.witnesses():
+        read = read_strips(witness, [reading.strip for reading in readings])
+        letters = count_letters("".join(reading.text for reading in read))
+        if score(read) > best and sum(letters.values()) >= _WITNESS_LETTERS:
             best, found = score(read), next(iter(letters))
     return found
 
 
-def _without_packs(rows: Sequence[Row], unexplained: Sequence[Row], sheet: Sheet, tried: set[str]) -> str | None:
+_LEAST_SILENT_INK = 12  # sizes; a logo has less
+
+
+def _without_packs(
+    readings: Sequence[LineReading], unexplained: Sequence[LineReading], page: PageImage, tried: set[str]
+) -> str | None:
+    """The script of lines that no installed pack reads, from the look of the junk or from the `osd` pack."""
     if not unexplained or not tried <= PP_OCR_SCRIPTS:
         return None
-    if sureness(rows) > 0.5 and _looks_cyrillic(rows):
+    if sureness(readings) > _UNREAD and _looks_cyrillic(readings):
         return "Cyrillic"
     # Silence proves little unless the detector vouches that there is text, and not a picture.
-    text = [row for row in unexplained if row.strip.line.detected]
-    if sum(row.strip.inked_width for row in text) < 12 or 2 * len(text) <= min(len(rows), _SAMPLE_LINES):
+    text = [reading for reading in unexplained if reading.strip.line.detected]
+    are_most = len(text) > min(len(readings), _SAMPLE_LINES) / 2
+    if not are_most or sum(reading.strip.inked_width for reading in text) < _LEAST_SILENT_INK:
         return None
-    script = program.detect_script(sheet.grey, sheet.unit)
+    script = program.detect_script(page.grey, page.unit)
     if script is not None and script not in tried:
         return script
     return UNKNOWN if _is_crisp(text) else None
 
 
-def _looks_cyrillic(rows: Sequence[Row]) -> bool:
+# Cyrillic small letters look like Latin capitals and digits: "договор" is read as "goroBop".
+_CYRILLIC_JUNK = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z][036][A-Za-z]")
+_JUNK_LENGTH = 4  # characters; a shorter word seldom shows it
+_FEWEST_JUNK, _JUNK_SHARE = 3, 0.4  # words, and their share; a name such as "McKay" fits the pattern too
+
+
+def _looks_cyrillic(readings: Sequence[LineReading]) -> bool:
     """Whether this is what a Latin reader makes of Cyrillic."""
-    words = [token.text for row in rows for token in row.tokens if len(token.text) >= 4]
+    words = [word.text for reading in readings for word in reading.words if len(word.text) >= _JUNK_LENGTH]
     junk = sum(bool(_CYRILLIC_JUNK.search(word)) for word in words)
-    return junk >= max(3, 0.4 * len(words))
+    return junk >= max(_FEWEST_JUNK, _JUNK_SHARE * len(words))
 
 
-def is_clear_of_junk(row: Row) -> bool:
-    """On a page that is mostly foreign: figures, or a line too long and too wordlike to have been read by chance."""
-    words = re.findall(r"[^\W\d]+", row.text)
-    lexicon = row.reader.lexicon
-    listed = sum(len(word) for word in words if len(word) > 2 and (lexicon is None or word.lower() in lexicon))
-    return sureness([row]) > 0.93 and (not words or listed >= max(12, 0.5 * sum(map(len, words))))
+_CLEAR = 0.93  # the share of sure characters
+_CHANCE_WORD = 2  # letters; junk this short is often in the word list
+_FEWEST_LISTED, _LISTED_SHARE = 12, 0.5  # letters in listed words, and their share of all
 
 
-def _is_crisp(rows: Sequence[Row]) -> bool:
-    """Sharp print that no engine can read is in another script. Blurred print is merely blurred."""
-    solid = sum(int((row.strip.ink > 190).sum()) for row in rows)
-    return solid > 0.4 * sum(int((row.strip.ink > 60).sum()) for row in rows)
+def is_clear_of_junk(reading: LineReading) -> bool:
+    """Whether a line of a mostly foreign page can stay: it is figures, or too wordlike to have been read by chance."""
+    words = re.findall(r"[^\W\d]+", reading.text)
+    lexicon = reading.reader.lexicon
+    listed = [word for word in words if len(word) > _CHANCE_WORD and (lexicon is None or word.lower() in lexicon)]
+    is_wordlike = sum(map(len, listed)) >= max(_FEWEST_LISTED, _LISTED_SHARE * sum(map(len, words)))
+    return sureness([reading]) > _CLEAR and (not words or is_wordlike)
+
+
+_CORE, _EDGE = 190, 60  # the shades of a stroke's core, and of its blurred edge
+_CRISP_SHARE = 0.4  # of the ink is core
+
+
+def _is_crisp(readings: Sequence[LineReading]) -> bool:
+    """Whether the print is sharp. If no engine reads it even so, it is in another script, and not merely blurred."""
+    core = sum(int((reading.strip.ink > _CORE).sum()) for reading in readings)
+    return core > _CRISP_SHARE * sum(int((reading.strip.ink > _EDGE).sum()) for reading in readings)

@@ -5,151 +5,204 @@ from dataclasses import replace
 
 import numpy as np
 
-from dd_agents.extraction.ocr.engines.read_lines import Reader, Row, confidence, read_rows
-from dd_agents.extraction.ocr.image.page_image import Sheet
-from dd_agents.extraction.ocr.image.ruling import Stroke
-from dd_agents.extraction.ocr.image.strips import Strip, Token, cut
-from dd_agents.extraction.ocr.image.text_lines import Blob, Line
+from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, confidence, read_strips
+from dd_agents.extraction.ocr.engines.word_breaks import WordReading
+from dd_agents.extraction.ocr.image.page_image import PageImage
+from dd_agents.extraction.ocr.image.ruling import FEWEST_CROSSINGS, Stroke
+from dd_agents.extraction.ocr.image.strips import Strip, cut
+from dd_agents.extraction.ocr.image.text_lines import Blob, InkLine
 
 _MARK = re.compile(r"\d{1,3}(,\d{1,2})*\)?|(\((\d{1,2}|[a-z])\),?)+|\[\d{1,2}\]")
 _SYMBOLS = frozenset("*™®'’‘“”\"")  # raised, and harmless in their line
 _ORDINAL = re.compile("st|nd|rd|th")
+_LIKELY_MARK = 0.6  # the confidence from which a reading of raised ink is believed
+_SURE_MARK = 0.9  # the confidence from which PP-OCR is not asked as well
 
 
-def lift_marks(sheet: Sheet, reader: Reader, careful: Reader) -> dict[Line, list[Token]]:
+def lift_marks(page: PageImage, reader: LineReader, careful: LineReader) -> dict[InkLine, list[WordReading]]:
     """Take bullets and raised marks out of their lines, so that a footnote's number never becomes a digit."""
-    lifted: dict[Line, list[Token]] = {}
+    lifted: dict[InkLine, list[WordReading]] = {}
 
-    def lift(line: Line, blobs: list[Blob], token: Token) -> None:
+    def lift(line: InkLine, blobs: list[Blob], word: WordReading) -> None:
         for x0, top, x1, bottom in blobs:
-            sheet.ink[max(0, top - 1) : bottom + 1, x0 : x1 + 1] = 0
-        lifted.setdefault(line, []).append(token)
+            page.ink[max(0, top - 1) : bottom + 1, x0 : x1 + 1] = 0
+        lifted.setdefault(line, []).append(word)
 
-    found = [(strip.line, group) for strip in sheet.strips for group in _raised_groups(sheet, strip)]
-    marks = read_rows(reader, [cut(sheet.ink, _line_of(group)) for _, group in found])
+    found = [(strip.line, group) for strip in page.strips for group in _raised_groups(page, strip)]
+    marks = read_strips(reader, [cut(page.ink, _line_of(group)) for _, group in found])
     for (line, group), mark in zip(found, marks, strict=True):
-        if not _SYMBOLS.isdisjoint(mark.text) and (len(group) == 1 or confidence(mark.tokens) > 0.6):
+        if not _SYMBOLS.isdisjoint(mark.text) and (len(group) == 1 or confidence(mark.words) > _LIKELY_MARK):
             continue
-        if careful is not reader and not (_mark_text(mark) and confidence(mark.tokens) > 0.9):
-            [mark] = read_rows(careful, [mark.strip])
-        if (text := _mark_text(mark)) and confidence(mark.tokens) > 0.6:
-            lift(
-                line,
-                group,
-                Token(text, group[0][0], mark.strip.line.x1, confidence(mark.tokens), len(text), raised=True),
-            )
-    for strip in sheet.strips:
-        if bullet := _bullet(sheet, strip.line):
-            lift(strip.line, [bullet], Token("•", bullet[0], bullet[2], 1.0, 1))
-    for index, strip in enumerate(sheet.strips):
+        if careful is not reader and not (_mark_text(mark) and confidence(mark.words) > _SURE_MARK):
+            [mark] = read_strips(careful, [mark.strip])
+        if (text := _mark_text(mark)) and confidence(mark.words) > _LIKELY_MARK:
+            word = WordReading(text, group[0][0], mark.strip.line.x1, confidence(mark.words), len(text), raised=True)
+            lift(line, group, word)
+    for strip in page.strips:
+        if bullet := _bullet(page, strip.line):
+            lift(strip.line, [bullet], WordReading("•", bullet[0], bullet[2], 1.0, 1))
+    for index, strip in enumerate(page.strips):
         if strip.line in lifted:
-            breaks = tuple((token.x0 + token.x1) / 2 for token in lifted[strip.line])
-            sheet.strips[index] = replace(cut(sheet.ink, strip.line, strip.contrast), breaks=breaks)
+            breaks = tuple((word.x0 + word.x1) / 2 for word in lifted[strip.line])
+            page.strips[index] = replace(cut(page.ink, strip.line, strip.contrast), breaks=breaks)
     return lifted
 
 
-def _line_of(group: list[Blob]) -> Line:
-    """From the outline of the whole, since print this small falls into pieces."""
+def _line_of(group: list[Blob]) -> InkLine:
+    """A line for one mark, fitted to the outline of the whole, since print this small falls into pieces."""
     x0, top, _, _ = map(min, zip(*group, strict=True))
     _, _, x1, bottom = map(max, zip(*group, strict=True))
-    return Line(x0, x1, bottom, 0.0, bottom - top, bottom - top, 0.0, group)
+    return InkLine(x0, x1, bottom, 0.0, bottom - top, bottom - top, 0.0, group)
 
 
-def _mark_text(mark: Row) -> str | None:
+def _mark_text(mark: LineReading) -> str | None:
+    """The footnote mark or the ending of an ordinal that was read, if it is one."""
     text = mark.text.replace(" ", "")
     text = {"l": "1", "I": "1", "(l)": "(1)", "(I)": "(1)"}.get(text, text)
     return text if _MARK.fullmatch(text) or _ORDINAL.fullmatch(text) else None
 
 
-def put_back(row: Row, lifted: list[Token]) -> None:
-    for token in lifted:
-        before = [other for other in row.tokens if other.x0 < token.x0]
-        if _ORDINAL.fullmatch(token.text) and before:
-            before[-1].text += token.text
-            before[-1].x1 = token.x1
+def put_back(reading: LineReading, lifted: list[WordReading]) -> None:
+    """Return lifted marks to their line once it is read. The ending of an ordinal joins its number."""
+    for word in lifted:
+        before = [other for other in reading.words if other.x0 < word.x0]
+        if _ORDINAL.fullmatch(word.text) and before:
+            before[-1].text += word.text
+            before[-1].x1 = word.x1
         else:
-            row.put([], [token])
+            reading.put([], [word])
 
 
-def _raised_groups(sheet: Sheet, strip: Strip) -> list[list[Blob]]:
+# In sizes.
+_LEAST_LIFT = 0.1  # of a raised blob's foot; a letter on the baseline misses it by less
+_TALLEST_RAISED = 1.05  # a mark is set no larger than its line
+_STEM_FOOT = 0.15  # above the baseline; ink there, under a blob, is the letter that the blob belongs to
+_MARK_GAP = 0.35  # the widest within one mark
+
+_LONGEST_MARK = 12  # blobs; more are a line of their own
+
+
+def _raised_groups(page: PageImage, strip: Strip) -> list[list[Blob]]:
     """Runs of blobs that are well above the baseline and taller than a quotation mark."""
     line, size = strip.line, strip.line.size
     blobs = line.letters + line.attached
     lifts = [line.intercept + line.slope * x0 - bottom for x0, _, _, bottom in blobs]
-    raised = sorted(b for b, lift in zip(blobs, lifts, strict=True) if lift > 0.1 * size and b[3] - b[1] < 1.05 * size)
+    raised = sorted(
+        blob
+        for blob, lift in zip(blobs, lifts, strict=True)
+        if lift > _LEAST_LIFT * size and blob[3] - blob[1] < _TALLEST_RAISED * size
+    )
     groups: list[list[Blob]] = []
     for blob in raised:
         middle, foot = (blob[0] + blob[2]) / 2, round(line.baseline(blob[0]))
-        if sheet.ink[foot - round(0.15 * size) : foot, int(middle)].max(initial=0) > strip.contrast / 2:
+        if page.ink[foot - round(_STEM_FOOT * size) : foot, int(middle)].max(initial=0) > strip.contrast / 2:
             continue  # the dot of an i, or an accent
-        if groups and blob[0] - groups[-1][-1][2] < 0.35 * size:
+        if groups and blob[0] - groups[-1][-1][2] < _MARK_GAP * size:
             groups[-1].append(blob)
         else:
             groups.append([blob])
-    return [group for group in groups if len(group) <= 12 and _stands_free(sheet, strip, group)]
+    return [group for group in groups if len(group) <= _LONGEST_MARK and _stands_free(page, strip, group)]
 
 
-def _stands_free(sheet: Sheet, strip: Strip, group: list[Blob]) -> bool:
-    """Not the bowl of a broken P, the ring of "%" or an apostrophe, all of which can be read as digits."""
+# In sizes.
+_LOWEST_MARK = 0.53  # an apostrophe is shorter
+_MARK_TOP, _MARK_FOOT = 0.92, 0.24  # the least height above the baseline of its top, and of its highest foot
+_AFTER_TOP, _AFTER_BOTTOM, _AFTER_WIDTH = 0.7, 0.3, 0.3  # the patch after it, which the stroke of "%" would cross
+
+_BLANK_SHARE = 0.22  # of the line's contrast; even the faint stem of a broken letter is darker
+
+
+def _stands_free(page: PageImage, strip: Strip, group: list[Blob]) -> bool:
+    """Whether raised ink is a mark. The bowl of a broken P, the ring of "%" and an apostrophe read as digits too."""
     size = strip.line.size
     x0, x1, baseline = group[0][0], max(blob[2] for blob in group), round(strip.line.baseline(group[0][0]))
-    top, bottom = min(blob[1] for blob in group), max(blob[3] for blob in group)
-    if bottom - top < 0.53 * size or baseline - top < 0.92 * size or baseline - min(b[3] for b in group) < 0.24 * size:
+    top, feet = min(blob[1] for blob in group), [blob[3] for blob in group]
+    bottom = max(feet)
+    if bottom - top < _LOWEST_MARK * size:
         return False
-    faint = 0.22 * strip.contrast
-    below = sheet.ink[bottom + 1 : baseline + 1, x0 + 1 : x1 - 1]
-    after = sheet.ink[
-        max(0, round(baseline - 0.7 * size)) : round(baseline - 0.3 * size), x1 + 1 : x1 + int(0.3 * size)
-    ]
+    if baseline - top < _MARK_TOP * size or baseline - min(feet) < _MARK_FOOT * size:
+        return False
+    faint = _BLANK_SHARE * strip.contrast
+    below = page.ink[bottom + 1 : baseline + 1, x0 + 1 : x1 - 1]
+    rows = slice(max(0, round(baseline - _AFTER_TOP * size)), round(baseline - _AFTER_BOTTOM * size))
+    after = page.ink[rows, x1 + 1 : x1 + int(_AFTER_WIDTH * size)]
     opens_line = x0 <= strip.line.x0 + 1
     return bool(below.max(initial=0) <= faint and (opens_line or after.max(initial=0) <= faint))
 
 
-def _bullet(sheet: Sheet, line: Line) -> Blob | None:
+_SMALLEST_BULLET, _LARGEST_BULLET = 0.4, 1.3  # units; a full stop is smaller
+_NARROWEST_BULLET, _WIDEST_BULLET = 0.75, 1.33  # width over height
+_BULLET_GAP = 0.6  # of its width, to the text after it; a blotted letter stands closer
+_BULLET_LIFT = 0.05  # sizes; a blotted letter stands on the baseline
+_BULLET_SHADE = 0.6  # of its darkest pixel, from which a pixel is solid
+_BULLET_FILL = 0.6  # the solid share of its box; a disc covers about 0.79
+
+
+def _bullet(page: PageImage, line: InkLine) -> Blob | None:
     """A solid, roundish blob that opens a line or stands alone."""
-    first, *rest = sorted(line.letters + line.attached) or [[0, 0, 0, 0]]
+    blobs = sorted(line.letters + line.attached)
+    if not blobs:
+        return None
+    first, *rest = blobs
     x0, top, x1, bottom = first
     width, height = x1 - x0, bottom - top
-    if not (0.4 * sheet.unit < height < 1.3 * sheet.unit and 0.75 < width / height < 1.33):
+    if not _SMALLEST_BULLET * page.unit < height < _LARGEST_BULLET * page.unit:
         return None
-    if rest and (rest[0][0] - x1 < 0.6 * width or line.baseline(x0) - bottom < 0.05 * line.size):
+    if not _NARROWEST_BULLET < width / height < _WIDEST_BULLET:
         return None
-    patch = sheet.ink[top:bottom, x0:x1]
-    solid = patch > 0.6 * patch.max()
-    core = solid[height // 4 : height - height // 4, width // 4 : width - width // 4]
-    return first if core.all() and solid.mean() > 0.6 else None
+    if rest and (rest[0][0] - x1 < _BULLET_GAP * width or line.baseline(x0) - bottom < _BULLET_LIFT * line.size):
+        return None
+    patch = page.ink[top:bottom, x0:x1]
+    solid = patch > _BULLET_SHADE * patch.max()
+    middle_half = solid[height // 4 : height - height // 4, width // 4 : width - width // 4]
+    return first if middle_half.all() and solid.mean() > _BULLET_FILL else None
 
 
-def strikes_through(line: Line, strokes: list[Stroke]) -> list[Stroke]:
-    """A rule through the middle of the small letters. One that runs on past the text belongs to a form or a table."""
+# In sizes.
+_STRIKE_OVERHANG = 1.5  # a rule that runs further past the text belongs to a form or a table
+_LOWEST_STRIKE, _HIGHEST_STRIKE = 0.2, 0.58  # above the baseline: the middle of the small letters
+
+
+def strikes_through(line: InkLine, strokes: list[Stroke]) -> list[Stroke]:
+    """The strokes that strike out some of this line."""
+    left, right = line.x0 - _STRIKE_OVERHANG * line.size, line.x1 + _STRIKE_OVERHANG * line.size
+    lowest, highest = _LOWEST_STRIKE * line.size, _HIGHEST_STRIKE * line.size
     return [
         stroke
         for stroke in strokes
-        if stroke.crossings >= 2
-        and line.x0 - 1.5 * line.size < stroke.start < stroke.end < line.x1 + 1.5 * line.size
-        and 0.2 * line.size < line.baseline((stroke.start + stroke.end) / 2) - stroke.middle < 0.58 * line.size
+        if stroke.crossings >= FEWEST_CROSSINGS
+        and left < stroke.start < stroke.end < right
+        and lowest < line.baseline((stroke.start + stroke.end) / 2) - stroke.middle < highest
     ]
 
 
-def add_nil_dashes(sheet: Sheet, rows: list[Row]) -> list[Row]:
-    """A dash alone in a table cell is too small to make a line, so it borrows that of a neighbour in its row."""
-    x0, top, x1, bottom = sheet.loose.T
-    dashes = sheet.loose[(x1 - x0 > 1.8 * (bottom - top)) & (x1 - x0 > 0.45 * sheet.unit)]
-    anchors = [row for row in rows if row.tokens]
+_DASH_SHAPE = 1.8  # the least width over height
+_SHORTEST_DASH = 0.45  # units; a speck is shorter
+_LONGEST_DASH = 2  # sizes; longer is a rule
+_LOWEST_DASH, _HIGHEST_DASH = 0.15, 0.65  # sizes above the baseline; lower is an underline
+_DASH_SHADE = 0.5  # of its neighbour's contrast; fainter is dirt
+
+
+def nil_dashes(page: PageImage, readings: list[LineReading]) -> list[LineReading]:
+    """Read the dashes that stand alone in table cells. Too small to make a line, each borrows a neighbour's."""
+    x0, top, x1, bottom = page.loose.T
+    dashes = page.loose[(x1 - x0 > _DASH_SHAPE * (bottom - top)) & (x1 - x0 > _SHORTEST_DASH * page.unit)]
+    anchors = [reading for reading in readings if reading.words]
     if not len(dashes) or not anchors:
         return []
-    lines = [row.strip.line for row in anchors]
-    feet, sizes, starts, ends = np.array([(n.baseline((n.x0 + n.x1) / 2), n.size, n.x0, n.x1) for n in lines]).T
+    lines = [reading.strip.line for reading in anchors]
+    feet, sizes, starts, ends = np.array([(line.foot, line.size, line.x0, line.x1) for line in lines]).T
     found = []
     for left, high, right, low in dashes.tolist():
         height = (feet - (high + low) / 2) / sizes
         distance = np.maximum(starts - right, left - ends)
-        level = np.flatnonzero((height > 0.15) & (height < 0.65) & (right - left < 2 * sizes))
+        is_level = (height > _LOWEST_DASH) & (height < _HIGHEST_DASH)
+        level = np.flatnonzero(is_level & (right - left < _LONGEST_DASH * sizes))
         if len(level) and distance[level].min() > 0:
             index = level[distance[level].argmin()]
             anchor = anchors[index]
-            if sheet.ink[high:low, left:right].max() > 0.5 * anchor.strip.contrast:
+            if page.ink[high:low, left:right].max() > _DASH_SHADE * anchor.strip.contrast:
                 line = replace(anchor.strip.line, x0=left, x1=right, intercept=float(feet[index]), slope=0.0)
-                token = Token("—" if right - left > line.size else "-", left, right, 1.0, 1)
-                found.append(Row(replace(anchor.strip, line=line), [token], anchor.reader))
+                word = WordReading("—" if right - left > line.size else "-", left, right, 1.0, 1)
+                found.append(LineReading(replace(anchor.strip, line=line), [word], anchor.reader))
     return found

@@ -3,62 +3,105 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dd_agents.extraction.ocr.engines.read_lines import Reader, Row, read_rows, sureness
-from dd_agents.extraction.ocr.image.page_image import Sheet, take_apart
+from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
+from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, read_strips, sureness
+from dd_agents.extraction.ocr.engines.readers import Readers
+from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pixels import Pixels
 from dd_agents.extraction.ocr.image.pose import Pose
 from dd_agents.extraction.ocr.image.strips import Strip
 
-CONVINCING = 0.85  # text read the wrong way up scores about half
-_LEGIBLE = 0.68
-_HANDICAP = 4
-_UPRIGHT_BIAS = 0.08
+WAYS_UP = (0, 2, 1, 3)  # quarter turns from the surveyed pose, the likeliest first
+_SAMPLE_LINES, _SAMPLE_SIZES = 4, 14  # a few words of a few lines are enough
+_SLOW_SAMPLE_LINES = 3  # for PP-OCR
+_LINES_A_LANGUAGE = 2  # and as many again for the way up: choosing a language takes a larger sample
+_HANDICAP = 4  # characters, so that a tiny sample cannot convince
+
+# Scores, which are shares of sure characters.
+_CONVINCING = 0.85  # text read the wrong way up scores about half
+_LEGIBLE = 0.68  # enough, with a clear lead over the other way up
+_CLEAR_LEAD = 0.2
+_CHANCE = 0.55  # no more than the wrong way up can score
+_UPRIGHT_BIAS = 0.08  # added for a page that needs no turning, as most do not
+_BIAS_BY_CHANCE = 3 * _UPRIGHT_BIAS  # added instead when no way up scores above chance
 
 
 class Trial(NamedTuple):
-    sheet: Sheet
-    reader: Reader
+    """One way up, with the reader that read a sample of it best."""
+
+    page: PageImage
+    reader: LineReader
     score: float
 
 
-def sample(strips: Sequence[Strip], count: int = 4, sizes: int = 14) -> list[Strip]:
+def sample(strips: Sequence[Strip], count: int = _SAMPLE_LINES) -> list[Strip]:
     """The starts of a few of the longest lines, spread down the page."""
     printed = [strip for strip in strips if strip.line.looks_printed] or strips
     longest = set(sorted(printed, key=lambda strip: -len(strip.line.letters))[: max(count, len(printed) // 2)])
     spread = [strip for strip in printed if strip in longest]
-    return [strip.start(sizes) for strip in spread[:: max(1, len(spread) // count)][:count]]
+    step = max(1, len(spread) // count)
+    return [strip.start(_SAMPLE_SIZES) for strip in spread[::step][:count]]
 
 
-def score(rows: Sequence[Row]) -> float:
-    return sureness(rows, _HANDICAP)
+def score(readings: Sequence[LineReading]) -> float:
+    """How well a sample was read, from 0 to 1."""
+    return sureness(readings, _HANDICAP)
 
 
-def trial(sheet: Sheet, readers: Sequence[Reader], count: int = 4) -> Trial:
-    strips = sample(sheet.strips, count)
-    readings = [(reader, read_rows(reader, strips)) for reader in readers]
-    reader, rows = max(readings, key=lambda pair: sum(t.confidence * t.sure for row in pair[1] for t in row.tokens))
-    return Trial(sheet, reader, score(rows))
+def trial(page: PageImage, readers: Sequence[LineReader], count: int = _SAMPLE_LINES) -> Trial:
+    """Read a sample of the page with each reader, and keep the one that was sure of most."""
+    strips = sample(page.strips, count)
+    read = {reader: read_strips(reader, strips) for reader in readers}
+    chosen = max(read, key=lambda reader: _sure_characters(read[reader]))
+    return Trial(page, chosen, score(read[chosen]))
 
 
-def trials(grey: Pixels, pose: Pose, readers: Sequence[Reader], count: int) -> list[Trial]:
-    """Each way up in order of likelihood, until one reads convincingly."""
+def _sure_characters(readings: Sequence[LineReading]) -> float:
+    """Counted by the confidence of their words."""
+    return sum(word.confidence * word.sure for reading in readings for word in reading.words)
+
+
+def trials(grey: Pixels, pose: Pose, readers: Readers) -> list[Trial]:
+    """Try each way up in order of likelihood, until one reads convincingly."""
+    count = _LINES_A_LANGUAGE * (1 + len(readers.first)) if readers.are_fast else _SLOW_SAMPLE_LINES
     made = []
-    for turns in (0, 2, 1, 3):
-        made.append(trial(take_apart(grey, pose.turned(turns)), readers, count))
-        if made[-1].score >= CONVINCING:
+    for turns in WAYS_UP:
+        made.append(trial(take_apart(grey, pose.turned(turns)), readers.first, count))
+        if made[-1].score >= _CONVINCING:
             return made[-1:]
-        if turns == 2 and (better := best(made)).score >= max(_LEGIBLE, min(one.score for one in made) + 0.2):
-            return [better]
-    if best(made).score < _LEGIBLE:  # a scan can be stored as its mirror image
+        if turns == 2:  # a clear winner of the first two spares the sideways trials
+            better = _best(made)
+            if better.score >= max(_LEGIBLE, min(one.score for one in made) + _CLEAR_LEAD):
+                return [better]
+    if _best(made).score < _LEGIBLE:  # a scan can be stored as its mirror image
         for turns in (0, 2):
-            mirrored = trial(take_apart(grey, pose.turned(turns)._replace(mirrored=True)), readers, count)
-            if mirrored.score >= CONVINCING:
+            mirrored = trial(take_apart(grey, pose.turned(turns)._replace(mirrored=True)), readers.first, count)
+            if mirrored.score >= _CONVINCING:
                 return [mirrored]
     return made
 
 
-def best(made: Sequence[Trial]) -> Trial:
-    """A page is turned only on real evidence: a lone 6 is not a 9."""
+_TELLING_LETTERS = 5  # a page with no line this long cannot show its way up to any reader
+_PP_OCR_READS_IT = 0.6  # a lower score may mean a script that PP-OCR lacks
+
+
+def choose(made: Sequence[Trial], readers: Readers) -> Trial:
+    """The trial of the right way up. Where none has a clear lead, other readers are asked."""
+    chosen = _best(made)
+    rivals = [one.page for one in made if one.score > chosen.score - _CLEAR_LEAD]
+    legible = [page for page in rivals if any(len(strip.line.letters) >= _TELLING_LETTERS for strip in page.strips)]
+    if len(rivals) == 1 or not legible:
+        return chosen
+    # The page is poor or in another script, and a reader that suits it better may know its way up.
+    others = [trial(page, [PpOcrReader()], _SLOW_SAMPLE_LINES) for page in legible]
+    if _best(others).score < _PP_OCR_READS_IT and (witnesses := readers.witnesses()):
+        others += [trial(page, witnesses) for page in legible]
+    page = _best([chosen, *others]).page
+    return next(one for one in made if one.page is page)
+
+
+def _best(made: Sequence[Trial]) -> Trial:
+    """The trial with the best score. A page is turned only on real evidence: a lone 6 is not a 9."""
     highest = max(one.score for one in made)
-    bias = _UPRIGHT_BIAS if highest > 0.55 else 3 * _UPRIGHT_BIAS
-    return max(made, key=lambda one: one.score + bias * (one.sheet.pose.turns == 0))
+    bias = _UPRIGHT_BIAS if highest > _CHANCE else _BIAS_BY_CHANCE
+    return max(made, key=lambda one: one.score if one.page.pose.turns else one.score + bias)

@@ -1,106 +1,132 @@
-"""Turn the rows of a sheet into words and rules for layout, leaving out what is not text."""
+"""Turn the readings of a page's lines into words and rules for layout, leaving out what is not text."""
 
 from statistics import median
 
 import numpy as np
 
 from dd_agents.extraction.ocr.checks.ink_marks import strikes_through
-from dd_agents.extraction.ocr.engines.read_lines import Row, confidence, sureness
-from dd_agents.extraction.ocr.image.page_image import Sheet
+from dd_agents.extraction.ocr.engines.ppocr import FIRST_EAST_ASIAN
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, confidence, sureness
+from dd_agents.extraction.ocr.engines.word_breaks import DOUBTFUL
+from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.image.ruling import Stroke
-from dd_agents.extraction.ocr.image.strips import Strip
+from dd_agents.extraction.ocr.image.strips import SOLID, Strip
 from dd_agents.model.words import Rule, Word
 
-DOUBTFUL = 0.6
-SMALLEST = 0.75  # the size of a lone character worth keeping, in heights of the page's small letters
-_ASCENT, _DESCENT = 1.35, 0.35  # a line's height, in capitals: 1.15 em in all
-_SIGNS = frozenset("$€£¥%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
 _FAINT = 50  # the contrast of print that shows through from the back of the sheet
-_BOLD = 1.25  # times the usual width of a stroke
+_DETECTED_TEXT = 6  # sizes; the detector also marks logos and stamps, which are shorter
 
 
 def shows_text(strip: Strip) -> bool:
     """Whether this is plainly a line of text, readable or not."""
-    return strip.contrast > _FAINT and (strip.line.looks_printed or (strip.line.detected and strip.line.width > 6))
+    line = strip.line
+    return strip.contrast > _FAINT and (line.looks_printed or (line.detected and line.width > _DETECTED_TEXT))
 
 
-def text_among(rows: list[Row], unit: float) -> list[Row]:
+# The size of a stray line worth keeping, in units.
+SMALLEST, _LARGEST = 0.75, 4
+_LARGEST_ALONE = 2.2  # with no text beside it; larger is a logo
+_SMALLEST_DIGIT = 0.5  # of a number in small print
+# Its width, in sizes for each character that was read. More means ink that gave none.
+_WIDEST, _WIDEST_ALONE = 3, 1.4
+# The confidence that it needs, which is the higher the less else speaks for it.
+_SURE_BESIDE_TEXT, _SURE_SIGN, _SURE_ALONE, _SURE_ODD_SIZE = 0.4, 0.5, 0.85, 0.97
+_SAME_ROW = 0.5  # sizes between two baselines
+_SIGNS = frozenset("$€£¥%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
+_SPARSE_LINES = 3  # a page number may be all there is, but a picture that is full of shapes has a 1 or a 0 somewhere
+
+
+def text_among(readings: list[LineReading], unit: float) -> list[LineReading]:
     """Leave out what was read from a signature, a logo, a stain or a picture."""
-    solid = {row for row in rows if _is_solid(row)}
-    feet = np.array([_foot(row) for row in solid])
-    # A page number may be all there is, but a picture that is full of shapes has a 1 or a 0 somewhere.
-    sparse = len(rows) <= 3
+    solid = {reading for reading in readings if _is_solid(reading)}
+    feet = np.array([reading.strip.line.foot for reading in solid])
 
-    def is_text(row: Row) -> bool:
-        line, sure = row.strip.line, confidence(row.tokens)
-        if not (SMALLEST * unit < line.size < 4 * unit and row.strip.contrast > _FAINT) and "•" not in row.text:
-            return row.text.isdigit() and sure > 0.97 and line.size > unit / 2 and bool(solid)
-        beside_text = bool((np.abs(feet - _foot(row)) < 0.5 * max(unit, line.size)).any())
-        if not any(map(str.isalnum, row.text)):
-            return beside_text and sure > 0.5 and _SIGNS.issuperset(row.text.replace(" ", ""))
-        if line.width > 3 * row.length:
+    def is_stray_text(reading: LineReading) -> bool:
+        line, text, sure = reading.strip.line, reading.text, confidence(reading.words)
+        is_ordinary = SMALLEST * unit < line.size < _LARGEST * unit and reading.strip.contrast > _FAINT
+        if not is_ordinary and "•" not in text:
+            return text.isdigit() and sure > _SURE_ODD_SIZE and line.size > _SMALLEST_DIGIT * unit and bool(solid)
+        beside_text = bool((np.abs(feet - line.foot) < _SAME_ROW * max(unit, line.size)).any())
+        if not any(map(str.isalnum, text)):
+            return beside_text and sure > _SURE_SIGN and _SIGNS.issuperset(text.replace(" ", ""))
+        if line.width > _WIDEST * reading.length:
             return False
-        if beside_text or (solid and any(map(str.isdigit, row.text))):
-            return sure > 0.4
-        return sure > 0.85 and line.width < 1.4 * row.length and (line.size < 2.2 * unit if solid else sparse)
+        if beside_text or (solid and any(map(str.isdigit, text))):
+            return sure > _SURE_BESIDE_TEXT
+        suits_page = line.size < _LARGEST_ALONE * unit if solid else len(readings) <= _SPARSE_LINES
+        return sure > _SURE_ALONE and line.width < _WIDEST_ALONE * reading.length and suits_page
 
-    return [row for row in rows if row in solid or (row.tokens and is_text(row))]
-
-
-def _is_solid(row: Row) -> bool:
-    letters = sum(2 if character >= "\u2e80" else 1 for character in row.text if character.isalnum())
-    return letters > 0.3 * row.strip.inked_width if shows_text(row.strip) else letters >= 3 and sureness([row]) >= 0.5
+    return [reading for reading in readings if reading in solid or (reading.words and is_stray_text(reading))]
 
 
-def _foot(row: Row) -> float:
-    line = row.strip.line
-    return line.baseline((line.x0 + line.x1) / 2)
+_LETTERS_A_SIZE = 0.3  # of ink, in a line that looks printed; Latin print has about 1.6
+_FEWEST_LETTERS, _SURE_SHARE = 3, 0.5  # for a line that does not, whose reading must then speak for it
 
 
-def words_of(rows: list[Row], strokes: list[Stroke]) -> list[Word]:
-    """Measured in the sheet's pixels."""
-    weights = [_stroke_width(row.strip) for row in rows]
-    usual = median(weights) if len(rows) >= 5 else float("inf")
+def _is_solid(reading: LineReading) -> bool:
+    """Whether a line is text whatever stands around it. An East Asian character counts as two letters."""
+    letters = sum(2 if character >= FIRST_EAST_ASIAN else 1 for character in reading.text if character.isalnum())
+    if shows_text(reading.strip):
+        return letters > _LETTERS_A_SIZE * reading.strip.inked_width
+    return letters >= _FEWEST_LETTERS and sureness([reading]) >= _SURE_SHARE
+
+
+_ASCENT, _DESCENT = 1.35, 0.35  # a line's height, in sizes: 1.15 em in all
+_LEVEL_RISE = 0.4  # sizes from end to end, under which all the words of a line get one baseline
+_BOLD = 1.25  # times the usual width of a stroke
+_FEWEST_FOR_BOLD = 5  # lines, to know the usual width
+_STRUCK_SHARE = 0.7  # of a word's width; a strike often runs a little into the next word
+
+
+def words_of(readings: list[LineReading], strokes: list[Stroke]) -> list[Word]:
+    """The words of these lines, in the page's pixels. `strokes` are the rules that may strike them out."""
+    weights = [_stroke_width(reading.strip) for reading in readings]
+    usual = median(weights) if len(readings) >= _FEWEST_FOR_BOLD else float("inf")
     words = []
-    for row, weight in zip(rows, weights, strict=True):
-        line = row.strip.line
+    for reading, weight in zip(readings, weights, strict=True):
+        line = reading.strip.line
         strikes = strikes_through(line, strokes)
-        foot = _foot(row)
-        for token in row.tokens:
-            # A line that still slopes must not reach into the next, nor its boxes miss their words.
-            baseline = foot if abs(line.slope) * (line.x1 - line.x0) < 0.4 * line.size else line.baseline(token.x0)
-            struck = sum(max(0, min(token.x1, stroke.end) - max(token.x0, stroke.start)) for stroke in strikes)
+        # A line that still slopes must not reach into the next, nor its boxes miss their words.
+        is_level = abs(line.slope) * (line.x1 - line.x0) < _LEVEL_RISE * line.size
+        foot = line.foot
+        for word in reading.words:
+            baseline = foot if is_level else line.baseline(word.x0)
+            struck = sum(max(0, min(word.x1, stroke.end) - max(word.x0, stroke.start)) for stroke in strikes)
             words.append(
                 Word(
-                    token.text,
-                    token.x0,
+                    word.text,
+                    word.x0,
                     baseline - _ASCENT * line.size,
-                    token.x1,
+                    word.x1,
                     baseline + _DESCENT * line.size,
                     bold=bool(weight > _BOLD * usual),
-                    layer="deleted" if struck > 0.7 * (token.x1 - token.x0) else "body",
-                    superscript=token.raised,
-                    confidence=round(token.confidence, 3),
-                    doubtful=token.confidence < DOUBTFUL,
+                    layer="deleted" if struck > _STRUCK_SHARE * (word.x1 - word.x0) else "body",
+                    superscript=word.raised,
+                    confidence=round(word.confidence, 3),
+                    doubtful=word.confidence < DOUBTFUL,
                 )
             )
     return words
 
 
+_BAND_TOP, _BAND_BOTTOM = 0.5, 0.2  # sizes above the baseline: the middle of the small letters, clear of serifs
+
+
 def _stroke_width(strip: Strip) -> float:
-    """Over the line's size, measured across the middle of the small letters."""
+    """The mean width of a line's strokes, in sizes."""
     size = strip.line.size
-    band = strip.ink[max(0, round(strip.baseline - 0.5 * size)) : max(1, round(strip.baseline - 0.2 * size))]
-    solid = band > 128
+    top, bottom = round(strip.baseline - _BAND_TOP * size), round(strip.baseline - _BAND_BOTTOM * size)
+    band = strip.ink[max(0, top) : max(1, bottom)]
+    solid = band > SOLID
     strokes = np.count_nonzero(solid[:, 1:] > solid[:, :-1])
     return float(band.sum()) / 255 / max(1, int(strokes)) / size
 
 
-def rules_of(sheet: Sheet, rows: list[Row]) -> list[Rule]:
-    """Measured in the sheet's pixels."""
-    strikes = {id(stroke) for row in rows for stroke in strikes_through(row.strip.line, sheet.across)}
+def rules_of(page: PageImage, readings: list[LineReading]) -> list[Rule]:
+    """The page's ruling lines, in its pixels, without those that strike out words."""
+    strikes = {id(stroke) for reading in readings for stroke in strikes_through(reading.strip.line, page.across)}
     return [
-        *(Rule(s.start, s.middle, s.end, s.middle) for s in sheet.across if id(s) not in strikes),
-        *(Rule(s.middle, s.start, s.middle, s.end) for s in sheet.down),
-        *(Rule(x0, (top + low) / 2, x1, (top + low) / 2) for x0, top, x1, low in sheet.dashed.tolist()),
+        *(Rule(s.start, s.middle, s.end, s.middle) for s in page.across if id(s) not in strikes),
+        *(Rule(s.middle, s.start, s.middle, s.end) for s in page.down),
+        *(Rule(x0, (top + low) / 2, x1, (top + low) / 2) for x0, top, x1, low in page.dashed.tolist()),
     ]

@@ -24,7 +24,10 @@ class CompiledPack(msgspec.Struct):
 
 
 def compiled_pack(pack: Path) -> CompiledPack:
-    """Raises UnsupportedPackError. A cache that is damaged or cannot be written only costs the time to build."""
+    """The graphs of a pack, from the cache or newly built. Raises UnsupportedPackError.
+
+    A cache that is damaged or cannot be written only costs the time to build.
+    """
     status = pack.stat()
     version = code_version("extraction.ocr.engines.compiled")
     key = hashlib.sha256(os.fsencode(f"{version} {pack} {status.st_size} {status.st_mtime_ns}")).hexdigest()
@@ -54,7 +57,7 @@ def _compile(pack: Path) -> CompiledPack:
 
 
 def _write_privately(path: Path, data: bytes) -> None:
-    """Other workers build the same file at the same moment, so it appears whole or not at all."""
+    """Write a file that only this user can read. It appears whole or not at all, as other workers build it too."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)

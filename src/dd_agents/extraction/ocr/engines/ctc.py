@@ -7,8 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_UNRIVALLED = 0.98
+from dd_agents.extraction.ocr.image.strips import Framed
+
+# Probabilities.
+_UNRIVALLED = 0.98  # a character this likely has no second choice worth finding
 _NOTICEABLE = 0.1  # a rival less likely than this raises no doubt
+_STRADDLING = 0.6  # summed over its steps; a character that straddles two steps wins neither
+_MOST_FOR_STRADDLING = 0.7  # so that it never counts as sure
 
 
 class Character(NamedTuple):
@@ -26,6 +31,7 @@ def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: i
     best = probabilities.argmax(axis=1)
     likelihood = probabilities[np.arange(len(best)), best]
     seen = likelihood > nothing
+    # A character that was noticed, but lost to the blank, is coded as -1 less its code.
     codes = np.where(seen, best, np.where(likelihood > _NOTICEABLE, -1 - best, blank))
     starts = np.flatnonzero(np.diff(codes, prepend=len(alphabet)))
     peaks = np.maximum.reduceat(likelihood, starts).tolist()
@@ -51,8 +57,14 @@ def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: i
                 characters.append(Character(alphabet[code], x, peak))
         elif -1 - code in (before, after):
             continue  # the fringe of a character that was read
-        elif total > 0.6:  # a character that straddles two steps wins neither
-            characters.append(Character(alphabet[-1 - code], x, min(total, 0.7)))
+        elif total > _STRADDLING:
+            characters.append(Character(alphabet[-1 - code], x, min(total, _MOST_FOR_STRADDLING)))
         elif alphabet[-1 - code] != " ":
             characters.append(Character("", x, 1 - peak, alphabet[-1 - code], peak))
     return characters
+
+
+def placed(characters: list[Character], framed: Framed, start: int, step: int) -> list[Character]:
+    """Move characters into their strip's pixels. The strip began at step `start`, and a step is `step` pixels."""
+    origin, scale = framed.origin - start * step * framed.pixel, step * framed.pixel
+    return [Character(text, origin + x * scale, chance, rival, second) for text, x, chance, rival, second in characters]

@@ -15,6 +15,8 @@ _ONNX_GATE_ORDER = (1, 3, 2, 0)  # input, output, forget, cell
 
 
 class _Graph:
+    """An ONNX graph, built node by node."""
+
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -30,7 +32,10 @@ class _Graph:
         return self._constants[-1].name
 
     def lstm(self, gates: list[Matrix], steps: str, *rest: str, direction: str = "forward") -> list[str]:
-        """`rest` names the lengths and the two starting states. Returns every output, then the two last states."""
+        """Add an LSTM. Returns the names of all its outputs and of its two last states.
+
+        `rest` names the lengths and the two starting states.
+        """
         size = len(gates[0].scales)
         joined = Matrix(
             np.concatenate([gates[i].values for i in _ONNX_GATE_ORDER]),
@@ -65,7 +70,7 @@ class _Graph:
 
 
 def _unsigned(values: NDArray[np.int8]) -> NDArray[np.uint8]:
-    """Signed weights would saturate on x86 processors that lack VNNI."""
+    """Shift weights to be unsigned. Signed ones would saturate on x86 processors that lack VNNI."""
     return (values.astype(np.int16) + 128).astype(np.uint8)
 
 

@@ -1,4 +1,4 @@
-"""A line with its reading, and how two readings become one."""
+"""Have an engine read strips, measure how sure it was, and set two readings side by side."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,13 @@ from typing import Protocol
 
 from dd_agents.extraction.ocr.engines.ctc import Character
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
-from dd_agents.extraction.ocr.image.strips import Strip, Token
+from dd_agents.extraction.ocr.engines.word_breaks import WordReading, words_in
+from dd_agents.extraction.ocr.image.strips import Strip
 
 
-class Reader(Protocol):
+class LineReader(Protocol):
+    """An engine that reads the characters of a strip."""
+
     name: str
     scripts: frozenset[str]
     letters: frozenset[str]
@@ -19,59 +22,69 @@ class Reader(Protocol):
 
 
 @dataclass(eq=False)
-class Row:
+class LineReading:
+    """The words that one engine read in one strip."""
+
     strip: Strip
-    tokens: list[Token]
-    reader: Reader
+    words: list[WordReading]
+    reader: LineReader
 
     @property
     def text(self) -> str:
-        return " ".join(token.text for token in self.tokens)
+        return " ".join(word.text for word in self.words)
 
     @property
     def length(self) -> int:
-        return sum(len(token.text) for token in self.tokens)
+        """How many characters it has, without the spaces."""
+        return sum(len(word.text) for word in self.words)
 
-    def put(self, old: list[Token], new: list[Token]) -> None:
-        kept = [token for token in self.tokens if not any(token is gone for gone in old)]
-        self.tokens = sorted(kept + new, key=lambda token: token.x0)
+    def put(self, old: list[WordReading], new: list[WordReading]) -> None:
+        """Replace some words with others, keeping all in order."""
+        kept = [word for word in self.words if not any(word is gone for gone in old)]
+        self.words = sorted(kept + new, key=lambda word: word.x0)
 
 
-def read_rows(reader: Reader, strips: Sequence[Strip], again: bool = False) -> list[Row]:
+def read_strips(reader: LineReader, strips: Sequence[Strip], again: bool = False) -> list[LineReading]:
+    """Read each strip. With `again`, the reader frames them another way, for a second opinion."""
     read = reader.read(strips, again)
     return [
-        Row(strip, strip.tokens(characters, reader.lexicon), reader)
+        LineReading(strip, words_in(strip, characters, reader.lexicon), reader)
         for strip, characters in zip(strips, read, strict=True)
     ]
 
 
-def sureness(rows: Iterable[Row], handicap: int = 0) -> float:
+_FEWEST_CHARACTERS = 0.6  # for each size of ink; even wide letters give more
+
+
+def sureness(readings: Iterable[LineReading], handicap: int = 0) -> float:
     """The share of characters that are sure. Ink that gave too few characters counts against it.
 
     A handicap of some characters keeps a tiny sample from looking perfect.
     """
     sure, total = 0, float(handicap)
-    for row in rows:
-        sure += sum(token.sure for token in row.tokens)
-        total += max(row.length, 0.6 * row.strip.inked_width)
+    for reading in readings:
+        sure += sum(word.sure for word in reading.words)
+        total += max(reading.length, _FEWEST_CHARACTERS * reading.strip.inked_width)
     return sure / total if total else 0.0
 
 
-def confidence(tokens: Iterable[Token]) -> float:
-    return min((token.confidence for token in tokens), default=0.0)
+def confidence(words: Iterable[WordReading]) -> float:
+    """That of the least likely of these words, or 0 for none."""
+    return min((word.confidence for word in words), default=0.0)
 
 
-def spelling(tokens: Iterable[Token]) -> str:
-    return " ".join(token.text for token in tokens)
+def spelling(words: Iterable[WordReading]) -> str:
+    return " ".join(word.text for word in words)
 
 
-def paired(first: list[Token], second: list[Token]) -> list[tuple[list[Token], list[Token]]]:
+def paired(first: list[WordReading], second: list[WordReading]) -> list[tuple[list[WordReading], list[WordReading]]]:
     """Group the words of two readings that cover the same ink."""
-    groups: list[tuple[list[Token], list[Token]]] = []
+    groups: list[tuple[list[WordReading], list[WordReading]]] = []
     end = float("-inf")
-    for side, token in sorted(((s, t) for s in (0, 1) for t in (first, second)[s]), key=lambda item: item[1].x0):
-        if token.x0 >= end - 1:
+    both = [(0, word) for word in first] + [(1, word) for word in second]
+    for side, word in sorted(both, key=lambda item: item[1].x0):
+        if word.x0 >= end - 1:
             groups.append(([], []))
-        groups[-1][side].append(token)
-        end = max(end, token.x1)
+        groups[-1][side].append(word)
+        end = max(end, word.x1)
     return groups

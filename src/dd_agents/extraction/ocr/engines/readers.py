@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.engines.fast import fast_reader
 from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
-from dd_agents.extraction.ocr.engines.read_lines import Reader
+from dd_agents.extraction.ocr.engines.read_lines import LineReader
 from dd_agents.extraction.writing_systems import packs_for, scripts_read_by
 
 # Our line finder assumes separate letters on a baseline, read from left to right.
@@ -17,9 +17,11 @@ _RECOGNISED_SCRIPTS = ("Cyrillic", "Latin", "Greek", "Arabic", "Hebrew")
 
 @dataclass
 class Readers:
+    """The engines for one set of languages."""
+
     languages: Sequence[str]
     scripts: frozenset[str]
-    first: list[Reader]  # the fast readers, or PP-OCR where there is none
+    first: list[LineReader]  # the fast readers, or PP-OCR where there is none
     careful: PpOcrReader
     needs_program: bool  # only Tesseract itself reads one of the languages
 
@@ -27,7 +29,7 @@ class Readers:
     def are_fast(self) -> bool:
         return self.first[0] is not self.careful
 
-    def witnesses(self) -> list[Reader]:
+    def witnesses(self) -> list[LineReader]:
         """An installed pack for each script that the fast readers lack, to tell which script a page is in."""
         packs = installed.installed_packs()
         covered = {script for reader in self.first for script in reader.scripts}
@@ -40,12 +42,12 @@ class Readers:
 
 
 def readers_for(languages: Sequence[str]) -> Readers:
-    """Raises MissingToolError unless every one of the languages can be read."""
+    """Choose the engines for these languages. Raises MissingToolError unless every one can be read."""
     scripts = frozenset(scripts_read_by(languages))
     careful = PpOcrReader(scripts)
     if installed.tesseract_program() is None and installed.pp_ocr_reads(languages):
         return Readers(languages, scripts, [careful], careful, needs_program=False)
-    fast: list[Reader] = []
+    fast: list[LineReader] = []
     needs_program = False
     for name, pack in installed.require_packs(languages).items():
         read = scripts_read_by([name])

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 
 class Session:
+    """One graph, loaded and ready to run."""
+
     def __init__(self, model: bytes | Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
+        options.log_severity_level = 3  # errors only
         options.enable_mem_pattern = False  # it keeps a plan for each input size, and no two lines are alike
         # PP-OCR's models, which come as files, would keep hundreds of megabytes after one large page.
         options.enable_cpu_mem_arena = isinstance(model, bytes)

@@ -12,6 +12,9 @@ _NETWORK, _WORDS, _CHARACTERS, _RECODER = 17, 19, 21, 22  # entries in a pack's 
 _SHAPE = "Input Convolve Tanh Maxpool XYTranspose SummLSTM LSTM RTLReversed LSTM LSTM Softmax"
 _HAS_LEARNING_RATES = 64
 _INT8, _DOUBLE = 1, 128  # bits of a matrix's mode
+_LARGEST_INT8 = 127
+_TINY = 1e-9  # keeps a row of zeros from dividing by zero
+_GATES = 4  # matrices in an LSTM
 
 
 class UnsupportedPackError(Exception):
@@ -32,6 +35,8 @@ class Matrix:
 
 @dataclass
 class Network:
+    """The weights of a pack's line reader."""
+
     height: int  # of the line images it reads
     convolution: Matrix
     lstms: list[list[Matrix]]  # down the columns, forward, backward, forward; gates: cell, input, forget, output
@@ -41,6 +46,8 @@ class Network:
 
 @dataclass
 class _Stream:
+    """A place in a pack's bytes, and the layers and matrices that were read up to it."""
+
     data: bytes
     position: int
     kinds: list[str] = field(default_factory=list)
@@ -69,7 +76,7 @@ class _Stream:
             scales = self.array("<f8", *self.take("I"))
         else:
             real = self.array("<f8", 1 + rows * columns)[1:].reshape(rows, columns)
-            scales = np.maximum(np.abs(real).max(axis=1), 1e-9) / 127
+            scales = np.maximum(np.abs(real).max(axis=1), _TINY) / _LARGEST_INT8
             values = np.rint(real / scales[:, None]).astype(np.int8)
         self.matrices.append(Matrix(values, scales.astype(np.float32)))
 
@@ -91,7 +98,7 @@ class _Stream:
             self.matrix()
         elif kind in ("LSTM", "SummLSTM"):
             self.take("i")
-            for _ in range(4):
+            for _ in range(_GATES):
                 self.matrix()
         elif kind in ("Series", "XYTranspose", "RTLReversed"):
             for _ in range(*self.take("I")):
@@ -103,6 +110,7 @@ class _Stream:
 
 
 def read_network(path: Path) -> Network:
+    """The network of a pack. Raises UnsupportedPackError unless it has the one shape that `graphs` rebuilds."""
     data = path.read_bytes()
     try:
         offsets = struct.unpack_from(f"<{_RECODER + 1}q", data, 4)
@@ -116,7 +124,8 @@ def read_network(path: Path) -> Network:
         alphabet = _alphabet(data, offsets[_CHARACTERS], offsets[_RECODER], len(output.scales))
     except (struct.error, ValueError, IndexError) as error:
         raise UnsupportedPackError("it is damaged") from error
-    return Network(stream.height, convolution, [gates[i : i + 4] for i in range(0, 16, 4)], output, alphabet)
+    lstms = [gates[first : first + _GATES] for first in range(0, len(gates), _GATES)]
+    return Network(stream.height, convolution, lstms, output, alphabet)
 
 
 def read_word_graph(path: Path) -> tuple[NDArray[np.uint64], list[str], int]:
@@ -129,8 +138,9 @@ def read_word_graph(path: Path) -> tuple[NDArray[np.uint64], list[str], int]:
     letters = _characters(data[offsets[_CHARACTERS] : offsets[_RECODER]].tobytes())
     if offsets[_WORDS] < 0:
         return np.zeros(0, np.uint64), letters, 0
-    _, size, count = struct.unpack_from("<hii", data.data, offsets[_WORDS])
-    start = offsets[_WORDS] + 10
+    header = struct.Struct("<hii")
+    _, size, count = header.unpack_from(data.data, offsets[_WORDS])
+    start = offsets[_WORDS] + header.size
     return np.asarray(data[start : start + 8 * count]).view("<u8"), letters, size.bit_length()
 
 
@@ -142,6 +152,7 @@ def _characters(table: bytes) -> list[str]:
 
 
 def _alphabet(data: bytes, characters_at: int, recoder_at: int, outputs: int) -> list[str]:
+    """The character that each output of the network stands for."""
     characters = _characters(data[characters_at:recoder_at])
     stream = _Stream(data, recoder_at)
     alphabet: dict[int, str] = {}

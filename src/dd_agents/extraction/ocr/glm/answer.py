@@ -20,7 +20,7 @@ _MARKUP_LINE = re.compile(r"\s*(```\w*|[-*_=]{3,}|\$\$|!\[[^]]*]\([^)]*\))\s*")
 _TAG = re.compile(r"</?(?:b|i|u|p|em|strong|div|span|center|su[bp]|del|img|html|body)(?:\s[^<>]*)?/?>", re.I)
 
 
-class Cell(Struct, frozen=True):
+class CellAddress(Struct, frozen=True):
     table: int
     row: int
     column: int
@@ -28,7 +28,7 @@ class Cell(Struct, frozen=True):
     columns: int = 1
 
 
-class Token(Struct, eq=False):
+class MatchToken(Struct, eq=False):
     """A word of either reading."""
 
     text: str
@@ -36,15 +36,15 @@ class Token(Struct, eq=False):
     glued: bool = False  # no space comes before it
     line: int = 0  # of the answer; a table's row is one line
     heading: int = 0
-    cell: Cell | None = None
+    cell: CellAddress | None = None
     words: list[Word] = []  # where it is on the page, once that is known
     order: int | None = None  # the index of the fast reader's word that it stands for
     contradicted: bool = False  # the fast reader is sure of something else
 
 
-def split(text: str) -> list[Token]:
+def split(text: str) -> list[MatchToken]:
     return [
-        Token(piece[0], _key(piece[0]), piece.start() > 0 and not text[piece.start() - 1].isspace())
+        MatchToken(piece[0], _key(piece[0]), piece.start() > 0 and not text[piece.start() - 1].isspace())
         for piece in _PIECE.finditer(text)
     ]
 
@@ -55,8 +55,8 @@ def _key(text: str) -> str:
     return plain.lstrip("\"'*_|").rstrip("\"'*_|.,;:!?") or plain[:1]
 
 
-def parse(answer: str) -> list[Token]:
-    tokens: list[Token] = []
+def parse(answer: str) -> list[MatchToken]:
+    tokens: list[MatchToken] = []
     for number, line in enumerate(_lines(answer)):
         for token in line:
             token.line = number
@@ -64,7 +64,7 @@ def parse(answer: str) -> list[Token]:
     return tokens
 
 
-def _lines(answer: str) -> Iterator[list[Token]]:
+def _lines(answer: str) -> Iterator[list[MatchToken]]:
     for index, piece in enumerate(_TABLE.split(answer)):
         if index % 2 == 0:
             yield from (_text_line(line) for line in piece.splitlines() if not _MARKUP_LINE.fullmatch(line))
@@ -74,7 +74,7 @@ def _lines(answer: str) -> Iterator[list[Token]]:
             yield from _table_lines(_pipe_table(piece), index)
 
 
-def _text_line(line: str) -> list[Token]:
+def _text_line(line: str) -> list[MatchToken]:
     hashes = re.match(r"\s*(#{1,6})\s", line)
     # A bullet is left to the fast reader, which sees which mark the page has. Before a number it may be a sign.
     tokens = split(_unmarked(html.unescape(re.sub(r"^\s*(#{1,6}\s|[-*+]\s+(?=[^\d\s]))", "", line))))
@@ -90,7 +90,7 @@ def _unmarked(text: str) -> str:
     return re.sub(r"\\([$%&#_*|.\[\]])", r"\1", text)
 
 
-def _html_lines(markup: str, number: int) -> Iterator[list[Token]]:
+def _html_lines(markup: str, number: int) -> Iterator[list[MatchToken]]:
     from dd_agents.extraction.formats.html.reader import read_markup
 
     page = read_markup(markup).pages[0]
@@ -106,13 +106,13 @@ def _pipe_table(markdown: str) -> Table:
     return Table([list(re.split(r"(?<!\\)\|", html.unescape(line))) for line in lines])
 
 
-def _table_lines(table: Table, number: int) -> Iterator[list[Token]]:
+def _table_lines(table: Table, number: int) -> Iterator[list[MatchToken]]:
     spans = {(merge.row, merge.column): (merge.rows, merge.columns) for merge in table.merged}
     for row, texts in enumerate(table.rows):
-        line: list[Token] = []
+        line: list[MatchToken] = []
         for column, text in enumerate(texts):
             for token in split(_unmarked(text or "")):
-                token.cell = Cell(number, row, column, *spans.get((row, column), (1, 1)))
+                token.cell = CellAddress(number, row, column, *spans.get((row, column), (1, 1)))
                 line.append(token)
         yield line
 

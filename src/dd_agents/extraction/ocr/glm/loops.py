@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from dd_agents.extraction.ocr.glm.answer import Token, split
+from dd_agents.extraction.ocr.glm.answer import MatchToken, split
 
 _REPEATS = 4
 _LONG_LINE = 20  # characters
@@ -22,7 +22,7 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|```\w*")
 class LoopWatch:
     """Follows an answer as it streams, so that a loop is stopped long before the token cap."""
 
-    def __init__(self, page: Iterable[Token]) -> None:
+    def __init__(self, page: Iterable[MatchToken]) -> None:
         self._on_page = Counter(token.key for token in page)
         self._said: Counter[str] = Counter()
         self._surplus: deque[bool] = deque(maxlen=_WINDOW_WORDS)
@@ -54,9 +54,9 @@ def _settled_length(text: str) -> int:
     return finished.end() if finished else 0
 
 
-def drop_repeats(tokens: list[Token], finished: bool) -> list[Token]:
+def drop_repeats(tokens: list[MatchToken], finished: bool) -> list[MatchToken]:
     """Matched tokens, without the copies of a repeated line that the page does not show."""
-    copies: dict[tuple[str, ...], list[list[Token]]] = defaultdict(list)
+    copies: dict[tuple[str, ...], list[list[MatchToken]]] = defaultdict(list)
     for _, line in groupby(tokens, lambda token: token.line):
         for keys, copy in _periods(list(line)):
             copies[keys].append(copy)
@@ -72,7 +72,7 @@ def drop_repeats(tokens: list[Token], finished: bool) -> list[Token]:
     return [token for token in tokens if token not in dropped]
 
 
-def _periods(line: list[Token]) -> Iterator[tuple[tuple[str, ...], list[Token]]]:
+def _periods(line: list[MatchToken]) -> Iterator[tuple[tuple[str, ...], list[MatchToken]]]:
     """The line, or its parts where a phrase is said again and again within it."""
     keys = tuple(token.key for token in line)
     codes = {key: chr(0x100 + index) for index, key in enumerate(keys)}
@@ -88,7 +88,7 @@ def _periods(line: list[Token]) -> Iterator[tuple[tuple[str, ...], list[Token]]]
         yield keys[start:], line[start:]
 
 
-def _surplus(copies: list[list[Token]], finished: bool) -> list[list[Token]]:
+def _surplus(copies: list[list[MatchToken]], finished: bool) -> list[list[MatchToken]]:
     seen = [copy for copy in copies if sum(token.order is not None for token in copy) >= _SEEN_SHARE * len(copy)]
     if not seen:
         return copies[1:]  # the fast reader may have missed the one that is there

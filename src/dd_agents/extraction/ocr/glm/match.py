@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
 from dd_agents.extraction.layout.direction import reads_leftwards
-from dd_agents.extraction.ocr.glm.answer import Token, split
+from dd_agents.extraction.ocr.glm.answer import MatchToken, split
 from dd_agents.model.words import Word
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ _ROW_WEIGHT = 20
 _MAX_COMPARISONS = 40_000
 
 
-def page_tokens(words: Sequence[Word]) -> list[Token]:
+def page_tokens(words: Sequence[Word]) -> list[MatchToken]:
     """Row by row across the whole page, as a table is read. `line` keeps each word's place in the given order."""
     rows: list[list[tuple[int, Word]]] = []
     level = [(index, word) for index, word in enumerate(words) if not word.turned]
@@ -49,7 +49,7 @@ def page_tokens(words: Sequence[Word]) -> list[Token]:
     return tokens
 
 
-def share(word: Word, tokens: Sequence[Token]) -> Iterator[Word]:
+def share(word: Word, tokens: Sequence[MatchToken]) -> Iterator[Word]:
     """The tokens side by side in one word's box."""
     lengths = [len(token.text) + (index > 0 and not token.glued) for index, token in enumerate(tokens)]
     step = (word.x1 - word.x0) / max(sum(lengths), 1)
@@ -66,7 +66,7 @@ def on_one_line(first: Word, second: Word) -> bool:
 class Matching:
     """Gives each token that the fast reader also saw its `words` and `order`."""
 
-    def __init__(self, answer: list[Token], page: list[Token]) -> None:
+    def __init__(self, answer: list[MatchToken], page: list[MatchToken]) -> None:
         self.answer, self.page = answer, page
         self.unclaimed = set(range(len(page)))
         self.disputed_numbers = 0
@@ -93,7 +93,7 @@ class Matching:
                     self._pair([self.answer[at_said + offset]], [at_seen + offset])
         return len(self.unclaimed) < before
 
-    def _openings(self) -> Iterator[tuple[list[Token], list[list[int]]]]:
+    def _openings(self) -> Iterator[tuple[list[MatchToken], list[list[int]]]]:
         """Each run of unpaired tokens, with the unclaimed words that follow and precede its paired neighbours."""
         groups = [list(group) for _, group in groupby(self.answer, lambda token: token.order is None)]
         for index, tokens in enumerate(groups):
@@ -113,7 +113,7 @@ class Matching:
             index += step
         return run
 
-    def _pair_alike(self, tokens: list[Token], indexes: list[int]) -> None:
+    def _pair_alike(self, tokens: list[MatchToken], indexes: list[int]) -> None:
         """The order-keeping pairing that matches most letters."""
         if not 0 < len(tokens) * len(indexes) <= _MAX_COMPARISONS:
             return
@@ -135,7 +135,7 @@ class Matching:
         for left, right in _connected(pairs, len(said), len(seen)):
             self._pair(tokens[left], indexes[right])
 
-    def _pair_nearby(self, line: list[Token]) -> None:
+    def _pair_nearby(self, line: list[MatchToken]) -> None:
         """A cell of several lines comes in another order than the rows do, so its words are sought near each other."""
         for likeness in (100, _MIN_LIKENESS):
             for token, neighbour in (*zip(line[1:], line, strict=False), *zip(line[-2::-1], line[::-1], strict=False)):
@@ -155,7 +155,7 @@ class Matching:
                         joined = joined and token.key != self.page[index].key
                         self._pair([token], [index - 1, index] if joined else [index])
 
-    def _pair_by_place(self, tokens: list[Token], runs: list[list[int]]) -> None:
+    def _pair_by_place(self, tokens: list[MatchToken], runs: list[list[int]]) -> None:
         """Unlike words in the same place are two readings of the same ink."""
         letters = sum(len(token.key) for token in tokens)
         for run in runs:
@@ -172,7 +172,7 @@ class Matching:
                         self._pair(_slice(tokens, part, parts), _slice(run, part, parts))
                     return
 
-    def _pair(self, tokens: Sequence[Token], indexes: Sequence[int]) -> None:
+    def _pair(self, tokens: Sequence[MatchToken], indexes: Sequence[int]) -> None:
         words = [self.page[index].words[0] for index in indexes]
         said, seen = "".join(token.key for token in tokens), _joined([self.page[index].key for index in indexes])
         agree = said in (seen, "".join(self.page[index].key for index in indexes))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.ocr.glm.answer import Token, parse, whole_lines
+from dd_agents.extraction.ocr.glm.answer import MatchToken, parse, whole_lines
 from dd_agents.extraction.ocr.glm.loops import drop_repeats
 from dd_agents.extraction.ocr.glm.match import Matching, on_one_line, page_tokens
 from dd_agents.extraction.ocr.glm.place import place_unseen, rule_tables
@@ -66,13 +66,13 @@ def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
     )
 
 
-def _doubt_remains(page: list[Token], matching: Matching, words: list[Word]) -> bool:
+def _doubt_remains(page: list[MatchToken], matching: Matching, words: list[Word]) -> bool:
     """Also when the fast reader doubted no word, for its problem is then ink that it could not read at all."""
     doubted = [index for index, token in enumerate(page) if token.words[0].doubtful]
     return not doubted or any(word.doubtful for word in words) or not matching.unclaimed.isdisjoint(doubted)
 
 
-def _skipped(page: list[Token], unclaimed: set[int]) -> list[Token]:
+def _skipped(page: list[MatchToken], unclaimed: set[int]) -> list[MatchToken]:
     """What the model left out, but for lone doubtful marks, which it was right to take for dirt."""
     skipped = []
     for is_skipped, group in groupby(range(len(page)), unclaimed.__contains__):
@@ -85,7 +85,7 @@ def _skipped(page: list[Token], unclaimed: set[int]) -> list[Token]:
     return skipped
 
 
-def _in_order(tokens: list[Token], skipped: list[Token], page: list[Token]) -> list[Word]:
+def _in_order(tokens: list[MatchToken], skipped: list[MatchToken], page: list[MatchToken]) -> list[Word]:
     """In the fast reader's order, with the characters of a Chinese or Japanese run joined again."""
     order = (-1, 0)
     placed = [((token.line, token.order or 0), token) for token in skipped]

@@ -8,7 +8,7 @@ from math import ceil, sqrt
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.ocr.glm.answer import Cell, Token
+from dd_agents.extraction.ocr.glm.answer import CellAddress, MatchToken
 from dd_agents.extraction.ocr.glm.match import on_one_line, share
 from dd_agents.model import Box
 from dd_agents.model.words import Rule, Word
@@ -23,7 +23,7 @@ _PADDING = 1.5  # points between a cell's words and its edge
 _UNSEEN = Word("", 0, 0, 0, 0, confidence=0.0, doubtful=True)
 
 
-def place_unseen(tokens: list[Token], others: Sequence[Word], width: float, height: float) -> None:
+def place_unseen(tokens: list[MatchToken], others: Sequence[Word], width: float, height: float) -> None:
     """Beside the nearest word of their line, or else in empty space after the line before."""
     taken = [*others, *(word for token in tokens for word in token.words)]
     lines = [list(line) for _, line in groupby(tokens, lambda token: token.line)]
@@ -43,7 +43,7 @@ def place_unseen(tokens: list[Token], others: Sequence[Word], width: float, heig
         above = max(word.bottom for token in run[-1] for word in token.words)
 
 
-def _squeeze_in(line: list[Token]) -> None:
+def _squeeze_in(line: list[MatchToken]) -> None:
     runs = [list(run) for _, run in groupby(line, lambda token: token.order is None)]
     for index, run in enumerate(runs):
         if run[0].order is not None:
@@ -76,7 +76,7 @@ def _empty_band(taken: Sequence[Word], above: float, needed: float, height: floa
     return next(fitting, max(bands, key=lambda band: band[1] - band[0]))
 
 
-def _typeset(tokens: Sequence[Token], box: Box) -> None:
+def _typeset(tokens: Sequence[MatchToken], box: Box) -> None:
     """Fill a box with lines of these words. A word that has a place already keeps all else."""
     left, top, right, bottom = box
     letters = sum(len(token.text) + 1 for token in tokens)
@@ -91,9 +91,9 @@ def _typeset(tokens: Sequence[Token], box: Box) -> None:
             token.words = [replace(word, text=token.text, x0=at.x0, top=at.top, x1=at.x1, bottom=at.bottom)]
 
 
-def rule_tables(tokens: list[Token], others: Sequence[Word], rules: list[Rule]) -> list[Rule]:
+def rule_tables(tokens: list[MatchToken], others: Sequence[Word], rules: list[Rule]) -> list[Rule]:
     """The page's rules, with a full grid in place of those that lie in one of the model's tables."""
-    tables: dict[int, dict[Cell, list[Token]]] = defaultdict(lambda: defaultdict(list))
+    tables: dict[int, dict[CellAddress, list[MatchToken]]] = defaultdict(lambda: defaultdict(list))
     for token in tokens:
         if token.cell:
             tables[token.cell.table][token.cell].append(token)
@@ -116,7 +116,7 @@ def rule_tables(tokens: list[Token], others: Sequence[Word], rules: list[Rule]) 
     return rules
 
 
-def _extents(tokens: list[Token], down: bool) -> list[tuple[bool, Extent]]:
+def _extents(tokens: list[MatchToken], down: bool) -> list[tuple[bool, Extent]]:
     """Each word's extent along one axis, and whether the fast reader saw it there."""
     return [
         (token.order is not None, (word.top, word.bottom) if down else (word.x0, word.x1))

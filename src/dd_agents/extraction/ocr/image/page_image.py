@@ -15,35 +15,39 @@ from dd_agents.extraction.ocr.image.text_lines import find_lines
 
 
 @dataclass
-class Sheet:
+class PageImage:
+    """A level page and what was found on it, all measured in its own pixels."""
+
     pose: Pose
     grey: Pixels
     ink: Pixels  # without the rules
     unit: float  # the height of a small letter
-    scale: float  # these pixels to one of the source's
-    to_source: NDArray[np.float64]
+    scale: float  # these pixels to one of the given image's
+    to_given: NDArray[np.float64]
     strips: list[Strip]
-    across: list[Stroke]
-    down: list[Stroke]
-    dashed: Boxes
+    across: list[Stroke]  # horizontal rules
+    down: list[Stroke]  # vertical rules
+    dashed: Boxes  # dashed rules
     loose: Boxes  # dots and dashes that belong to no line
 
     def unlifted_ink(self) -> Pixels:
-        """With the rules, for readers of scripts whose own strokes could be taken for them."""
+        """The ink with its rules still in it, for readers of scripts whose own strokes could be taken for them."""
         return ink_of(self.grey, self.unit)
 
 
-def take_apart(source: Pixels, pose: Pose) -> Sheet:
-    grey, unit, scale, to_source = levelled(source, pose)
+def take_apart(given: Pixels, pose: Pose) -> PageImage:
+    """Level an image and find its rules and lines. A dithered tint is blurred, and the ink then found again."""
+    grey, unit, scale, to_given = levelled(given, pose)
     for may_blur in (True, False):
         ink = ink_of(grey, unit)
         marks = marks_of(ink, unit)
         across, down = lift_rules(ink, marks, unit)
         blobs = find_blobs(marks, unit)
-        if not may_blur or (smooth := without_halftone(grey, np.vstack([blobs.small, blobs.specks]), unit)) is None:
+        smooth = without_halftone(grey, np.vstack([blobs.small, blobs.specks]), unit) if may_blur else None
+        if smooth is None:
             break
         grey = smooth
     small, dashed = lift_leaders(ink, marks, blobs.small, unit)
     lines, loose = find_lines(blobs._replace(small=small))
     strips = [cut(ink, line) for line in lines]
-    return Sheet(pose, grey, ink, unit, scale, to_source, strips, across, down, dashed, loose)
+    return PageImage(pose, grey, ink, unit, scale, to_given, strips, across, down, dashed, loose)

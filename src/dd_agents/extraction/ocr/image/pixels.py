@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 
-cv2.setNumThreads(1)  # every core has a worker of its own
+# Pages are read in parallel, by a process for each core. Threads within one would only compete with the others.
+cv2.setNumThreads(1)
 
 
 def pixels(image: Any) -> Pixels:
-    """OpenCV's results are typed as arrays of any number."""
+    """Tell the type checker that an image is 8-bit. OpenCV's results are typed as arrays of any number."""
     return cast(Pixels, image)
 
 
@@ -22,14 +23,18 @@ def morph(image: Pixels, operation: int, width: float, height: float | None = No
     return pixels(cv2.morphologyEx(image, operation, np.ones(shape, np.uint8)))
 
 
+# Shrunk below these shares of its height or width, an image is averaged, or thin strokes would fall between samples.
+_AVERAGED_HEIGHT, _AVERAGED_WIDTH = 0.7, 0.6
+
+
 def resized(image: Pixels, width: float, height: float) -> Pixels:
     size = max(1, round(width)), max(1, round(height))
-    shrinks = size[1] < 0.7 * image.shape[0] or size[0] < 0.6 * image.shape[1]
+    shrinks = size[1] < _AVERAGED_HEIGHT * image.shape[0] or size[0] < _AVERAGED_WIDTH * image.shape[1]
     return pixels(cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC))
 
 
 def halved(image: Pixels) -> Pixels:
-    """An exact half is many times quicker than any other reduction."""
+    """The image at half its size. An exact half is many times quicker than any other reduction."""
     height, width = max(1, image.shape[0] // 2), max(1, image.shape[1] // 2)
     return pixels(cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA))
 
@@ -37,9 +42,8 @@ def halved(image: Pixels) -> Pixels:
 def enlarged(small: Pixels, factor: int, shape: tuple[int, ...]) -> Pixels:
     """Undo `halved`, once or more, giving back the odd rows and columns that it left off."""
     padded = cv2.copyMakeBorder(small, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
-    return pixels(cv2.resize(padded, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR))[
-        : shape[0], : shape[1]
-    ]
+    large = pixels(cv2.resize(padded, None, fx=factor, fy=factor, interpolation=cv2.INTER_LINEAR))
+    return large[: shape[0], : shape[1]]
 
 
 def patches(marks: Pixels) -> NDArray[np.int32]:

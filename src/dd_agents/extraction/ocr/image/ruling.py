@@ -7,15 +7,17 @@ import numpy as np
 
 from dd_agents.extraction.ocr.image.pixels import Pixels, morph, runs
 
-# Lengths, in heights of a small letter.
+# Lengths, in units.
 _SHORTEST = 2.6  # an em dash is about 2.2
 _SHORTEST_STRIKE = 1.7  # two digits
 _SURELY_A_RULE = 8.0  # longer than any run of touching serifs, or any stroke of a heading
-_SLENDER = 12  # length over thickness
+
+_RAGGED_EDGE = 2  # pixels beside a stroke that still belong to it
+FEWEST_CROSSINGS = 2  # strokes of letters, for a strike-through; the bar of a t has one
 
 
 class Stroke(NamedTuple):
-    """Along and across are x and y for a horizontal stroke, and y and x for a vertical one."""
+    """A long, thin run of ink. `start` and `end` lie along it, and `near` and `far` across it."""
 
     start: int
     end: int
@@ -55,35 +57,64 @@ def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], l
     return across, down
 
 
+_RULE_TOUCHED = 0.2  # of a short rule's length; a run of serifs is touched by more
+
+
 def _is_rule(stroke: Stroke, unit: float) -> bool:
-    return stroke.length > _SURELY_A_RULE * unit or (stroke.length >= _SHORTEST * unit and stroke.touched < 0.2)
+    if stroke.length > _SURELY_A_RULE * unit:
+        return True
+    return stroke.length >= _SHORTEST * unit and stroke.touched < _RULE_TOUCHED
+
+
+_CROSSINGS_A_UNIT = 0.5  # of its length; struck text has a stem at least this often
+_STRIKE_TOUCHED = 0.7  # of its length; struck letters still have gaps between them
+_FREE_LENGTH, _FREE_HEIGHT = 0.3, 0.45  # units of blank past a free end, and above and below it
+_LONG_STRIKE = 3.5  # units; longer than two letters whose bars join, so one free end will do
+_LETTER_ABOVE = 1.3  # units above a strike that its letters may reach
+_INK_BELOW = 0.33  # the least share of the letters' height that lies under a strike
 
 
 def _strikes(stroke: Stroke, marks: Pixels, unit: float) -> bool:
-    if stroke.crossings < max(2, 0.5 * stroke.length / unit) or stroke.touched > 0.7:
+    """Whether a stroke that is too short for a rule strikes through letters."""
+    if stroke.crossings < max(FEWEST_CROSSINGS, _CROSSINGS_A_UNIT * stroke.length / unit):
         return False
-    middle, gap = round(stroke.middle), round(0.3 * unit)
-    band = marks[max(0, middle - round(0.45 * unit)) : middle + round(0.45 * unit)]
-    free = (not band[:, max(0, stroke.start - gap) : max(0, stroke.start - 1)].any()) + (
-        not band[:, stroke.end + 1 : stroke.end + gap].any()
-    )
-    # The bars of "ee" join up too, but inside a word; those of "44" do, but lower down.
-    top = max(0, middle - round(1.3 * unit))
+    if stroke.touched > _STRIKE_TOUCHED:
+        return False
+    # The bars of "ee" join up too, but inside a word.
+    middle, gap, half = round(stroke.middle), round(_FREE_LENGTH * unit), round(_FREE_HEIGHT * unit)
+    band = marks[max(0, middle - half) : middle + half]
+    starts_free = not band[:, max(0, stroke.start - gap) : max(0, stroke.start - 1)].any()
+    ends_free = not band[:, stroke.end + 1 : stroke.end + gap].any()
+    is_free = (starts_free or ends_free) if stroke.length > _LONG_STRIKE * unit else (starts_free and ends_free)
+    # Those of "44" do, but lower down.
+    top = max(0, middle - round(_LETTER_ABOVE * unit))
     rows = runs(marks[top : middle + round(unit), stroke.start : stroke.end].max(axis=1) > 0) + top
     first, last = next(((a, b) for a, b in rows.tolist() if a <= middle <= b), (0, 0))
-    return free >= (1 if stroke.length > 3.5 * unit else 2) and last - stroke.middle > 0.33 * (last - first)
+    return is_free and last - stroke.middle > _INK_BELOW * (last - first)
 
 
-def _meets(stroke: Stroke, others: list[Stroke], reach: float) -> bool:
+_SHORT_OF_SIDE, _SHORT_OF_END = 0.5, 0.25  # units by which a horizontal and a vertical rule may miss their corner
+_SHORTEST_MET = 1.5 * _SHORTEST  # units; longer than the arm of a large letter
+
+
+def _meets(stroke: Stroke, across: list[Stroke], unit: float) -> bool:
+    """Whether a vertical stroke meets a horizontal rule, as the side of a table's cell does."""
     return any(
-        other.start - reach / 2 < stroke.middle < other.end + reach / 2
-        and stroke.start - reach / 4 < other.middle < stroke.end + reach / 4
-        and other.length > 1.5 * _SHORTEST * reach
-        for other in others
+        other.start - _SHORT_OF_SIDE * unit < stroke.middle < other.end + _SHORT_OF_SIDE * unit
+        and stroke.start - _SHORT_OF_END * unit < other.middle < stroke.end + _SHORT_OF_END * unit
+        and other.length > _SHORTEST_MET * unit
+        for other in across
     )
+
+
+_SLENDER = 12  # the least length over thickness
+_THICKEST = 0.9  # units; thicker is a bar or a fill
+_STEM_RISE = 0.3  # units that a stem goes on past a stroke that it crosses
+_SIEVE = 3  # every this many pixels are looked at, to find the rows that may hold a stroke
 
 
 def _strokes(marks: Pixels, unit: float, shortest: float) -> list[Stroke]:
+    """The horizontal strokes of at least `shortest` units."""
     length = int(shortest * unit)
     rows = _rows_with_long_runs(marks, length)
     if not len(rows):
@@ -96,28 +127,31 @@ def _strokes(marks: Pixels, unit: float, shortest: float) -> list[Stroke]:
     strokes = []
     for label in range(1, count):
         x, y, width, height, area = boxes[label].tolist()
-        if width * width < _SLENDER * area or area > 0.9 * unit * width:
+        if width * width < _SLENDER * area or area > _THICKEST * unit * width:
             continue
         top = int(rows[np.searchsorted(places, y)])
         body = (labels[y : y + height, x : x + width] == label).view(np.uint8)
         touched = np.logical_or(*_touching(marks, x, top, body)).mean()
         # The arches of "rm" have ink just above them too, but no stem that rises further.
-        crossings = len(runs(_crossed(*_touching(marks, x, top, body, max(2, round(0.3 * unit))))))
+        above, below = _touching(marks, x, top, body, max(_RAGGED_EDGE, round(_STEM_RISE * unit)))
+        crossings = len(runs(_crossed(above, below)))
         strokes.append(Stroke(x, x + width, top, top + height, body, float(touched), crossings))
     return strokes
 
 
 def _rows_with_long_runs(marks: Pixels, length: int) -> np.ndarray:
-    """A quick sieve: a long run covers several neighbours among every third pixel."""
-    sparse = marks[:, ::3]
+    """The rows that may hold a run of this length, which covers several neighbours among the sieve's pixels."""
+    sparse = marks[:, ::_SIEVE]
     covered, reach = sparse, 1
-    while reach < length // 3:
-        step = min(reach, length // 3 - reach)
+    while reach < length // _SIEVE:
+        step = min(reach, length // _SIEVE - reach)
         covered, reach = covered[:, step:] & covered[:, :-step], reach + step
     return np.flatnonzero(covered.any(axis=1))
 
 
-def _touching(marks: Pixels, x: int, top: int, body: Pixels, reach: int = 2) -> tuple[np.ndarray, np.ndarray]:
+def _touching(
+    marks: Pixels, x: int, top: int, body: Pixels, reach: int = _RAGGED_EDGE
+) -> tuple[np.ndarray, np.ndarray]:
     """For each column of a stroke, whether there is ink just above it and just below it, past its ragged edge."""
     columns = np.arange(x, x + body.shape[1])
     first = top + body.argmax(axis=0) - reach
@@ -133,11 +167,12 @@ def _crossed(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 
 def _erase(ink: Pixels, marks: Pixels, stroke: Stroke) -> None:
-    """Keep the columns in which a letter passes through, and only trim those in which one rests on it."""
+    """Erase a stroke, but not where a letter passes through it, nor its edge where a letter rests on it."""
     above, below = _touching(marks, stroke.start, stroke.near, stroke.body)
-    top, bottom = max(0, stroke.near - 2), min(len(ink), stroke.far + 2)
+    top, bottom = max(0, stroke.near - _RAGGED_EDGE), min(len(ink), stroke.far + _RAGGED_EDGE)
     body = np.zeros((bottom - top, stroke.length), np.uint8)
     body[stroke.near - top : stroke.far - top] = stroke.body
-    erased = np.where(above | below, body, morph(body, cv2.MORPH_DILATE, 1, 5)).view(np.bool_) & ~_crossed(above, below)
+    with_edges = morph(body, cv2.MORPH_DILATE, 1, 2 * _RAGGED_EDGE + 1)
+    erased = np.where(above | below, body, with_edges).view(np.bool_) & ~_crossed(above, below)
     for image in (ink, marks):
         image[top:bottom, stroke.start : stroke.end][erased] = 0
