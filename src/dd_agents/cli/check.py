@@ -8,7 +8,7 @@ from dd_agents.cli import options
 from dd_agents.cli.output import plain, print_json
 
 if TYPE_CHECKING:
-    from dd_agents.extraction.ocr.diagnostics import FileReport
+    from dd_agents.extraction.ocr.diagnostics import Component, FileReport
 
 _LIMITS = "This check neither guesses a document's language nor scores the accuracy of OCR."
 

@@ -6,6 +6,7 @@ numbers). The rest is imported by module:
 - `words` and `geometry`: what readers hand to layout, and the boxes that they measure in.
 - `superscripts`: how raised text is written.
 - `spacing`: the scripts that have no spaces between words.
+- `direction`: the scripts that run from right to left.
 - `amounts`: currencies, thousands, years, and what counts as a figure.
 - `folding`: one form for quotes, dashes, case and accents, for comparing texts.
 """

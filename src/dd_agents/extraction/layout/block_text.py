@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from dd_agents.extraction.layout.direction import RIGHT_TO_LEFT, logical_order
+from dd_agents.extraction.layout.direction import logical_order
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import WordRun
 from dd_agents.extraction.layout.tolerances import HAIR, SMALLEST_SIZE, TOUCHING
 from dd_agents.model import Block, Box, Layer, Span, enclose
+from dd_agents.model.direction import RIGHT_TO_LEFT
 from dd_agents.model.words import Word
 
 _RAISED = str.maketrans("0123456789()+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻⁻")

@@ -1,23 +1,14 @@
 """The order in which the words of a line are read, for scripts written from right to left."""
 
-import re
 from collections.abc import Iterable
 from itertools import groupby
 
 from dd_agents.extraction.layout.lines import Line
+from dd_agents.model.direction import LETTER, RIGHT_TO_LEFT, reads_leftwards
 from dd_agents.model.words import Word
 
-RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_LETTER = re.compile(r"[^\W\d_]")
-_LEFTWARD_SHARE = 0.4  # of the letters: under half, since such text often quotes long Latin names
 _LONGEST_NAME = 3  # words
 _SHORT_OF_MARGIN = 8  # line heights: more than any indent
-
-
-def reads_leftwards(words: Iterable[Word]) -> bool:
-    """Whether a good part of the letters is Hebrew, Arabic or the like."""
-    text = "".join([word.text for word in words])
-    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _LEFTWARD_SHARE * len(_LETTER.findall(text))
 
 
 def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
@@ -31,7 +22,7 @@ def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
     inside = [False] * len(ordered)
     opened = None
     for index, word in enumerate(ordered):
-        if not _LETTER.search(word.text):
+        if not LETTER.search(word.text):
             continue
         if bool(RIGHT_TO_LEFT.search(word.text)) != leftwards:
             start = index if opened is None else opened
@@ -48,7 +39,7 @@ def logical_order(words: list[Word], leftwards: bool) -> list[Word]:
 
 def _is_rightward_sentence(words: list[Word]) -> bool:
     """Whether the words read from left to right: more than a name, with any right-to-left words inside them."""
-    rightward = [not RIGHT_TO_LEFT.search(word.text) for word in words if _LETTER.search(word.text)]
+    rightward = [not RIGHT_TO_LEFT.search(word.text) for word in words if LETTER.search(word.text)]
     return sum(rightward) > _LONGEST_NAME and rightward[0] and rightward[-1] and not reads_leftwards(words)
 
 
@@ -66,7 +57,7 @@ def by_direction(lines: list[Line], leftwards: bool) -> list[tuple[bool, list[Li
         is_flush_left = line.x0 - left < line.size and right - line.x1 > _SHORT_OF_MARGIN * line.size
         if reads_leftwards(words):
             leftwards = True
-        elif _is_rightward_sentence(words) or (is_flush_left and any(_LETTER.search(word.text) for word in words)):
+        elif _is_rightward_sentence(words) or (is_flush_left and any(LETTER.search(word.text) for word in words)):
             leftwards = False
         if not groups or groups[-1][0] != leftwards:
             groups.append((leftwards, []))

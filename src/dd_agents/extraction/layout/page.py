@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dd_agents.extraction.layout.block_text import BlockWriter
 from dd_agents.extraction.layout.columns import Obstacles, find_regions
-from dd_agents.extraction.layout.direction import by_direction, has_right_to_left, reads_leftwards
+from dd_agents.extraction.layout.direction import by_direction, has_right_to_left
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.line_numbers import split_line_numbers
 from dd_agents.extraction.layout.lines import Line, WordRun, find_lines, find_runs, line_size, run_gap, turned_runs
@@ -15,6 +15,7 @@ from dd_agents.extraction.layout.tables.aligned import split_tables
 from dd_agents.extraction.layout.tables.grid import Grid, write_table
 from dd_agents.extraction.layout.tables.ruled import split_ruled
 from dd_agents.model import Block, Box, Layer, Table
+from dd_agents.model.direction import reads_leftwards
 from dd_agents.model.words import Rule, Word
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from dd_agents.extraction.layout.block_text import BlockWriter
-from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import WordRun
 from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount
 from dd_agents.extraction.layout.tables.row_grouping import TableLine
 from dd_agents.model import Block, Box, Merge, Table, enclose
+from dd_agents.model.direction import reads_leftwards
 
 
 class GridCell(Struct, gc=False):

@@ -1,13 +1,14 @@
-"""GLM-OCR's answer, which is Markdown with HTML tables, as a list of words."""
+"""GLM-OCR's answer, which is Markdown with HTML tables, as a list of tokens."""
 
 import html
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import groupby
 
 from msgspec import Struct
 
-from dd_agents.model import Table
+from dd_agents.extraction.ocr.glm.html_tables import read_table
 from dd_agents.model.words import Word
 
 # Chinese and Japanese have no spaces, so each character is matched as a word is.
@@ -21,6 +22,8 @@ _TAG = re.compile(r"</?(?:b|i|u|p|em|strong|div|span|center|su[bp]|del|img|html|
 
 
 class CellAddress(Struct, frozen=True):
+    """Where a cell lies in the answer's tables, and how many rows and columns it covers."""
+
     table: int
     row: int
     column: int
@@ -29,7 +32,7 @@ class CellAddress(Struct, frozen=True):
 
 
 class MatchToken(Struct, eq=False):
-    """A word of either reading."""
+    """What the two readings are matched by: a word of either, or one character of a script without spaces."""
 
     text: str
     key: str  # what the two readings are compared by
@@ -43,6 +46,7 @@ class MatchToken(Struct, eq=False):
 
 
 def split(text: str) -> list[MatchToken]:
+    """The tokens of plain text."""
     return [
         MatchToken(piece[0], _key(piece[0]), piece.start() > 0 and not text[piece.start() - 1].isspace())
         for piece in _PIECE.finditer(text)
@@ -50,12 +54,13 @@ def split(text: str) -> list[MatchToken]:
 
 
 def _key(text: str) -> str:
-    """Without case, quotes and closing punctuation, but with all that gives a number its value."""
+    """A token as it is compared: without case, quotes and closing punctuation, but with a number's whole value."""
     plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_MARKS)
     return plain.lstrip("\"'*_|").rstrip("\"'*_|.,;:!?") or plain[:1]
 
 
 def parse(answer: str) -> list[MatchToken]:
+    """The tokens of an answer, each with its line, heading level and cell."""
     tokens: list[MatchToken] = []
     for number, line in enumerate(_lines(answer)):
         for token in line:
@@ -71,7 +76,7 @@ def _lines(answer: str) -> Iterator[list[MatchToken]]:
         elif piece.startswith("<"):
             yield from _html_lines(piece, index)
         else:
-            yield from _table_lines(_pipe_table(piece), index)
+            yield from _pipe_lines(piece, index)
 
 
 def _text_line(line: str) -> list[MatchToken]:
@@ -84,40 +89,39 @@ def _text_line(line: str) -> list[MatchToken]:
 
 
 def _unmarked(text: str) -> str:
+    """Text without its Markdown, tags and dot leaders. A number that is marked as raised stays raised."""
     text = re.sub(r" ?(?:\$ ?\^\{?(\d+)\}? ?\$|<sup>(\d+)</sup>)", lambda m: (m[1] or m[2]).translate(_RAISED), text)
     text = re.sub(r"(\*\*|~~)(?=\w)(.+?)(?<=\S)\1", r"\2", text)
     text = _TAG.sub("", re.sub(r"<br ?/?>|(?:(?:\.|\\?_) ?){5,}", " ", text))
     return re.sub(r"\\([$%&#_*|.\[\]])", r"\1", text)
 
 
-def _html_lines(markup: str, number: int) -> Iterator[list[MatchToken]]:
-    from dd_agents.extraction.formats.html.reader import read_markup
+def _html_lines(markup: str, table: int) -> Iterator[list[MatchToken]]:
+    lines, cells = read_table(markup)
+    for line in lines:
+        yield split(_unmarked(line))
+    for _, row in groupby(cells, lambda cell: cell.row):
+        tokens = []
+        for cell in row:
+            tokens += _cell_tokens(cell.text, CellAddress(table, cell.row, cell.column, cell.rows, cell.columns))
+        yield tokens
 
-    page = read_markup(markup).pages[0]
-    for block in page.blocks:
-        if block.table is None:
-            yield split(_unmarked(block.text))
-        elif block.first_row == 0:
-            yield from _table_lines(page.tables[block.table], hash((number, block.table)))
 
-
-def _pipe_table(markdown: str) -> Table:
+def _pipe_lines(markdown: str, table: int) -> Iterator[list[MatchToken]]:
     lines = [line.strip()[1:-1] for line in markdown.splitlines() if not re.fullmatch(r"[\s|:-]*", line)]
-    return Table([list(re.split(r"(?<!\\)\|", html.unescape(line))) for line in lines])
+    for row, line in enumerate(lines):
+        cells = enumerate(re.split(r"(?<!\\)\|", html.unescape(line)))
+        yield [token for column, text in cells for token in _cell_tokens(text, CellAddress(table, row, column))]
 
 
-def _table_lines(table: Table, number: int) -> Iterator[list[MatchToken]]:
-    spans = {(merge.row, merge.column): (merge.rows, merge.columns) for merge in table.merged}
-    for row, texts in enumerate(table.rows):
-        line: list[MatchToken] = []
-        for column, text in enumerate(texts):
-            for token in split(_unmarked(text or "")):
-                token.cell = CellAddress(number, row, column, *spans.get((row, column), (1, 1)))
-                line.append(token)
-        yield line
+def _cell_tokens(text: str, cell: CellAddress) -> list[MatchToken]:
+    tokens = split(_unmarked(text))
+    for token in tokens:
+        token.cell = cell
+    return tokens
 
 
 def whole_lines(answer: str) -> str:
-    """Without the line or row at which it was cut off, which may end in half a number."""
+    """An answer without the line or row at which it was cut off, which may end in half a number."""
     ends = [match.end() for match in re.finditer(r"\n|</tr\s*>", answer, re.I)]
     return answer[: ends[-1]] if ends else answer.rpartition(" ")[0]

@@ -7,15 +7,18 @@ from itertools import groupby
 
 from dd_agents.extraction.ocr.glm.answer import MatchToken, split
 
-_REPEATS = 4
-_LONG_LINE = 20  # characters
-_MANY_SHORT_LINES = 8
-_SEEN_SHARE = 0.7  # of a copy's words
-_PERIODIC = re.compile(rf"(.{{1,80}}?)\1{{{_REPEATS - 1},}}", re.DOTALL)
-_WINDOW_WORDS = 40
-_SURPLUS_SHARE = 0.9
-_MAX_FENCES = 12
+_REPEATS = 4  # copies that make a loop
+_LONG_LINE = 20  # characters; a shorter line, such as "Total", may well repeat
+_MANY_SHORT_LINES = 8  # surplus copies that make a loop of a short line too
+_SEEN_SHARE = 0.7  # of a copy's words are paired when the page shows it
+_LONGEST_PHRASE = 80  # tokens; this bounds the search
+_FIRST_CODE = 0x100  # each key of a line is spelt as one character from here on, so that a pattern can find repeats
+_PERIODIC = re.compile(rf"(.{{1,{_LONGEST_PHRASE}}}?)\1{{{_REPEATS - 1},}}", re.DOTALL)
+# A stream is looping when this share of its last words has been said more often than the page shows them.
+_WINDOW_WORDS, _SURPLUS_SHARE = 40, 0.9
+_MAX_FENCES = 12  # with no word between them; some servers send nothing else once the answer is done
 _MAX_WORDLESS = 2000  # characters; a form's empty cells can take half of that
+_OPEN_TAG = re.compile(r"</?[a-zA-Z][^<>\n]{0,80}\Z")  # a longer one is text that happens to hold a "<"
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|```\w*")
 
 
@@ -30,6 +33,7 @@ class LoopWatch:
         self._wordless = ""
 
     def is_looping(self, piece: str) -> bool:
+        """Take in the next piece of the answer, and say whether to stop."""
         self._pending += piece
         self._wordless += piece
         end = _settled_length(self._pending)
@@ -49,7 +53,7 @@ class LoopWatch:
 
 def _settled_length(text: str) -> int:
     """How much of it holds only finished words and tags."""
-    open_tag = re.search(r"</?[a-zA-Z][^<>\n]{0,80}\Z", text)
+    open_tag = _OPEN_TAG.search(text)
     finished = re.match(r"(?s).*[\s>。，]", text[: open_tag.start() if open_tag else None])
     return finished.end() if finished else 0
 
@@ -75,9 +79,10 @@ def drop_repeats(tokens: list[MatchToken], finished: bool) -> list[MatchToken]:
 def _periods(line: list[MatchToken]) -> Iterator[tuple[tuple[str, ...], list[MatchToken]]]:
     """The line, or its parts where a phrase is said again and again within it."""
     keys = tuple(token.key for token in line)
-    codes = {key: chr(0x100 + index) for index, key in enumerate(keys)}
+    codes = {key: chr(_FIRST_CODE + index) for index, key in enumerate(keys)}
     spelt, start = "".join(codes[key] for key in keys), 0
-    for loop in () if line[0].cell else _PERIODIC.finditer(spelt):
+    loops = [] if line[0].cell else list(_PERIODIC.finditer(spelt))  # a row's cells may well be alike
+    for loop in loops:
         period = len(loop[1])
         if loop.start() > start:
             yield keys[start : loop.start()], line[start : loop.start()]
@@ -89,6 +94,7 @@ def _periods(line: list[MatchToken]) -> Iterator[tuple[tuple[str, ...], list[Mat
 
 
 def _surplus(copies: list[list[MatchToken]], finished: bool) -> list[list[MatchToken]]:
+    """The copies of a line that the page does not show."""
     seen = [copy for copy in copies if sum(token.order is not None for token in copy) >= _SEEN_SHARE * len(copy)]
     if not seen:
         return copies[1:]  # the fast reader may have missed the one that is there

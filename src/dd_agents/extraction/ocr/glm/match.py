@@ -5,14 +5,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
-from dd_agents.extraction.layout.direction import reads_leftwards
 from dd_agents.extraction.ocr.glm.answer import MatchToken, split
+from dd_agents.model.direction import reads_leftwards
 from dd_agents.model.words import Word
 
 T = TypeVar("T")
@@ -20,17 +20,21 @@ Pair = tuple[slice, slice]
 
 _RUN_LENGTHS = (12, 5, 3, 1)  # long runs first, so that a common phrase is not taken for another copy of itself
 _SHAPES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1))  # the readings split words differently
-_MIN_LIKENESS = 65
-_JOINED_LIKENESS = 75
+_TELLING_RUN, _TELLING_KEY = 3, 4  # tokens; a shorter run pairs only by a word of this many letters that occurs once
+# Likeness, from 0 to 100.
+_SAME = 100
+_MIN_LIKENESS = 65  # one wrong letter in three
+_JOINED_LIKENESS = 75  # more is asked to join several words, or to mend one
+_MOST_UNEQUAL = 2  # times as many letters, in one reading of the same ink as in the other
 _MAX_STRIDE = 2  # unpaired words between two pairs of a chain
-_MIN_CHAIN = 4
-_NEAR_LINES = 4
-_ROW_WEIGHT = 20
-_MAX_COMPARISONS = 40_000
+_MIN_CHAIN = 4  # pairs; fewer come by chance
+_NEAR_LINES = 4  # how far up or down a cell's next word is sought
+_ROW_WEIGHT = 20  # times that a step up or down counts more than one sideways, between two cells
+_MAX_COMPARISONS = 40_000  # for one opening; the time grows with the product of its two lengths
 
 
 def page_tokens(words: Sequence[Word]) -> list[MatchToken]:
-    """Row by row across the whole page, as a table is read. `line` keeps each word's place in the given order."""
+    """The fast reader's words as tokens, row by row as a table is read. `line` is each word's place in `words`."""
     rows: list[list[tuple[int, Word]]] = []
     level = [(index, word) for index, word in enumerate(words) if not word.turned]
     for index, word in sorted(level, key=lambda item: item[1].top + item[1].bottom):
@@ -81,14 +85,16 @@ class Matching:
             self._pair_by_place(tokens, runs)
 
     def _pair_equal_runs(self, length: int) -> bool:
+        """Pair the equal runs of at least this many tokens. Returns whether there were any."""
         # What is paired already becomes a key that equals no other.
         said = [token.key if token.order is None else f" {index}" for index, token in enumerate(self.answer)]
         seen = [token.key if index in self.unclaimed else f"\n{index}" for index, token in enumerate(self.page)]
         counts = Counter(said + seen)
         before = len(self.unclaimed)
         for at_said, at_seen, size in SequenceMatcher(None, said, seen, autojunk=False).get_matching_blocks():
-            is_telling = size >= 3 or any(counts[key] == 2 and len(key) > 3 for key in said[at_said : at_said + size])
-            if size >= length and is_telling:
+            keys = said[at_said : at_said + size]
+            has_rare_word = any(counts[key] == 2 and len(key) >= _TELLING_KEY for key in keys)  # once in each reading
+            if size >= length and (size >= _TELLING_RUN or has_rare_word):
                 for offset in range(size):
                     self._pair([self.answer[at_said + offset]], [at_seen + offset])
         return len(self.unclaimed) < before
@@ -104,6 +110,7 @@ class Matching:
                 yield tokens, [after] if after == before else [after, before]
 
     def _unclaimed_from(self, order: int | None, step: int) -> list[int]:
+        """The run of unclaimed words next to a paired one, forwards or backwards."""
         index = (order or 0) + step
         while 0 <= index < len(self.page) and index not in self.unclaimed and self.page[index].order == order:
             index += step
@@ -114,10 +121,11 @@ class Matching:
         return run
 
     def _pair_alike(self, tokens: list[MatchToken], indexes: list[int]) -> None:
-        """The order-keeping pairing that matches most letters."""
+        """Pair words that are alike, in the way that keeps their order and matches most letters."""
         if not 0 < len(tokens) * len(indexes) <= _MAX_COMPARISONS:
             return
         said, seen = [token.key for token in tokens], [self.page[index].key for index in indexes]
+        # From each place on: the most that can be gained, and how many tokens of each side the first step takes.
         best = [[(0.0, 1, 1)] * (len(seen) + 1) for _ in range(len(said) + 1)]
         for i in reversed(range(len(said))):
             for j in reversed(range(len(seen))):
@@ -136,9 +144,11 @@ class Matching:
             self._pair(tokens[left], indexes[right])
 
     def _pair_nearby(self, line: list[MatchToken]) -> None:
-        """A cell of several lines comes in another order than the rows do, so its words are sought near each other."""
-        for likeness in (100, _MIN_LIKENESS):
-            for token, neighbour in (*zip(line[1:], line, strict=False), *zip(line[-2::-1], line[::-1], strict=False)):
+        """Pair tokens with like words near their neighbours', as a cell of several lines is out of the rows' order."""
+        forwards = [(token, previous) for previous, token in pairwise(line)]
+        backwards = list(pairwise(line))[::-1]
+        for likeness in (_SAME, _MIN_LIKENESS):
+            for token, neighbour in forwards + backwards:
                 if token.order is None and neighbour.words:
                     near = neighbour.words[-1]
                     same_cell = token.cell is not None and token.cell == neighbour.cell
@@ -156,23 +166,25 @@ class Matching:
                         self._pair([token], [index - 1, index] if joined else [index])
 
     def _pair_by_place(self, tokens: list[MatchToken], runs: list[list[int]]) -> None:
-        """Unlike words in the same place are two readings of the same ink."""
+        """Pair unlike words that stand in the same place, as they are two readings of the same ink."""
         letters = sum(len(token.key) for token in tokens)
         for run in runs:
             if len(run) == len(tokens):
                 for token, index in zip(tokens, run, strict=True):
                     self._pair([token], [index])
                 return
-            if run and 1 / 2 <= letters / sum(len(self.page[index].key) for index in run) <= 2:
+            seen_letters = sum(len(self.page[index].key) for index in run)
+            if run and 1 / _MOST_UNEQUAL <= letters / seen_letters <= _MOST_UNEQUAL:
                 # One word against several is a misreading; several sure words against others may both be there.
                 doubtful = sum(self.page[index].words[0].doubtful for index in run)
-                if min(len(run), len(tokens)) == 1 or 2 * doubtful >= len(run):
+                if min(len(run), len(tokens)) == 1 or doubtful >= len(run) / 2:
                     parts = min(len(run), len(tokens))
                     for part in range(parts):
                         self._pair(_slice(tokens, part, parts), _slice(run, part, parts))
                     return
 
     def _pair(self, tokens: Sequence[MatchToken], indexes: Sequence[int]) -> None:
+        """Give tokens the boxes of these words of the page, marked as doubtful where the readings disagree."""
         words = [self.page[index].words[0] for index in indexes]
         said, seen = "".join(token.key for token in tokens), _joined([self.page[index].key for index in indexes])
         agree = said in (seen, "".join(self.page[index].key for index in indexes))
@@ -217,7 +229,7 @@ def _height(word: Word) -> float:
 
 
 def _distance(first: Word, second: Word, same_cell: bool) -> float:
-    """The next cell is beside this one, and may be far off."""
+    """How far apart two words are. Across cells height counts most: the next cell is level, and may be far off."""
     return abs(first.x0 - second.x0) + abs(first.top - second.top) * (1 if same_cell else _ROW_WEIGHT)
 
 
@@ -226,7 +238,7 @@ def _slice(items: Sequence[T], part: int, parts: int) -> Sequence[T]:
 
 
 def _joined(keys: Sequence[str]) -> str:
-    """Without the hyphen of a word that is broken across lines."""
+    """The keys as one, without the hyphen of a word that is broken across lines."""
     return "".join(re.sub(r"(?<=[^\W\d])-$", "", key) for key in keys[:-1]) + keys[-1]
 
 
@@ -236,6 +248,7 @@ def _letters(text: str) -> str:
 
 
 def _gain(said: list[str], seen: list[str]) -> float:
+    """What pairing these keys is worth: their likeness times their length, or 0 when they are too unlike."""
     left, right = "".join(said), "".join(seen)
     if len(said) == len(seen):
         return ratio(left, right, score_cutoff=_MIN_LIKENESS) * (len(left) + len(right))
@@ -248,5 +261,5 @@ def _gain(said: list[str], seen: list[str]) -> float:
 
 
 def _is_number(said: str, seen: str) -> bool:
-    """A digit that the fast reader put into a word, as in `c0mpany`, makes no number of it."""
+    """Whether two readings are of a number. A digit that the fast reader put in a word, as in `c0mpany`, is none."""
     return any(map(str.isdigit, said)) or _letters(seen).isdigit()

@@ -20,12 +20,13 @@ CUT_OFF = Problem("ocr_trimmed", "{pages} OCR output was cut off before the end"
 UNCONFIRMED = Problem("ocr_doubtful", "a second reading did not confirm what the OCR model read on {pages}")
 
 _PASSAGE_WORDS = 8  # so many unconfirmed words in a row are a passage, which the model may have made up
-_MAX_DOUBTFUL_SHARE = 0.15
+_MAX_DOUBTFUL_SHARE = 0.15  # of the words; with more, marking each is not warning enough
+_DIRT_TOKENS, _DIRT_LETTERS = 2, 2  # a run or a token that is longer than this is no speck
 _MIN_CONFIRMED_SHARE = 0.25  # of the answer, on a page that the fast reader was sure of
 
 
 def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
-    """Raises OllamaError when the answer is of no use."""
+    """Merge the model's answer with the fast reading. Raises OllamaError when the answer is of no use."""
     said = parse(answer if ending == "finished" else whole_lines(answer))
     page = page_tokens(fast.words)
     matching = Matching(said, page)
@@ -37,8 +38,11 @@ def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
     if not any(map(str.isalnum, "".join(token.key for token in tokens))):
         raise OllamaError("the model read nothing")
     unseen = [token for token in tokens if token.order is None]
-    problems = [REPEATED] if ending == "looped" or len(tokens) < len(said) else []
-    problems += [CUT_OFF] if ending == "cut_off" and not problems else []
+    problems = []
+    if ending == "looped" or len(tokens) < len(said):
+        problems.append(REPEATED)
+    elif ending == "cut_off":
+        problems.append(CUT_OFF)
     confirmed = sum(any(not word.doubtful for word in token.words) for token in tokens)
     if not problems and not fast.problems and confirmed < _MIN_CONFIRMED_SHARE * len(tokens):
         raise OllamaError("the model's answer is not this page's text")
@@ -67,7 +71,7 @@ def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
 
 
 def _doubt_remains(page: list[MatchToken], matching: Matching, words: list[Word]) -> bool:
-    """Also when the fast reader doubted no word, for its problem is then ink that it could not read at all."""
+    """Whether the fast reader's doubt stands. It does if no word was doubted, as it is then about unread ink."""
     doubted = [index for index, token in enumerate(page) if token.words[0].doubtful]
     return not doubted or any(word.doubtful for word in words) or not matching.unclaimed.isdisjoint(doubted)
 
@@ -79,18 +83,20 @@ def _skipped(page: list[MatchToken], unclaimed: set[int]) -> list[MatchToken]:
         run = list(group) if is_skipped else []
         for index in run:
             token = page[index]
-            if len(run) > 2 or not token.words[0].doubtful or len(token.key) > 2 or token.key.isdigit():
+            is_speck = len(run) <= _DIRT_TOKENS and len(token.key) <= _DIRT_LETTERS and not token.key.isdigit()
+            if not (is_speck and token.words[0].doubtful):
                 token.order = index
                 skipped.append(token)
     return skipped
 
 
 def _in_order(tokens: list[MatchToken], skipped: list[MatchToken], page: list[MatchToken]) -> list[Word]:
-    """In the fast reader's order, with the characters of a Chinese or Japanese run joined again."""
+    """All words in the fast reader's order, with the characters of a Chinese or Japanese run joined again."""
     order = (-1, 0)
     placed = [((token.line, token.order or 0), token) for token in skipped]
     for token in tokens:
-        order = order if token.order is None else (page[token.order].line, token.order)
+        if token.order is not None:  # an unseen token follows the one before
+            order = page[token.order].line, token.order
         placed.append((order, token))
     words: list[Word] = []
     for _, token in sorted(placed, key=lambda item: item[0]):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from math import ceil, sqrt
 
@@ -16,7 +16,10 @@ from dd_agents.model.words import Rule, Word
 Extent = tuple[float, float]
 
 _LINE_HEIGHT = 12  # points
-_MIN_LINE_HEIGHT = 5
+_MIN_LINE_HEIGHT = 5  # points; that of the smallest print
+_WIDEST_STEP = 3 * _LINE_HEIGHT  # from line to line, so that a few lines are not spread down an empty page
+_SPACE = 0.25  # of the line's height
+_OVERLAP = 0.25  # of the line's height, by which the boxes of two lines may overlap
 _LETTER_WIDTH = 0.45  # of the line's height
 _MARGIN = 0.08  # of the page's width
 _PADDING = 1.5  # points between a cell's words and its edge
@@ -24,8 +27,8 @@ _UNSEEN = Word("", 0, 0, 0, 0, confidence=0.0, doubtful=True)
 
 
 def place_unseen(tokens: list[MatchToken], others: Sequence[Word], width: float, height: float) -> None:
-    """Beside the nearest word of their line, or else in empty space after the line before."""
-    taken = [*others, *(word for token in tokens for word in token.words)]
+    """Give a box to each token without one: beside a word of its line, or in empty space after the line before."""
+    taken = [*others, *_words(tokens)]
     lines = [list(line) for _, line in groupby(tokens, lambda token: token.line)]
     above = 0.0
     for seen, group in groupby(lines, lambda line: any(token.words for token in line)):
@@ -35,38 +38,46 @@ def place_unseen(tokens: list[MatchToken], others: Sequence[Word], width: float,
                 _squeeze_in(line)
         else:
             top, bottom = _empty_band(taken, above, len(run) * _MIN_LINE_HEIGHT, height)
-            step = min((bottom - top) / len(run), 3 * _LINE_HEIGHT)
+            step = min((bottom - top) / len(run), _WIDEST_STEP)
             for index, line in enumerate(run):
                 box = (width * _MARGIN, top + index * step, width * (1 - _MARGIN), top + (index + 1) * step)
                 _typeset(line, box)
-                taken += [word for token in line for word in token.words]
-        above = max(word.bottom for token in run[-1] for word in token.words)
+                taken += _words(line)
+        above = max(word.bottom for word in _words(run[-1]))
 
 
 def _squeeze_in(line: list[MatchToken]) -> None:
+    """Place a line's unseen tokens in the gap between their neighbours, or else in a third of one neighbour's box."""
     runs = [list(run) for _, run in groupby(line, lambda token: token.order is None)]
     for index, run in enumerate(runs):
         if run[0].order is not None:
             continue
-        before = [word for token in (runs[index - 1] if index else ()) for word in token.words][-1:]
-        after = [word for token in (runs[index + 1] if index + 1 < len(runs) else ()) for word in token.words][:1]
+        before = _words(runs[index - 1])[-1:] if index else []
+        after = _words(runs[index + 1])[:1] if index + 1 < len(runs) else []
         host = (before or after)[0]
         size = host.bottom - host.top
         if before and after and on_one_line(host, after[0]) and after[0].x0 - host.x1 > size:
-            left = host.x1 + size / 4
-            right = min(after[0].x0 - size / 4, left + sum(len(token.text) + 1 for token in run) * size * _LETTER_WIDTH)
+            left = host.x1 + size * _SPACE
+            right = min(
+                after[0].x0 - size * _SPACE, left + sum(len(token.text) + 1 for token in run) * size * _LETTER_WIDTH
+            )
         elif before:
             left, right = (host.x0 + 2 * host.x1) / 3, host.x1
-            host.x1 = left - min(size / 4, (left - host.x0) / 2)
+            host.x1 = left - min(size * _SPACE, (left - host.x0) / 2)
         else:
             left, right = host.x0, (2 * host.x0 + host.x1) / 3
-            host.x0 = right + min(size / 4, (host.x1 - right) / 2)
+            host.x0 = right + min(size * _SPACE, (host.x1 - right) / 2)
         place = replace(_UNSEEN, x0=left, top=host.top, x1=right, bottom=host.bottom, layer=host.layer)
         for token, word in zip(run, share(place, run), strict=True):
             token.words = [word]
 
 
+def _words(tokens: Iterable[MatchToken]) -> list[Word]:
+    return [word for token in tokens for word in token.words]
+
+
 def _empty_band(taken: Sequence[Word], above: float, needed: float, height: float) -> Extent:
+    """The first blank band across the page that lies below `above` and is tall enough, or else the tallest."""
     bands, top = [], 0.0
     for word in sorted(taken, key=lambda word: word.top):
         bands.append((top, word.top))
@@ -98,19 +109,19 @@ def rule_tables(tokens: list[MatchToken], others: Sequence[Word], rules: list[Ru
         if token.cell:
             tables[token.cell.table][token.cell].append(token)
     for cells in tables.values():
-        xs = _edges([(cell.column, cell.columns, _extents(found, False)) for cell, found in cells.items()])
-        ys = _edges([(cell.row, cell.rows, _extents(found, True)) for cell, found in cells.items()])
+        xs = _edges([(cell.column, cell.columns, _extents(found, down=False)) for cell, found in cells.items()])
+        ys = _edges([(cell.row, cell.rows, _extents(found, down=True)) for cell, found in cells.items()])
         area = (min(xs.values()), min(ys.values()), max(xs.values()), max(ys.values()))
         own = {token for found in cells.values() for token in found}
-        seen = [word for token in own for word in token.words]
-        foreign = [*others, *(word for token in tokens if token not in own for word in token.words)]
+        seen = _words(own)
+        foreign = [*others, *_words(token for token in tokens if token not in own)]
         # A row that the model skipped would be joined to its neighbour, so layout finds such a table by itself.
         if any(_holds(area, word) and not any(on_one_line(at, word) for at in seen) for word in foreign):
             continue
         boxes = {c: (xs[c.column], ys[c.row], xs[c.column + c.columns], ys[c.row + c.rows]) for c in cells}
         for cell, (left, top, right, bottom) in boxes.items():
             found = cells[cell]
-            if not all(_holds(boxes[cell], word) for token in found for word in token.words):
+            if not all(_holds(boxes[cell], word) for word in _words(found)):
                 _typeset(found, (left + _PADDING, top + _PADDING, right - _PADDING, bottom - _PADDING))
         rules = [rule for rule in rules if not _touches(area, rule)] + _grid(xs, ys, list(boxes.values()))
     return rules
@@ -146,6 +157,7 @@ def _edges(cells: list[tuple[int, int, list[tuple[bool, Extent]]]]) -> dict[int,
 
 
 def _surest(extents: list[tuple[bool, Extent]]) -> list[Extent]:
+    """The extents that the fast reader saw, or all where it saw none."""
     return [extent for seen, extent in extents if seen] or [extent for _, extent in extents]
 
 
@@ -160,13 +172,16 @@ def _cut(ends: list[float], starts: list[float]) -> float:
 
 
 def _holds(box: Box, word: Word) -> bool:
-    """The boxes of two lines overlap a little."""
-    slack = (word.bottom - word.top) / 4
+    """Whether a word lies in a box, or nearly."""
+    slack = (word.bottom - word.top) * _OVERLAP
     return max(box[0] - word.x0, box[1] - word.top, word.x1 - box[2], word.bottom - box[3]) <= slack
 
 
 def _touches(box: Box, rule: Rule) -> bool:
-    """A table's own frame stands a line's height from its words at most, but a column can be far wider than they."""
+    """Whether a rule belongs to the table whose words fill this box.
+
+    Its frame stands a line's height above and below them at most, but a column can be far wider than its words.
+    """
     left, top, right, bottom = box
     reach = (right - left) / 2 if rule.bottom - rule.top > rule.x1 - rule.x0 else 0
     across = rule.x1 >= left - reach and rule.x0 <= right + reach

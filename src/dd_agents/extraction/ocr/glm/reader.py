@@ -33,13 +33,15 @@ _DPI = 200  # what the model's makers render at
 _LONG_EDGE = 2400  # pixels; with the answer, that still fits the context
 _TASK_SHARE = 0.8  # of task_timeout_seconds, so that the cascade's page is returned before the worker is stopped
 _POLL_SECONDS = 0.05
-_MAX_HANGS = 2
-_REST_SECONDS = 900
+_POINTS_AN_INCH = 72
+# After this many timeouts in a row a server is left alone for a while, or every page would wait for it in vain.
+_MAX_HANGS, _REST_SECONDS = 2, 900
 
 _hangs: dict[str, list[float]] = defaultdict(list)  # by host: when it timed out, since it last answered
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
+    """The model's checked reading, or the cascade's if the model fails. Raises MissingToolError if neither reads."""
     missing = None
     try:
         fast = cascade.read_image(image, dpi, settings)
@@ -60,7 +62,8 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
 
 
 def _unread(image: Image.Image, dpi: tuple[float, float] | None, remedy: str) -> OcrResult:
-    across, down = (value / 72 for value in dpi or (_DPI, _DPI))
+    """An empty reading, in place of the cascade's when that lacks a tool."""
+    across, down = (value / _POINTS_AN_INCH for value in dpi or (_DPI, _DPI))
     return OcrResult(
         width=image.width / across,
         height=image.height / down,
@@ -87,8 +90,8 @@ def _upright_png(image: Image.Image, fast: OcrResult) -> bytes:
 
 
 def _ask(png: bytes, fast: OcrResult, settings: Settings) -> tuple[str, Ending]:
+    """The model's answer and how it ended, within the time that the task allows. Raises OllamaError."""
     hangs = _hangs[settings.ollama_host]
-    # Or a server that hangs would cost three minutes for every page of the room.
     if len(hangs) >= _MAX_HANGS and time.monotonic() - hangs[-1] < _REST_SECONDS:
         raise OllamaError("Ollama did not finish the pages before")
     allowed = settings.task_timeout_seconds * _TASK_SHARE
@@ -124,7 +127,7 @@ def _stream(png: bytes, watch: LoopWatch, settings: Settings, seconds: float) ->
 
 @contextmanager
 def _turn(settings: Settings, patience: float) -> Iterator[None]:
-    """One of `ollama_requests` lock files, which all of this user's processes share and a crash gives back."""
+    """Wait for a turn at the server: one of `ollama_requests` lock files, which a crash gives back."""
     address = ollama.parse_address(settings.ollama_host)
     host = "localhost" if is_loopback(address.host) else address.host
     name = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {host} {address.port}")).hexdigest()[:16]  # noqa: PTH111

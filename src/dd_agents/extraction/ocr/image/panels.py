@@ -85,7 +85,7 @@ def _inverted(grey: Pixels, small: Pixels, panel: Pixels, coarse_unit: float) ->
 
 
 _FILL_WINDOW = 8  # units; wide enough that most of it is fill
-_WIDEST_WINDOW = 100  # coarse pixels, which bounds the cost
+_WIDEST_WINDOW = 100  # coarse pixels, however large the letters
 _FILL_PERCENTILE = 40  # under the median, since light text raises that
 
 
