@@ -11,6 +11,7 @@ from dd_agents.extraction.ocr.engines.word_breaks import DOUBTFUL
 from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.image.ruling import Stroke
 from dd_agents.extraction.ocr.image.strips import SOLID, Strip
+from dd_agents.model.amounts import CURRENCY_SIGNS
 from dd_agents.model.words import Rule, Word
 
 _FAINT = 50  # the contrast of print that shows through from the back of the sheet
@@ -32,7 +33,7 @@ _WIDEST, _WIDEST_ALONE = 3, 1.4
 # The confidence that it needs, which is the higher the less else speaks for it.
 _SURE_BESIDE_TEXT, _SURE_SIGN, _SURE_ALONE, _SURE_ODD_SIZE = 0.4, 0.5, 0.85, 0.97
 _SAME_ROW = 0.5  # sizes between two baselines
-_SIGNS = frozenset("$€£¥%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
+_SIGNS = frozenset(CURRENCY_SIGNS + "%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
 _SPARSE_LINES = 3  # a page number may be all there is, but a picture that is full of shapes has a 1 or a 0 somewhere
 
 

@@ -2,20 +2,20 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
 from msgspec import Struct
 
 from dd_agents.extraction.ocr.glm.html_tables import read_table
+from dd_agents.model.folding import fold_typography
+from dd_agents.model.spacing import HAN_AND_KANA, WIDE_PUNCTUATION
+from dd_agents.model.superscripts import raised
 from dd_agents.model.words import Word
 
 # Chinese and Japanese have no spaces, so each character is matched as a word is.
-_IDEOGRAPHS = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff0f\uff1a-\uff1f"
+_IDEOGRAPHS = HAN_AND_KANA + WIDE_PUNCTUATION
 _PIECE = re.compile(rf"[{_IDEOGRAPHS}]|[^\s{_IDEOGRAPHS}]+")
-_PLAIN_MARKS = str.maketrans("‘’‚“”„‐‑–—−", "'''\"\"\"-----")
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TABLE = re.compile(r"(<table\b.*?(?:</table\s*>|\Z)|(?:^[ \t]*\|[^\n]*\|[ \t]*(?:\n|\Z)){2,})", re.I | re.S | re.M)
 _MARKUP_LINE = re.compile(r"\s*(```\w*|[-*_=]{3,}|\$\$|!\[[^]]*]\([^)]*\))\s*")
 _TAG = re.compile(r"</?(?:b|i|u|p|em|strong|div|span|center|su[bp]|del|img|html|body)(?:\s[^<>]*)?/?>", re.I)
@@ -32,7 +32,7 @@ class CellAddress(Struct, frozen=True):
 
 
 class MatchToken(Struct, eq=False):
-    """What the two readings are matched by: a word of either, or one character of a script without spaces."""
+    """What the two readings are matched by: a word of either, or one character of Chinese or Japanese."""
 
     text: str
     key: str  # what the two readings are compared by
@@ -55,7 +55,7 @@ def split(text: str) -> list[MatchToken]:
 
 def _key(text: str) -> str:
     """A token as it is compared: without case, quotes and closing punctuation, but with a number's whole value."""
-    plain = unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_MARKS)
+    plain = fold_typography(text)
     return plain.lstrip("\"'*_|").rstrip("\"'*_|.,;:!?") or plain[:1]
 
 
@@ -90,7 +90,7 @@ def _text_line(line: str) -> list[MatchToken]:
 
 def _unmarked(text: str) -> str:
     """Text without its Markdown, tags and dot leaders. A number that is marked as raised stays raised."""
-    text = re.sub(r" ?(?:\$ ?\^\{?(\d+)\}? ?\$|<sup>(\d+)</sup>)", lambda m: (m[1] or m[2]).translate(_RAISED), text)
+    text = re.sub(r" ?(?:\$ ?\^\{?(\d+)\}? ?\$|<sup>(\d+)</sup>)", lambda m: raised(m[1] or m[2]), text)
     text = re.sub(r"(\*\*|~~)(?=\w)(.+?)(?<=\S)\1", r"\2", text)
     text = _TAG.sub("", re.sub(r"<br ?/?>|(?:(?:\.|\\?_) ?){5,}", " ", text))
     return re.sub(r"\\([$%&#_*|.\[\]])", r"\1", text)

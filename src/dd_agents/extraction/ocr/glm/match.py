@@ -1,7 +1,6 @@
 """Pair the model's words with the fast reader's, whatever order each reads the page in."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -13,6 +12,7 @@ from rapidfuzz.fuzz import ratio
 
 from dd_agents.extraction.ocr.glm.answer import MatchToken, split
 from dd_agents.model.direction import reads_leftwards
+from dd_agents.model.folding import bare_letters
 from dd_agents.model.words import Word
 
 T = TypeVar("T")
@@ -192,7 +192,8 @@ class Matching:
         self.disputed_numbers += disputed
         # The model may mend a word that the fast reader doubted, but not overrule one that it was sure of.
         mended = any(word.doubtful for word in words) and ratio(said, seen) >= _JOINED_LIKENESS
-        doubtful = disputed or not (agree or mended or _letters(said) == _letters(seen))
+        # A reader with the wrong language pack leaves accents off, which is no disagreement.
+        doubtful = disputed or not (agree or mended or bare_letters(said) == bare_letters(seen))
         line = [word for word in words if on_one_line(words[0], word)]
         if agree and len(words) > 1 and (line != words or len({(w.layer, w.superscript) for w in words}) > 1):
             tokens[0].words = [replace(word, doubtful=False) for word in words]  # only these show the break
@@ -242,11 +243,6 @@ def _joined(keys: Sequence[str]) -> str:
     return "".join(re.sub(r"(?<=[^\W\d])-$", "", key) for key in keys[:-1]) + keys[-1]
 
 
-def _letters(text: str) -> str:
-    """Without accents, which a reader with the wrong language pack leaves off."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", text)))
-
-
 def _gain(said: list[str], seen: list[str]) -> float:
     """What pairing these keys is worth: their likeness times their length, or 0 when they are too unlike."""
     left, right = "".join(said), "".join(seen)
@@ -262,4 +258,4 @@ def _gain(said: list[str], seen: list[str]) -> float:
 
 def _is_number(said: str, seen: str) -> bool:
     """Whether two readings are of a number. A digit that the fast reader put in a word, as in `c0mpany`, is none."""
-    return any(map(str.isdigit, said)) or _letters(seen).isdigit()
+    return any(map(str.isdigit, said)) or bare_letters(seen).isdigit()
