@@ -9,19 +9,15 @@ from dd_agents.extraction.layout.lines import WordRun
 from dd_agents.extraction.layout.tolerances import HAIR, SMALLEST_SIZE, TOUCHING
 from dd_agents.model import Block, Box, Layer, Span, enclose
 from dd_agents.model.direction import RIGHT_TO_LEFT
+from dd_agents.model.folding import SOFT_HYPHEN
+from dd_agents.model.spacing import SET_WITHOUT_SPACES
+from dd_agents.model.superscripts import raised
 from dd_agents.model.words import Word
 
-_RAISED = str.maketrans("0123456789()+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻⁻")
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]")
-_SOFT_HYPHEN = "\u00ad"
-_HYPHENS = "-\u2010" + _SOFT_HYPHEN
+_UNSPACED = re.compile(f"[{SET_WITHOUT_SPACES}]")
+_HYPHENS = "-\u2010" + SOFT_HYPHEN
 _SUSPENDED_BEFORE = frozenset(("and", "or", "and/or", "und", "oder", "bzw.", "sowie"))
 _ANCHOR_CHARS = 40  # to each side of a deletion: enough words to find the place again
-
-
-def raised(text: str) -> str:
-    """A mark in superscript characters, so that it cannot pass for a digit of the number beside it."""
-    return text.translate(_RAISED) if any(map(str.isdigit, text)) else text
 
 
 def words_around(text: str, start: int, end: int) -> str:
@@ -132,7 +128,7 @@ class BlockWriter:
         if end in _HYPHENS and len(last.text) > 1 and last.text[-2] not in _HYPHENS:
             if word.text in _SUSPENDED_BEFORE or not start.isalnum():
                 return " "
-            if end == _SOFT_HYPHEN or self._hyphenation.is_only_a_break(last.text[:-1], word.text):
+            if end == SOFT_HYPHEN or self._hyphenation.is_only_a_break(last.text[:-1], word.text):
                 self._parts[-1] = self._parts[-1][:-1]
                 self._length -= 1
                 self._spans[-1].end -= 1
@@ -143,8 +139,6 @@ class BlockWriter:
             and (end != "/" or "://" in last.text or last.text[-2].isalpha())
         ):
             return ""
-        if end < "\u3000" and start < "\u3000":
-            return " "
         return "" if _UNSPACED.match(end) or _UNSPACED.match(start) else " "
 
 

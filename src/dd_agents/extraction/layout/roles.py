@@ -2,17 +2,19 @@
 
 import re
 
-from dd_agents.extraction.layout.block_text import raised, words_around
+from dd_agents.extraction.layout.block_text import words_around
 from dd_agents.extraction.layout.lines import Line
 from dd_agents.extraction.layout.markers import DIVISION, NUMBERED, ends_clause, is_bullet, is_unfinished
 from dd_agents.extraction.layout.paragraphs import Paragraph, has_bare_number, is_bold
 from dd_agents.extraction.layout.ruling import Ruling
 from dd_agents.extraction.layout.tolerances import BLANK, HAIR
 from dd_agents.model import Block
+from dd_agents.model.spacing import HAN_AND_KANA
+from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS, raised
 
 _ANCHOR_CHARS = 60  # before a note's mark: enough words to find the place again
 _NOTE_MARK = re.compile(r"\(?[0-9]{1,3}[.)]?|[*†‡]{1,3}")
-_WORD = re.compile(r"[^\W\d_]{3}|[\u3400-\u9fff]{2}")
+_WORD = re.compile(rf"[^\W\d_]{{3}}|[{HAN_AND_KANA}]{{2}}")
 _LABELLED_VALUE = re.compile(r":\s*\S|_{3}|/s/|\.{4}")
 _BARE_NUMBER = re.compile(r"[0-9]{1,2}\s+(?=[A-ZА-Я])")
 
@@ -138,7 +140,7 @@ def anchor_notes(blocks: list[Block]) -> None:
         mark = raised(note.text.split()[0].strip("()."))
         if mark.isascii() and mark.strip("*"):
             continue
-        pattern = re.compile(rf"(?<![⁰¹²³⁴-⁹*]){re.escape(mark)}(?![⁰¹²³⁴-⁹*])⁾?")
+        pattern = re.compile(rf"(?<![{SUPERSCRIPT_DIGITS}*]){re.escape(mark)}(?![{SUPERSCRIPT_DIGITS}*])⁾?")
         for block in blocks:
             if block.layer == "body" and (found := pattern.search(block.text)):
                 note.anchor = words_around(block.text[: found.end()], found.end() - _ANCHOR_CHARS, found.end())

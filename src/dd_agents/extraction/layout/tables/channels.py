@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dd_agents.extraction.layout.lines import Line, WordRun
 from dd_agents.extraction.layout.markers import MARKER
-from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount, slice_run
+from dd_agents.extraction.layout.tables.pieces import PREFIX, SUFFIX, is_amount, slice_run
 from dd_agents.extraction.layout.tolerances import WIDER_THAN_SPACE
 
 _EDGE = 1.0  # points by which the pieces of two columns may touch
@@ -100,7 +100,7 @@ def _part_at(run: WordRun, boundaries: Sequence[float]) -> list[WordRun]:
     for index, (left, right) in enumerate(pairwise(run.words), 1):
         numbers = left.text[-1].isdigit() and right.text[-1].isdigit() and not left.text[0].isalpha()
         is_wide = gaps[index - 1] > wide
-        is_sign = CURRENCY.fullmatch(left.text) or SUFFIX.fullmatch(right.text)
+        is_sign = PREFIX.fullmatch(left.text) or SUFFIX.fullmatch(right.text)
         if (is_wide or numbers) and not is_sign and _holds(boundaries, left.x1 - reach, right.x0 + reach):
             cuts.append(index)
     return slice_run(run, cuts)

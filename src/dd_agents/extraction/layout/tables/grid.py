@@ -7,7 +7,7 @@ from msgspec import Struct
 from dd_agents.extraction.layout.block_text import BlockWriter
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import WordRun
-from dd_agents.extraction.layout.tables.pieces import CURRENCY, SUFFIX, is_amount
+from dd_agents.extraction.layout.tables.pieces import PREFIX, SUFFIX, is_amount
 from dd_agents.extraction.layout.tables.row_grouping import TableLine
 from dd_agents.model import Block, Box, Merge, Table, enclose
 from dd_agents.model.direction import reads_leftwards
@@ -117,7 +117,7 @@ def _write_cell(writer: BlockWriter, cell: GridCell) -> None:
         return
     last = ""
     for word in run.words:
-        is_sign = CURRENCY.fullmatch(last) and not last.isalpha()
+        is_sign = PREFIX.fullmatch(last) and not last.isalpha()
         writer.write_word(word, attached=bool(is_sign or (last and SUFFIX.fullmatch(word.text))))
         last = word.text
 

@@ -13,8 +13,10 @@ from dd_agents.extraction.layout.tables.pieces import is_year, slice_run
 from dd_agents.extraction.layout.tables.row_grouping import Extent, TableLine, goes_on, overlap, rule_between
 from dd_agents.extraction.layout.tables.stretches import lines_up
 from dd_agents.extraction.layout.tolerances import IN_LINE, RULE_IN_LOWER, RULE_IN_UPPER
+from dd_agents.model.amounts import CURRENCY_SIGNS
 from dd_agents.model.words import Word
 
+_AROUND_UNIT = "()'’ s" + CURRENCY_SIGNS  # as in "($'000s)"
 _MOST_LINES = 9  # of headings: a few levels, each of which may wrap
 _HEAD_RULE = 0.85  # the share of the table's width past which a rule ends the headings, and does not group some
 
@@ -22,7 +24,7 @@ _HEAD_RULE = 0.85  # the share of the table's width past which a rule ends the h
 def has_values(line: TableLine) -> bool:
     """Whether it has numbers other than the years, units and note marks that stand in headings."""
     return any(
-        piece.first in line.amounts and not is_year(piece.run) and piece.run.text.strip("()$€£'’ s") not in ("000", "")
+        piece.first in line.amounts and not is_year(piece.run) and piece.run.text.strip(_AROUND_UNIT) not in ("000", "")
         for piece in line.pieces
     )
 

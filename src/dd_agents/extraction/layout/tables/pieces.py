@@ -9,17 +9,13 @@ from msgspec.structs import replace
 from dd_agents.extraction.layout.lines import Line, WordRun, join_runs, make_line, make_run
 from dd_agents.extraction.layout.markers import BULLET
 from dd_agents.extraction.layout.tolerances import HAIR, SMALLEST_SIZE
+from dd_agents.model.amounts import AMOUNT, CURRENCY, CURRENCY_SIGNS, YEAR
 from dd_agents.model.words import Word
 
-_SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₩]|USD|EUR|GBP|CHF)"
-CURRENCY = re.compile(rf"\(?{_SIGN}\(?|\(")
+# The signs that may be printed apart from their number, before it and after it.
+PREFIX = re.compile(rf"\(?{CURRENCY}\(?|\(")
 SUFFIX = re.compile(r"\)?%\)?|\)|¢")
-_AMOUNT = re.compile(
-    rf"[(\[<>≤≥~±+\-–−△▲#† ]*{_SIGN}?[(+\-–− ]*[.,]?[0-9][0-9.,'’ ]*[%)\]*†‡¢€$£x ]*(?:[a-zKMB]|pts?|bps?|mn?|bn)?\)?"
-    rf"|{_SIGN}? ?[-–—−‒]{{1,3}} ?%?|(?i:n/?[am]|n\.[am]\.|nil)|[†‡#*]+|\.{{2,3}}|…"
-    rf"|{_SIGN}? ?\[[ *•●]{{1,9}}\] ?%?"  # a figure that was withheld
-)
-_YEAR = re.compile(r"(?:19|20)[0-9]{2}(?:[-–/][0-9]{2,4})?\*?")
+_YEAR = re.compile(rf"{YEAR}(?:[-–/][0-9]{{2,4}})?\*?")
 _LEADER = re.compile(r"[.·…]{3,}$|…$")
 _THOUSANDS = re.compile(r"[0-9]{3}(?:[.,][0-9]+)?\)?%?")
 
@@ -31,10 +27,10 @@ def is_amount(run: WordRun) -> bool:
     """Whether it is a number, with its signs, or what stands in for one."""
     words = run.words
     if len(words) == 1:
-        return _AMOUNT.fullmatch(words[0].text) is not None
+        return AMOUNT.fullmatch(words[0].text) is not None
     return (
         len(words) <= _MOST_AMOUNT_WORDS
-        and _AMOUNT.fullmatch(" ".join([w.text for w in words if not w.superscript])) is not None
+        and AMOUNT.fullmatch(" ".join([w.text for w in words if not w.superscript])) is not None
     )
 
 
@@ -124,17 +120,17 @@ def _between_numbers(run: WordRun) -> list[int]:
     for index, (left, right) in enumerate(pairwise(run.words), 1):
         if left.text[-1].isalpha() or right.text[0].isalpha() or right.superscript:
             continue
-        if not (_AMOUNT.fullmatch(left.text) or SUFFIX.fullmatch(left.text)):
+        if not (AMOUNT.fullmatch(left.text) or SUFFIX.fullmatch(left.text)):
             continue
         gap = (right.x0 - left.x1) / max(run.size, SMALLEST_SIZE)
-        if CURRENCY.fullmatch(right.text):
+        if PREFIX.fullmatch(right.text):
             apart = (
                 index == len(run.words) - 1 or gap > _GAP_BEFORE_SIGN or (right.text == "$" and left.text[-1] != ",")
             )
-        elif _THOUSANDS.fullmatch(right.text) and left.text.lstrip("(+-–−$€£").isdecimal():
+        elif _THOUSANDS.fullmatch(right.text) and left.text.lstrip("(+-–−" + CURRENCY_SIGNS).isdecimal():
             apart = gap > _GAP_BEFORE_THOUSANDS
         else:
-            apart = (gap > _GAP_BEFORE_NUMBER or left.text == "%") and _AMOUNT.fullmatch(right.text) is not None
+            apart = (gap > _GAP_BEFORE_NUMBER or left.text == "%") and AMOUNT.fullmatch(right.text) is not None
         if apart:
             cuts.append(index)
     return cuts
@@ -188,4 +184,4 @@ _MOST_SIGN_WORDS = 2  # a currency and an opening bracket
 
 
 def _is_currency(run: WordRun) -> bool:
-    return len(run.words) <= _MOST_SIGN_WORDS and all(CURRENCY.fullmatch(word.text) for word in run.words)
+    return len(run.words) <= _MOST_SIGN_WORDS and all(PREFIX.fullmatch(word.text) for word in run.words)
