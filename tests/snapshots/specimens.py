@@ -25,42 +25,53 @@ HEADINGS = ["Delivery", "Price and Payment", "Term", "Limitation of Liability", 
 ITEMS = ["Revenue", "Cost of sales", "Other operating income, net of grants received", "Tax", "Profit for the year"]
 
 
-class Specimen:
+class Dice:
     def __init__(self, seed):
         self._random = random.Random(seed).random
+
+    def between(self, low, high):
+        return round(low + (high - low) * self._random(), 2)
+
+    def count(self, fewest, most):
+        return fewest + int(self._random() * (most - fewest + 1))
+
+    def pick(self, options):
+        return options[int(self._random() * len(options))]
+
+    def chance(self, share):
+        return self._random() < share
+
+
+class Specimen(Dice):
+    def __init__(self, seed):
+        super().__init__(seed)
         self._buffer = io.BytesIO()
         self._canvas = Canvas(self._buffer, pagesize=(WIDTH, HEIGHT), invariant=True)
-        self._plain, self._bold = self._pick(FACES)
-        self._size = self._between(8, 12)
-        self._margin = self._between(45, 100)
+        self._plain, self._bold = self.pick(FACES)
+        self._size = self.between(8, 12)
+        self._margin = self.between(45, 100)
         self._clause = 0
 
     def pdf(self):
         for number in range(1, PAGES + 1):
-            self._leading = self._size * self._between(1.0, 1.9)
-            self._space = self._size * self._between(0, 1.3)
+            self._leading = self._size * self.between(1.0, 1.9)
+            self._space = self._size * self.between(0, 1.3)
             self._page(number)
             self._canvas.showPage()
         self._canvas.save()
         return self._buffer.getvalue()
 
-    def _between(self, low, high):
-        return round(low + (high - low) * self._random(), 2)
-
-    def _pick(self, options):
-        return options[int(self._random() * len(options))]
-
     def _page(self, number):
         left, right = self._margin, WIDTH - self._margin
-        self._put("Supply Agreement - Execution Version", left, self._between(25, 70), size=8)
-        self._put(f"- {number} -", WIDTH / 2, HEIGHT - self._between(20, 60), size=8)
-        y = self._between(85, 120)
+        self._put("Supply Agreement - Execution Version", left, self.between(25, 70), size=8)
+        self._put(f"- {number} -", WIDTH / 2, HEIGHT - self.between(20, 60), size=8)
+        y = self.between(85, 120)
         while y < 520:
-            write = self._pick([self._clauses, self._clauses, self._prose, self._columns, self._table, self._table])
-            y = write(left, right, y) + self._size * self._between(0, 2.5)
-        if y < 690 and self._random() < 0.5:
+            write = self.pick([self._clauses, self._clauses, self._prose, self._columns, self._table, self._table])
+            y = write(left, right, y) + self._size * self.between(0, 2.5)
+        if y < 690 and self.chance(0.5):
             self._canvas.line(left, HEIGHT - 700, left + 140, HEIGHT - 700)
-            self._put(f"1 {self._pick(SENTENCES)}", left, 712, size=self._size * self._between(0.65, 0.95))
+            self._put(f"1 {self.pick(SENTENCES)}", left, 712, size=self._size * self.between(0.65, 0.95))
 
     def _put(self, text, x, y, bold=False, size=None, word_space=0):
         self._canvas.setFont(self._bold if bold else self._plain, size or self._size)
@@ -70,8 +81,8 @@ class Specimen:
         return stringWidth(text, self._plain, self._size)
 
     def _paragraph(self, left, right, y, indent=0, most=3):
-        words = " ".join(self._pick(SENTENCES) for _ in range(1 + int(self._random() * most))).split()
-        justified = self._random() < 0.4
+        words = " ".join(self.pick(SENTENCES) for _ in range(self.count(1, most))).split()
+        justified = self.chance(0.4)
         while words:
             count = 1
             while count < len(words) and left + indent + self._width(" ".join(words[: count + 1])) < right:
@@ -83,35 +94,35 @@ class Specimen:
         return y + self._space
 
     def _prose(self, left, right, y):
-        size = self._size * self._between(1, 1.5)
-        self._put(self._pick(HEADINGS), left + self._pick([0, 150]), y, bold=self._random() < 0.5, size=size)
+        size = self._size * self.between(1, 1.5)
+        self._put(self.pick(HEADINGS), left + self.pick([0, 150]), y, bold=self.chance(0.5), size=size)
         y += self._leading + self._space
         for _ in range(2):
-            y = self._paragraph(left, right, y, indent=self._size * self._between(0, 3))
+            y = self._paragraph(left, right, y, indent=self._size * self.between(0, 3))
         return y
 
     def _clauses(self, left, right, y):
         self._clause += 1
-        self._put(f"{self._clause}. {self._pick(HEADINGS).upper()}", left, y, bold=self._random() < 0.7)
+        self._put(f"{self._clause}. {self.pick(HEADINGS).upper()}", left, y, bold=self.chance(0.7))
         y += self._leading + self._space
         for depth, number in ((0, f"{self._clause}.1"), (1, "(a)"), (1, "(b)"), (0, f"{self._clause}.2")):
             x = left + depth * self._size * 3
             self._put(number, x, y)
-            y = self._paragraph(x + self._width(number) + self._size * self._between(0.3, 3), right, y, most=2)
+            y = self._paragraph(x + self._width(number) + self._size * self.between(0.3, 3), right, y, most=2)
         return y
 
     def _columns(self, left, right, y):
-        middle, gutter = (left + right) / 2, self._size * self._between(0.4, 2)
+        middle, gutter = (left + right) / 2, self._size * self.between(0.4, 2)
         ends = []
         for start, stop in ((left, middle - gutter), (middle + gutter, right)):
             ends.append(self._paragraph(start, stop, self._paragraph(start, stop, y)))
         return max(ends)
 
     def _table(self, left, right, y):
-        pitch = self._width("(9,999,999)") + self._size * self._between(0.4, 3)
-        edges = [right - pitch * column for column in range(self._pick([1, 2, 3]), -1, -1)]
-        rules = self._pick(["none", "none", "across", "grid"])
-        step = self._size * self._between(1.15, 2.2)
+        pitch = self._width("(9,999,999)") + self._size * self.between(0.4, 3)
+        edges = [right - pitch * column for column in range(self.pick([1, 2, 3]), -1, -1)]
+        rules = self.pick(["none", "none", "across", "grid"])
+        step = self._size * self.between(1.15, 2.2)
         rows = [["", *(str(2031 - index) for index in range(len(edges) - 1))]]
         rows += [[item, *(self._amount() for _ in edges[1:])] for item in ITEMS]
         top = y - step * 0.7
@@ -131,5 +142,5 @@ class Specimen:
         return y
 
     def _amount(self):
-        figure = f"{int(10 ** self._between(1, 6.9)):,}"
-        return self._pick([figure, figure, figure, f"({figure})", "-", ""])
+        figure = f"{int(10 ** self.between(1, 6.9)):,}"
+        return self.pick([figure, figure, figure, f"({figure})", "-", ""])
