@@ -260,3 +260,8 @@ def test_a_saved_web_page_gives_every_sheet_and_none_of_its_styling(tmp_path):
     reading = read(tmp_path, data + b"\r\n--b--\r\n")
     assert (body(reading), reading.members) == (["Cover", "Долг"], [])
     assert [(picture.data, picture.position) for picture in reading.pictures] == [(png(), 1)]
+
+
+def test_stray_bytes_in_the_transfer_encoding_do_not_cost_the_mail(tmp_path):
+    data = HEADERS + b"Content-Type: text/plain\r\nContent-Transfer-Encoding: 8bit\xe9\r\n\r\nWe accept."
+    assert body(read(tmp_path, data)) == ["We accept."]

@@ -1,13 +1,18 @@
 import io
 
 import pytest
-from office.office_files import read, texts
+from docx import Document
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
+from office.office_files import read, reasons, texts
 from openpyxl import Workbook
+from pptx import Presentation
 from pypdf import PdfWriter
 from pypdf.annotations import Text
-from rooms import Scan, pdf
+from rooms import Scan, extract, pdf
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.chains import CHAINS
 
 
 def rewritten(data, change):
@@ -37,15 +42,44 @@ def test_pdf_comments_that_markitdown_drops_are_a_gap(tmp_path):
     assert [gap.pages for gap in read(tmp_path, data, "pdf", "markitdown").gaps] == [[2]]
 
 
-@pytest.mark.parametrize("reader", ["anydoc", "sheets.xlsx_fallback"])
-def test_a_workbook_from_a_fallback_is_plain_and_never_complete(tmp_path, reader):
+@pytest.mark.parametrize("step", CHAINS["xlsx"][1:], ids=lambda step: step.name)
+def test_a_workbook_from_a_fallback_is_plain_and_never_complete(monkeypatch, step):
     book, buffer = Workbook(), io.BytesIO()
     for row in (["a_b*|", None, "Sum"], ["Fee", "x", None]):
         book.active.append(row)
     book.save(buffer)
-    reading = read(tmp_path, buffer.getvalue(), "xlsx", reader)
-    assert reading.pages[0].tables[0].rows == [["a_b*|", None, "Sum"], ["Fee", "x", None]]
-    assert [gap.code for gap in reading.gaps] == ["unread_content"]
+    monkeypatch.setitem(CHAINS, "xlsx", (step,))
+    document = extract(buffer.getvalue())
+    assert document.pages[0].tables[0].rows == [["a_b*|", None, "Sum"], ["Fee", "x", None]]
+    (gap,) = document.gaps
+    assert gap.code == "unread_content" and "text boxes" in gap.reason
+
+
+def test_every_fallback_says_what_it_cannot_see_unless_it_is_given_the_marked_copy():
+    silent = {(format, step.name) for format, steps in CHAINS.items() for step in steps[1:] if not step.loses}
+    assert silent == {("docx", "markitdown"), ("pptx", "markitdown"), ("html", "markitdown")}
+
+
+def test_list_numbers_that_markitdown_drops_from_slides_are_a_gap(tmp_path):
+    deck, buffer = Presentation(), io.BytesIO()
+    frame = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame
+    frame.text = "Sign"
+    look = frame.paragraphs[0]._p.get_or_add_pPr()
+    look.append(look.makeelement(qn("a:buAutoNum"), type="arabicPeriod"))
+    deck.save(buffer)
+    reading = read(tmp_path, buffer.getvalue(), "pptx", "markitdown")
+    assert (texts(reading), reasons(reading)) == (["Sign"], ["the automatic numbers of lists could not be read"])
+
+
+def test_markitdown_keeps_a_fixed_space_in_its_own_run_and_an_equation(tmp_path):
+    document, buffer = Document(), io.BytesIO()
+    paragraph = document.add_paragraph("(iii)")
+    paragraph.add_run("\xa0").italic = True
+    paragraph.add_run("$5 times ")
+    half = "<m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den>"
+    paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:f><m:fPr/>{half}</m:f></m:oMath>"))
+    document.save(buffer)
+    assert texts(read(tmp_path, buffer.getvalue(), "docx", "markitdown")) == [r"(iii) $5 times \frac{1}{2}"]
 
 
 @pytest.mark.parametrize("format", ["rtf", "doc", "ppt", "odt", "epub", "xlsx"])

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from office.office_files import blocks, png, read, reasons, texts, unzipped, zipped
+from rooms import extract
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.packages.ole_properties import packed_date
@@ -167,7 +168,7 @@ def test_an_ebook_is_read_and_its_missing_chapter_is_a_gap(tmp_path):
 def test_word_95_gives_its_text_and_a_gap(tmp_path):
     text = b"Rent is \xa3500 on \x13 DATE \x141 May\x15.\rSigned.\r"
     stream = struct.pack("<HH20xII", 0xA5DC, 104, 32, 32 + len(text)) + text
-    reading = read(tmp_path, write_storage({"WordDocument": stream}), "doc", "word.word95")
+    reading = extract(write_storage({"WordDocument": stream}))
     assert texts(reading) == ["Rent is £500 on 1 May.", "Signed."]
     assert [gap.code for gap in reading.gaps] == ["unread_content"]
 

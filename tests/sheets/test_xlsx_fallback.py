@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 from sheets.workbooks import build, debtors, edit, png, read
 
+from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets import xlsx, xlsx_fallback
 
 
@@ -28,13 +29,12 @@ def uncalculated(workbook, sheet):
 
 @pytest.mark.parametrize("options", [{}, {"date_1904": True}])
 @pytest.mark.parametrize("fill", [debtors, assorted, uncalculated])
-def test_openpyxl_gives_the_same_pages_and_says_what_it_cannot_see(tmp_path, fill, options):
+def test_openpyxl_gives_the_same_pages_but_for_text_boxes(tmp_path, fill, options):
     data = build(fill, **options)
     own, fallback = read(xlsx, data, tmp_path), read(xlsx_fallback, data, tmp_path)
     for page in fallback.pages:
         assert page.method == "openpyxl"
         page.method = "xlsx"
-    assert "text boxes" in fallback.gaps.pop().reason
     own.pages[0].blocks = [block for block in own.pages[0].blocks if block.text != "Excludes the Leeds site"]
     assert (fallback.pages, fallback.flags, fallback.gaps) == (own.pages, own.flags, own.gaps)
     assert [(each.place, each.data) for each in fallback.pictures] == [(each.place, each.data) for each in own.pictures]
@@ -45,3 +45,8 @@ def test_a_missing_sheet_keeps_its_page_and_is_a_gap(tmp_path):
     reading = read(xlsx_fallback, data, tmp_path)
     assert len(reading.pages) == len(read(xlsx, data, tmp_path).pages)
     assert (reading.gaps[0].code, reading.gaps[0].pages) == ("damaged_page", [1])
+
+
+def test_a_workbook_in_which_openpyxl_finds_no_sheet_is_left_to_the_next_step(tmp_path):
+    with pytest.raises(ReadError):
+        read(xlsx_fallback, edit(build(uncalculated), {"xl/worksheets/sheet1.xml": None}), tmp_path)

@@ -15,6 +15,7 @@ class Step(NamedTuple):
 
 
 _PDF_LAYERS = "strike-outs, hidden text, comments and form fields, or take them for ordinary text"
+_SHEET_EXTRAS = "text boxes, charts, tick boxes, tracked changes, and the data behind pivot tables and links"
 
 PDFIUM = Step("pdfium", "formats.pdf.reader:read", ("pypdfium2",))
 PDFTOTEXT = Step("pdftotext", "formats.pdf.pdftotext:read", program="pdftotext", loses=_PDF_LAYERS)
@@ -22,7 +23,17 @@ MARKITDOWN = Step("markitdown", "formats.markitdown:read", ("markitdown",))
 WORD = Step("anydoc", "formats.word.reader:read", ("firecrawl-anydoc",))
 SLIDES = Step("anydoc", "formats.slides.reader:read", ("firecrawl-anydoc",))
 ANYDOC = Step("anydoc", "formats.anydoc:read", ("firecrawl-anydoc",))
-OPENPYXL = Step("openpyxl", "formats.sheets.xlsx_fallback:read", ("openpyxl",))
+ANYDOC_SLIDES = ANYDOC._replace(loses="slide numbers, tables, pictures, comments and which slides are hidden")
+ANYDOC_SHEETS = ANYDOC._replace(
+    loses=f"hidden sheets, rows and columns, cell addresses, exact values, comments, pictures, {_SHEET_EXTRAS}"
+)
+WORD_95 = Step(
+    "word95",
+    "formats.word.word95:read",
+    ("olefile",),
+    loses="automatic numbers, tables and pictures, or take deleted and hidden text for ordinary text",
+)
+OPENPYXL = Step("openpyxl", "formats.sheets.xlsx_fallback:read", ("openpyxl",), loses=_SHEET_EXTRAS)
 IMAGE = Step("image", "formats.images:read", ("pillow",))
 TEXT = Step("text", "formats.text:read", ("chardetng-py",))
 ARCHIVE = Step("archive", "formats.archives.reader:read", ("py7zr",))
@@ -33,14 +44,14 @@ CHAINS: dict[str, tuple[Step, ...]] = {
     "image": (IMAGE,),
     "docx": (WORD, MARKITDOWN),
     "pptx": (SLIDES, MARKITDOWN),
-    "doc": (WORD, Step("word95", "formats.word.word95:read", ("olefile",))),
+    "doc": (WORD, WORD_95),
     **dict.fromkeys(("rtf", "odt", "epub"), (WORD,)),
-    "ppt": (Step("ppt", "formats.slides.ppt:read", ("olefile",)), ANYDOC),
+    "ppt": (Step("ppt", "formats.slides.ppt:read", ("olefile",)), ANYDOC_SLIDES),
     "odp": (SLIDES,),
-    "xlsx": (Step("xlsx", "formats.sheets.xlsx:read"), OPENPYXL, ANYDOC),
-    "xls": (Step("xlrd", "formats.sheets.xls:read", ("xlrd",)), ANYDOC),
-    "xlsb": (Step("xlsb", "formats.sheets.xlsb:read"), ANYDOC),
-    "ods": (Step("ods", "formats.sheets.ods:read"), ANYDOC),
+    "xlsx": (Step("xlsx", "formats.sheets.xlsx:read"), OPENPYXL, ANYDOC_SHEETS),
+    "xls": (Step("xlrd", "formats.sheets.xls:read", ("xlrd",)), ANYDOC_SHEETS),
+    "xlsb": (Step("xlsb", "formats.sheets.xlsb:read"), ANYDOC_SHEETS),
+    "ods": (Step("ods", "formats.sheets.ods:read"), ANYDOC_SHEETS),
     "html": (Step("lxml", "formats.html.reader:read", ("lxml",)), MARKITDOWN),
     "text": (TEXT,),
     **dict.fromkeys(("zip", "7z", "tar", "compressed", "pkcs7"), (ARCHIVE,)),
@@ -63,7 +74,7 @@ WRAPPERS = {
 }
 
 # Files embedded in these are members, whichever step read the text.
-OFFICE = frozenset(format for format, steps in CHAINS.items() if {WORD, SLIDES, ANYDOC} & set(steps)) - {"epub"}
+OFFICE = frozenset(format for format, steps in CHAINS.items() if "anydoc" in {step.name for step in steps}) - {"epub"}
 
 
 def chain_for(format: str, settings: Settings) -> tuple[Step, ...]:

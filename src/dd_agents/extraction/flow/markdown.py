@@ -8,9 +8,11 @@ from dd_agents.extraction.flow.items import CLOSE, AsideMarks, Flow, Paragraph, 
 
 # markitdown escapes little and drops some spaces, so a document's own punctuation and spaces pass through it disguised
 # as private-use characters. Every mark in its output is then its own.
-_SHIELD = {ord(each): 0xF0000 + ord(each) for each in string.punctuation + " \n"}
+_SPACES = " \n\xa0\u2002\u2003\u2009\u202f"
+_SHIELD = {ord(each): 0xF0000 + ord(each) for each in string.punctuation + _SPACES}
 _UNSHIELD = {disguise: code for code, disguise in _SHIELD.items()}
-_EMPHASIS = re.compile(r"[*`\\]|</?u>|<!--.*?-->|^> ")
+# Dollar signs stand around an equation, whose LaTeX commands keep their backslash.
+_EMPHASIS = re.compile(r"[*`$]|\\(?![A-Za-z])|</?u>|<!--.*?-->|^> ")
 _RULE = re.compile(r"\|(?: *-{3,} *\|)+")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
 

@@ -11,18 +11,10 @@ from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, AsideMarks, Fl
 from dd_agents.extraction.flow.numbering import format_number
 from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.model import Gap, Merge, make_gap
+from dd_agents.model import Merge
 
 METHOD = "anydoc"
 
-_WORKBOOK_LOSSES = "hidden sheets, rows and columns, comments, pictures and cell addresses"
-_SLIDE_LOSSES = "slide numbers, comments and which slides are hidden"
-_TEXT_LOSSES = "comments, headers, footers and tracked changes"
-_LOSSES = {
-    **dict.fromkeys(("xlsx", "xls", "xlsb", "ods"), _WORKBOOK_LOSSES),
-    **dict.fromkeys(("pptx", "ppt", "odp"), _SLIDE_LOSSES),
-    **dict.fromkeys(("docx", "doc", "rtf", "odt"), _TEXT_LOSSES),
-}
 _NUMBER_FORMATS = {
     "lower_alpha": "lowerLetter",
     "upper_alpha": "upperLetter",
@@ -32,17 +24,10 @@ _NUMBER_FORMATS = {
 
 
 def read(request: Request) -> Reading:
-    """The file as anydoc alone gives it, with a gap for what it is known to drop from that format."""
+    """The file as anydoc alone gives it. `chains` says what that loses in each format."""
     marks = AsideMarks()
     format = "xlsx" if request.format in ("xls", "xlsb") else request.format
-    reading = compose_section(convert(request.path.read_bytes(), format, marks), marks, METHOD)
-    if request.format in _LOSSES:
-        reading.gaps.append(fallback_gap(request.format))
-    return reading
-
-
-def fallback_gap(format: str) -> Gap:
-    return make_gap("unread_content", f"only a fallback reader could read the file, and it may miss {_LOSSES[format]}")
+    return compose_section(convert(request.path.read_bytes(), format, marks), marks, METHOD)
 
 
 def convert(data: bytes, format: str, marks: AsideMarks) -> Flow:

@@ -81,6 +81,8 @@ def _pptx(request: Request) -> Reading:
     def convert(slides: list[Element], pack: Callable[[], bytes], marks: AsideMarks) -> Flow:
         for properties in (each for slide in slides for each in slide.iter("{*}cNvSpPr")):
             properties.set("txBox", "1")  # markitdown fails on a shape that is of no kind
+        if any(slide.find(".//{*}buAutoNum") is not None for slide in slides):
+            marks.unread("the automatic numbers of lists")
         _shield_texts(slides)
         return shielded_flow(_markdown("PptxConverter", pack()), marks)
 

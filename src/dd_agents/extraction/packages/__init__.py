@@ -9,4 +9,5 @@
     encryption   decrypt (Office), decrypt_odf, pkcs7 (signed files and mail)
     embedded     embedded_files finds the objects; ole_objects and odf_objects take the file out of one
     unpacking    compression (in bounded pieces), unpack_limits (against bombs), member_names
+    damage       the guard that turns a parser's stumble over bad data into a ReadError
 """

@@ -9,6 +9,7 @@ from Cryptodome.Cipher import AES, Blowfish
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.packages.compression import inflate
+from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.unpack_limits import LOCKED, check_size, verified
 from dd_agents.extraction.packages.zip_package import Element, Package, local_name
 from dd_agents.extraction.packages.zip_writer import write_odf
@@ -23,7 +24,7 @@ Fields = dict[str, str]
 
 
 def unlock_odf(request: Request, destination: Path) -> None:
-    with Package(request.path) as package:
+    with Package(request.path) as package, damage_means("the description of the file's encryption is damaged"):
         locked = dict(_locked_parts(package.xml(_MANIFEST)))
         if any("salt" not in fields for fields in locked.values()):
             raise ReadError("the file is encrypted to a recipient's key", "rights_managed", True)

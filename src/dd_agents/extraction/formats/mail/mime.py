@@ -52,7 +52,7 @@ class _Policy(Compat32):
     def header_fetch_parse(self, name: str, value: str) -> str:
         """A header's value as text. Headers should be ASCII, and often are not."""
         value = re.sub(r"\r?\n", "", value)
-        return value if value.isascii() and "\x1b" not in value else decode(value.encode("ascii", "surrogateescape"))
+        return value if value.isascii() and "\x1b" not in value else decode(value.encode("utf-8", "surrogateescape"))
 
 
 def parse_file(data: bytes, is_web_page: bool = False) -> Mail:

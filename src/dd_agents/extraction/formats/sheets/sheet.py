@@ -1,7 +1,6 @@
 """A sheet as the readers fill it, and the page that it becomes."""
 
 import re
-import struct
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.flow.symbols import tick_box
+from dd_agents.extraction.packages.damage import BAD_DATA
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, Flag, Gap, Merge, Page, Table, make_gap, rows_text
 
@@ -124,7 +124,7 @@ class Sheet:
         """Damage met inside the block costs only the rest of `what`."""
         try:
             yield
-        except (ReadError, ValueError, IndexError, struct.error) as error:
+        except (ReadError, *BAD_DATA) as error:
             if isinstance(error, ReadError) and error.final:
                 raise
             self.cannot_read(what, code)

@@ -16,6 +16,7 @@ from dd_agents.extraction.formats.sheets.xlsx_caches import (
     unread,
 )
 from dd_agents.extraction.number_format.digits import general
+from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.zip_package import Package
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Gap
@@ -34,11 +35,9 @@ _NO_STRING = 0xFFFFFFFF
 
 def read(request: Request) -> Reading:
     with Package(request.path) as package:
-        try:
+        with damage_means("the workbook's records are damaged"):
             reading = to_reading(_sheets(package), METHOD)
             reading.gaps += _unread_data(package, {page.label for page in reading.pages})
-        except (IndexError, struct.error) as error:
-            raise ReadError("the workbook's records are damaged") from error
         reading.metadata = package.metadata()
     return reading
 

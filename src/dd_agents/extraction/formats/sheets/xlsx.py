@@ -38,6 +38,7 @@ from dd_agents.extraction.formats.sheets.xlsx_cells import (
     unescape,
 )
 from dd_agents.extraction.number_format.digits import Shown, show_general
+from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.zip_package import Element, Package, local_name
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block
@@ -106,10 +107,8 @@ def _workbook(package: Package, main: str, root: Element) -> _Workbook:
     date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
     styles = CellStyles((), {}, date1904)
     for part in parts("styles"):
-        try:
+        with damage_means("the workbook's styles are damaged"):
             styles = _styles(package.xml(part), date1904)
-        except ValueError as error:
-            raise ReadError("the workbook's styles are damaged") from error
     recalculates = any(is_on(each.get("fullCalcOnLoad")) for each in root.iterfind("{*}calcPr"))
     epoch = datetime(1904, 1, 1) if date1904 else datetime(1899, 12, 30)
     return _Workbook(strings, struck, styles, epoch, recalculates)

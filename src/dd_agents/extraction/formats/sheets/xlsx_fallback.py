@@ -14,6 +14,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.worksheet import Worksheet
 
+from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets.display import (
     BOOLEANS,
     UNKNOWN_FORMULA,
@@ -27,7 +28,6 @@ from dd_agents.extraction.formats.sheets.xlsx_cells import resolve_controls
 from dd_agents.extraction.number_format.codes import BUILT_IN, compile_format
 from dd_agents.extraction.packages.zip_package import Package
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.model import make_gap
 
 METHOD = "openpyxl"
 
@@ -37,10 +37,6 @@ def read(request: Request) -> Reading:
         reading = to_reading(_sheets(request.path.read_bytes()), METHOD)
     with Package(request.path) as package:
         reading.metadata = package.metadata()  # openpyxl makes up an author and dates where the file has none
-    losses = "text boxes, charts, tick boxes, tracked changes, and the data behind pivot tables and links"
-    reading.gaps.append(
-        make_gap("unread_content", f"only a fallback reader could read the file, and it may miss {losses}")
-    )
     return reading
 
 
@@ -54,6 +50,8 @@ def _load(data: bytes, **options: bool) -> Any:
 def _sheets(data: bytes) -> Iterator[Sheet]:
     # openpyxl gives a formula or its result, never both.
     results, formulas = _load(data, data_only=True, rich_text=True), _load(data, read_only=True).wb
+    if not results.wb.sheetnames:  # as in every Strict OOXML file, which the next step may read
+        raise ReadError("openpyxl finds no sheets")
     for entry in results.parser.sheets:
         sheet = Sheet(resolve_controls(entry.name), entry.state != "visible")
         if entry.name not in results.wb:

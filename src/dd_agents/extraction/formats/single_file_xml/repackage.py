@@ -10,6 +10,7 @@ from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.single_file_xml.excel_2003 import to_xlsx
 from dd_agents.extraction.formats.single_file_xml.word_2003 import to_docx
+from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.zip_package import Element, local_name, parse_xml
 from dd_agents.extraction.packages.zip_writer import OfficePackage, PartContent, write_odf
 from dd_agents.extraction.reader import Request
@@ -24,6 +25,7 @@ _ODF_PARTS = {
 }
 
 
+@damage_means("the file's structure is damaged")
 def repackage(request: Request, destination: Path) -> None:
     if request.path.stat().st_size > MAX_XML_BYTES:
         raise ReadError(f"the file is more than {MAX_XML_BYTES >> 20} MB of XML", "limit_exceeded", True)

@@ -1,5 +1,6 @@
 """Presentations: anydoc converts the text, and our own pass adds slide numbers and what it would drop."""
 
+from dd_agents.errors import ReadError
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.reader import Reading, Request
 
@@ -15,4 +16,4 @@ def read(request: Request) -> Reading:
             from dd_agents.extraction.formats.opendocument.rewrite import read_odp
 
             return read_odp(request.path)
-    return anydoc.read(request)
+    raise ReadError("it is not a presentation", "unsupported_format")

@@ -1,4 +1,4 @@
-"""Word 6 and 95, which anydoc refuses: the plain text, and a gap for all that is not."""
+"""Word 6 and 95, which anydoc refuses: their plain text only."""
 
 import re
 import struct
@@ -10,14 +10,12 @@ from dd_agents.extraction.flow.items import AsideMarks, Flow, Paragraph
 from dd_agents.extraction.packages.ole_properties import ole_metadata
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.model import make_gap
 
 METHOD = "word95"
 
 _VERSIONS = range(101, 106)
 _FAST_SAVED, _ENCRYPTED = 0x4, 0x100
 _INSTRUCTION = re.compile("\x13[^\x13\x14\x15\r]*[\x14\x15]")
-_NEWER_COPY = "Open it in Word and save it as .docx, or ask the seller for such a copy."
 
 
 def read(request: Request) -> Reading:
@@ -34,7 +32,5 @@ def read(request: Request) -> Reading:
     text = text.replace("\x07\x07", "\r").replace("\x0b", "\n").replace("\x1e", "-").replace("\x07", " ")
     flow: Flow = [Paragraph(line) for line in re.split("[\r\x0c]", text)]
     reading = compose_section(flow, AsideMarks(), METHOD)
-    reason = "only the plain text of this Word 6 or 95 file was read: no automatic numbers, pictures or revision marks"
-    reading.gaps.append(make_gap("unread_content", reason, remedy=_NEWER_COPY))
     reading.metadata = metadata
     return reading

@@ -4,7 +4,6 @@ Its text is a list of pieces, so tokens and the stories that anydoc skips can be
 """
 
 import re
-import struct
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,6 +25,7 @@ from dd_agents.extraction.formats.word.doc.structures import (
     counted_string,
     number,
 )
+from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading
@@ -45,12 +45,9 @@ _CHECK_BOX, _MENU, _UNSET = 1, 2, 25
 
 
 def read_doc(path: Path) -> Reading:
-    with open_storage(path) as storage:
-        try:
-            rewriter, metadata = _Rewriter(DocFile(storage)), ole_metadata(storage)
-            rewritten = rewriter.rewrite()
-        except (IndexError, struct.error) as error:
-            raise ReadError("the file's structure is damaged") from error
+    with open_storage(path) as storage, damage_means("the file's structure is damaged"):
+        rewriter, metadata = _Rewriter(DocFile(storage)), ole_metadata(storage)
+        rewritten = rewriter.rewrite()
     marks = rewriter.marks
     flow = marks.hand_out_stories(anydoc.convert(rewritten, "doc", marks))
     headers, footers = (Paragraph("".join(map(marks.at, asides))) for asides in rewriter.furniture.values())
