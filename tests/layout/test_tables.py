@@ -238,9 +238,9 @@ def test_another_table_on_the_next_page_is_not_linked():
     assert [page.tables[0].continues for page in pages] == [False, False, False]
 
 
-@pytest.mark.parametrize("currency", ["CAD", "₪"])
-def test_any_currency_that_is_set_apart_stays_with_its_number(currency):
+@pytest.mark.parametrize(("currency", "written"), [("CAD", "CAD "), ("₪", "₪")])
+def test_any_currency_that_is_set_apart_stays_with_its_number(currency, written):
     sheet = Sheet()
     for y, (label, amount) in zip((200, 214), [("Sales", "1,204"), ("Costs", "980")], strict=True):
         sheet.put(label, 72, y).put(currency, 300, y).put(amount, 380, y, align="right")
-    assert [len(row) for row in sheet.table().rows] == [2, 2]
+    assert sheet.table().rows == [["Sales", f"{written}1,204"], ["Costs", f"{written}980"]]
