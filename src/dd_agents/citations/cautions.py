@@ -19,6 +19,7 @@ _ENDS_SENTENCE = re.compile(r"[.!?]\W*$")
 _LAYERS = {
     "comment": "The quote is from a comment, not from the document's own text.",
     "hidden": "The quote is from hidden text, which a reader of the document does not see.",
+    "unprinted": "The quote is from a link's address, a defined name or alternative text, which is not printed.",
     "furniture": "The quote is from a header, footer, stamp or watermark.",
 }
 

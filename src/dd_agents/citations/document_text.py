@@ -65,6 +65,8 @@ class DocumentText:
         Body text and notes run past other layers and over page ends, but never over a page that was not read.
         """
         layer, number = self.layers[block], self.pages[block].number
+        if layer == "unprinted":  # each link or description stands alone
+            return None
         for other in range(block + step, len(self.blocks) if step > 0 else -1, step):
             distance = abs(self.pages[other].number - number)
             if layer != "body" and distance > (layer in ("note", "hidden")):
@@ -72,7 +74,7 @@ class DocumentText:
             if self.layers[other] == layer:
                 same_voice = layer == "body" or self.blocks[other].author == self.blocks[block].author
                 return other if same_voice and not self.unread_between(block, other) else None
-            if layer not in ("body", "note"):
+            if layer not in ("body", "note") and self.layers[other] != "unprinted":
                 return None
         return None
 

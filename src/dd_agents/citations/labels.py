@@ -152,7 +152,7 @@ def _voice(source: DocumentText, number: int) -> str | None:
     block, layer = source.blocks[number], source.layers[number]
     if layer == "comment":
         return f"comment by {block.author}" if block.author else "comment"
-    if layer in ("hidden", "deleted"):
+    if layer in ("hidden", "deleted", "unprinted"):
         return f"{layer} text"
     return (
         None

@@ -15,6 +15,7 @@ MAX_QUOTE_CHARS = 20_000
 MAX_PIECES = 20
 MAX_COUNTED = 1_000
 MAX_LISTED = 25
+_NOT_SEEN = ("comment", "hidden", "unprinted")
 _CONTEXT_CHARS = 200
 _MAX_BOXES = 100
 _MAX_DIFFERENCES = 20
@@ -97,7 +98,7 @@ class QuoteChecker:
             fitting = list(islice((chain for chain in later if page in self._pages(chain)), 1))
         if fitting:
             # What a reader of the document sees comes before a comment or hidden text that says the same.
-            seen = (one for one in fitting if labels.layer_of(source, _segments(one)) not in ("comment", "hidden"))
+            seen = (one for one in fitting if labels.layer_of(source, _segments(one)) not in _NOT_SEEN)
             answer = self._found(next(seen, fitting[0]))
         else:
             where = clip(name_pages(min(self._pages(chain)) for chain in chains), 200)

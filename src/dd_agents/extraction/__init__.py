@@ -11,6 +11,7 @@ flow/         from a word processor's paragraphs to blocks
 packages/     zip and OLE packages, decryption and embedded files
 layout/       from positioned words to blocks and tables; `number_format/` shows a cell's value
 reader        what a reader is given and returns; `failures` says whose fault an exception is
+runs          what raised, struck or unseen text means, in any format; `symbol_fonts` has the characters of those fonts
 """
 
 import os

@@ -8,7 +8,10 @@ from msgspec import Struct
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, from the top left of the page as a viewer shows it, in the page's own units."""
 
-Layer = Literal["body", "furniture", "note", "comment", "form", "hidden", "deleted"]
+Layer = Literal["body", "furniture", "note", "comment", "form", "hidden", "deleted", "unprinted"]
+"""Whose words a block holds. `unprinted` is where a link leads, a defined name, or a picture's alternative text: its
+`place` ends in `link`, `defined name` or `alt text`, and a link's `anchor` is the text that is clicked."""
+
 BlockKind = Literal["paragraph", "heading", "list_item", "table"]
 PageKind = Literal["page", "slide", "sheet", "section"]
 
@@ -33,6 +36,21 @@ class Span(Struct, array_like=True, gc=False):
     doubtful: bool = False
 
 
+class Change(Struct, gc=False):
+    """An edit that is pending in a block's text: a tracked change, or words that are struck through.
+
+    An insertion is `block.text[start:end]`. A deletion stood at `start`, which is also its `end`, and its words are a
+    block on the layer `deleted` too. A paragraph or row that is deleted whole is only such a block.
+    """
+
+    kind: Literal["insertion", "deletion"]
+    start: int
+    end: int
+    text: str = ""  # the words of a deletion
+    author: str | None = None
+    date: str | None = None
+
+
 class Block(Struct, gc=False):
     """A paragraph, heading, list item or run of table rows. Wrapped lines are joined."""
 
@@ -49,6 +67,7 @@ class Block(Struct, gc=False):
     author: str | None = None
     date: str | None = None
     anchor: str | None = None  # the text that a comment, note or deletion belongs to
+    changes: list[Change] = []  # in the order of the text
 
 
 class Merge(Struct, frozen=True, gc=False):

@@ -20,7 +20,7 @@ _SENTENCE_END = re.compile(r"(?<=[.;]) ")
 _CJK = f"[{SET_WITHOUT_SPACES}]"  # each of these counts as a word
 _UNSPACED = re.compile(_CJK)
 _ADDED_SPACE = re.compile(f" (?={_CJK}|[,.;:](?: |$))|(?<={_CJK}) ")
-_LAYERS: tuple[Layer, ...] = ("body", "form", "note", "comment", "hidden", "deleted", "furniture")
+_LAYERS: tuple[Layer, ...] = ("body", "form", "note", "comment", "hidden", "deleted", "unprinted", "furniture")
 
 
 class Edit(Struct, kw_only=True):

@@ -22,7 +22,7 @@ An aside whose token the converter swallows is put at the end, and fewer letters
 
     items        the flow, asides and tokens
     numbering    the counters and number styles of automatic lists, for step 1
-    symbols      what the characters of symbol fonts mean, for step 1
+    symbols      what SYMBOL and EQ fields show, for step 1
     conversion   step 2 for a document of any length, and the check for lost text
     markdown     markitdown's output as a flow; anydoc's is in `formats.anydoc`
     compose      step 4

@@ -9,8 +9,8 @@ from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, AsideMarks, Flow, Grid, Paragraph, numbered
 from dd_agents.extraction.flow.numbering import format_number
-from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Merge
 
 METHOD = "anydoc"

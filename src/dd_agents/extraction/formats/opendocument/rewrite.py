@@ -14,7 +14,6 @@ from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section, compose_slides
 from dd_agents.extraction.flow.conversion import convert_in_pieces
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph, paragraphs_in
-from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.formats.opendocument.styles import (
     DRAW,
@@ -41,6 +40,7 @@ from dd_agents.extraction.packages.zip_package import (
     zip_parts,
 )
 from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Page
 
 _HREF = "{http://www.w3.org/1999/xlink}href"

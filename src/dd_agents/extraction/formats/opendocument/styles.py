@@ -7,8 +7,8 @@ from lxml import etree
 
 from dd_agents.extraction.flow.items import BULLET, CLOSE, AsideMarks, numbered
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel
-from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.packages.zip_package import Element, attributes, integer, local_name
+from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model.superscripts import raised_run
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"

@@ -13,7 +13,6 @@ from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_slides
 from dd_agents.extraction.flow.conversion import check_for_loss
 from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Flow, Paragraph
-from dd_agents.extraction.flow.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.packages.zip_package import (
     Element,
     Package,
@@ -27,6 +26,7 @@ from dd_agents.extraction.packages.zip_package import (
     zip_parts,
 )
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol_text
 from dd_agents.model import Page
 from dd_agents.model.superscripts import raised_run
 

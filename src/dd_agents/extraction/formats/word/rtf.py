@@ -12,10 +12,11 @@ from dd_agents.extraction.drawings.metafile import bitmap_file
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.items import CLOSE, LABEL, Aside, AsideMarks, Paragraph, label_end
-from dd_agents.extraction.flow.symbols import symbol_field, tick_box
+from dd_agents.extraction.flow.symbols import symbol_field
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.packages.ole_properties import codec_of, packed_date
 from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Metadata, make_gap
 from dd_agents.model.superscripts import raised_run
 

@@ -14,7 +14,7 @@ from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, numbered
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, format_number
-from dd_agents.extraction.flow.symbols import symbol, symbol_field, tick_box
+from dd_agents.extraction.flow.symbols import symbol_field
 from dd_agents.extraction.formats import anydoc
 from dd_agents.extraction.formats.word.doc.lists import HIDDEN, read_lists, read_styles
 from dd_agents.extraction.formats.word.doc.structures import (
@@ -29,6 +29,7 @@ from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.symbol_fonts import symbol, tick_box
 from dd_agents.model.superscripts import raised_run
 
 # Property codes, the "sprms" of [MS-DOC].

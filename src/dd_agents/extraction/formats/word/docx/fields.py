@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from dd_agents.extraction.flow.symbols import symbol_field, tick_box
+from dd_agents.extraction.flow.symbols import symbol_field
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
 from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, VAL, W, child, is_on, value
 from dd_agents.extraction.packages.zip_package import Element, integer
+from dd_agents.extraction.symbol_fonts import tick_box
 
 
 @dataclass

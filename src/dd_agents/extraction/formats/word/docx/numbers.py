@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from dd_agents.extraction.drawings.drawingml import choose_alternates
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel, NumberedList
-from dd_agents.extraction.flow.symbols import is_symbol_font, symbol_text
 from dd_agents.extraction.formats.word.docx.wordml import W, WordStyles, child, is_on, value
 from dd_agents.extraction.packages.zip_package import Element, integer
+from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol_text
 
 _UNUSED = ListLevel("none")
 _FIGURES = [ListLevel("decimal", "".join(f"%{outer + 1}." for outer in range(index + 1))) for index in range(LEVELS)]

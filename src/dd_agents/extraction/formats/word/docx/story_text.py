@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from lxml import etree
 
 from dd_agents.extraction.flow.items import CLOSE, LABEL, AsideMarks, numbered
-from dd_agents.extraction.flow.symbols import is_symbol_font, symbol, symbol_text
 from dd_agents.extraction.formats.word.docx.fields import field_text, read_fields
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
 from dd_agents.extraction.formats.word.docx.wordml import (
@@ -23,6 +22,7 @@ from dd_agents.extraction.formats.word.docx.wordml import (
     value,
 )
 from dd_agents.extraction.packages.zip_package import Element, parent_of, remove
+from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol, symbol_text
 from dd_agents.model.superscripts import raised_run
 
 _INSERTIONS = (f"{W}ins", f"{W}moveTo")
