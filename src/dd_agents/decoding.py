@@ -1,31 +1,85 @@
-"""The one place where bytes become text."""
+"""The one place where bytes become text.
 
-import contextlib
-import json
-import re
+Unicode shows itself, and a file may declare its code page. Any other is the detector's guess among the code pages of
+the deal's languages, which `decoding_with` reports.
+"""
 
-import chardetng_py
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
-# Files that go by these names are in practice written in Microsoft's supersets of them.
-_CODECS = {
-    "iso-8859-1": "cp1252",
-    "shift_jis": "cp932",
-    "euc-kr": "cp949",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "big5": "cp950",
-    "windows-874": "cp874",
+_WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_SELF_EVIDENT = ("ascii", "utf-8", "utf-8-sig", *_WIDE, "iso2022_jp_2")  # bytes that fit one are in it
+# Windows code pages that Western text is not mistaken for. The first is for bytes that say too little.
+_USUAL = ("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gb18030", "big5hkscs", "cp949")
+# These count only in a deal that names such a language pack: in cp1250, the £ of Western text is a Polish Ł.
+_BY_LANGUAGE = {
+    "cp1250": ("bos", "ces", "hrv", "hun", "pol", "ron", "slk", "slv", "sqi", "srp_latn"),
+    "cp1257": ("est", "lav", "lit"),
+    "cp1258": ("vie", "Vietnamese"),
+    "cp874": ("tha", "Thai"),
+    "cp866": ("rus", "ukr", "bel", "bul", "Cyrillic"),
+    "koi8-r": ("rus", "Cyrillic"),
+    "euc_jis_2004": ("jpn", "Japanese"),
 }
-# The detector takes the £ of "£500" or "£m" for a Polish Ł unless it is told that the text is Western.
-_WESTERN_SIGN = re.compile(rb"[\xa3\xa5\xa9\xae](?<![A-Za-z\x80-\xff].)(?:[mk]|bn)?(?![A-Za-z\x80-\xff])")
+# Files that go by these names are in practice written in Microsoft's supersets of them.
+_SUPERSETS = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis_2004": "cp932", "euc_kr": "cp949"}
 
 
-def decode(data: bytes, declared: str | None = None) -> str:
-    """The text of `data`. A byte order mark outranks `declared`, which counts only if the bytes fit it."""
-    encoding = json.detect_encoding(data)  # knows the marks, and UTF-16 and UTF-32 without one
-    if encoding == "utf-8":
-        if declared:
-            with contextlib.suppress(LookupError, ValueError):
-                return data.decode(_CODECS.get(declared.lower(), declared))
-        encoding = chardetng_py.detect(data, allow_utf8=True, tld=b"uk" if _WESTERN_SIGN.search(data) else None)
-    return data.decode(_CODECS.get(encoding.lower(), encoding), "replace")
+class _Choice(NamedTuple):
+    code_pages: Sequence[str]
+    used: list[str]
+
+
+_choice: ContextVar[_Choice] = ContextVar("choice")
+
+
+def decode(data: bytes, declared: str | None = None, among: Sequence[str] = ()) -> str:
+    """The text of `data`: as Unicode, else as it is `declared`, else in the likeliest of the deal's code pages.
+
+    Bytes that are no document's text, such as the names in a zip, give the code pages that they may be `among`.
+    """
+    import chardet
+
+    choice = _choice.get(_Choice(_USUAL, []))
+    stated = known_encoding(declared or "")
+    is_stated = stated is not None and stated not in _SELF_EVIDENT
+    candidates = [str(stated)] if is_stated else among or choice.code_pages
+    detected = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=(*_SELF_EVIDENT, *candidates),
+        no_match_encoding=None,
+        prefer_superset=False,
+        compat_names=False,
+    )["encoding"]
+    encoding = detected or candidates[0]
+    if encoding in candidates and not (is_stated or among or data.isascii()):
+        choice.used.append(encoding)
+    return data.decode(encoding, "replace")
+
+
+def known_encoding(name: str) -> str | None:
+    """The encoding that goes by this name, if it can be read."""
+    from chardet.registry import lookup_encoding
+
+    encoding = lookup_encoding(name)
+    return encoding and _SUPERSETS.get(encoding, encoding)
+
+
+def code_pages(languages: Iterable[str] = ()) -> tuple[str, ...]:
+    """Those that a file is expected in, in a deal with these OCR language packs."""
+    named = set(languages)
+    return (*_USUAL, *(page for page, packs in _BY_LANGUAGE.items() if named.intersection(packs)))
+
+
+@contextmanager
+def decoding_with(candidates: Sequence[str]) -> Iterator[list[str]]:
+    """Inside, undeclared text is read in one of `candidates`. Gives the list that each use is added to."""
+    choice = _Choice(candidates, [])
+    token = _choice.set(choice)
+    try:
+        yield choice.used
+    finally:
+        _choice.reset(token)

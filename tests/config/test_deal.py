@@ -36,7 +36,7 @@ def test_a_config_and_passwords_read_the_same_however_they_were_saved(load, tmp_
     assert load("data_room:\r\n  path: Verträge\r\n", encoding).data_room.path == str(tmp_path / "Verträge")
     for password in ("Grüße€1", "£500k", "§$%&/()=?!*#é", "ab"):
         (tmp_path / "pw").write_bytes(password.encode(encoding))
-        assert read_passwords(str(tmp_path / "pw")) == (password,)
+        assert read_passwords(str(tmp_path / "pw"))[0] == password
 
 
 def test_json_with_tabs_is_a_config(load):

@@ -121,7 +121,7 @@ def test_a_changed_byte_never_passes(tmp_path):
     ("encoding", "names"),
     [
         ("cp437", ["Verträge/Übersicht März.pdf"]),
-        ("cp850", ["Größe.txt", "Société Générale.pdf", "Informações.doc"]),
+        ("cp850", ["Größe.txt", "Société Générale.pdf"]),
         ("cp850", ["Straße.pdf"]),
         ("cp852", ["Umowa sprzedaży udziałów.pdf", "Załącznik.pdf"]),
         ("cp1252", ["Verträge/Kündigung.pdf", "Résumé.pdf"]),

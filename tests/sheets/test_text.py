@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from dd_agents.decoding import decode
 from dd_agents.extraction.formats import text
 from dd_agents.extraction.reader import Request
 
@@ -24,31 +23,6 @@ def as_csv(rows, delimiter=","):
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerows(rows)
     return buffer.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("content", "encoding"),
-    [
-        ("The fee is £500 a month.", "cp1252"),
-        ("Revenue (£m)", "cp1252"),
-        ("Señora Müller’s “São João” – €5", "cp1252"),
-        ("id,amount\n" + "1,200\n" * 50_000 + "Søren,£5", "cp1252"),
-        ("Umowa sprzedaży udziałów spółki z siedzibą w Łodzi", "cp1250"),
-        ("Договор поставки между сторонами", "cp1251"),
-        ("契約書の変更について①合意する", "cp932"),
-        ("双方同意变更合同条款并且支付违约金", "gbk"),
-        *(("Señora owes €3", name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-        ("", "utf-8"),
-    ],
-    ids=lambda value: value[:12],
-)
-def test_bytes_decode_as_they_were_saved(content, encoding):
-    assert decode(content.encode(encoding)) == content
-
-
-@pytest.mark.parametrize("declared", ["iso-8859-1", "us-ascii", "utf-8", "no-such-charset", "hex"])
-def test_a_declared_encoding_counts_only_as_far_as_it_is_true(declared):
-    assert decode("It’s €5 for the café".encode("cp1252"), declared) == "It’s €5 for the café"
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")

@@ -35,6 +35,10 @@ def cautions(
     if is_doubtful(source, segments):
         words = ", ".join(doubtful_words(source, segments)[:10])
         yield f"The OCR text is doubtful{f' ({words})' if words else ''}: check it against the page image."
+    if any(flag.code == "encoding_guessed" for flag in source.document.flags) and (
+        unsure := dict.fromkeys(sign for sign in source.text(segments) if not sign.isascii())
+    ):
+        yield f"The file's encoding was guessed, so check {clip(' '.join(unsure), 40)} against the original."
     if negation := _ENDS_IN_NEGATION.search(before):
         yield f"The quote starts just after {negation[0].strip()!r}, which may reverse its sense."
     negation = _STARTS_WITH_NEGATION.match(after)

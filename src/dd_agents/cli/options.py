@@ -27,6 +27,12 @@ MaxFileMb = Annotated[float | None, Option("--max-file-mb", help="Refuse a large
 MaxOcrPages = Annotated[
     int | None, Option("--max-ocr-pages", help="Read at most so many pages of a document by OCR.", metavar="N")
 ]
+Encoding = Annotated[
+    str | None,
+    Option(
+        "--encoding", help="Of text that is not Unicode and names none, such as cp850. Default: auto.", metavar="NAME"
+    ),
+]
 PasswordsFile = Annotated[
     Path | None, Option("--passwords-file", help="A file of passwords to try, one a line.", metavar="FILE")
 ]

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from dd_agents.config.settings import Settings
+from dd_agents.decoding import known_encoding
 from dd_agents.errors import UsageError
 from dd_agents.model import PageSelection
 
@@ -125,6 +126,16 @@ def parse_languages(languages: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def parse_encoding(name: str) -> str | None:
+    """The one name of an encoding that has many. `auto` is None."""
+    name = name.strip().lower()
+    if name == "auto":
+        return None
+    if encoding := known_encoding(name):
+        return encoding
+    raise UsageError(f"{name!r} is not the name of an encoding, such as cp1252, cp850, mac-roman or utf-8")
+
+
 def given_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are not None, by their keys in a config. `languages` is short for `ocr_languages`."""
     given = {key: value for key, value in values.items() if value is not None}
@@ -146,6 +157,8 @@ def make_settings(base: Settings = Settings(), /, **changes: Any) -> Settings:  
     changes = given_settings(changes)
     if "ocr_languages" in changes:
         changes["ocr_languages"] = parse_languages(changes["ocr_languages"])
+    if "encoding" in changes:
+        changes["encoding"] = parse_encoding(str(changes["encoding"]))
     if "passwords_file" in changes:
         changes["passwords_file"] = str(Path(str(changes["passwords_file"])).expanduser().absolute())
     if "pages" in changes:

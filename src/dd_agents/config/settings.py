@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from dd_agents.decoding import code_pages
+
 OcrMode = Literal["auto", "always", "never"]
 OcrBackend = Literal["auto", "glm_ocr", "tesseract", "pytesseract"]
 Positive = Annotated[int, Meta(gt=0)]
@@ -18,6 +20,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ollama_model: str = "glm-ocr:latest"
     ollama_requests: Positive = 2  # in flight at once, over all workers of a machine
     office_backend: Literal["anydoc", "markitdown"] = "anydoc"
+    encoding: str | None = None  # of text that is not Unicode and declares none; None: it is guessed
     passwords_file: str | None = None
     pages: str | None = None  # "1-5,8"
     text: bool = True
@@ -28,3 +31,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     workers: Positive | None = None  # None: one for each core
     task_timeout_seconds: Annotated[float, Meta(gt=0)] = 600
     worker_memory_mb: Positive = 4096
+
+    @property
+    def code_pages(self) -> tuple[str, ...]:
+        """The encodings that text may be in if it is not Unicode and declares none."""
+        return (self.encoding,) if self.encoding else code_pages(self.ocr_languages)

@@ -29,6 +29,7 @@ FLAGS: dict[FlagCode, str] = {
     "tracked_changes": "Tracked changes",
     "comments": "Comments",
     "ocr_numbers_disagree": "Numbers that OCR engines read differently",
+    "encoding_guessed": "Text whose encoding was guessed",
 }
 NOT_READ = "not read"
 _NUMBER = re.compile(r"([0-9]{1,18})")

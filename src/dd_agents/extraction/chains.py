@@ -35,7 +35,7 @@ WORD_95 = Step(
 )
 OPENPYXL = Step("openpyxl", "formats.sheets.xlsx_fallback:read", ("openpyxl",), loses=_SHEET_EXTRAS)
 IMAGE = Step("image", "formats.images:read", ("pillow",))
-TEXT = Step("text", "formats.text:read", ("chardetng-py",))
+TEXT = Step("text", "formats.text:read", ("chardet",))
 ARCHIVE = Step("archive", "formats.archives.reader:read", ("py7zr",))
 MAIL = Step("mail", "formats.mail.reader:read", ("olefile",))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from dd_agents.decoding import decoding_with
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.chains import OFFICE, PAGE_OCR, WRAPPERS, Step, chain_for, load
 from dd_agents.extraction.failures import DEFECT, as_read_error, cause_gap
@@ -14,7 +15,7 @@ from dd_agents.extraction.formats import unreadable
 from dd_agents.extraction.ocr.memory import Recogniser
 from dd_agents.extraction.part import Part
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.model import Gap, Page, make_gap, name_pages
+from dd_agents.model import Flag, Gap, Page, make_gap, name_pages
 
 _GARBAGE = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 _MAX_GARBAGE_SHARE = 0.2
@@ -23,6 +24,19 @@ _MIN_GARBAGE = 8
 
 def read_file(request: Request, first_pages: tuple[int, ...], scratch: Path) -> tuple[Part, Reading]:
     """Identify a file and read it: all of it, or `first_pages` of a format that is read page by page."""
+    with decoding_with(request.settings.code_pages) as used:
+        part, reading = _unwrap_and_read(request, first_pages, scratch)
+    for encoding in dict.fromkeys(used):
+        if request.settings.encoding:
+            part.chain.append(f"encoding ({encoding}, as set)")
+        else:
+            part.chain.append(f"encoding ({encoding}, guessed)")
+            detail = f"read as {encoding}: if accented letters or currency signs look wrong, name the right --encoding"
+            part.flags.append(Flag("encoding_guessed", detail=detail))
+    return part, reading
+
+
+def _unwrap_and_read(request: Request, first_pages: tuple[int, ...], scratch: Path) -> tuple[Part, Reading]:
     from dd_agents.extraction.identify import identify
 
     request = replace(request, format=identify(request.path))

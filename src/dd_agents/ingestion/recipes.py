@@ -73,6 +73,7 @@ class Recipes:
             f"pages_fit:{document.page_count}": True,
             "ocr_always": document.format in PAGE_OCR,
             "office_backend": document.format in SWAPPABLE,
+            "encoding": "encoding" in tried,
             "passwords": "password_required" in codes,
             "max_file_mb": "limit_exceeded" in codes,
             f"bytes_fit:{max((member.size or 0 for member in members), default=0)}": bool(members),
@@ -114,6 +115,8 @@ class Recipes:
                 return max_bytes(settings)
             case "ocr_always":
                 return settings.ocr == "always"
+            case "encoding":
+                return settings.code_pages
             case "office_backend":
                 return settings.office_backend
             case "ocr" if self.ocr_settings.ocr != "never":

@@ -144,6 +144,7 @@ FlagCode = Literal[
     "hidden_cells",
     "failed_redaction",
     "ocr_numbers_disagree",
+    "encoding_guessed",
 ]
 
 

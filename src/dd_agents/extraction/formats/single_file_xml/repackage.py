@@ -15,6 +15,7 @@ from dd_agents.extraction.packages.zip_package import Element, local_name, parse
 from dd_agents.extraction.packages.zip_writer import OfficePackage, PartContent, write_odf
 from dd_agents.extraction.reader import Request
 
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _PACKAGE = "{http://schemas.microsoft.com/office/2006/xmlPackage}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _LINK = "{http://www.w3.org/1999/xlink}href"
@@ -30,7 +31,9 @@ def repackage(request: Request, destination: Path) -> None:
     if request.path.stat().st_size > MAX_XML_BYTES:
         raise ReadError(f"the file is more than {MAX_XML_BYTES >> 20} MB of XML", "limit_exceeded", True)
     # Report generators write these by hand: with blank lines first, a wrong encoding and bare ampersands.
-    text = re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode(request.path.read_bytes()))
+    data = request.path.read_bytes()
+    declared = _DECLARED_ENCODING.match(data)
+    text = re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode(data, declared and declared[1].decode()))
     if "<![CDATA[" not in text:
         text = re.sub(r"&(?!#?\w+;)", "&amp;", text)
     convert = {"flat_opc": _from_flat_opc, "flat_odf": _from_flat_odf, "word_2003_xml": to_docx}.get(
