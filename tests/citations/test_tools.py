@@ -21,6 +21,9 @@ BAD = {"source_path": MSA, "exact_quote": "shall pay $1,350,000"}
 CALLS = {
     "search": {"query": "control"},
     "search_in_file": {"source_path": MSA, "query": "control", "case_sensitive": True, "max_results": 5},
+    "get_outline": {"source_path": MSA},
+    "get_clause": {"source_path": MSA, "clause": "12.3"},
+    "get_definition": {"source_path": MSA, "term": "Supplier"},
     "get_page_content": {"source_path": MSA, "start_page": 1, "end_page": 2},
     "get_tables": {"source_path": SHEET},
     "get_page_image": {"source_path": MSA, "page": 3},

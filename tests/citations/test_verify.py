@@ -165,7 +165,7 @@ def test_the_answer_has_the_sources_own_text_place_and_reading():
     words += [Span(12, 19, (10, 32, 60, 42), 0.4, doubtful=True), Span(20, 24, (62, 32, 80, 42))]
     blocks = [
         "8.2 Limits. These apply:",
-        Block("(b) The Cap “$5,000” net.", spans=words, place="8.2(b)"),
+        Block("(b) The Cap “$5,000” net.", spans=words),
         aside("ACME-000123"),
     ]
     source = document(page(12, *blocks, label="iv", method="ocr:tesseract"))
@@ -182,8 +182,9 @@ def test_the_answer_has_the_sources_own_text_place_and_reading():
 @pytest.mark.parametrize(
     ("shown", "label"),
     [
-        (page(1, Block("the words", place="Exhibit A, clause 4.1")), "msa.pdf, p. 1, Exhibit A, clause 4.1"),
-        (page(1, Block("the words", place="19.3(a)"), kind="section"), "msa.pdf, clause 19.3(a)"),
+        (page(1, "ARTICLE IV", "4.1 Rent. Read the words."), "msa.pdf, p. 1, clause 4.1"),
+        (page(1, "19.3 (a) Read the words.", "(b) More.", kind="section"), "msa.pdf, clause 19.3(a)"),
+        (page(1, Block("Fees", "heading"), "the words", kind="section"), "msa.pdf, under “Fees”"),
         (page(4, "the words", kind="slide"), "msa.pdf, slide 4"),
         (page(1, "the words", aside("Austin TX 78701"), aside("VAT GB123456789")), "msa.pdf, p. 1"),
     ],

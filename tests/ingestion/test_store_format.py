@@ -10,6 +10,7 @@ from rooms import PROJECT, ingest, make_room, records
 
 import dd_agents
 from dd_agents.ingestion import opening
+from dd_agents.store.records import decode_page
 from dd_agents.store.schema import FORMAT_VERSION
 
 SAMPLE = PROJECT / "tests/fixtures/store-1.sqlite"
@@ -63,11 +64,28 @@ def test_a_migrated_store_has_the_tables_of_a_new_one(out, tmp_path):
     assert execute(out, schema) == execute(tmp_path / "new", schema)
 
 
-def test_a_migration_keeps_every_row(out):
-    tables = ("runs", "contents", "pages", "entries", "versions", "usage", "forgotten")
-    before = [execute(out, f"SELECT * FROM {table}") for table in tables]
-    dd_agents.Room.open(out).close()
-    assert [execute(out, f"SELECT * FROM {table}") for table in tables] == before
+def test_a_migration_keeps_all_but_the_clause_paths_which_are_now_derived(out):
+    def held():
+        tables = ("runs", "contents", "entries", "versions", "usage", "forgotten")
+        pages = [decode_page(data) for (data,) in execute(out, "SELECT data FROM pages")]
+        places = [block.place for page in pages for block in page.blocks]
+        for block in (block for page in pages for block in page.blocks):
+            block.place = None
+        return [pages, *(execute(out, f"SELECT * FROM {table}") for table in tables)], places
+
+    rows, places = held()
+    room = dd_agents.Room.open(out)
+    assert held()[0] == rows
+    assert {"Software Licence > 2", "1.1"} < set(places) and set(held()[1]) == {
+        None,
+        "sheet name",
+        "A1:B1",
+        "A1:C3",
+        "B2",
+    }
+    assert (
+        room.get_clause("Contracts/Software Licence.docx", "2")["label"] == "Contracts/Software Licence.docx, clause 2"
+    )
 
 
 def test_an_interrupted_upgrade_goes_on_where_it_stopped(out, monkeypatch):

@@ -16,10 +16,6 @@ def clauses(*paragraphs):
     return sheet
 
 
-def places(*sheets):
-    return [block.place for page in document(*sheets) for block in page.blocks]
-
-
 def test_running_headers_and_footers_are_furniture_and_give_the_page_its_label():
     sheets = [prose().put("Supply Agreement", 72, 50).put(f"Annual report {number}", 72, 750) for number in (7, 8, 9)]
     for page, number in zip(document(*sheets), "789", strict=True):
@@ -111,57 +107,12 @@ def test_the_names_under_a_signature_clause_are_no_headings():
     assert [block.kind for block in page.blocks] == ["paragraph", "paragraph"]
 
 
-def test_clause_paths_follow_the_numbering_over_a_page_break():
-    first = clauses("12.3 The buyer shall:", "(a) pay:", "(i) the price;", "(ii) the tax; and", "(b) take the goods to")
-    second = clauses("its own store.", "Nothing else is owed.", "12.4 (a) The seller waits.")
-    assert places(first, second) == [
-        "12.3",
-        "12.3(a)",
-        "12.3(a)(i)",
-        "12.3(a)(ii)",
-        "12.3(b)",
-        "12.3(b)",
-        "12.3",
-        "12.4(a)",
-    ]
+def test_bulleted_items_are_as_deep_as_their_indent():
+    sheet = Sheet().put("• in cash", 100, 230).put("• in euros", 120, 250).put("• on time", 100, 270)
+    assert [block.level for block in document(sheet)[0].blocks] == [1, 2, 1]
 
 
-def test_list_items_are_as_deep_as_their_numbering_or_their_indent():
-    sheet = clauses("1. The buyer shall:", "(a) pay:", "(i) the price.")
-    sheet.put("• in cash", 100, 230).put("• in euros", 120, 250).put("• on time", 100, 270)
-    assert [block.level for block in document(sheet)[0].blocks] == [1, 2, 3, 1, 2, 1]
-
-
-def test_i_after_h_is_a_letter():
-    items = [f"({letter}) a duty;" for letter in "abcdefghij"]
-    assert places(clauses("4.1 The buyer has:", *items))[-3:] == ["4.1(h)", "4.1(i)", "4.1(j)"]
-
-
-def test_a_numbered_list_inside_a_clause_starts_no_clause():
-    sheet = clauses("5. An invoice must show:", "1. the hours;", "2. the rate.", "6. The buyer pays it.")
-    assert places(sheet) == ["5", "5(1)", "5(2)", "6"]
-
-
-def test_a_number_that_a_wrap_brings_to_the_head_of_a_line_starts_nothing():
+def test_a_number_that_a_wrap_brings_to_the_head_of_a_line_starts_no_paragraph():
     sheet = Sheet()
     sheet.lines(["3.1 The buyer shall pay the whole of the price within thirty", "(30) days."], 72, 150)
-    assert [(b.place, b.text[-17:]) for b in document(sheet)[0].blocks] == [("3.1", "thirty (30) days.")]
-
-
-def test_doubtful_numbering_gives_no_path_or_a_shorter_one():
-    assert places(clauses("2.1 The buyer pays. 2.2 The seller delivers.", "Both sign.")) == [None, None]
-    assert places(clauses("1.1 In this document:", "“Goods” means:", "(a) the pumps.")) == ["1.1"] * 3
-
-
-def test_clauses_of_an_exhibit_are_named_with_it():
-    assert places(clauses("1.1 The buyer pays."), clauses("EXHIBIT A", "1.1 The price is fixed.")) == [
-        "1.1",
-        "Exhibit A",
-        "Exhibit A, clause 1.1",
-    ]
-
-
-def test_a_path_is_not_carried_over_pages_that_were_not_read():
-    pages = [clauses("7.1 The buyer pays.").page(1), clauses("(c) the tax.").page(9)]
-    finish(pages)
-    assert pages[1].blocks[0].place is None
+    assert [block.text[-17:] for block in document(sheet)[0].blocks] == ["thirty (30) days."]

@@ -25,6 +25,8 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.flow import conversion
 from dd_agents.extraction.packages import zip_package
 from dd_agents.model import Merge
+from dd_agents.structure.cited import cite_blocks
+from dd_agents.structure.tree import outline_of
 
 CONTRACT = (("decimal", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)"), ("lowerRoman", "(%4)"))
 
@@ -58,13 +60,14 @@ def drawing(content):
 def test_clauses_are_numbered_and_cited_by_their_path(word):
     body = clause(0, "Term") + clause(1, "It ends on:") + clause(2, "notice;") + clause(3, "in writing.")
     reading = word(body + paragraph("No fee is due.") + clause(0, "Price"), numbering=numbering(*CONTRACT))
-    assert [(block.text, block.place) for block in blocks(reading)] == [
-        ("1. Term", "1. Term"),
-        ("1.1 It ends on:", "1. Term > 1.1"),
-        ("(a) notice;", "1. Term > 1.1 > (a)"),
-        ("(i) in writing.", "1. Term > 1.1 > (a) > (i)"),
-        ("No fee is due.", "1. Term > 1.1"),
-        ("2. Price", "2. Price"),
+    cite_blocks(reading.pages, outline_of(reading.pages))
+    assert [(block.text, block.clause) for block in blocks(reading)] == [
+        ("1. Term", "1"),
+        ("1.1 It ends on:", "1.1"),
+        ("(a) notice;", "1.1(a)"),
+        ("(i) in writing.", "1.1(a)(i)"),
+        ("No fee is due.", "1.1"),
+        ("2. Price", "2"),
     ]
     assert [(page.number, page.kind) for page in reading.pages] == [(1, "section")]
 

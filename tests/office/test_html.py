@@ -20,11 +20,11 @@ def test_text_is_plain_and_scripts_and_styles_are_dropped(page):
         '<p>A <b>bold</b>\n<a href="https://example.org">link</a>, 2*3_4 &lt;b&gt; | #1<br>next</p>'
         "<pre>a\nb</pre></body></html>After the end"
     )
-    assert [(block.kind, block.text, block.place) for block in blocks(reading)] == [
-        ("heading", "Fees", "Fees"),
-        ("paragraph", "A bold link, 2*3_4 <b> | #1\nnext", "Fees"),
-        ("paragraph", "a\nb", "Fees"),
-        ("paragraph", "After the end", "Fees"),
+    assert [(block.kind, block.text) for block in blocks(reading)] == [
+        ("heading", "Fees"),
+        ("paragraph", "A bold link, 2*3_4 <b> | #1\nnext"),
+        ("paragraph", "a\nb"),
+        ("paragraph", "After the end"),
     ]
     assert reading.metadata.title == "Terms"
 

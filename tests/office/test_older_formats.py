@@ -9,6 +9,8 @@ from rooms import extract
 from dd_agents.errors import ReadError
 from dd_agents.extraction.packages.ole_properties import packed_date
 from dd_agents.extraction.packages.ole_writer import write_storage
+from dd_agents.structure.cited import cite_blocks
+from dd_agents.structure.tree import outline_of
 
 FIXTURES = Path(__file__).parent / "fixtures"
 DRAW = "urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"
@@ -29,20 +31,21 @@ def odt(body, styles=""):
 @pytest.mark.parametrize("format", ["doc", "rtf", "odt"])
 def test_a_marked_up_contract_reads_alike_in_every_format(tmp_path, format):
     reading = read(tmp_path, (FIXTURES / f"supply.{format}").read_bytes(), format)
+    cite_blocks(reading.pages, outline_of(reading.pages))
     assert [(block.layer, block.text, block.place) for block in blocks(reading)] == [
         ("furniture", "Unsigned draft", "header"),
-        ("body", "1. Liability", "1. Liability"),
-        ("body", "1.1 The cap is €900 a year.", "1. Liability > 1.1"),
-        ("deleted", "€400", "1. Liability > 1.1"),
-        ("note", "Fraud is excluded.", "1. Liability > 1.1 > footnote 1"),
-        ("body", "(a) We comply fully in Zürich;", "1. Liability > 1.1 > (a)"),
-        ("comment", "In breach.", "1. Liability > 1.1 > (a)"),
-        ("body", "(b) Rent is due monthly.", "1. Liability > 1.1 > (b)"),
-        ("hidden", "never", "1. Liability > 1.1 > (b)"),
-        ("deleted", "weekly", "1. Liability > 1.1 > (b)"),
-        ("body", "1.2 Fee\t10\nTax\t2", "1. Liability > 1.2 > table 1"),
-        ("body", "2. Signatures", "2. Signatures"),
-        ("body", "Payable on a sale.", "2. Signatures > text box"),
+        ("body", "1. Liability", "1"),
+        ("body", "1.1 The cap is €900 a year.", "1.1"),
+        ("deleted", "€400", "1.1"),
+        ("note", "Fraud is excluded.", "1.1 > footnote 1"),
+        ("body", "(a) We comply fully in Zürich;", "1.1(a)"),
+        ("comment", "In breach.", "1.1(a)"),
+        ("body", "(b) Rent is due monthly.", "1.1(b)"),
+        ("hidden", "never", "1.1(b)"),
+        ("deleted", "weekly", "1.1(b)"),
+        ("body", "1.2 Fee\t10\nTax\t2", "1.2 > table 1"),
+        ("body", "2. Signatures", "2"),
+        ("body", "Payable on a sale.", "2 > text box"),
         ("furniture", "For the board", "footer"),
     ]
     deletion, comment = blocks(reading, "deleted")[0], blocks(reading, "comment")[0]
@@ -161,7 +164,7 @@ def test_an_ebook_is_read_and_its_missing_chapter_is_a_gap(tmp_path):
         "book/a.xhtml": '<html xmlns="http://www.w3.org/1999/xhtml"><body><h1>Leave</h1><p>25 days.</p></body></html>',
     }
     reading = read(tmp_path, zipped(book), "epub")
-    assert [(block.text, block.place) for block in blocks(reading)] == [("Leave", "Leave"), ("25 days.", "Leave")]
+    assert texts(reading) == ["Leave", "25 days."]
     assert reasons(reading) == ["a chapter is missing or damaged"]
 
 

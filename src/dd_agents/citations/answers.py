@@ -40,7 +40,12 @@ class TextSpan(TypedDict):
     end: int
 
 
-class Occurrence(TypedDict):
+class InClause(TypedDict):
+    clause: str | None  # "8.2(b)"
+    part: str | None  # "Exhibit A"
+
+
+class Occurrence(InClause):
     source_path: str
     page_number: int
     label: str
@@ -59,7 +64,7 @@ class Nearest(TypedDict):
     differences: list[Difference]
 
 
-class Verification(TypedDict):
+class Verification(InClause):
     found: bool
     source_path: str
     page_number: int | None  # where the quote starts
@@ -92,7 +97,7 @@ class Verifications(TypedDict):
     results: list[Verification]
 
 
-class Hit(TypedDict):
+class Hit(InClause):
     source_path: str
     page_number: int
     label: str
@@ -117,7 +122,7 @@ class SearchResults(TypedDict):
     unread: Unread
 
 
-class FileMatch(TypedDict):
+class FileMatch(InClause):
     page_number: int
     label: str
     matched_text: str

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dd_agents.citations.words import WordSpans, skeleton
 from dd_agents.model import Block, Document, Layer, Page
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS, raised
+from dd_agents.structure.outline import Outline, Position
 
 _NOTE_NUMBER = re.compile(rf"\W{{0,2}}([0-9{SUPERSCRIPT_DIGITS}]{{1,4}})")
 
@@ -28,12 +29,22 @@ class DocumentText:
     Blocks are numbered through the whole document. A position is an offset in all their skeletons, end to end.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, outline: Outline | None = None) -> None:
+        """With the whole document's `outline`, the document may hold only some of its pages."""
+        self._outline = outline
         self.document = document
         self.pages: list[Page] = [page for page in document.pages for _ in page.blocks]
         self.blocks: list[Block] = [block for page in document.pages for block in page.blocks]
         self.layers: list[Layer] = [page.layer_of(block) for page in document.pages for block in page.blocks]
         self._words: dict[int, WordSpans] = {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        if self._outline is not None:
+            return self._outline
+        from dd_agents.structure.tree import outline_of
+
+        return outline_of(self.document.pages)
 
     @cached_property
     def skeletons(self) -> list[str]:
@@ -58,6 +69,34 @@ class DocumentText:
     def on_pages(self, first: int, last: int) -> range:
         """The blocks of these pages."""
         return range(bisect_left(self.pages, first, key=_page_number), bisect_right(self.pages, last, key=_page_number))
+
+    def locate(self, block: int, offset: int) -> Position:
+        """The place as the outline names it."""
+        number = self.pages[block].number
+        return number, block - self.on_pages(number, number).start, offset
+
+    def stretch(self, start: Position, end: Position) -> list[Segment]:
+        """The body text from one place of the outline to another, without furniture, notes or comments."""
+        segments = []
+        first = self.on_pages(start[0], start[0])
+        for number in range(min(first.start + start[1], first.stop), len(self.blocks)):
+            block, here = self.blocks[number], self.locate(number, 0)
+            if here >= end:
+                break
+            low = start[2] if here[:2] == start[:2] else 0
+            text = block.text[low : end[2] if here[:2] == end[:2] else None]
+            if block.layer == "body" and text.strip():
+                segments.append(Segment(number, low, low + len(text.rstrip())))
+        return segments
+
+    def prose(self, segments: list[Segment]) -> str:
+        """The text as a person reads it: a line for each paragraph, also where one runs over a page end."""
+        pieces = []
+        for (block, start, end), following in zip(segments, [*segments[1:], None], strict=False):
+            text = self.blocks[block].text[start:end]
+            runs_on = following and self.blocks[following.block].text[following.start].islower() and text[-1].isalpha()
+            pieces += [text, " " if runs_on and self.blocks[block].kind != "table" else "\n"]
+        return "".join(pieces[:-1])
 
     def neighbour(self, block: int, step: int) -> int | None:
         """The block that carries on the same text, forward (1) or back (-1).

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from textwrap import shorten
 from typing import NamedTuple
 
-from dd_agents.citations.answers import PageBox, TextSpan
+from dd_agents.citations.answers import InClause, PageBox, TextSpan
 from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.model import Block, Box, Layer, Page, Span, Table, enclose
 from dd_agents.model.geometry import area
+from dd_agents.structure.cited import division_of, own_place
+from dd_agents.structure.outline import Division
 
 # Padded with zeros and different on each page, unlike the VAT or company number in a letterhead.
 _BATES = re.compile(r"(?<![\w-])(?<!: )[A-Z][A-Z0-9]{0,15}?[A-Z](?:[-_][A-Z]{1,10}){0,3}[-_ ]?0\d{3,9}$", re.MULTILINE)
 _JOINED_UP_TO = 1.35  # times the boxes' own area
-_CLAUSE_PATH = re.compile(r"\d+(?:\.\d+)*\.?(?: ?\(\w{1,5}\))*")
+_HEADING_CHARS = 80
 
 
 class TableCell(NamedTuple):
@@ -25,12 +28,39 @@ class TableCell(NamedTuple):
         return f"{self.table.column_letters[self.column]}{self.table.row_numbers[self.row]}"
 
 
-def label(source: DocumentText, segments: list[Segment]) -> str:
-    """`msa.pdf, p. 12 (printed iv), clause 8.2(a), Bates ACME-000123`."""
+def label(source: DocumentText, segments: list[Segment], division: Division | None = None) -> str:
+    """`msa.pdf, p. 12 (printed iv), Exhibit A, clause 8.2(a), Bates ACME-000123`.
+
+    It names the innermost clause that holds the passage, unless `division` is given.
+    """
     first = segments[0].block
     page, last_page = source.pages[first], source.pages[segments[-1].block]
-    parts = [source.document.path, page_name(page, last_page, source.document.page_count), _place(source, segments)]
-    return ", ".join(filter(None, [*parts, _voice(source, first), _bates(source, page)]))
+    division = division or division_at(source, segments)
+    parts = [
+        source.document.path,
+        page_name(page, last_page, source.document.page_count),
+        division.name if division else None,
+    ]
+    if division and division.kind == "heading" and not division.clause and page.kind == "section":
+        parts.append(
+            f"under “{shorten(division.heading or '', _HEADING_CHARS, placeholder='…')}”"
+        )  # there is no page to go by
+    parts += [_place(source, segments, division), _voice(source, first), _bates(source, page)]
+    return ", ".join(filter(None, parts))
+
+
+def division_at(source: DocumentText, segments: list[Segment]) -> Division | None:
+    """The innermost clause or part that holds the passage."""
+    (block, start, _), last = segments[0], segments[-1]
+    first = source.locate(block, start)
+    if division_of(source.outline, source.pages[block], source.blocks[block], first) is None:
+        return None
+    return source.outline.around(first, source.locate(last.block, max(last.start, last.end - 1)))
+
+
+def clause_and_part(source: DocumentText, segments: list[Segment]) -> InClause:
+    division = division_at(source, segments)
+    return InClause(clause=division.clause if division else None, part=division.part if division else None)
 
 
 def page_name(page: Page, last: Page, page_count: int) -> str | None:
@@ -140,12 +170,13 @@ def joined(boxes: Iterable[Box]) -> Iterator[Box]:
         yield line
 
 
-def _place(source: DocumentText, segments: list[Segment]) -> str | None:
-    page, place = source.pages[segments[0].block], source.blocks[segments[0].block].place
+def _place(source: DocumentText, segments: list[Segment], division: Division | None) -> str | None:
+    page, place = source.pages[segments[0].block], own_place(source.blocks[segments[0].block])
     if touched := sheet_cells(source, [one for one in segments if source.pages[one.block] is page]):
         start, end = touched[0].address, touched[-1].address
         return f"cell {start}" if start == end else f"cells {start} to {end}"
-    return f"clause {place.rstrip('.')}" if place and _CLAUSE_PATH.fullmatch(place) else place
+    is_line_number = place is not None and place.startswith("line ")
+    return None if is_line_number and division and division.name else place
 
 
 def _voice(source: DocumentText, number: int) -> str | None:
@@ -156,7 +187,7 @@ def _voice(source: DocumentText, number: int) -> str | None:
         return f"{layer} text"
     return (
         None
-        if block.place
+        if own_place(block)
         else {"furniture": "header, footer or stamp", "note": "note", "form": "form field"}.get(layer)
     )
 

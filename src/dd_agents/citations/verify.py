@@ -10,6 +10,7 @@ from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.citations.match import MAX_OMITTED_LETTERS, Matcher, PieceMatch
 from dd_agents.citations.quote import QuotePiece, interpretations
 from dd_agents.model import Document, name_pages
+from dd_agents.structure.outline import Outline
 
 MAX_QUOTE_CHARS = 20_000
 MAX_PIECES = 20
@@ -39,6 +40,8 @@ def refusal(path: str, reason: str, sha256: str | None = None) -> Verification:
         context_after=None,
         omitted=[],
         label=None,
+        clause=None,
+        part=None,
         segments=[],
         boxes=[],
         layer=None,
@@ -59,8 +62,8 @@ def refusal(path: str, reason: str, sha256: str | None = None) -> Verification:
 class QuoteChecker:
     """A document prepared once for many quotes."""
 
-    def __init__(self, document: Document) -> None:
-        self.source = DocumentText(document)
+    def __init__(self, document: Document, outline: Outline | None = None) -> None:
+        self.source = DocumentText(document, outline)
 
     def verify(self, quote: str, page: int | None = None) -> Verification:
         if len(quote) > MAX_QUOTE_CHARS:
@@ -126,6 +129,7 @@ class QuoteChecker:
             "context_after": after,
             "omitted": [clip(text, 2_000) for text in omitted],
             "label": labels.label(source, segments),
+            **labels.clause_and_part(source, segments),
             "segments": labels.text_spans(source, segments)[:_MAX_BOXES],
             "boxes": labels.boxes(source, segments)[:_MAX_BOXES],
             "layer": labels.layer_of(source, segments),
@@ -180,6 +184,7 @@ class QuoteChecker:
             page_number=self.source.pages[segments[0].block].number,
             label=labels.label(self.source, segments),
             layer=labels.layer_of(self.source, segments),
+            **labels.clause_and_part(self.source, segments),
         )
 
     def _pages(self, chain: Chain) -> set[int]:

@@ -25,7 +25,7 @@ def search(
 
     Example: dd-agents search '"change of control" consent' --path Contracts
     """
-    tools, text = _open(out), " ".join(query)
+    tools, text = open_tools(out), " ".join(query)
     results = tools.search(text, path, limit)
     while len(results["hits"]) < limit and (offset := results["next_offset"]):
         more = tools.search(text, path, limit - len(results["hits"]), offset)
@@ -51,7 +51,7 @@ def verify(
     from dd_agents.citations.citation_file import parse_citations
     from dd_agents.config.text_file import read_text
 
-    tools = _open(out)
+    tools = open_tools(out)
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if str(citations) == "-" else read_text(citations)
     answers = tools.verify_all(parse_citations(text, "stdin" if str(citations) == "-" else str(citations)))
     for number, answer in enumerate(answers, 1):
@@ -71,13 +71,13 @@ def mcp(out: Out = DEFAULT_STORE) -> None:
 
     Example: dd-agents mcp --out /deals/atlas/dd-out
     """
-    tools = _open(out)
+    tools = open_tools(out)
     from dd_agents.tools.server import serve
 
     serve(tools)
 
 
-def _open(out: Path) -> "Tools":
+def open_tools(out: Path) -> "Tools":
     from dd_agents.ingestion.opening import open_store
     from dd_agents.tools.definitions import Tools
 

@@ -23,6 +23,8 @@ from dd_agents.model import MEMBER_SEPARATOR, Document
 from dd_agents.sources.choose import choose_source, local_path
 from dd_agents.sources.source import Entry, Source
 from dd_agents.store.locking import passing_writer
+from dd_agents.structure.cited import cite_blocks
+from dd_agents.structure.tree import outline_of
 
 
 def extract_file(file: str | bytes, settings: Settings, name: str | None = None) -> Document:
@@ -45,6 +47,8 @@ def extract_file(file: str | bytes, settings: Settings, name: str | None = None)
             content.document.path: replace(content.document, pages=writer.pages(content.id), members=[])
             for content in tree
         }
+    for document in documents.values():
+        cite_blocks(document.pages, outline_of(document.pages))
     for path, document in list(documents.items())[1:]:
         documents[path.rpartition(MEMBER_SEPARATOR)[0]].members.append(document)
     return documents[entry.path]

@@ -67,6 +67,9 @@ class Block(Struct, gc=False):
     author: str | None = None
     date: str | None = None
     anchor: str | None = None  # the text that a comment, note or deletion belongs to
+    # Where it starts in the clause tree. The store keeps these apart, and fills them in when it hands a document out.
+    clause: str | None = None
+    part: str | None = None
     changes: list[Change] = []  # in the order of the text
 
 

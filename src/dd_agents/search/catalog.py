@@ -13,8 +13,8 @@ from dd_agents.store.records import decode_document
 
 
 class Entry:
-    def __init__(self, path: str, status: str, record: bytes, ids: range) -> None:
-        self.path, self.status, self.ids = path, status, ids
+    def __init__(self, path: str, status: str, record: bytes, content_id: int | None, ids: range) -> None:
+        self.path, self.status, self.content_id, self.ids = path, status, content_id, ids
         self._record = record
 
     @property

@@ -9,11 +9,13 @@ import msgspec
 
 from dd_agents.store.records import Derived
 from dd_agents.store.schema import KEPT_TABLES, read_meta, write_meta
+from dd_agents.structure.outline import Outline
 
 # The index holds no text, so a row can leave it only by being given again: `derived.terms` keeps each for that.
 # The workers fold the text, so the writer needs only the cheapest tokenizer.
 _SCHEMA = (
     "CREATE TABLE derived (content_id INTEGER PRIMARY KEY, terms BLOB NOT NULL)",
+    "CREATE TABLE outlines (content_id INTEGER PRIMARY KEY, outline BLOB NOT NULL)",
     "CREATE VIRTUAL TABLE page_index USING fts5(headings, text, content='', tokenize='ascii')",
 )
 _WHOLE, _BEGUN = "derived", "deriving"  # keys of `meta`, whose value is a version
@@ -22,6 +24,7 @@ _FASTEST_COMPRESSION = 1
 Terms = tuple[str, str]
 """A page's headings and its text, folded for search."""
 
+_decode_outline = msgspec.msgpack.Decoder(Outline).decode
 _decode_terms = msgspec.msgpack.Decoder(list[Terms]).decode
 
 
@@ -54,6 +57,7 @@ def end(connection: sqlite3.Connection, version: str) -> None:
 
 def add(connection: sqlite3.Connection, content_id: int, derived: Derived) -> None:
     connection.execute("INSERT INTO derived VALUES (?, ?)", (content_id, derived.terms))
+    connection.execute("INSERT INTO outlines VALUES (?, ?)", (content_id, derived.outline))
     rows = _index_rows(connection, content_id, derived.terms)
     connection.executemany("INSERT INTO page_index(rowid, headings, text) VALUES (?, ?, ?)", rows)
 
@@ -65,7 +69,13 @@ def remove(connection: sqlite3.Connection, content_id: int) -> None:
         connection.executemany(
             "INSERT INTO page_index(page_index, rowid, headings, text) VALUES ('delete', ?, ?, ?)", rows
         )
-    connection.execute("DELETE FROM derived WHERE content_id = ?", (content_id,))
+    for table in ("derived", "outlines"):
+        connection.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
+
+
+def read_outline(connection: sqlite3.Connection, content_id: int | None) -> Outline:
+    row = connection.execute("SELECT outline FROM outlines WHERE content_id = ?", (content_id,)).fetchone()
+    return _decode_outline(row[0]) if row else Outline()
 
 
 def purge(connection: sqlite3.Connection) -> None:

@@ -1,17 +1,49 @@
 """Bringing a store of an earlier release to the current format, with nothing lost."""
 
+import re
 import sqlite3
+
+import msgspec
 
 from dd_agents.store.schema import FORMAT_VERSION, RECOGNISED, format_of
 
-# From each format to the next. Records need none: a field that they lack takes its default.
-_STEPS = {
-    # Parts hold unfinished work of the old readers, which today's would not take up.
-    1: f"{RECOGNISED} DELETE FROM parts;",
-}
+# What format 1 put after a block's clause path, or in its stead.
+_OWN_PLACE = re.compile(
+    r"(?:table|line) \d+|(?:footnote|endnote)(?: \S+)?|(?:[a-z -]+ )?(?:header|footer)"
+    r"|text box|chart|diagram|picture|object|embedded file|merged cell|resolved|other version of the body"
+)
 
 
 def migrate(connection: sqlite3.Connection) -> None:
-    """Each step is one transaction, so an interruption leaves a whole store of some format."""
+    """Each step is one transaction, so an interruption leaves a whole store of some format.
+
+    A new field of a record needs no step, since the records that lack it take its default.
+    """
     for version in range(format_of(connection), FORMAT_VERSION):
-        connection.executescript(f"BEGIN; {_STEPS[version]} PRAGMA user_version = {version + 1}; COMMIT;")
+        with connection:
+            connection.execute("BEGIN")
+            _STEPS[version](connection)
+            connection.execute(f"PRAGMA user_version = {version + 1}")
+
+
+def _from_format_1(connection: sqlite3.Connection) -> None:
+    """OCR results get a table, and clause paths leave the blocks, since they are now derived."""
+    connection.execute(RECOGNISED)
+    connection.execute("DELETE FROM parts")  # unfinished work of the old readers, which today's would not take up
+    connection.create_function("without_clause_paths", 1, _without_clause_paths)
+    connection.execute("UPDATE pages SET data = without_clause_paths(data)")
+
+
+def _without_clause_paths(data: bytes) -> bytes:
+    page = msgspec.msgpack.decode(data)
+    if page["kind"] not in ("page", "section"):
+        return data
+    for block in page["blocks"]:
+        steps = (block["place"] or "").split(" > ")
+        is_mail_header = block["text"].startswith(f"{block['place']}: ") and steps[0].isalpha() and not block["level"]
+        if not is_mail_header:
+            block["place"] = " > ".join(filter(_OWN_PLACE.fullmatch, steps)) or None
+    return msgspec.msgpack.encode(page)
+
+
+_STEPS = {1: _from_format_1}

@@ -22,6 +22,8 @@ from dd_agents.store.schema import (
     read_meta,
     store_errors,
 )
+from dd_agents.structure.cited import cite_blocks
+from dd_agents.structure.outline import Outline
 
 if TYPE_CHECKING:
     from dd_agents.sources.source import Source
@@ -39,6 +41,7 @@ class Listed(NamedTuple):
     path: str
     status: str
     record: bytes  # the Document, without its pages
+    content_id: int | None
     page_ids: range
 
 
@@ -147,13 +150,13 @@ class Store:
     def listing(self) -> list[Listed]:
         """Every file and every member, by path."""
         rows = self.connection.execute(
-            """SELECT path, status, document, low, high FROM entries
+            """SELECT path, status, document, content_id, low, high FROM entries
             LEFT JOIN (SELECT content_id, min(id) AS low, max(id) AS high FROM pages GROUP BY content_id)
             USING (content_id) ORDER BY path"""
         )
         return [
-            Listed(path, status, record, range(low, high + 1) if low else range(0))
-            for path, status, record, low, high in rows
+            Listed(path, status, record, content_id, range(low, high + 1) if low else range(0))
+            for path, status, record, content_id, low, high in rows
         ]
 
     def document(self, path: str, *, pages: bool = True) -> Document:
@@ -162,7 +165,7 @@ class Store:
             raise UsageError(f"the room has no document {path!r}")
         document, content_id = found
         if pages:
-            document.pages = self.pages(content_id)
+            document.pages = self.cited_pages(content_id)
         return document
 
     def documents(self, *, pages: bool = True) -> Iterator[Document]:
@@ -172,10 +175,21 @@ class Store:
             document = decode_document(data)
             if pages:
                 document.pages = read_pages(connection, content_id)
+                cite_blocks(document.pages, derived.read_outline(connection, content_id))
             yield document
 
     def pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
         return read_pages(self.connection, content_id, first, last)
+
+    def cited_pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
+        """The pages as users get them, with each block's clause and part."""
+        pages = self.pages(content_id, first, last)
+        cite_blocks(pages, self.outline(content_id))
+        return pages
+
+    def outline(self, content_id: int | None) -> Outline:
+        self.check_derived()
+        return derived.read_outline(self.connection, content_id)
 
     def page(self, page_id: int) -> Page | None:
         row = self.connection.execute("SELECT data FROM pages WHERE id = ?", (page_id,)).fetchone()

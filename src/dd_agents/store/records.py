@@ -24,6 +24,7 @@ class Derived(Struct):
     """What is worked out from one reading's pages. It is packed in the worker, so that the writer has little to do."""
 
     terms: bytes  # see `derived.pack_terms`
+    outline: bytes  # an encoded `Outline`
 
 
 class Finished(Struct):

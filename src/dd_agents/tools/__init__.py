@@ -4,5 +4,6 @@ definitions       each tool once, with the signature and docstring that a model 
 calling           their JSON schemas, a model's arguments, and the shapes that each API wants
 server            the tools over MCP
 document_cache    what the tools keep from a store between calls
-searching, contents, listing    the answers of search, of the page and table tools, and of the lists
+budget            how much one reply may hold
+searching, clauses, contents, listing    the answers of search, of the clause, page and table tools, and of the lists
 """

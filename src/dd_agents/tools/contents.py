@@ -31,7 +31,7 @@ def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: 
     _check_pages(document, first, last)
     last = min(last or document.page_count, document.page_count)
     numbers = range(first, min(last, first + _PAGES_A_REPLY - 1) + 1)
-    stored = {page.number: page for page in shelf.store.pages(content_id, first, numbers.stop - 1)}
+    stored = {page.number: page for page in shelf.store.cited_pages(content_id, first, numbers.stop - 1)}
     pages: list[PageText] = []
     resume = Resume(start_page=numbers.stop, offset=0) if numbers.stop <= last else None
     room = REPLY_CHARS

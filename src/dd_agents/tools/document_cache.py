@@ -2,6 +2,7 @@
 
 import threading
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from dd_agents.citations.verify import QuoteChecker
 from dd_agents.errors import UsageError
@@ -10,6 +11,12 @@ from dd_agents.search.catalog import Catalog, spellings
 from dd_agents.search.locate import Haystack
 from dd_agents.store.reader import Store
 from dd_agents.store.records import decode_document
+from dd_agents.structure.body import BodyText
+from dd_agents.structure.lookup import Lookup
+
+if TYPE_CHECKING:  # their patterns take time to compile, which a search need not spend
+    from dd_agents.structure.definitions import Definitions
+    from dd_agents.structure.references import Reference
 
 _DOCUMENTS_KEPT = 8
 
@@ -20,6 +27,26 @@ class Loaded(QuoteChecker):
     @cached_property
     def haystack(self) -> Haystack:
         return Haystack(self.source, range(len(self.source.blocks)))
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.source.outline)
+
+    @cached_property
+    def body(self) -> BodyText:
+        return BodyText(self.source.document.pages)
+
+    @cached_property
+    def references(self) -> "list[Reference]":
+        from dd_agents.structure.references import find_references
+
+        return find_references(self.body, self.lookup)
+
+    @cached_property
+    def definitions(self) -> "Definitions":
+        from dd_agents.structure.definitions import Definitions
+
+        return Definitions(self.body, self.source.outline, self.references)
 
 
 class Shelf:
@@ -61,4 +88,4 @@ class Shelf:
     def _read(self, store_identity: str, record: bytes, content_id: int | None) -> Loaded:
         document = decode_document(record)
         document.pages = self.store.pages(content_id)
-        return Loaded(document)
+        return Loaded(document, self.store.outline(content_id))

@@ -110,13 +110,15 @@ def _hit(shelf: Shelf, scope: Scope, page_id: int, query: Query) -> Hit | None:
         beside = [other for other in (page_id - 1, page_id + 1) if other in first.ids]
         document.pages += filter(None, map(shelf.store.page, beside))
         document.pages.sort(key=lambda one: one.number)
-    source = DocumentText(document)
+    source = DocumentText(document, shelf.store.outline(first.content_id))
     phrases = [*filter(None, [query.as_typed]), *query.phrases]
     found = _match(source, best_place(source, source.on_pages(page.number, page.number), phrases))
     return Hit(
         source_path=first.path,
         page_number=page.number,
         label=found["label"],
+        clause=found["clause"],
+        part=found["part"],
         snippet=found["snippet"],
         layer=found["layer"],
         method=found["method"],
@@ -136,4 +138,5 @@ def _match(source: DocumentText, segments: list[Segment]) -> FileMatch:
         layer=labels.layer_of(source, around),
         method=labels.method_of(source, around),
         doubtful=labels.is_doubtful(source, around),
+        **labels.clause_and_part(source, segments),
     )

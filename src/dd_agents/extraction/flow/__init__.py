@@ -26,5 +26,4 @@ An aside whose token the converter swallows is put at the end, and fewer letters
     conversion   step 2 for a document of any length, and the check for lost text
     markdown     markitdown's output as a flow; anydoc's is in `formats.anydoc`
     compose      step 4
-    clauses      the clause path that each block is cited by
 """

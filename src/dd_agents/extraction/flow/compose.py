@@ -5,7 +5,6 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dd_agents.extraction.flow.clauses import SEPARATOR, ClausePath, reads_as_title
 from dd_agents.extraction.flow.items import (
     BULLET,
     Aside,
@@ -21,6 +20,8 @@ from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, make_gap, rows_text
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffc]")
+_HEADING_CHARS = 200
+_TITLE_WORDS = 8  # with more, words that end in a full stop are a sentence
 _ANCHOR_CHARS = 300
 _LEAD_IN_CHARS = 80  # a note is tied to the words just before its mark
 _PAGE_NUMBER_DIGITS = 3  # four digits in a header are more often a year
@@ -59,7 +60,7 @@ class _DecodedLine:
 
 
 def compose_section(flow: Flow, marks: AsideMarks, method: str) -> Reading:
-    """A file without fixed pages, as one section whose blocks carry their clause path."""
+    """A file without fixed pages, as one section."""
     composer = _Composer(marks)
     composer.add_page(Page(1, "section", method), flow)
     return composer.finish()
@@ -88,7 +89,6 @@ class _Composer:
         self._reading = Reading()
         self._placed: set[Aside] = set()
         self._furniture: set[str | bytes] = set()
-        self._path = ClausePath()
         self._tables = 0
         # All text since the first anchor that is still open, and where each such anchor starts in it.
         self._trail: list[str] = []
@@ -119,15 +119,11 @@ class _Composer:
             if isinstance(node, Grid):
                 self._grid(node, context, main)
             else:
-                self._paragraph(node, context, main)
+                self._paragraph(node, context)
 
-    def _paragraph(self, paragraph: Paragraph, context: _Inherited, main: bool) -> None:
+    def _paragraph(self, paragraph: Paragraph, context: _Inherited) -> None:
         line = self._line(paragraph.text)
-        heading = paragraph.heading if paragraph.heading and reads_as_title(line.text, line.label) else 0
-        if main:
-            if line.text:
-                self._path.advance(line.text, heading, line.label, line.level)
-            context = _Inherited(place=self._path.place)
+        heading = paragraph.heading if paragraph.heading and _reads_as_title(line.text, line.label) else 0
         if line.text and not self._is_repeated(context, line.text):
             kind: BlockKind = "list_item" if line.label else "paragraph"
             level = line.level
@@ -167,7 +163,7 @@ class _Composer:
         anchor = (tie.anchor or context.anchor) if is_tied else None
         inner = _Inherited(layer, place, credit.author, credit.date, anchor, aside.repeats or context.repeats)
         if tie.text:
-            self._paragraph(Paragraph(tie.text), inner, False)
+            self._paragraph(Paragraph(tie.text), inner)
             return
         if aside in self._placed and self._page.kind == "section":
             return
@@ -242,17 +238,11 @@ class _Composer:
             self._flow(filled[0], context, main)
             return
         ties: list[list[_Tie]] = [[] for _ in grid.rows]
-        leads: list[_DecodedLine] = []  # the numbered paragraphs of the first column
-        cells = [
-            [self._cell(cell, ties[top], [] if left else leads) for left, cell in enumerate(row)]
-            for top, row in enumerate(grid.rows)
-        ]
+        cells = [[self._cell(cell, ties[top]) for cell in row] for top, row in enumerate(grid.rows)]
         table = _compact(cells, grid.merged)
-        if main:
-            if table.rows:
-                self._tables += 1
-            place = self._path.cross_table([(line.text, line.label, line.level) for line in leads])
-            context = _Inherited(place=_join(place, f"table {self._tables}" if table.rows else None))
+        if main and table.rows:
+            self._tables += 1
+            context = _Inherited(place=f"table {self._tables}")
         if table.rows and not self._is_repeated(context, text := rows_text(table.rows)):
             self._add(text, "table", context).table = len(self._page.tables)
             self._page.tables.append(table)
@@ -260,7 +250,7 @@ class _Composer:
             for tie in row_ties:
                 self._aside(tie, context)
 
-    def _cell(self, flow: Flow, ties: list[_Tie], leads: list[_DecodedLine]) -> str | None:
+    def _cell(self, flow: Flow, ties: list[_Tie]) -> str | None:
         """A cell's text. Its asides go to `ties`. A table within the cell keeps its own grid, after the outer one."""
         texts = []
         for node in flow:
@@ -270,8 +260,6 @@ class _Composer:
             line = self._line(node.text)
             if line.text:
                 texts.append(line.text)
-                if line.label:
-                    leads.append(line)
             for tie in line.ties:
                 last = ties[-1] if ties else None
                 if last and last.aside is tie.aside and tie.text and not (line.text or last.anchor):
@@ -279,6 +267,17 @@ class _Composer:
                 else:
                     ties.append(tie)
         return "\n".join(texts) or None
+
+
+def _reads_as_title(text: str, label: str) -> bool:
+    """Whether a paragraph in a heading style is one. Contracts use those styles to number whole clauses."""
+    words = text[len(label) :].split()
+    if len(text) > _HEADING_CHARS or not words:
+        return len(text) <= _HEADING_CHARS
+    ends_like_clause = (
+        words[-1][-1] in ",;:" or words[-1] in ("and", "or") or (text[-1] == "." and len(words) > _TITLE_WORDS)
+    )
+    return not (label and (ends_like_clause or words[0].islower()))
 
 
 def _is_page_number(text: str) -> bool:
@@ -333,7 +332,7 @@ def _around(text: str, offset: int, after: bool) -> str | None:
 
 
 def _join(outer: str | None, inner: str | None) -> str | None:
-    return SEPARATOR.join(filter(None, (outer, inner))) or None
+    return " > ".join(filter(None, (outer, inner))) or None
 
 
 def _compact(cells: list[list[str | None]], merged: list[Merge]) -> Table:

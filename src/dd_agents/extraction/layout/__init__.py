@@ -17,7 +17,7 @@
 `document.finish` then does what needs all the pages:
 
 1. `furniture` marks headers, footers and page numbers, so that no later step takes them for headings or clauses.
-2. `heading_levels` ranks the headings, and `clauses` gives each block its clause path.
+2. `heading_levels` ranks the headings, and `bullets` the bulleted items.
 3. `document` links the tables that go on over a page.
 
 `markers` knows clause numbers and bullets, and `tolerances` holds the thresholds that several steps share.

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from dd_agents.extraction.layout.clauses import set_places
+from dd_agents.extraction.layout.bullets import set_bullet_levels
 from dd_agents.extraction.layout.furniture import mark_furniture
 from dd_agents.extraction.layout.heading_levels import set_heading_levels, type_size
 from dd_agents.model import Block, Page, Table
@@ -13,11 +13,11 @@ _LONGEST_CONTINUED = 200  # characters: a table's title, and not a paragraph tha
 
 
 def finish(pages: list[Page]) -> None:
-    """Labels headers and footers, gives headings their levels and clauses their paths, and links tables, in place."""
+    """Labels headers and footers, gives headings and bullets their levels, and links tables, in place."""
     body_size = type_size([block for page in pages for block in page.blocks if block.layer == "body"])
     mark_furniture(pages, body_size)
     set_heading_levels(pages, body_size)
-    set_places(pages)
+    set_bullet_levels(pages)
     for before, page in pairwise(pages):
         if before.tables and page.tables and page.number == before.number + 1:
             last, first = _outer_table(before, before.blocks[::-1]), _outer_table(page, page.blocks)
