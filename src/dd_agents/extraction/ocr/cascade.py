@@ -16,6 +16,7 @@ from dd_agents.extraction.ocr.checks import (
     reread_words,
     sideways,
     to_words,
+    wordless,
 )
 from dd_agents.extraction.ocr.engines import program
 from dd_agents.extraction.ocr.engines.ppocr import detect_lines
@@ -209,6 +210,7 @@ class _Cascade:
         problem = problem or self._shortfall(words, unread)
         if problem is not None:  # blur looks like a strike-through, and deleting a live word would lose it
             words = [replace_fields(word, layer="body") for word in words]
+        words = words + wordless.redactions(page, words)
         rules = to_words.rules_of(page, readings) if words else []
         return self.given.result(page, words, rules, self.steps, [problem] if problem else [])
 

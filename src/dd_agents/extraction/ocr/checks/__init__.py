@@ -8,4 +8,5 @@ sideways         5. read text that runs up or down the page
 foreign_script   6. notice lines in a script that the languages do not cover
 reread_page      7. give a poor page to PP-OCR whole
 to_words         8. leave out what is not text, and make the words and rules that layout takes
+wordless         9. leave a mark for a black bar
 """

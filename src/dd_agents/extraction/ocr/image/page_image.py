@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from dd_agents.extraction.ocr.image.bars import find_bars, without_bars
 from dd_agents.extraction.ocr.image.blobs import Boxes, find_blobs, lift_leaders
 from dd_agents.extraction.ocr.image.light import ink_of, marks_of, without_halftone
 from dd_agents.extraction.ocr.image.pixels import Pixels
 from dd_agents.extraction.ocr.image.pose import Pose, levelled
 from dd_agents.extraction.ocr.image.ruling import Stroke, lift_rules
 from dd_agents.extraction.ocr.image.strips import Strip, cut
-from dd_agents.extraction.ocr.image.text_lines import find_lines
+from dd_agents.extraction.ocr.image.text_lines import Blob, find_lines
 
 
 @dataclass
@@ -29,6 +30,7 @@ class PageImage:
     down: list[Stroke]  # vertical rules
     dashed: Boxes  # dashed rules
     loose: Boxes  # dots and dashes that belong to no line
+    bars: list[Blob]  # solid and black, and gone from both images
 
     def unlifted_ink(self) -> Pixels:
         """The ink with its rules still in it, for readers of scripts whose own strokes could be taken for them."""
@@ -38,6 +40,8 @@ class PageImage:
 def take_apart(given: Pixels, pose: Pose) -> PageImage:
     """Level an image and find its rules and lines. A dithered tint is blurred, and the ink then found again."""
     grey, unit, scale, to_given = levelled(given, pose)
+    bars = find_bars(grey, unit)
+    grey = without_bars(grey, bars)
     for may_blur in (True, False):
         ink = ink_of(grey, unit)
         marks = marks_of(ink, unit)
@@ -50,4 +54,4 @@ def take_apart(given: Pixels, pose: Pose) -> PageImage:
     small, dashed = lift_leaders(ink, marks, blobs.small, unit)
     lines, loose = find_lines(blobs._replace(small=small))
     strips = [cut(ink, line) for line in lines]
-    return PageImage(pose, grey, ink, unit, scale, to_given, strips, across, down, dashed, loose)
+    return PageImage(pose, grey, ink, unit, scale, to_given, strips, across, down, dashed, loose, bars)
