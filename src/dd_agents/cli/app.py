@@ -19,7 +19,7 @@ COMMANDS = {
     "outline": "clauses:outline",
     "clause": "clauses:clause",
     "define": "clauses:define",
-    "verify": "search:verify",
+    "verify": "verify:verify",
     "mcp": "search:mcp",
     "fields run": "fields:run",
     "fields show": "fields:show",

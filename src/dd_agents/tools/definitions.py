@@ -27,7 +27,7 @@ from dd_agents.model import Status
 from dd_agents.model.packing import scrub_text
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
-from dd_agents.tools import calling, clauses, contents, listing, searching
+from dd_agents.tools import calling, clauses, contents, listing, searching, verifying
 from dd_agents.tools.calling import Api, Tool
 from dd_agents.tools.clause_answers import ClauseText, DocumentOutline, TermDefinitions
 from dd_agents.tools.document_cache import Shelf
@@ -195,7 +195,7 @@ class Tools:
         if answer["source_changed"]:
             answer["warnings"].append("The file has changed or gone since it was read. This is about the old version.")
         if not (answer["occurrences"] or answer["nearest"]) and len(exact_quote) <= MAX_QUOTE_CHARS:
-            answer["elsewhere"] = searching.find_elsewhere(self._shelf, exact_quote)
+            answer["elsewhere"] = verifying.find_elsewhere(self._shelf, exact_quote)
             if labels := [place["label"] for place in answer["elsewhere"]]:
                 answer["reason"] = f"{answer['reason']} The quote is in {' and in '.join(labels)}."
         return answer

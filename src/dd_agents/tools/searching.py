@@ -7,7 +7,6 @@ from dd_agents.citations.answers import (
     FileMatch,
     FileMatches,
     Hit,
-    Occurrence,
     SearchResults,
     Unread,
     gap_notes,
@@ -18,14 +17,13 @@ from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.errors import UsageError
 from dd_agents.search.catalog import Scope
 from dd_agents.search.locate import best_place, literal_pattern, snippet
-from dd_agents.search.query import Query, check_length, parse, phrase_of
-from dd_agents.search.ranking import MOST_RANKED, matching, rank
+from dd_agents.search.query import Query, check_length, parse
+from dd_agents.search.ranking import MOST_RANKED, rank
 from dd_agents.tools.document_cache import Shelf
 
 _GAPS_SHOWN = 10
 _COPIES_SHOWN = 5
 _MOST_COUNTED = 10_000
-_OTHERS_CHECKED = 3
 _NO_WORDS = "The query has no word or number. search_in_file also finds symbols."
 
 
@@ -69,19 +67,6 @@ def search_file(shelf: Shelf, path: str, text: str, case_sensitive: bool, limit:
         gaps=gaps,
         source_changed=shelf.changed(document.path),
     )
-
-
-def find_elsewhere(shelf: Shelf, quote: str) -> list[Occurrence]:
-    """The first few documents in which the quote does verify."""
-    words = quote.split()
-    length = min(8, max(3, len(words) // 2))  # either end may be on another page
-    ends = filter(None, (phrase_of(" ".join(part)) for part in (words[:length], words[-length:])))
-    scope = shelf.catalog.scope(None)
-    expression = " OR ".join(end.expression for end in ends)
-    pages = islice(matching(shelf.store.connection, expression, scope), 20) if expression else []
-    paths = dict.fromkeys(scope.owners(page)[0].path for page in pages)
-    answers = (shelf.load(path).verify(quote) for path in islice(paths, _OTHERS_CHECKED))
-    return [answer["occurrences"][0] for answer in answers if answer["found"]]
 
 
 def _room_note(scope: Scope, has_hits: bool, overflows: bool) -> str | None:
