@@ -14,6 +14,7 @@ tree           who owns each stretch of text. The result is an `outline.Outline`
 The rest works on demand, from the pages and their outline:
 
 body           the body as one text
+passages       all the text cut into passages, for search and for clause topics
 lookup         a clause or a part, by its number or name
 references     mentions of clauses and attachments, and what they point to
 definitions    defined terms, and where each is defined
