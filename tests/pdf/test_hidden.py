@@ -97,22 +97,22 @@ def labelled_bar(canvas):
 
 
 @pytest.mark.parametrize(
-    "draw",
+    ("draw", "shown"),
     [
-        lambda canvas: (prose(canvas), canvas.rect(*BAR, stroke=0, fill=1)),
-        lambda canvas: (canvas.rect(*BAR, stroke=0, fill=1), prose(canvas)),
-        lambda canvas: (prose(canvas), canvas.setFillGray(1), canvas.rect(*BAR, stroke=0, fill=1)),
-        lambda canvas: (prose(canvas), canvas.roundRect(*BAR, 2, stroke=0, fill=1)),
-        lambda canvas: (prose(canvas), paste(canvas, Image.new("L", (8, 8)), *BAR)),
-        lambda canvas: (prose(canvas), marker(canvas)),
-        lambda canvas: (prose(canvas), bar_of_many_points(canvas)),
-        lambda canvas: (prose(canvas), labelled_bar(canvas)),
+        (lambda canvas: (prose(canvas), canvas.rect(*BAR, stroke=0, fill=1)), "[redacted] "),
+        (lambda canvas: (canvas.rect(*BAR, stroke=0, fill=1), prose(canvas)), "[redacted] "),
+        (lambda canvas: (prose(canvas), canvas.setFillGray(1), canvas.rect(*BAR, stroke=0, fill=1)), ""),
+        (lambda canvas: (prose(canvas), canvas.roundRect(*BAR, 2, stroke=0, fill=1)), "[redacted] "),
+        (lambda canvas: (prose(canvas), paste(canvas, Image.new("L", (8, 8)), *BAR)), "[redacted] "),
+        (lambda canvas: (prose(canvas), marker(canvas)), "[redacted] "),
+        (lambda canvas: (prose(canvas), bar_of_many_points(canvas)), "[redacted] "),
+        (lambda canvas: (prose(canvas), labelled_bar(canvas)), "(b)(4) "),
     ],
 )
-def test_text_under_a_bar_is_a_failed_redaction(tmp_path, draw):
+def test_text_under_a_bar_is_a_failed_redaction(tmp_path, draw, shown):
     document = read(tmp_path, make(draw))
     assert layer(document, "hidden") == AMOUNT
-    assert layer(document).replace("(b)(4) ", "") == PROSE.replace(f"{AMOUNT} ", "")
+    assert layer(document) == PROSE.replace(f"{AMOUNT} ", shown)
     assert flags(document) == ["failed_redaction"]
 
 

@@ -17,6 +17,7 @@
 `document.finish` then does what needs all the pages:
 
 1. `furniture` marks headers, footers and page numbers, so that no later step takes them for headings or clauses.
+   `page_numbers` finds those that an earlier printing has left in mid-page.
 2. `heading_levels` ranks the headings, and `bullets` the bulleted items.
 3. `document` links the tables that go on over a page.
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dd_agents.extraction.layout.heading_levels import type_size
-from dd_agents.extraction.layout.markers import DIVISION, ROMAN, ends_clause
+from dd_agents.extraction.layout.markers import DIVISION, ends_clause
+from dd_agents.extraction.layout.page_numbers import NAMES_PAGE, PAGE_NUMBER, find_old_pages, says_page
 from dd_agents.model import Block, Box, Page
 
 # Shares of the page's height.
@@ -23,14 +24,6 @@ _MOST_BLOCKS = 6  # at one edge: two lines of three parts
 _LONGEST = 400  # characters: room for a legal notice
 _MOST_NUMBERS = 8  # of one block that are tried as the page's, which keeps a row of figures cheap
 
-_DASHES = "-–—－~"
-_FOLIO = rf"(?P<label>(?:[A-Z]{{1,3}} ?[-–] ?){{0,2}}[0-9]{{1,4}}|{ROMAN})"
-_PAGE_WORD = r"(?i:page|seite|página|pagina|стр\.?|страница)"
-_OF = r"\s*(?i:of|von|de|di|sur|из|/)\s*[0-9]{1,4}"
-_PAGE_NUMBER = re.compile(
-    rf"(?P<sign>[{_DASHES}] ?|{_PAGE_WORD}:?\s*-?|第\s*)?{_FOLIO}(?:{_OF})?(?: ?[{_DASHES}.]|\s*页.{{0,8}})?"
-)
-_NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*{_FOLIO}(?:{_OF}|$)")
 _BATES = re.compile(r"(?<![\w-])[A-Z][A-Z0-9]{1,15}(?:[-_][A-Z]{1,10}){0,3}(?:[-_]?[0-9]{6,10}|[-_ ]0[0-9]{3,9})$")
 _LEGEND = re.compile(
     r"(?i)(?:(?:strictly|highly|private|privileged|proprietary|confidential|vertraulich|confidentiel|and)\W*)+$"
@@ -68,8 +61,12 @@ def mark_furniture(pages: list[Page], body_size: float) -> None:
         # A footer under the first of two columns must not come between them.
         order = {id(block): -1 for block in first} | {id(block): 1 for block in last}
         page.blocks.sort(key=lambda block: order.get(id(block), 0))
-        page.label = page.label or _label(page, [c for c in foot + head if c.block.layer == "furniture"], seen)
-    _mark_old_page_numbers(pages)
+    old = find_old_pages(pages)
+    for page, head, foot in edges:
+        own = [c for c in foot + head if c.block.layer == "furniture" and id(c.block) not in old.foreign]
+        page.label = page.label or _label(page, own, seen)
+    for block in old.furniture:
+        _demote(block)
 
 
 def _demote(block: Block) -> None:
@@ -124,12 +121,6 @@ def _peel(
     return peeled
 
 
-def _says_page(number: re.Match[str]) -> bool:
-    """Whether a page number has the word for "page" before it or dashes around it, so that it can be nothing else."""
-    sign = number["sign"]
-    return bool(sign) and (sign[0].isalpha() or number[0][-1] in _DASHES)
-
-
 _YEAR_DIGITS = 4
 _OFF_CENTRE = 10  # points by which a page number may miss the middle
 _FEWEST_BLOCKS_OVER_NUMBER = 4  # on an emptier page, such as a cover, a centred number may be the text
@@ -139,22 +130,21 @@ _LONGEST_LEGEND = 160  # characters: about two lines
 def _is_plainly_furniture(candidate: _Candidate, is_outermost: bool) -> bool:
     """Whether it is a page number, a stamp or a legend, which needs no other page to show it."""
     text, page = candidate.block.text, candidate.page
-    if number := _PAGE_NUMBER.fullmatch(text):
+    if number := PAGE_NUMBER.fullmatch(text):
         label = number["label"]
-        if _says_page(number):
+        if says_page(number):
             return True
         if number["sign"] or not is_outermost or (len(label) == _YEAR_DIGITS and label.isdecimal()):
             return False
         if candidate.at_top:
             return label == str(page.number) and candidate.depth < _NUMBER_MARGIN
         is_centred = abs(candidate.box[0] + candidate.box[2] - (page.width or 0)) < 2 * _OFF_CENTRE
-        return candidate.depth < _NUMBER_MARGIN or (
-            is_centred and label.isdecimal() and len(page.blocks) >= _FEWEST_BLOCKS_OVER_NUMBER
-        )
+        has_body = len(page.blocks) >= _FEWEST_BLOCKS_OVER_NUMBER or bool(page.tables)
+        return candidate.depth < _NUMBER_MARGIN or (is_centred and has_body)
     if candidate.depth > _MARGIN or len(text) > _LONGEST_LEGEND:
         return False
     is_stamp = not candidate.at_top and _BATES.search(text) and text.isupper() and ":" not in text
-    return bool(is_stamp or _LEGEND.match(text) or (_NAMES_PAGE.search(text) and not ends_clause(text)))
+    return bool(is_stamp or _LEGEND.match(text) or (NAMES_PAGE.search(text) and not ends_clause(text)))
 
 
 _TITLE_TYPE = 1.3  # times the body's size: a title that repeats, as on slides, is still a title
@@ -171,7 +161,7 @@ _FEWEST_FLOATING_BLOCKS = 3
 def _is_running(candidate: _Candidate, seen: dict[_Key, dict[int, float]], page_count: int, body_size: float) -> bool:
     """Whether it comes again at the same place on the pages around."""
     block, page = candidate.block, candidate.page
-    is_number = _PAGE_NUMBER.fullmatch(block.text) is not None
+    is_number = PAGE_NUMBER.fullmatch(block.text) is not None
     repeats = [seen[key] for key in candidate.keys if len(seen[key]) > 1]
     if not repeats or (
         not is_number and (type_size([block]) > _TITLE_TYPE * body_size or not _has_more_text(candidate))
@@ -209,11 +199,11 @@ _FEWEST_COUNTING = 3  # pages on which a number in a header must keep step with 
 def _label(page: Page, furniture: list[_Candidate], seen: dict[_Key, dict[int, float]]) -> str | None:
     """The page's printed number: one that stands alone, or else one in a header or footer."""
     for candidate in furniture:
-        if found := _PAGE_NUMBER.fullmatch(candidate.block.text):
+        if found := PAGE_NUMBER.fullmatch(candidate.block.text):
             return found["label"].replace(" ", "")
     for candidate in furniture:
         text = candidate.block.text
-        if found := _NAMES_PAGE.search(text):
+        if found := NAMES_PAGE.search(text):
             return found["label"]
         for word in (text.rpartition(" ")[2], text.partition(" ")[0]):
             offset = int(word) - page.number if word.isdecimal() and len(word) < _YEAR_DIGITS else None
@@ -222,40 +212,3 @@ def _label(page: Page, furniture: list[_Candidate], seen: dict[_Key, dict[int, f
             ):
                 return word
     return None
-
-
-_LONGEST_PAGE_NUMBER = 15  # characters, as in "Page 100 of 200"
-_OLD_OFF_CENTRE = 0.1  # of the page's width, as the old page had other margins
-_OLD_PAGE_SPAN = 2  # new pages from one old number to the next
-
-
-def _mark_old_page_numbers(pages: list[Page]) -> None:
-    """Marks the page numbers of a filing that was printed again, which stand anywhere on the new pages."""
-    numbers = []
-    for page in pages:
-        width = page.width or 0.0
-        for block in page.blocks:
-            if len(block.text) > _LONGEST_PAGE_NUMBER or block.layer not in ("body", "furniture"):
-                continue
-            found = _PAGE_NUMBER.fullmatch(block.text)
-            if found and block.box and found["label"].isdecimal():
-                is_centred = abs(block.box[0] + block.box[2] - width) < 2 * _OLD_OFF_CENTRE * width
-                if is_centred or _says_page(found):
-                    numbers.append(_OldNumber(int(found["label"]), page.number, block))
-                if is_centred and _says_page(found):
-                    _demote(block)
-    for first, second, third in zip(numbers, numbers[1:], numbers[2:], strict=False):
-        if second.follows(first) and third.follows(second) and first.page < third.page:
-            for number in (first, second, third):
-                _demote(number.block)
-
-
-class _OldNumber(NamedTuple):
-    """What may be the number of an old page, and the new page that it stands on."""
-
-    value: int
-    page: int
-    block: Block
-
-    def follows(self, other: "_OldNumber") -> bool:
-        return self.value == other.value + 1 and self.page - other.page <= _OLD_PAGE_SPAN

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from msgspec import Struct
 
 from dd_agents.extraction.formats.pdf.audit.unexplained import Audit, Glances, audit_page
-from dd_agents.extraction.formats.pdf.layers import overlays, visibility
+from dd_agents.extraction.formats.pdf.layers import bars, overlays, visibility
 from dd_agents.extraction.formats.pdf.layers.annotations import Annotations, read_annotations
 from dd_agents.extraction.formats.pdf.layers.covered import hide_covered
 from dd_agents.extraction.formats.pdf.layers.tags import apply_tags
@@ -90,8 +90,8 @@ class PageReader:
         4. Watermarks are labelled before strike-outs and the audit, which take only body text for the page's own.
         5. Covered words are hidden before strikes are sought, so that a bar over a word is not taken for a strike.
         6. The audit needs every layer settled: hidden words on a picture's ink are a scanner's OCR, and become body.
-        7. Only then can hidden leftovers be dropped. Tick boxes come last, as their signs have no characters in the
-           text page for another pass to look up.
+        7. Only then can hidden leftovers be dropped. Tick boxes and black bars come last, as their signs have no
+           characters in the text page for another pass to look up.
         """
         page = text.page
         words = PageWords(text)
@@ -115,6 +115,8 @@ class PageReader:
         audit = audit_page(words, drawing, annotations.pictures, self._glances)
         visibility.drop_hidden_leftovers(words)
         tickboxes.spell_out(words, drawing)
+        if not (audit.scan or audit.poor_layer):  # OCR finds the bars on a scan
+            bars.mark_redactions(words, drawing, annotations.patches)
         if audit.poor_layer:  # it is beneath its picture, not blacked out
             covered = []
         redacted = bool(covered) or audit.redacted or annotations.marked_for_redaction

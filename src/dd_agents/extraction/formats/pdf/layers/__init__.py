@@ -7,5 +7,6 @@ tags         headings, furniture and optional content, as the file itself tags t
 visibility   words that are unpainted, tiny, clipped or off the page
 overlays     watermarks; and, after the next step, strike-outs
 covered      words under something or in the colour of their ground, proved by drawing the page
+bars         a mark in the text for each black bar that withholds words
 xfa          the answers of an XFA form, once for the whole file
 """

@@ -57,6 +57,18 @@ class DrawnShape(Struct, gc=False):
         return self.alpha > _OPAQUE
 
 
+class DrawnLine(Rule, gc=False):
+    """A rule that is a path, or a straight piece of one."""
+
+    source: Handle = 0
+    is_alone: bool = True  # its path has no piece that runs another way, as the side of a box has
+
+    def paint(self) -> tuple[int, int]:
+        """Its colour and its alpha."""
+        colour_of = bare.FPDFPageObj_GetStrokeColor if self.colour is None else bare.FPDFPageObj_GetFillColor
+        return _paint(colour_of, self.source)
+
+
 class ObjectGroup(NamedTuple):
     """The objects of the page itself, or of a form within it."""
 
@@ -149,7 +161,7 @@ class Drawing:
             if bottom - top <= _THIN or x1 - x0 <= _THIN:
                 if stroke or (fill and alpha):
                     colour = None if stroke else red << 16 | green << 8 | blue
-                    self.rules.append(Rule(x0, top, x1, bottom, colour=colour))
+                    self.rules.append(DrawnLine(x0, top, x1, bottom, colour=colour, source=path))
                 continue
             if fill and alpha:
                 shape = DrawnShape(box, path, red << 16 | green << 8 | blue, alpha, points)
@@ -163,7 +175,7 @@ class Drawing:
     def _add_rectangle(self, shape: DrawnShape) -> None:
         x0, top, x1, bottom = shape.box
         if bottom - top <= _THIN or x1 - x0 <= _THIN:
-            self.rules.append(Rule(x0, top, x1, bottom, colour=shape.colour))
+            self.rules.append(DrawnLine(x0, top, x1, bottom, colour=shape.colour, source=shape.source))
         elif shape.colour == _PATTERN_COLOUR and self._is_pattern(shape.source):
             self.pictures.append(DrawnShape(shape.box, shape.source))
         else:
@@ -195,15 +207,17 @@ class Drawing:
             self.fills.append(shape)
 
     def _add_stroked(self, path: Handle, box: Box, points: int, into: Transform) -> None:
-        handle = pointers([path])
-        (red,), (green,), (blue,), (alpha,) = batch_numbers(bare.FPDFPageObj_GetStrokeColor, "I", 4, handle)
-        shape = DrawnShape(box, path, red << 16 | green << 8 | blue, alpha, points)
+        colour, alpha = _paint(bare.FPDFPageObj_GetStrokeColor, path)
+        shape = DrawnShape(box, path, colour, alpha, points)
         lines = [pair for figure in _figures(path, points, into) for pair in pairwise(figure)]
         straight = [(*a, *b) for a, b in lines if abs(a[0] - b[0]) < _MAX_SLANT or abs(a[1] - b[1]) < _MAX_SLANT]
         a, b, _, d, e, _ = matrix_of(path).then(into)
-        ((width,),) = batch_numbers(bare.FPDFPageObj_GetStrokeWidth, "f", 1, handle)
-        scale = abs(a * e - b * d) ** 0.5
-        if width * scale > _MARKER_PEN:
+        ((width,),) = batch_numbers(bare.FPDFPageObj_GetStrokeWidth, "f", 1, pointers([path]))
+        width *= abs(a * e - b * d) ** 0.5
+        if width > _MARKER_PEN and alpha and len(straight) == len(lines) == 1:
+            self._add_band(shape, straight[0], width)
+            return
+        if width > _MARKER_PEN:
             self.fills.append(shape)
         if len(straight) < len(lines):
             self.art.append(shape)
@@ -212,11 +226,20 @@ class Drawing:
         if not alpha:
             return
         shortest = _SHORTEST_RULE if len(straight) == len(lines) else _SHORTEST_RULE_AMONG_CURVES
+        is_alone = width <= _MARKER_PEN and all(abs(start[1] - end[1]) < _MAX_SLANT for start, end in lines)
         for x0, y0, x1, y1 in straight:
             line = overlap((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), self._bounds)
             across, down = line[2] - line[0], line[3] - line[1]
             if min(across, down) >= 0 and max(across, down) > shortest:
-                self.rules.append(Rule(*line))
+                self.rules.append(DrawnLine(*line, source=path, is_alone=is_alone))
+
+    def _add_band(self, shape: DrawnShape, ends: Box, width: float) -> None:
+        """A line so thick is a shaded area: a highlight, a bar or the ground of some words."""
+        (x0, x1), (top, bottom) = sorted(ends[::2]), sorted(ends[1::2])
+        across, down = (0, width / 2) if x1 - x0 > bottom - top else (width / 2, 0)
+        shape.box = overlap((x0 - across, top - down, x1 + across, bottom + down), self._bounds)
+        if area(shape.box):
+            self._add_rectangle(shape)
 
 
 _SMALLEST_TICK_BOX, _LARGEST_TICK_BOX = 6, 20  # points: about the size of the text beside it
@@ -226,6 +249,11 @@ _SQUARENESS = 0.85  # its short side against its long one
 def _is_tick_box_sized(box: Box) -> bool:
     short, long = sorted((box[2] - box[0], box[3] - box[1]))
     return short > max(_SMALLEST_TICK_BOX, _SQUARENESS * long) and long < _LARGEST_TICK_BOX
+
+
+def _paint(colour_of: Any, path: Handle) -> tuple[int, int]:
+    (red,), (green,), (blue,), (alpha,) = batch_numbers(colour_of, "I", 4, pointers([path]))
+    return red << 16 | green << 8 | blue, alpha
 
 
 def matrix_of(item: Handle) -> Transform:

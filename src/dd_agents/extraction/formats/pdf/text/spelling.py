@@ -15,8 +15,6 @@ _HYPHENS = str.maketrans("\xad\u2010\u2011", "---")
 # The glyph numbers of Calibri's ligatures, which several makers give as their Unicode.
 _CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "Ō": "ft", "ƞ": "tf"}
 _CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩƫŌƞ]|[ƟƩƫƞ](?=[a-z])")
-_ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a"}
-_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 
 _SYMBOL_FONTS = {
     re.compile(r"wingdings[ -]?2", re.I): {"£": "☐", "R": "☑", "S": "☒", "T": "☒", "Q": "☒", "P": "✓", "O": "✗"},
@@ -88,16 +86,9 @@ def _glyph(character: str, font: Font) -> str:
 
 
 def _clean(text: str) -> str:
-    """A word in ordinary Unicode: without ligatures, loose accents or characters of no width."""
+    """A word in ordinary Unicode: without ligatures or characters of no width."""
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = _ZERO_WIDTH.sub("", text).translate(_HYPHENS)
     text = _COMPATIBLE.sub(lambda match: unicodedata.normalize("NFKC", match[0]).replace(" ", ""), text)
     text = _CALIBRI_LIGATURE.sub(lambda match: _CALIBRI[match[0]], text)
-    text = _LOOSE_ACCENT.sub(_accented, text)
     return UNKNOWN_GLYPH.sub(UNKNOWN, unicodedata.normalize("NFC", text))
-
-
-def _accented(match: re.Match[str]) -> str:
-    """Join an accent to the letter after it, as TeX draws them. An acute before a consonant is an apostrophe."""
-    letter = unicodedata.normalize("NFC", match[2].replace("ı", "i") + _ACCENTS[match[1]])
-    return letter if len(letter) == 1 and (match[1] != "´" or match[2] in "aeiouıAEIOU") else match[0]

@@ -1,62 +1,11 @@
-"""Mend a page's words by looking at their neighbours: false gaps, raised marks and doubles."""
+"""Mend a page's words by looking at their neighbours: raised marks and doubles."""
 
 from collections import defaultdict
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dd_agents.extraction.formats.pdf.pdfium.bindings import bare, each
-from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextPage, join
-
-_NARROW_GAP = 0.17  # of the font size: narrower than a space
-_SPACED_OUT_GAP = 0.5  # of the font size: between the letters of a word that is spaced out
-_SHORT_WORD = 2  # characters: a piece so short may be no word at all
-_SPACES_SAMPLED = 100
-_MAX_MADE_UP_SHARE = 1 / 3  # of a page's spaces: with more, it sets its words apart by gaps alone
-
-
-def close_false_gaps(tokens: list[PdfToken], text: TextPage) -> list[PdfToken]:
-    """Join the pieces of words that are only loosely set.
-
-    PDFium makes up a space at any wide gap. On a page that has real spaces, a narrow one is no end of a word.
-    """
-    close = [
-        index
-        for index, (before, after) in enumerate(pairwise(tokens), 1)
-        if after.x0 - before.x1 < _NARROW_GAP * after.style.size or len(after.text) == 1 == len(before.text)
-        if before.baseline == after.baseline and before.style is after.style and before.end + 1 == after.start
-    ]
-    if not close:
-        return tokens
-
-    def made_up(indexes: list[int]) -> list[int]:
-        return list(map(bare.FPDFText_IsGenerated, each(text.handle), indexes))
-
-    false = {
-        index
-        for index, generated in zip(close, made_up([tokens[index].start - 1 for index in close]), strict=True)
-        if generated and tokens[index].style.alpha and _belong_together(tokens[index - 1], tokens[index])
-    }
-    if not false:
-        return tokens
-    spaces = [t.end for t in tokens[:-1] if len(t.text) > _SHORT_WORD and text.text[t.end] == " "][:_SPACES_SAMPLED]
-    if spaces and sum(made_up(spaces)) / len(spaces) > _MAX_MADE_UP_SHARE:
-        return tokens
-    mended: list[PdfToken] = []
-    for index, token in enumerate(tokens):
-        mended.append(join([mended.pop(), token]) if index in false else token)
-    return mended
-
-
-def _belong_together(before: PdfToken, after: PdfToken) -> bool:
-    gap = (after.x0 - before.x1) / (after.style.size or 1)
-    spaced_out = len(before.text) == 1 == len(after.text) and (before.text + after.text).isalpha()
-    return (
-        before.text[-1].isalnum()
-        and after.text[0].isalnum()
-        and 0 <= gap < (_SPACED_OUT_GAP if spaced_out else _NARROW_GAP)
-    )
-
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 
 _LONGEST_SUPERSCRIPT = 8  # characters: a few note numbers, as in "(1)(2)"
 # Shares of the size of the text on the baseline.
@@ -90,6 +39,7 @@ def mark_superscripts(tokens: list[PdfToken]) -> None:
             high.superscript = touching or high.style.size < _SMALLER * size
 
 
+_SHORT_WORD = 2  # characters: words so short stand close together by chance
 _CELL = 4  # points: two longer words that start in one such cell may be copies
 _CELLS_TO_A_ROW = 9973  # more than any page has
 _COPY_OFFSET = 0.12  # of the font size: the furthest that a copy lies from the first

@@ -25,7 +25,7 @@ from dd_agents.extraction.formats.pdf.pdfium.textpage import (
     join,
     make_tokens,
 )
-from dd_agents.extraction.formats.pdf.text import rtl, splitting, tidy
+from dd_agents.extraction.formats.pdf.text import accents, rtl, splitting, tidy, word_gaps
 from dd_agents.extraction.formats.pdf.text.spelling import respell
 from dd_agents.model.spacing import HAN_AND_KANA
 
@@ -55,7 +55,9 @@ class PageWords:
         self.tokens = self._measure(words, starts, sources)
         if not text.ordinary and rtl.LETTER.search(text.text):
             self.tokens = rtl.in_logical_order(self.tokens, partial(text.glyphs, into=self.frame.into))
-        self.tokens = tidy.close_false_gaps(self.tokens, text)
+        self.tokens = word_gaps.open_tight_gaps(self.tokens, text, self.frame.into)
+        self.tokens = accents.put_on_letters(self.tokens, text, self.frame.into)
+        self.tokens = word_gaps.close_false_gaps(self.tokens, text, self.frame.into)
         tidy.mark_superscripts(self.tokens)
         self._examine_fonts()
         self.tokens, self.has_unknown_glyphs = respell(self.tokens, text)
