@@ -11,7 +11,7 @@ output:
   path: ./dd-out              # keep it outside the room, on a local disk
 
 extraction:
-  ocr_languages: [eng]        # Tesseract packs, such as [deu, eng] or [Cyrillic]
+  ocr_languages: auto         # any that is installed; or only these Tesseract packs: [deu, eng]
   ocr: auto                   # auto: the pages that need it; always; never
   ocr_backend: auto           # auto, glm_ocr, tesseract or pytesseract
   max_ocr_pages: null         # for each document; the rest become a gap

@@ -31,7 +31,7 @@ fields_task:
   max_pages: 500
 
 extraction:
-  ocr_languages: [eng]
+  ocr_languages: auto
 
 output:
   path: ../dd-out

@@ -2,5 +2,4 @@
 data_room:
   path: room
 extraction:
-  ocr_languages: [eng]
   ocr_backend: tesseract

@@ -34,7 +34,7 @@ def room(tmp_path_factory):
         "formula.txt": "The discount rate is α, and nothing else in this long sentence is Greek.",
         HOSTILE: b"",
     }
-    return ingest(make_room(base / "Atlas", files), base / "out", ocr="never")
+    return ingest(make_room(base / "Atlas", files), base / "out", ocr="never", languages="eng")
 
 
 def listed(room, *documents):

@@ -23,6 +23,14 @@ def test_a_plain_run_keeps_the_languages_and_so_the_citations(tmp_path):
     assert again.verify_citation("a.pdf", QUOTE)["found"]
 
 
+def test_auto_is_the_way_back_from_named_languages(tmp_path):
+    room = make_room(tmp_path / "room", {"a.txt": "a"})
+    ingest(room, tmp_path / "out", languages="eng")
+    assert changes(ingest(room, tmp_path / "out", languages="Auto")) == [("ocr_languages", ("eng",), ("auto",))]
+    with pytest.raises(dd_agents.UsageError, match="give it alone"):
+        ingest(room, tmp_path / "out", languages="auto,deu")
+
+
 def test_the_run_says_what_it_kept_and_what_changed(tmp_path):
     command = ["ingest", make_room(tmp_path / "room", {"a.txt": "a"}), "--out", tmp_path / "out", *LOCAL_OCR]
     run(*command, "--languages", "deu,eng", "--no-tables")

@@ -42,6 +42,7 @@ def test_the_sample_store_opens_whole(out):
     answer = room.verify_citation("Property/Warehouse Lease.pdf", "the annual rent rises to EUR 412,000")
     assert (answer["page_number"], answer["method"], bool(answer["boxes"])) == (2, "ocr:tesseract", True)
     assert room.settings.ocr_backend == "tesseract"
+    assert room.settings.ocr_languages == ("auto",)  # it holds `eng`, which was the default
 
 
 def test_today_s_code_takes_the_sample_s_pages_out_of_its_index_exactly(out):

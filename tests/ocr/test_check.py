@@ -68,7 +68,7 @@ def test_a_missing_pack_fails_with_its_install_command(tmp_path):
 def test_a_foreign_script_is_caught_in_text_and_in_a_scan(tmp_path):
     note = tmp_path / "note\x1b[2J.txt"
     note.write_text("Договор поставки между сторонами", encoding="utf-8")
-    out = check(note, TRAPS / "scan_russian.pdf").stdout
+    out = check(note, TRAPS / "scan_russian.pdf", "--languages", "eng").stdout
     text, scan = out.split("scan_russian.pdf")
     assert "Cyrillic 29" in text and "WARNING" in text and "rus, ukr" in text and "\x1b" not in out
     assert "ocr_pages(" in scan and "[unsupported_script]" in scan and "WARNING" in scan

@@ -93,7 +93,15 @@ def test_the_fingerprint_follows_languages_packs_and_backend(packs):
     seen = [installed.fingerprint(one) for one in (Settings(), both, Settings(ocr_backend="pytesseract"))]
     shutil.copy(packs / "eng.traineddata", packs / "deu.traineddata")
     assert len({*seen, installed.fingerprint(both)}) == 4
-    assert installed.fingerprint(Settings(workers=3)) == seen[0]
+
+
+def test_the_fingerprint_follows_every_installed_pack_unless_languages_are_named(packs):
+    settings = Settings(), Settings(ocr_languages=("eng",))
+    any_before, named_before = map(installed.fingerprint, settings)
+    assert installed.fingerprint(Settings(workers=3)) == any_before
+    shutil.copy(packs / "eng.traineddata", packs / "deu.traineddata")
+    any_after, named_after = map(installed.fingerprint, settings)
+    assert any_after != any_before and named_after == named_before
 
 
 @pytest.mark.parametrize(

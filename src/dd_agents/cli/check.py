@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dd_agents.extraction.ocr.diagnostics import Component, FileReport
 
 _LIMITS = "This check neither guesses a document's language nor scores the accuracy of OCR."
+_LIMITS_OF_AUTO = "This check does not score the accuracy of OCR."
 
 
 def check(
@@ -34,7 +35,7 @@ def check(
 
     settings = make_settings(languages=languages, ocr_backend=ocr_backend, passwords_file=passwords_file, pages=pages)
     parts = diagnostics.check_components(settings)
-    packs = sorted(installed.installed_packs().keys() - installed.NOT_LANGUAGES)
+    packs = installed.language_packs()
     if not as_json:
         _print_parts(parts, packs)
     reports = []
@@ -44,10 +45,11 @@ def check(
             if not as_json:
                 _print_file(reports[-1])
     passed = all(part.present or not part.needed for part in parts) and all(r.status != "failed" for r in reports)
+    note = _LIMITS if settings.named_languages else _LIMITS_OF_AUTO
     if as_json:
-        print_json({"ok": passed, "parts": parts, "installed_packs": packs, "files": reports, "note": _LIMITS})
+        print_json({"ok": passed, "parts": parts, "installed_packs": packs, "files": reports, "note": note})
     else:
-        print(f"\n{_LIMITS}")
+        print(f"\n{note}")
     if not passed:
         raise Exit(1)
 

@@ -152,7 +152,7 @@ def _scripts(report: "Coverage") -> Iterator[str]:
     for script in report.scripts:
         yield f"  {script.script}: {count(script.letters, 'letter')} in {count(script.documents, 'document')}"
         if script.unread_in:
-            advice = f" Add a pack to --languages: {', '.join(script.packs[:4])}." if script.packs else ""
+            advice = f" It needs one of these packs: {', '.join(script.packs[:4])}." if script.packs else ""
             yield f"      Scans in it would be misread.{advice} Seen in {script.unread_in[0]}"
 
 

@@ -48,7 +48,7 @@ def ingest(
 ) -> None:
     """Read a data room into a store. A later run keeps its settings, and reads only what changed.
 
-    Example: dd-agents ingest ./room --languages deu,eng
+    Example: dd-agents ingest ./room --out falcon
     """
     from dd_agents.api import run_ingest
 

@@ -16,7 +16,8 @@ Quiet = Annotated[bool, Option("--quiet", "-q", help="Print no progress and no s
 
 # None leaves the choice to the deal config, and then to the default.
 Languages = Annotated[
-    str | None, Option("--languages", help="OCR language packs, such as deu,eng. Default: eng.", metavar="PACKS")
+    str | None,
+    Option("--languages", help="Use only these OCR packs, such as deu,eng. Default: auto, any.", metavar="PACKS"),
 ]
 Ocr = Annotated[OcrMode | None, Option("--ocr", help="Which pages go to OCR. Default: auto, those that need it.")]
 Backend = Annotated[OcrBackend | None, Option("--ocr-backend", help="Which OCR engines read. Default: auto.")]

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import msgspec
 from msgspec import Struct
 
-from dd_agents.config.settings import Settings
+from dd_agents.config.settings import AUTO_LANGUAGES, Settings
 from dd_agents.decoding import known_encoding
 from dd_agents.errors import UsageError
 from dd_agents.model import PageSelection
@@ -111,7 +111,7 @@ def _tidy(values: Any, kind: Any, name: str) -> Any:
 
 
 def parse_languages(languages: str | Iterable[str]) -> tuple[str, ...]:
-    """Tesseract pack names from `deu,eng`, `deu+eng` or a list. `script/Cyrillic` becomes `Cyrillic`."""
+    """Tesseract pack names from `deu,eng`, `deu+eng` or a list, or `auto`. `script/Cyrillic` becomes `Cyrillic`."""
     listed = languages if isinstance(languages, Iterable) and not isinstance(languages, str) else [languages]
     names = []
     for name in re.findall(r"[^\s,;+]+", " ".join(map(str, listed))):
@@ -122,7 +122,11 @@ def parse_languages(languages: str | Iterable[str]) -> tuple[str, ...]:
         is_language = script == name and name != "Lao" and re.fullmatch(r"[A-Za-z]{3}([_-]\w+)?", name)
         names.append(name.lower().replace("-", "_") if is_language else script)
     if not names:
-        raise UsageError("name at least one OCR language, such as eng")
+        raise UsageError("name at least one OCR language, such as eng, or auto")
+    if "auto" in (lowered := {name.lower() for name in names}):
+        if len(lowered) > 1:
+            raise UsageError("auto already chooses among all installed OCR languages: give it alone, or name packs")
+        return AUTO_LANGUAGES
     return tuple(dict.fromkeys(names))
 
 

@@ -10,10 +10,12 @@ OcrMode = Literal["auto", "always", "never"]
 OcrBackend = Literal["auto", "glm_ocr", "tesseract", "pytesseract"]
 Positive = Annotated[int, Meta(gt=0)]
 
+AUTO_LANGUAGES = ("auto",)  # each page chooses among all that are installed or bundled
+
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ocr: OcrMode = "auto"
-    ocr_languages: tuple[str, ...] = ("eng",)  # Tesseract pack names; script packs have no "script/" prefix
+    ocr_languages: tuple[str, ...] = AUTO_LANGUAGES  # or Tesseract pack names, without a "script/" prefix
     ocr_backend: OcrBackend = "auto"
     max_ocr_pages: Annotated[int, Meta(ge=0)] | None = None  # for each document
     ollama_host: str = "http://127.0.0.1:11434"
@@ -35,4 +37,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def code_pages(self) -> tuple[str, ...]:
         """The encodings that text may be in if it is not Unicode and declares none."""
-        return (self.encoding,) if self.encoding else code_pages(self.ocr_languages)
+        return (self.encoding,) if self.encoding else code_pages(self.named_languages)
+
+    @property
+    def named_languages(self) -> tuple[str, ...]:
+        """The only packs that OCR may use, or none when it chooses for itself."""
+        return () if self.ocr_languages == AUTO_LANGUAGES else self.ocr_languages

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import Struct
 
+from dd_agents.extraction.ocr.installed import usable_languages
 from dd_agents.extraction.writing_systems import audit
 from dd_agents.model import GAP_KINDS, MEMBER_SEPARATOR, Action, Document, FlagCode, is_ocr
 from dd_agents.store.reader import Store
@@ -189,7 +190,7 @@ def build_coverage(
     store: Store, documents: Sequence[Document], path: str | None = None, *, methods: bool = True
 ) -> Coverage:
     """`documents` need no pages. Only counting `methods` goes through the stored pages."""
-    languages = list(store.settings.ocr_languages)
+    languages = usable_languages(store.settings)
     return Coverage(
         room=room_name(store),
         path=path,

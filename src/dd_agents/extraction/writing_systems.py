@@ -44,6 +44,7 @@ _PACKS = {
     "Cherokee": "chr Cherokee",
     "Canadian_Aboriginal": "iku Canadian_Aboriginal",
 }
+SCRIPTS = tuple(_PACKS)
 _ASCII_LETTERS = ascii_letters.encode()
 # Fewer letters than this, as a small share of a text, are symbols in a formula or one name.
 _FEW_LETTERS = 20
@@ -87,9 +88,9 @@ def script_of(character: str) -> str | None:
     return match.lastgroup if match else None
 
 
-def packs_for(script: str) -> tuple[str, ...]:
-    """The likeliest few packs that read a script."""
-    return tuple(_PACKS.get(script, "").split()[:8])
+def packs_for(script: str, most: int | None = 8) -> tuple[str, ...]:
+    """The packs that read a script, the likeliest first."""
+    return tuple(_PACKS.get(script, "").split()[:most])
 
 
 def scripts_read_by(languages: Iterable[str]) -> set[str]:

@@ -71,8 +71,13 @@ GAP_KINDS: dict[str, GapKind] = {
     "ocr_trimmed": GapKind("read_by_eye", "A generative OCR model repeated itself or was cut off.", _BY_EYE),
     "unsupported_script": GapKind(
         "install",
-        "A scan is in a script that no configured language reads.",
-        "Install a language pack for that script, add it to --languages and run again.",
+        "A scan is in a script that none of the OCR languages reads.",
+        "Install a language pack for that script, add it to --languages if you name any, and run again.",
+    ),
+    "unsupported_language": GapKind(
+        "install",
+        "A scan is in a language whose accents or letters none of the OCR languages has.",
+        "Install the pack for that language, add it to --languages if you name any, and run again.",
     ),
     "member_unread": GapKind(
         "read_by_eye", "A file inside this one has a gap of its own.", "See the gaps of the files inside it."

@@ -12,6 +12,10 @@ _OWN_PLACE = re.compile(
     r"(?:table|line) \d+|(?:footnote|endnote)(?: \S+)?|(?:[a-z -]+ )?(?:header|footer)"
     r"|text box|chart|diagram|picture|object|embedded file|merged cell|resolved|other version of the body"
 )
+# Format 1 gives `eng`, its default, where no language was named. That must not be remembered as the user's choice.
+_DEFAULT_LANGUAGES = """
+UPDATE meta SET value = replace(value, '"ocr_languages":["eng"]', '"ocr_languages":["auto"]') WHERE key = 'settings';
+"""
 
 
 def migrate(connection: sqlite3.Connection) -> None:
@@ -30,6 +34,7 @@ def _from_format_1(connection: sqlite3.Connection) -> None:
     """OCR results get a table, and clause paths leave the blocks, since they are now derived."""
     connection.execute(RECOGNISED)
     connection.execute("DELETE FROM parts")  # unfinished work of the old readers, which today's would not take up
+    connection.execute(_DEFAULT_LANGUAGES)
     connection.create_function("without_clause_paths", 1, _without_clause_paths)
     connection.execute("UPDATE pages SET data = without_clause_paths(data)")
 

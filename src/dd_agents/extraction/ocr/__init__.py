@@ -2,6 +2,7 @@
 
     backends      the way in: picks the cascade or GLM-OCR for an image
     cascade       the order of the steps: read fast, and slowly only where the fast reading is doubtful
+      languages   which packs read the page: English first, and others as it shows them; with `common_words`
       image/      1. level the page, and take it apart into rules and lines of ink
       engines/    2. read each line: Tesseract's network rebuilt for ONNX Runtime, PP-OCR, or the tesseract program
       checks/     3. find the way up, read doubtful words again, check them against the ink, and drop what is no text

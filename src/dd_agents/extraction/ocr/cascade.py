@@ -21,10 +21,11 @@ from dd_agents.extraction.ocr.checks import (
 from dd_agents.extraction.ocr.engines import program
 from dd_agents.extraction.ocr.engines.ppocr import detect_lines
 from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, read_strips
-from dd_agents.extraction.ocr.engines.readers import Readers, readers_for
+from dd_agents.extraction.ocr.engines.readers import Readers
 from dd_agents.extraction.ocr.image.given_image import GivenImage, given_image_of
 from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pose import Pose, survey
+from dd_agents.extraction.ocr.languages import PageLanguages
 from dd_agents.extraction.ocr.result import OcrResult, Problem
 from dd_agents.model.words import Word
 
@@ -46,32 +47,34 @@ _UNREAD_LINES = 2  # that make a page a failure; one may be a signature or a log
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
     """Read an image without GLM-OCR. Raises MissingToolError when a language cannot be read on this machine."""
     program_only = settings.ocr_backend == "pytesseract"
-    if program_only:
-        installed.require_packs(settings.ocr_languages)
-    readers = readers_for(settings.ocr_languages)
-    engine = "tesseract" if installed.tesseract_program() else readers.careful.name
+    languages = PageLanguages(settings)
+    engine = "tesseract" if installed.tesseract_program() else languages.readers.careful.name
     name = "pytesseract" if program_only else engine
     given = given_image_of(image, dpi)
     pose = survey(given.grey)
     if pose is None:
         return given.result(None, [], [], [name], [])
-    cascade = _Cascade(given, readers, name)
+    cascade = _Cascade(given, languages, name)
     return cascade.read_by_program(*cascade.upright(pose)) if program_only else cascade.read(pose)
 
 
 class _Cascade:
     """One image on its way through the engines."""
 
-    def __init__(self, given: GivenImage, readers: Readers, name: str) -> None:
-        self.given, self.readers, self.steps = given, readers, [name]
+    def __init__(self, given: GivenImage, languages: PageLanguages, name: str) -> None:
+        self.given, self.languages, self.steps = given, languages, [name]
         self._remeasured = False
         self._printed = 0  # long lines of print that our finder saw, and that the detector may not
         self._turned: list[Word] = []
 
+    @property
+    def readers(self) -> Readers:
+        return self.languages.readers
+
     def read(self, pose: Pose) -> OcrResult:
         """Read the page with the first readers, and hand it on to a slower one if it needs that."""
-        readers = self.readers
         page, reader = self.upright(pose)
+        readers = self.readers
         if readers.needs_program and not readers.are_fast:
             return self.read_by_program(page, reader)
         if not readers.are_fast:
@@ -81,6 +84,8 @@ class _Cascade:
         if readers.needs_program and suspects:
             return self.read_by_program(page, reader)
         script = foreign_script.script_of_suspects(suspects, page, readers)
+        if self.languages.add_for_page(readings, script, page):
+            return self.read(page.pose)
         if script and script not in readers.scripts:
             return self._without_foreign(page, readings, suspects, script)
         if (script or reread_page.is_poor(readings)) and reread_page.may_replace(readings, reader, readers.careful):
@@ -93,7 +98,7 @@ class _Cascade:
         self._printed = sum(
             to_words.shows_text(strip) and strip.line.width > _LONG_LINE for strip in made[0].page.strips
         )
-        chosen = orient.choose(made, self.readers)
+        chosen = self.languages.suit_sample(orient.choose(made, self.readers))
         return chosen.page, chosen.reader
 
     def _first_reading(self, page: PageImage, reader: LineReader) -> list[LineReading]:
@@ -134,6 +139,8 @@ class _Cascade:
         read = read_strips(reader, strips, again=not readers.are_fast)
         suspects = foreign_script.suspects(read)
         script = foreign_script.script_of_suspects(suspects, page, readers)
+        if self.languages.add_for_script(script, page):
+            return self.read(page.pose)
         if script and script not in readers.scripts:
             return self._without_foreign(page, kept + read, suspects, script)
         if promise < _PROMISING and not reread_page.is_affordable(page, strips):
@@ -159,12 +166,16 @@ class _Cascade:
     def read_by_program(self, page: PageImage, reader: LineReader) -> OcrResult:
         """Read the page with the tesseract program. The other engines only tell of a script that it was not given."""
         words, turned = self._program_words(page)
+        if self.languages.add_for_words(word.text for word in words if not word.doubtful):
+            return self.read_by_program(turned, reader)
         readers, unread = self.readers, 0
         if _mean_confidence(words) < _PROGRAM_SURE:
             readings = read_strips(reader, page.strips if readers.are_fast else orient.sample(page.strips))
             script = foreign_script.script_of_suspects(foreign_script.suspects(readings), page, readers)
+            if self.languages.add_for_script(script, page):
+                return self.read_by_program(page, reader)
             if script and script not in readers.scripts:
-                problem = problems.unsupported_script(script, readers.languages)
+                problem = self.languages.unsupported_script(script)
                 return self._result(turned, [word for word in words if not word.doubtful], [], problem=problem)
             unread = max(0, sum(map(to_words.shows_text, page.strips)) - len(words))
         return self._result(turned, words, [], unread)
@@ -175,7 +186,7 @@ class _Cascade:
         for turns in orient.WAYS_UP:
             turned = take_apart(self.given.grey, page.pose.turned(turns)) if turns else page
             try:
-                words = program.read_words(255 - turned.unlifted_ink(), turned.unit, self.readers.languages)
+                words = program.read_words(255 - turned.unlifted_ink(), turned.unit, self.readers.packs)
             except program.ProgramError as error:
                 self._ran(f"pytesseract (failed: {error})")
                 break
@@ -195,7 +206,7 @@ class _Cascade:
         readings = to_words.text_among([reading for reading in readings if reading not in suspects], page.unit)
         if mostly:
             readings = [reading for reading in readings if foreign_script.is_clear_of_junk(reading)]
-        problem = problems.unsupported_script(script, self.readers.languages)
+        problem = self.languages.unsupported_script(script)
         return self._result(page, to_words.words_of(readings, page.across), readings, problem=problem)
 
     def _result(
@@ -212,7 +223,9 @@ class _Cascade:
             words = [replace_fields(word, layer="body") for word in words]
         words = words + wordless.redactions(page, words)
         rules = to_words.rules_of(page, readings) if words else []
-        return self.given.result(page, words, rules, self.steps, [problem] if problem else [])
+        found = [one for one in (self.languages.missing(words), problem) if one]
+        result = self.given.result(page, words, rules, self.steps + self.languages.steps, found)
+        return replace_fields(result, method=f"ocr:{self.readers.engine_of(readings)}") if words else result
 
     def _shortfall(self, words: list[Word], unread: int) -> Problem | None:
         """The problem of a page that has text which was not read, or too much that is doubtful."""

@@ -56,7 +56,7 @@ def check_components(settings: Settings) -> list[Component]:
         _pp_ocr(),
         _library("engine", "pytesseract", "runs the tesseract program"),
         _glm_ocr(settings),
-        *(_language(name, program_only) for name in settings.ocr_languages),
+        *([_language(name, program_only) for name in settings.named_languages] or _any_language(settings)),
         _pack("osd", "names a script that no other pack knows", needed=False),
     ]
 
@@ -117,6 +117,13 @@ def _language(name: str, program_only: bool) -> Component:
     return _pack(name, scripts, needed=True)
 
 
+def _any_language(settings: Settings) -> list[Component]:
+    """What is there to choose from when no language is named. Every page starts with English."""
+    scripts = ", ".join(sorted(scripts_read_by(installed.usable_languages(settings))))
+    detail = f"each page chooses among the installed packs and the bundled model, which read {scripts or 'nothing'}"
+    return [_language("eng", settings.ocr_backend == "pytesseract"), Component("language", "auto", True, True, detail)]
+
+
 def _reader_of(pack: Path, program_only: bool) -> str:
     from dd_agents.extraction.ocr.engines.readers import readers_for
 
@@ -128,7 +135,7 @@ def _reader_of(pack: Path, program_only: bool) -> str:
 
 def report_on(document: Document, settings: Settings) -> FileReport:
     """Sum up a sample file, with a warning for each script that the OCR languages do not read."""
-    warnings = [str(unread) for unread in audit(document.scripts, settings.ocr_languages)]
+    warnings = [str(unread) for unread in audit(document.scripts, installed.usable_languages(settings))]
     # The letters of a misread scan are Latin junk or none, so only its image tells.
     warnings += [f"{gap.reason}. {gap.remedy}" for gap in document.gaps if gap.code == "unsupported_script"]
     return FileReport(document.path, document.status, document.chain, document.gaps, document.scripts, warnings)

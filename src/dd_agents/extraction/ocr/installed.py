@@ -16,7 +16,8 @@ from dd_agents.errors import MissingToolError
 from dd_agents.extraction.writing_systems import scripts_read_by
 
 PP_OCR_SCRIPTS = frozenset({"Latin", "Greek", "Han", "Hiragana", "Katakana"})
-NOT_LANGUAGES = frozenset({"osd", "equ", "snum"})
+BUNDLED_LANGUAGES = ("chi_sim", "jpn")  # PP-OCR reads these, with or without their packs
+_NOT_LANGUAGES = frozenset({"osd", "equ", "snum"})
 
 # By package manager: the command, then the packages of Tesseract, of poppler, and of one pack.
 _MANAGERS = {
@@ -46,6 +47,19 @@ def installed_packs() -> dict[str, Path]:
     if folder is None:
         return {}
     return {path.stem: path for place in (folder / "script", folder) for path in sorted(place.glob("*.traineddata"))}
+
+
+def language_packs() -> list[str]:
+    return sorted(installed_packs().keys() - _NOT_LANGUAGES)
+
+
+def usable_languages(settings: Settings) -> list[str]:
+    """The languages that OCR may choose among: those that are named, or else all that are installed or bundled."""
+    if settings.named_languages:
+        return list(settings.named_languages)
+    if settings.ocr_backend == "pytesseract":
+        return language_packs()
+    return sorted({*(language_packs() or ["eng"]), *BUNDLED_LANGUAGES})  # with no pack, PP-OCR reads Latin too
 
 
 def pack_folder() -> Path | None:
@@ -121,11 +135,12 @@ def fingerprint(settings: Settings) -> str:
     """Changes with what is installed or set for the cascade: the languages, the engines and the packs."""
     packs = installed_packs()
     program = tesseract_program()
+    languages = settings.named_languages or ("auto", *language_packs())
     files = [
         Path(program) if program else None,
-        *(packs.get(name) for name in (*settings.ocr_languages, "osd")),
+        *(packs.get(name) for name in (*languages, "osd")),
         pp_ocr_model("rec"),
     ]
     sizes = [str(path.stat().st_size) if path and path.exists() else "-" for path in files]
     backend = "pytesseract" if settings.ocr_backend == "pytesseract" else "cascade"
-    return ":".join([backend, str(MAX_OCR_PIXELS), "+".join(settings.ocr_languages), *sizes])
+    return ":".join([backend, str(MAX_OCR_PIXELS), "+".join(languages), *sizes])

@@ -27,13 +27,28 @@ def is_uneasy(confidences: Sequence[float]) -> bool:
     return len(confidences) >= _FEW_WORDS and sum(confidences) < _UNEASY * len(confidences)
 
 
-def unsupported_script(script: str, languages: Sequence[str]) -> Problem:
-    """The problem of text in a script that the languages do not read, with the pack that would."""
-    configured = f"which the OCR languages ({', '.join(languages)}) do not read"
+def unsupported_script(script: str, named: Sequence[str]) -> Problem:
+    """The problem of text in a script that OCR cannot read, with the pack that would. `named` may be empty."""
+    unread = f"which the OCR languages ({', '.join(named)}) do not read" if named else "which no installed pack reads"
     if not (packs := packs_for(script)):
-        return Problem("unsupported_script", f"the text on {{pages}} seems to be in a script {configured}")
-    remedy = f"Add a language that reads {script} to --languages ({', '.join(packs)}) and run again."
+        return Problem("unsupported_script", f"the text on {{pages}} seems to be in a script {unread}")
+    return Problem(
+        "unsupported_script", f"there is {script} text on {{pages}}, {unread}", _remedy(script, packs, named)
+    )
+
+
+def unsupported_language(language: str, pack: str, named: Sequence[str]) -> Problem:
+    """The problem of text whose script was read, and whose own letters were not."""
+    reason = f"there is {language} text on {{pages}}, and OCR had no pack for it, so letters and accents may be wrong"
+    return Problem("unsupported_language", reason, _remedy(language, [pack], named))
+
+
+def _remedy(text: str, packs: Sequence[str], named: Sequence[str]) -> str:
+    if named:
+        remedy = f"Add a language that reads {text} to --languages ({', '.join(packs)}) and run again."
+    else:
+        remedy = f"Install a pack that reads {text} ({', '.join(packs)}) and run again."
     if packs[0] not in installed.installed_packs():
         programs = [] if installed.tesseract_program() else ["tesseract"]
         remedy += f" To install {packs[0]}: {installed.install_command(programs, packs[:1])}"
-    return Problem("unsupported_script", f"there is {script} text on {{pages}}, {configured}", remedy)
+    return remedy

@@ -1,16 +1,16 @@
 """Tell from the image that lines are in another script. A reader never says so: it writes look-alike junk."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from dd_agents.extraction.ocr.checks.orient import score
+from dd_agents.extraction.ocr.checks.orient import sample, score
 from dd_agents.extraction.ocr.engines import program
 from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
 from dd_agents.extraction.ocr.engines.read_lines import LineReading, read_strips, sureness
 from dd_agents.extraction.ocr.engines.readers import Readers
 from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.installed import PP_OCR_SCRIPTS
-from dd_agents.extraction.writing_systems import count_letters
+from dd_agents.extraction.writing_systems import count_letters, scripts_read_by
 
 UNKNOWN = "Other"
 
@@ -121,6 +121,28 @@ def _without_packs(
     if script is not None and script not in tried:
         return script
     return UNKNOWN if _is_crisp(text) else None
+
+
+_BAND = 3  # sizes above and below a long line, which make a sample for the tesseract program
+_PROGRAM_READS_IT = 0.35  # the share of that sample's characters that are sure letters of the pack's script
+_PROGRAM_SURE = 0.8  # a word's confidence
+
+
+def pack_that_reads(page: PageImage, packs: Iterable[str]) -> str | None:
+    """The first of these packs with which the tesseract program reads a sample of a page in an unknown script."""
+    for strip in sample(page.strips, 1):
+        foot, reach = strip.line.foot, _BAND * strip.line.size
+        band = page.grey[max(0, round(foot - reach)) : round(foot + reach)]
+        for pack in packs:
+            try:
+                words = program.read_words(band, page.unit, [pack])
+            except program.ProgramError:
+                continue
+            sure = count_letters("".join(word.text for word in words if (word.confidence or 0) >= _PROGRAM_SURE))
+            own = sum(sure.get(script, 0) for script in scripts_read_by([pack]) - {"Latin"})
+            if own > max(_WITNESS_LETTERS, _PROGRAM_READS_IT * sum(len(word.text) for word in words)):
+                return pack
+    return None
 
 
 # Cyrillic small letters look like Latin capitals and digits: "договор" is read as "goroBop".

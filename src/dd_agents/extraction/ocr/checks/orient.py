@@ -10,6 +10,7 @@ from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pixels import Pixels
 from dd_agents.extraction.ocr.image.pose import Pose
 from dd_agents.extraction.ocr.image.strips import Strip
+from dd_agents.extraction.writing_systems import count_letters
 
 WAYS_UP = (0, 2, 1, 3)  # quarter turns from the surveyed pose, the likeliest first
 _SAMPLE_LINES, _SAMPLE_SIZES = 4, 14  # a few words of a few lines are enough
@@ -32,6 +33,12 @@ class Trial(NamedTuple):
     page: PageImage
     reader: LineReader
     score: float
+    readings: list[LineReading]
+
+    @property
+    def letters(self) -> dict[str, int]:
+        """How many of each script were read, the commonest first."""
+        return count_letters("".join(reading.text for reading in self.readings))
 
 
 def sample(strips: Sequence[Strip], count: int = _SAMPLE_LINES) -> list[Strip]:
@@ -53,7 +60,13 @@ def trial(page: PageImage, readers: Sequence[LineReader], count: int = _SAMPLE_L
     strips = sample(page.strips, count)
     read = {reader: read_strips(reader, strips) for reader in readers}
     chosen = max(read, key=lambda reader: _sure_characters(read[reader]))
-    return Trial(page, chosen, score(read[chosen]))
+    return Trial(page, chosen, score(read[chosen]), read[chosen])
+
+
+def trial_in_each(page: PageImage, readers: Readers) -> Trial:
+    """The trial of the language that suits the page best."""
+    count = _LINES_A_LANGUAGE * (1 + len(readers.first)) if readers.are_fast else _SLOW_SAMPLE_LINES
+    return trial(page, readers.first, count)
 
 
 def _sure_characters(readings: Sequence[LineReading]) -> float:
@@ -63,22 +76,40 @@ def _sure_characters(readings: Sequence[LineReading]) -> float:
 
 def trials(grey: Pixels, pose: Pose, readers: Readers) -> list[Trial]:
     """Try each way up in order of likelihood, until one reads convincingly."""
-    count = _LINES_A_LANGUAGE * (1 + len(readers.first)) if readers.are_fast else _SLOW_SAMPLE_LINES
     made = []
     for turns in WAYS_UP:
-        made.append(trial(take_apart(grey, pose.turned(turns)), readers.first, count))
+        made.append(trial_in_each(take_apart(grey, pose.turned(turns)), readers))
         if made[-1].score >= _CONVINCING:
             return made[-1:]
         if turns == 2:  # a clear winner of the first two spares the sideways trials
+            if not readers.are_named and (foreign := _in_other_script(made, readers)):
+                return [foreign]
             better = _best(made)
             if better.score >= max(_LEGIBLE, min(one.score for one in made) + _CLEAR_LEAD):
                 return [better]
     if _best(made).score < _LEGIBLE:  # a scan can be stored as its mirror image
         for turns in (0, 2):
-            mirrored = trial(take_apart(grey, pose.turned(turns)._replace(mirrored=True)), readers.first, count)
+            mirrored = trial_in_each(take_apart(grey, pose.turned(turns)._replace(mirrored=True)), readers)
             if mirrored.score >= _CONVINCING:
                 return [mirrored]
     return made
+
+
+_FOREIGN_LETTERS = 0.6  # of a sample's characters; figures read well in every script
+
+
+def _in_other_script(made: Sequence[Trial], readers: Readers) -> Trial | None:
+    """The trial of a reader of another script, if it reads the page convincingly and clearly better."""
+    attempts = [(own, witness, _SAMPLE_LINES) for own in made for witness in readers.witnesses()]
+    if _best(made).score < _CHANCE and _is_legible(made[0].page):
+        attempts.append((made[0], PpOcrReader(), _SLOW_SAMPLE_LINES - 1))
+    for own, witness, count in attempts:
+        tried = trial(own.page, [witness], count)
+        foreign = sum(number for script, number in tried.letters.items() if script not in readers.scripts)
+        is_foreign = foreign > _FOREIGN_LETTERS * sum(reading.length for reading in tried.readings)
+        if is_foreign and tried.score >= max(_CONVINCING, own.score + _UPRIGHT_BIAS):
+            return tried
+    return None
 
 
 _TELLING_LETTERS = 5  # a page with no line this long cannot show its way up to any reader
@@ -89,7 +120,7 @@ def choose(made: Sequence[Trial], readers: Readers) -> Trial:
     """The trial of the right way up. Where none has a clear lead, other readers are asked."""
     chosen = _best(made)
     rivals = [one.page for one in made if one.score > chosen.score - _CLEAR_LEAD]
-    legible = [page for page in rivals if any(len(strip.line.letters) >= _TELLING_LETTERS for strip in page.strips)]
+    legible = list(filter(_is_legible, rivals))
     if len(rivals) == 1 or not legible:
         return chosen
     # The page is poor or in another script, and a reader that suits it better may know its way up.
@@ -98,6 +129,10 @@ def choose(made: Sequence[Trial], readers: Readers) -> Trial:
         others += [trial(page, witnesses) for page in legible]
     page = _best([chosen, *others]).page
     return next(one for one in made if one.page is page)
+
+
+def _is_legible(page: PageImage) -> bool:
+    return any(len(strip.line.letters) >= _TELLING_LETTERS for strip in page.strips)
 
 
 def _best(made: Sequence[Trial]) -> Trial:
