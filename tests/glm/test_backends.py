@@ -55,8 +55,15 @@ def assert_fell_back(result, why):
     assert result.steps[0].startswith("glm_ocr (failed: ") and why in result.steps[0]
 
 
-def test_auto_reads_with_the_model_when_ollama_has_it(server):
-    result = read(server.url, ocr_backend="auto")
+def test_auto_sends_only_doubtful_pages(server):
+    assert (read(server.url, ocr_backend="auto").method, server.posts) == ("ocr:tesseract", [])
+    coarse = scan().reduce(6).resize((900, 220), Image.Resampling.NEAREST)
+    assert read(server.url, coarse, ocr_backend="tesseract").problems
+    assert read(server.url, coarse, ocr_backend="auto").method == "ocr:glm_ocr"
+
+
+def test_glm_ocr_sends_every_page(server):
+    result = read(server.url)
     assert (result.method, result.steps[0], result.problems) == ("ocr:glm_ocr", "glm_ocr", [])
     (request,) = server.posts
     assert (request.path, request.body["prompt"], request.body["stream"]) == (
@@ -64,14 +71,14 @@ def test_auto_reads_with_the_model_when_ollama_has_it(server):
         "Text Recognition:",
         True,
     )
-    assert request.body["options"] == {"num_ctx": 16384, "num_predict": 4096, "temperature": 0}
+    assert request.body["options"] == {"num_ctx": 16384, "num_predict": 8192, "temperature": 0, "repeat_penalty": 1.1}
     assert Image.open(io.BytesIO(base64.b64decode(request.body["images"][0]))).size == pytest.approx((900, 220), abs=9)
 
 
 def test_auto_is_the_cascade_without_the_model(server):
     server.models[0]["name"] = "llava:latest"
     assert backends.resolve(Settings(ollama_host=server.url)).ocr_backend == "tesseract"
-    assert backends.resolve(Settings(ollama_host=server.url, ollama_model="llava")).ocr_backend == "glm_ocr"
+    assert backends.resolve(Settings(ollama_host=server.url, ollama_model="llava")).ocr_backend == "auto"
 
 
 def test_resolving_loads_no_client_when_nothing_listens(closed_port):
@@ -88,9 +95,9 @@ def test_the_fingerprint_follows_the_model(server):
     first = backends.fingerprint(settings)
     server.models[0]["digest"] = "bb22"
     second = backends.fingerprint(settings)
+    others = [backends.fingerprint(replace(settings, ocr_backend=name)) for name in ("auto", "tesseract")]
     server.models = []
-    assert len({first, second, backends.fingerprint(settings)}) == 3
-    assert backends.fingerprint(settings) == backends.fingerprint(replace(settings, ocr_backend="tesseract"))
+    assert len({first, second, *others, backends.fingerprint(settings)}) == 5
 
 
 def test_a_blank_page_is_not_sent(server):
@@ -139,10 +146,46 @@ def test_a_hang_ends_at_the_time_limit_and_is_not_waited_for_on_every_page(serve
     assert_fell_back(read(server.url), "the pages before")
 
 
-@pytest.mark.parametrize("done_reason", ["length", None])
-def test_a_cut_off_page_is_a_gap(server, done_reason):
-    server.generate = says(TEXT[:-10], done_reason)
+def test_a_cut_off_page_is_a_gap(server):
+    server.generate = says(TEXT[:-10], "length")
     assert [problem.code for problem in read(server.url).problems] == ["ocr_trimmed"]
+
+
+@pytest.mark.parametrize("with_error", [False, True])
+def test_a_dot_leader_that_ends_the_answer_is_no_gap_where_the_rest_is_sure(server, with_error):
+    def leader(request):
+        says(f"{LINES[0]}\nThis", None)(request)
+        for _ in range(31):
+            request.line({"response": "....", "done": False})
+        if with_error:
+            request.line({"error": "token repeat limit reached"})
+
+    server.generate = leader
+    result = read(server.url)
+    assert ([word.text for word in result.words], result.problems) == (TEXT.split(), [])
+    assert (result.method, result.model_failure) == ("ocr:glm_ocr", None)
+
+
+def test_failed_pages_are_warned_of_once_and_are_all_that_the_next_run_asks_for(server, tmp_path):
+    def ingest():
+        del server.requests[:]
+        settings = {"ocr_backend": "glm_ocr", "ollama_host": server.url, "workers": 1}
+        return dd_agents.ingest(tmp_path / "room", tmp_path / "out", **settings).summary
+
+    def fail_after_the_first(request):
+        says(TEXT)(request) if len(server.posts) == 1 else request.reply({"error": "out of memory"}, 500)
+
+    (tmp_path / "room").mkdir()
+    first, *others = (scan().crop((0, 0, 900 - shift, 220)) for shift in range(3))
+    first.save(tmp_path / "room/scan.tif", save_all=True, append_images=others, dpi=(200, 200))
+    server.generate = fail_after_the_first
+    summary = ingest()
+    [warning] = summary.warnings
+    assert "HTTP 500" in warning and summary.ocr_engines == {"tesseract": 2, "glm_ocr": 1}
+    server.generate = says(TEXT)
+    summary = ingest()
+    assert (len(server.posts), summary.warnings, summary.ocr_engines) == (2, [], {"glm_ocr": 3})
+    assert (ingest().unchanged, server.posts) == (1, [])
 
 
 def test_a_loop_is_stopped_and_reported_on_its_page(server, tmp_path):
@@ -154,7 +197,7 @@ def test_a_loop_is_stopped_and_reported_on_its_page(server, tmp_path):
 
     server.generate = loop
     scan().save(tmp_path / "scan.png", dpi=(200, 200))
-    document = dd_agents.extract(tmp_path / "scan.png", ollama_host=server.url)
+    document = dd_agents.extract(tmp_path / "scan.png", ocr_backend="glm_ocr", ollama_host=server.url)
     assert [gap.reason for gap in document.gaps] == ["page 1 OCR output repeated itself and was trimmed"]
     assert (document.status, document.text.split()) == ("incomplete", TEXT.split())
 
@@ -162,7 +205,7 @@ def test_a_loop_is_stopped_and_reported_on_its_page(server, tmp_path):
 def test_a_disputed_number_is_flagged_on_the_document(server, tmp_path):
     server.generate = says(TEXT.replace("48,500", "43,500"))
     scan().save(tmp_path / "scan.png", dpi=(200, 200))
-    document = dd_agents.extract(tmp_path / "scan.png", ollama_host=server.url)
+    document = dd_agents.extract(tmp_path / "scan.png", ocr_backend="glm_ocr", ollama_host=server.url)
     assert [(flag.code, flag.pages) for flag in document.flags] == [("ocr_numbers_disagree", [1])]
     (page,) = document.pages
     doubtful = [block.text[s.start : s.end] for block in page.blocks for s in block.spans if s.doubtful]
@@ -185,7 +228,7 @@ def test_the_environment_cannot_send_a_page_or_a_key_elsewhere(server, monkeypat
         for name in ("NO_PROXY", "no_proxy"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("OLLAMA_API_KEY", "a-key")
-        assert read(server.url, ocr_backend="auto").method == "ocr:glm_ocr"
+        assert read(server.url).method == "ocr:glm_ocr"
         assert not elsewhere.requests
     assert not any("Authorization" in request.headers for request in server.requests)
 
@@ -219,7 +262,7 @@ def test_requests_in_flight_are_bounded_over_processes(server, tmp_path):
     scan().save(tmp_path / "scan.png")
     code = (
         "import sys, PIL.Image; from dd_agents.extraction.ocr.backends import Settings, read_image;"
-        f"read_image(PIL.Image.open(sys.argv[1]), None, Settings(ollama_host={server.url!r}, ollama_requests=1))"
+        f"read_image(PIL.Image.open(sys.argv[1]), None, Settings(ollama_host={server.url!r}, ocr_backend='glm_ocr'))"
     )
     with subprocess.Popen([sys.executable, "-c", code, tmp_path / "scan.png"]) as other:
         try:

@@ -243,3 +243,30 @@ def test_no_altered_number_passes_as_sure_and_every_box_is_on_the_page(seed):
         assert (
             word.doubtful or true.get((word.x0, word.top), word.text).strip(".").lower() == word.text.strip(".").lower()
         )
+
+
+def test_an_answer_that_breaks_off_is_a_gap_only_if_the_rest_is_doubtful():
+    answer = f"{FIRST}\n{SECOND}\n" + "." * 40
+    assert check(answer, "broke_off", seen(PAGE)).problems == []
+    assert check(answer, "broke_off", seen(PAGE.replace("2031", "?2031"))).problems == [CUT_OFF]
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        (r"not less than $70\mathrm{mm}$ wide", "not less than 70mm wide"),
+        (r"a score $ \geq 80 $ under $ \§4.1 $ or $\S 5$", "a score ≥ 80 under §4.1 or § 5"),
+        (r"at $0.2\mathrm{N} / \mathrm{mm}^{2}$ and $\pm 3^{\circ}\mathrm{C}$", "at 0.2N / mm² and ± 3°C"),
+        (r"a rate of $1\frac{1}{4}\%$ or $2\frac{3}{16}\%$", "a rate of 1¼% or 2 3/16%"),
+        (r"Revenue 1,500 $^{(2)}$ and $\$1{,}500$", "Revenue 1,500⁽²⁾ and $1,500"),
+        (r"pay $5 and $10\%$ of $7, for $n$ days", "pay $5 and 10% of $7, for n days"),
+        ("so\n$$\n\\theta = \\frac {w _ {k} + 0 . 5}{E t ^ {4}}\n$$", "so θ = (wk + 0.5)/E t⁴"),
+        ("Cash $ 1,200 $ (300) $ — $ 45", None),
+        ("from $5,000-$7,000 to US$ 9 or 5$ and 6$", None),
+        ("rated $$ by the guide and $$$ by us", None),
+    ],
+)
+def test_latex_is_read_as_the_page_prints_it_and_money_is_left_alone(written, printed):
+    printed = printed or written
+    result = check(written, "finished", seen(printed))
+    assert (" ".join(texts(result)), doubted(result)) == (printed, [])

@@ -19,7 +19,10 @@ SPANISH = [
     "El vendedor entregará los bienes en un plazo de treinta días.",
     "La compañía no podrá ceder el contrato sin autorización.",
 ]
-LITHUANIAN = ["Pardavėjas įsipareigoja perduoti prekes pirkėjui,", "o pirkėjas privalo sumokėti visą kainą per mėnesį."]
+LITHUANIAN = [
+    "Pardavėjas įsipareigoja perduoti prekes pirkėjui kartu su dėže,",
+    "o pirkėjas privalo sumokėti visą kainą per mėnesį.",
+]
 DUTCH = ["De verkoper zal de goederen binnen dertig dagen leveren.", "Het contract wordt niet aan een derde verkocht."]
 
 

@@ -98,6 +98,8 @@ def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
         f"{count(summary.files, 'file')}{inside}: {count(summary.pages, 'page')}, "
         f"{summary.ocr_pages:,} read by OCR, in {summary.seconds:,.1f} s."
     )
+    if engines := [f"{name} ({count(pages, 'page')})" for name, pages in summary.ocr_engines.items()]:
+        yield f"OCR engines: {', '.join(engines)}."
     if summary.unchanged or summary.removed:
         yield f"Since the last run: {summary.unchanged:,} unchanged, {summary.removed:,} removed or moved."
     if kept := [f"{name} {_shown(value)}" for name, value in summary.settings_remembered.items()]:

@@ -10,5 +10,5 @@ MAX_IMAGE_PIXELS = 300_000_000  # one frame; an A0 sheet at 400 dpi has 248 mill
 MAX_OCR_PIXELS = 40_000_000  # a larger page is scaled down to this for OCR
 PROGRAM_TIMEOUT_SECONDS = 120  # one call of an outside program
 DOWNLOAD_TIMEOUT_SECONDS = 600  # one attempt at a URL
-OCR_MODEL_MAX_TOKENS = 4096  # a generative model's answer for one page
+OCR_MODEL_MAX_TOKENS = 8192  # a generative model's answer for one page
 OCR_MODEL_TIMEOUT_SECONDS = 180

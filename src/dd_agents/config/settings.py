@@ -20,7 +20,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_ocr_pages: Annotated[int, Meta(ge=0)] | None = None  # for each document
     ollama_host: str = "http://127.0.0.1:11434"
     ollama_model: str = "glm-ocr:latest"
-    ollama_requests: Positive = 2  # in flight at once, over all workers of a machine
+    ollama_requests: Positive = 1  # in flight at once, over all workers of a machine; Ollama serves one by default
     office_backend: Literal["anydoc", "markitdown"] = "anydoc"
     encoding: str | None = None  # of text that is not Unicode and declares none; None: it is guessed
     passwords_file: str | None = None

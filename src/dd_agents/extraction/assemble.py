@@ -1,6 +1,6 @@
 """Join the parts of a file into one document, in which every page is read or is a gap."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -64,6 +64,7 @@ def assemble(parts: list[Part], settings: Settings) -> Document:
     ordered = [pages[number] for number in sorted(pages)]
     if first.format in PAGE_OCR:
         gaps += _join_layout(ordered)
+    engines = dict(Counter(filter(None, (_engine_of(pages[number]) for number in sorted(ocr_pages)))))
     flags = _merge_flags([*flags, *_derive_flags(ordered, flags)])
     gaps = merge_gaps([*gaps, *_apply_choices(ordered, first.page_count, settings)])
     unread = {number for gap in gaps for number in gap.pages}
@@ -82,10 +83,21 @@ def assemble(parts: list[Part], settings: Settings) -> Document:
             page.number not in ocr_pages and bool(page.blocks or page.number not in unread) for page in ordered
         ),
         ocr_pages=len(ocr_pages),
+        ocr_engines=engines,
         scripts=count_letters("\n".join(page.text for page in ordered)),
         extracted_at=timestamp(),
         pages=ordered,
     )
+
+
+def _engine_of(page: Page) -> str | None:
+    """The engine that gave most of what OCR read on a page, which may be only a picture on it."""
+    lengths: Counter[str] = Counter()
+    for block in page.blocks:
+        kind, _, engine = (block.method or page.method).partition(":")
+        if kind == "ocr" and engine != "embedded":
+            lengths[engine] += len(block.text)
+    return max(lengths, key=lengths.__getitem__, default=None)
 
 
 def _join_layout(pages: list[Page]) -> list[Gap]:

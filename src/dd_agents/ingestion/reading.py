@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from dd_agents.errors import ReadError
 from dd_agents.extraction.chains import PAGE_OCR, chain_for
 from dd_agents.extraction.failures import DEFECT, DEFECT_REASON
+from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.memory import OcrMemory
 from dd_agents.extraction.part import Part
 from dd_agents.ingestion import tasks
@@ -27,6 +28,7 @@ T = TypeVar("T")
 
 # Packed results up to this size stay at hand for the whole run: a letterhead recurs, and a page seldom does.
 _RECURRING_BYTES = 2_000
+_MODEL_FAILED = "GLM-OCR failed ({}). The other engines read those pages, and the next run asks it again."
 
 
 class Run(msgspec.Struct):
@@ -53,6 +55,7 @@ class FileReading:
         self._seconds = 0.0
         self._notes: list[Part] = []  # for the tasks that failed or were not run
         self._large_results: set[str] = set()  # the keys of those in the OCR memory
+        self._model_failed = False
 
     async def read(self) -> Content:
         """Store the reading. ReadError means that there is none to store."""
@@ -70,7 +73,7 @@ class FileReading:
         gaps = [*document.gaps, *(member.gap for member in opened.members if member.gap)]
         if any(gap.code == DEFECT for gap in gaps):
             run.warn(f"{DEFECT_REASON} of some pages: see the {DEFECT} gaps")
-        lasting = not any(GAP_KINDS[gap.code].transient for gap in gaps)
+        lasting = not self._model_failed and not any(GAP_KINDS[gap.code].transient for gap in gaps)
         recipe = run.recipes.of(document, opened.members, needed_ocr) if lasting else None
         run.meter.record(document, self._seconds)
         run.writer.add_usage(self._path, document, self._seconds)
@@ -110,6 +113,8 @@ class FileReading:
         run.workers.expect(len(allowed))
         if allowed:
             job = replace(job, ocr_memory=self._recall())
+            if job.settings.ocr_backend != "pytesseract":
+                self._warn(installed.advice())
 
         async def read_one(item: int | str) -> Spooled | None:
             part = None
@@ -161,7 +166,11 @@ class FileReading:
             self._notes.append(replace(lost, gaps=[replace(lost.gaps[0], reason=f"{{pages}}: {error.reason}")]))
             return None
         self._warn(part.missing_tools)
-        writer.add_part(sha256, key, part.path.read_bytes())
+        self._warn([_MODEL_FAILED.format(why) for why in part.model_failures])
+        if part.model_failures:
+            self._model_failed = True
+        else:
+            writer.add_part(sha256, key, part.path.read_bytes())
         if part.recognised:
             writer.add_recognised(sha256, self._run.recipes.ocr_code, part.recognised)
         while part.recognised:  # the part outlives them, until its file is finished
@@ -173,6 +182,6 @@ class FileReading:
         self._seconds += seconds
         return value
 
-    def _warn(self, missing_tools: list[str]) -> None:
-        for message in missing_tools:
+    def _warn(self, messages: list[str]) -> None:
+        for message in messages:
             self._run.warn(message)

@@ -1,5 +1,6 @@
 """How a room stands after a run."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,6 +24,7 @@ class Summary(Struct, kw_only=True):
     members: int = 0  # files inside those; the three statuses count both
     pages: int = 0
     ocr_pages: int = 0
+    ocr_engines: dict[str, int] = {}  # the pages that each read, the busiest first
     complete: int = 0
     incomplete: int = 0
     failed: int = 0
@@ -41,15 +43,18 @@ def summarise(documents: Iterable[tuple[Document, bool]]) -> Summary:
     """From each document and whether it is a member."""
     summary = Summary()
     ranked = []
+    engines: Counter[str] = Counter()
     for document, is_member in documents:
         summary.members += is_member
         summary.files += not is_member
         summary.pages += document.page_count
         summary.ocr_pages += document.ocr_pages
+        engines.update(document.ocr_engines)
         setattr(summary, document.status, getattr(summary, document.status) + 1)
         for gap in document.gaps:
             if gap.code != "member_unread":  # the member's own gap says more
                 ranked.append(((document.status != "failed", -len(gap.pages)), PlacedGap(document.path, gap)))
+    summary.ocr_engines = dict(engines.most_common())
     summary.gaps = len(ranked)
     summary.worst_gaps = [placed for _, placed in sorted(ranked, key=lambda pair: pair[0])[:_WORST_GAPS]]
     return summary

@@ -50,6 +50,7 @@ class Spooled(Struct):
     needs_ocr: list[int]
     missing_tools: list[str]
     recognised: dict[str, bytes] = {}  # the OCR results that it rests on
+    model_failures: list[str] = []  # why the OCR model did not answer, if it was asked and did not
 
 
 class Opened(Struct, kw_only=True):
@@ -132,7 +133,7 @@ def read_pages(job: Job, format: str, numbers: tuple[int, ...]) -> Spooled:
 def ocr_page(job: Job, format: str, number: int) -> Spooled:
     recogniser = Recogniser(job.settings, job.ocr_memory)
     part = pipeline.ocr_page(job.request(format), number, recogniser)
-    return replace(spool_part(job, part), recognised=recogniser.used)
+    return replace(spool_part(job, part), recognised=recogniser.used, model_failures=recogniser.model_failures)
 
 
 def ocr_picture(job: Job, sha256: str, unread_code: str) -> Spooled:
@@ -141,7 +142,7 @@ def ocr_picture(job: Job, sha256: str, unread_code: str) -> Spooled:
     part = pipeline.ocr_picture(job.folder / sha256, sha256, recogniser)
     if part.needs_ocr:
         part.gaps.append(make_gap(unread_code, "OCR did not run", part.needs_ocr))
-    return replace(spool_part(job, part), recognised=recogniser.used)
+    return replace(spool_part(job, part), recognised=recogniser.used, model_failures=recogniser.model_failures)
 
 
 def finish(job: Job, spooled: list[Path], notes: list[Part]) -> Finished:

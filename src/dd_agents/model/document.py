@@ -46,6 +46,7 @@ class Document(Struct, kw_only=True):
     page_count: int = 0  # pages in the file, read or not
     text_pages: int = 0  # pages read without running OCR
     ocr_pages: int = 0  # pages on which OCR ran
+    ocr_engines: dict[str, int] = {}  # how many of those pages each engine read most of
     scripts: dict[str, int] = {}  # letters in the text, by Unicode script
     extracted_at: str = ""
     pages: list[Page] = []

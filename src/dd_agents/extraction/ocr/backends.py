@@ -17,24 +17,23 @@ if TYPE_CHECKING:
 
 # OCR imports these, but no edit to them changes what it sees. The settings and limits that do are in the fingerprint.
 _NOT_OCR = ("config.*", "errors", "model", "sources.*")
+_WITH_MODEL = ("auto", "glm_ocr")
 
 
 def resolve(settings: Settings) -> Settings:
-    """Turn `auto` into `glm_ocr` when the configured Ollama runs the model itself, and into `tesseract` otherwise."""
-    if settings.ocr_backend != "auto":
-        return settings
-    return replace(settings, ocr_backend="tesseract" if _model_digest(settings) is None else "glm_ocr")
+    """Turn `auto` into `tesseract`, unless the configured Ollama runs the model itself. A run does this once."""
+    if settings.ocr_backend == "auto" and _model_digest(settings) is None:
+        return replace(settings, ocr_backend="tesseract")
+    return settings
 
 
 def fingerprint(settings: Settings) -> str:
-    """Changes with whatever changes what OCR reads. Pages that an absent model left to the cascade are read again."""
-    settings = resolve(settings)
-    digest = _model_digest(settings) if settings.ocr_backend == "glm_ocr" else None
+    """Changes with whatever changes what OCR reads under these resolved settings."""
     cascade = f"{ocr_code_version()}:{installed.fingerprint(settings)}"
-    if digest is None:
+    if settings.ocr_backend not in _WITH_MODEL:
         return cascade
     glm_code = code_version("extraction.ocr.glm.reader", without=_NOT_OCR)
-    return f"glm_ocr:{settings.ollama_model}:{digest}:{glm_code}:{cascade}"
+    return f"{settings.ocr_backend}:{settings.ollama_model}:{_model_digest(settings)}:{glm_code}:{cascade}"
 
 
 def ocr_code_version() -> str:
@@ -43,8 +42,8 @@ def ocr_code_version() -> str:
 
 
 def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
-    settings = resolve(settings)
-    if settings.ocr_backend == "glm_ocr":
+    """The settings are resolved, so a model that has gone since then is a failure and not a silent change of engine."""
+    if settings.ocr_backend in _WITH_MODEL:
         from dd_agents.extraction.ocr.glm import reader
 
         return reader.read_image(image, dpi, settings)

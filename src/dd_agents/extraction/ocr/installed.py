@@ -114,6 +114,14 @@ def require_packs(languages: Sequence[str]) -> dict[str, Path]:
     return {language: packs[language] for language in languages}
 
 
+def advice() -> list[str]:
+    """What a run that needs OCR should say about this machine."""
+    if tesseract_program():
+        return []
+    slow = "Tesseract is not installed, so PP-OCR reads scans alone, about twenty times more slowly"
+    return [f"{slow} (install it with: {install_command(['tesseract'])})"]
+
+
 def install_command(programs: Sequence[str], packs: Sequence[str] = ()) -> str:
     """The command that installs these programs ("tesseract", "pdftotext") and packs on this machine."""
     usual = {"darwin": "brew", "win32": "scoop"}.get(sys.platform)

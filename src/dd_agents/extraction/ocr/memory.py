@@ -48,17 +48,27 @@ class Recogniser:
     def __init__(self, settings: Settings, memory: OcrMemory | None = None) -> None:
         self.settings = settings
         self.used: dict[str, bytes] = {}  # the results that the task's reading rests on, for the store to keep
+        self.model_failures: list[str] = []  # with any, the reading is a stopgap that no cache may keep
         self._memory = memory
 
     def read(self, image: Image.Image, dpi: tuple[float, float] | None) -> OcrResult:
         if self._memory is None:
-            return backends.read_image(image, dpi, self.settings)
+            return self._recognise(image, dpi)
         digest = hashlib.sha256(repr((self._memory.engines, image.mode, image.size, dpi)).encode())
         digest.update(image.tobytes())
         key = digest.hexdigest()
         if (packed := self._memory.recall(key)) is None:
-            packed = zlib.compress(pack(backends.read_image(image, dpi, self.settings)))
+            result = self._recognise(image, dpi)
+            if result.model_failure:
+                return result
+            packed = zlib.compress(pack(result))
             self._memory.keep(key, packed)
         self.used[key] = packed
         # A new result is unpacked too, so that a page reads the same the first time as later.
         return msgspec.msgpack.decode(zlib.decompress(packed), type=OcrResult)
+
+    def _recognise(self, image: Image.Image, dpi: tuple[float, float] | None) -> OcrResult:
+        result = backends.read_image(image, dpi, self.settings)
+        if result.model_failure:
+            self.model_failures.append(result.model_failure)
+        return result

@@ -60,7 +60,7 @@ def _marks_in(text: str) -> int:
     return sum(_DOTS.get(one, bool(unicodedata.combining(one))) for one in unicodedata.normalize("NFD", text))
 
 
-_SURE_OF_ACCENT = 0.7  # PP-OCR's confidence in the word
+_SURE_OF_ACCENT = 0.7  # PP-OCR's confidence, from which it overrules even a surer reading
 _MOST_WORDS = 40  # on a page, as PP-OCR is slow
 _MOST_MISSES = 3  # more than it confirmed; the marks on such a page are dirt
 
@@ -73,7 +73,8 @@ def restore(readings: Sequence[LineReading], careful: LineReader) -> list[str]:
             break
         [seen] = read_strips(careful, [reading.strip.part(word.x0, word.x1)])
         new = [one for one in seen.words if _WORD.fullmatch(one.text)]  # not a neighbour's edge
-        if len(new) == 1 and confidence(new) >= _SURE_OF_ACCENT and _adds_accent(word.text, new[0].text):
+        is_better = confidence(new) >= min(_SURE_OF_ACCENT, word.confidence)
+        if len(new) == 1 and is_better and _adds_accent(word.text, new[0].text):
             word.text, word.confidence, word.sure = new[0].text, new[0].confidence, new[0].sure
             mended.append(word.text)
     return mended

@@ -8,6 +8,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from dd_agents.extraction.ocr.glm.html_tables import read_table
+from dd_agents.extraction.ocr.glm.latex import without_latex
 from dd_agents.model.folding import fold_typography
 from dd_agents.model.spacing import HAN_AND_KANA, WIDE_PUNCTUATION
 from dd_agents.model.superscripts import raised
@@ -62,7 +63,7 @@ def _key(text: str) -> str:
 def parse(answer: str) -> list[MatchToken]:
     """The tokens of an answer, each with its line, heading level and cell."""
     tokens: list[MatchToken] = []
-    for number, line in enumerate(_lines(answer)):
+    for number, line in enumerate(_lines(without_latex(answer))):
         for token in line:
             token.line = number
         tokens += line
@@ -90,7 +91,7 @@ def _text_line(line: str) -> list[MatchToken]:
 
 def _unmarked(text: str) -> str:
     """Text without its Markdown, tags and dot leaders. A number that is marked as raised stays raised."""
-    text = re.sub(r" ?(?:\$ ?\^\{?(\d+)\}? ?\$|<sup>(\d+)</sup>)", lambda m: raised(m[1] or m[2]), text)
+    text = re.sub(r" ?<sup>(\d+)</sup>", lambda match: raised(match[1]), text)
     text = re.sub(r"(\*\*|~~)(?=\w)(.+?)(?<=\S)\1", r"\2", text)
     text = _TAG.sub("", re.sub(r"<br ?/?>|(?:(?:\.|\\?_) ?){5,}", " ", text))
     return re.sub(r"\\([$%&#_*|.\[\]])", r"\1", text)

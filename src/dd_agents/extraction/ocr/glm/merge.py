@@ -13,7 +13,8 @@ from dd_agents.extraction.ocr.result import OcrResult, Problem
 from dd_agents.extraction.ollama import OllamaError
 from dd_agents.model.words import Word
 
-Ending = Literal["finished", "looped", "cut_off"]
+Ending = Literal["finished", "looped", "cut_off", "broke_off"]
+"""It is `cut_off` at the token limit. Ollama breaks off at a run of one token, such as a dot leader or a rule."""
 
 REPEATED = Problem("ocr_trimmed", "{pages} OCR output repeated itself and was trimmed")
 CUT_OFF = Problem("ocr_trimmed", "{pages} OCR output was cut off before the end")
@@ -38,16 +39,16 @@ def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
     if not any(map(str.isalnum, "".join(token.key for token in tokens))):
         raise OllamaError("the model read nothing")
     unseen = [token for token in tokens if token.order is None]
+    skipped = _skipped(page, matching.unclaimed)
     problems = []
     if ending == "looped" or len(tokens) < len(said):
         problems.append(REPEATED)
-    elif ending == "cut_off":
+    elif ending == "cut_off" or (ending == "broke_off" and _is_rest_doubtful(fast, skipped)):
         problems.append(CUT_OFF)
     confirmed = sum(any(not word.doubtful for word in token.words) for token in tokens)
     if not problems and not fast.problems and confirmed < _MIN_CONFIRMED_SHARE * len(tokens):
         raise OllamaError("the model's answer is not this page's text")
 
-    skipped = _skipped(page, matching.unclaimed)
     restored = [token.words[0] for token in skipped]
     place_unseen(tokens, restored, fast.width, fast.height)
     rules = rule_tables(tokens, restored, fast.rules)
@@ -68,6 +69,12 @@ def check(answer: str, ending: Ending, fast: OcrResult) -> OcrResult:
         problems=list(dict.fromkeys(problems)),
         disputed_numbers=matching.disputed_numbers + sum(any(map(str.isdigit, token.key)) for token in unseen),
     )
+
+
+def _is_rest_doubtful(fast: OcrResult, rest: list[MatchToken]) -> bool:
+    """Whether the fast reader falls short on what the model did not reach."""
+    has_unread = any(problem.code != "ocr_doubtful" for problem in fast.problems) or (fast.problems and not rest)
+    return bool(has_unread) or any(token.words[0].doubtful for token in rest)
 
 
 def _doubt_remains(page: list[MatchToken], matching: Matching, words: list[Word]) -> bool:

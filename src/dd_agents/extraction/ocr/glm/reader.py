@@ -7,9 +7,10 @@ import os
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
@@ -27,7 +28,17 @@ from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.ollama import OllamaError
 from dd_agents.sources.download import is_loopback
 
+if TYPE_CHECKING:
+    from ollama import GenerateResponse
+
 PROMPT = "Text Recognition:"  # the model is trained on these very words
+_OPTIONS = {
+    "num_ctx": ollama.CONTEXT_TOKENS,
+    "num_predict": limits.OCR_MODEL_MAX_TOKENS,
+    "temperature": 0,
+    "repeat_penalty": 1.1,  # as its makers send; Ollama's default is none
+}
+_REFUSED_RUN = 30  # equal tokens in a row, from which Ollama gives up
 
 _DPI = 200  # what the model's makers render at
 _LONG_EDGE = 2400  # pixels; with the answer, that still fits the context
@@ -49,16 +60,23 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
         missing, fast = error, _unread(image, dpi, str(error))
     if not fast.words and not fast.problems:
         return fast  # on a blank page or a photograph, a generative model could only make text up
+    if settings.ocr_backend == "auto" and not _is_doubtful(fast):
+        return fast
     try:
         result = check(*_ask(_upright_png(image, fast), fast, settings), fast)
     except OllamaError as error:
         if missing:
             raise missing from None
-        return replace(fast, steps=[f"glm_ocr (failed: {error})", *fast.steps])
+        return replace(fast, steps=[f"glm_ocr (failed: {error})", *fast.steps], model_failure=str(error))
     if missing:
         result.problems = [problem for problem in result.problems if problem.code != UNCONFIRMED.code] + fast.problems
         result.disputed_numbers = 0
     return result
+
+
+def _is_doubtful(fast: OcrResult) -> bool:
+    """Whether a page is worth the model's minutes: it would have a gap, or a figure on it is in doubt."""
+    return bool(fast.problems) or any(word.doubtful and any(map(str.isdigit, word.text)) for word in fast.words)
 
 
 def _unread(image: Image.Image, dpi: tuple[float, float] | None, remedy: str) -> OcrResult:
@@ -108,21 +126,31 @@ def _ask(png: bytes, fast: OcrResult, settings: Settings) -> tuple[str, Ending]:
 
 
 def _stream(png: bytes, watch: LoopWatch, settings: Settings, seconds: float) -> tuple[str, Ending]:
-    options = {"num_ctx": ollama.CONTEXT_TOKENS, "num_predict": limits.OCR_MODEL_MAX_TOKENS, "temperature": 0}
     pieces: list[str] = []
-    ending: Ending = "cut_off"  # older servers just end the stream when one token repeats
-    with ollama.connect(settings.ollama_host, settings.ollama_model, seconds) as client:
-        for chunk in client.generate(settings.ollama_model, PROMPT, images=[png], options=options, stream=True):
-            pieces.append(chunk.response or "")
-            if chunk.done:
-                ending = "finished" if chunk.done_reason in ("stop", None) else "cut_off"
-                break
-            if watch.is_looping(pieces[-1]):
-                ending = "looped"
-                break
-            if len(pieces) > limits.OCR_MODEL_MAX_TOKENS:
-                break
+    try:
+        with ollama.connect(settings.ollama_host, settings.ollama_model, seconds) as client:
+            chunks = client.generate(settings.ollama_model, PROMPT, images=[png], options=_OPTIONS, stream=True)
+            ending = _follow(chunks, pieces, watch)
+    except OllamaError as error:
+        # Some releases end a run of one token with an error, where others just end the stream.
+        run = pieces[-_REFUSED_RUN:]
+        if error.timed_out or len(run) < _REFUSED_RUN or len(set(map(str.strip, run))) > 1:
+            raise
+        ending = "broke_off"
     return "".join(pieces), ending
+
+
+def _follow(chunks: "Iterable[GenerateResponse]", pieces: list[str], watch: LoopWatch) -> Ending:
+    """Gather the answer in `pieces`, and say how it ended."""
+    for chunk in chunks:
+        pieces.append(chunk.response or "")
+        if chunk.done:
+            return "finished" if chunk.done_reason in ("stop", None) else "cut_off"
+        if watch.is_looping(pieces[-1]):
+            return "looped"
+        if len(pieces) > limits.OCR_MODEL_MAX_TOKENS:
+            return "cut_off"
+    return "broke_off"
 
 
 @contextmanager
