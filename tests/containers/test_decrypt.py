@@ -13,6 +13,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 from rooms import codes, extract, ingest, make_room, records
 
 from dd_agents.extraction.packages.decrypt import unlock
+from dd_agents.extraction.packages.ole_writer import write_storage
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -35,6 +36,47 @@ def test_a_file_opens_with_the_list_and_not_without(name, words, passwords):
     document = extract(FIXTURES / name, passwords_file=passwords)
     assert (document.status, document.chain[0]) == ("complete", "decrypt")
     assert words in document.text
+
+
+def agile(data, password, hash_name, key_bytes):
+    """The two streams of an encrypted file, written from [MS-OFFCRYPTO]. They have no integrity check."""
+    salt, secret, sample = b"sixteen bytes...", bytes(range(key_bytes)), b"any sixteen more"
+
+    def digest(content):
+        return hashlib.new(hash_name, content).digest()
+
+    def lock(content, key, vector):
+        cipher = Cipher(algorithms.AES(key[:key_bytes].ljust(key_bytes, b"6")), modes.CBC(vector[:16]))
+        return cipher.encryptor().update(content + bytes(-len(content) % 16))
+
+    spun = digest(bytes(4) + digest(salt + password.encode("utf-16-le")))
+    values = {
+        "saltValue": salt,
+        "encryptedVerifierHashInput": lock(sample, digest(spun + bytes.fromhex("fea7d2763b4b9e79")), salt),
+        "encryptedVerifierHashValue": lock(digest(sample), digest(spun + bytes.fromhex("d7aa0f6d3061344e")), salt),
+        "encryptedKeyValue": lock(secret, digest(spun + bytes.fromhex("146e0be7abacd0d6")), salt),
+    }
+    scheme = f'cipherAlgorithm="AES" hashAlgorithm="{hash_name}" keyBits="{8 * key_bytes}" spinCount="1" '
+    scheme += " ".join(f'{name}="{base64.b64encode(value).decode()}"' for name, value in values.items())
+    key = f'<encryptedKey xmlns="http://schemas.microsoft.com/office/2006/keyEncryptor/password" {scheme}/>'
+    segments = (
+        lock(data[start : start + 4096], secret, digest(salt + number.to_bytes(4, "little")))
+        for number, start in enumerate(range(0, len(data), 4096))
+    )
+    description = b"\4\0\4\0\x40\0\0\0" + f"<encryption><keyData {scheme}/>{key}</encryption>".encode()
+    return description, len(data).to_bytes(8, "little") + b"".join(segments)
+
+
+@pytest.mark.parametrize(("hash_name", "key_bytes"), [("SHA1", 16), ("SHA1", 32), ("SHA384", 24), ("MD5", 32)])
+def test_any_choice_of_hash_and_key_opens_and_only_a_cut_is_damage(passwords, hash_name, key_bytes):
+    description, package = agile(word_file(), "secret", hash_name, key_bytes)
+
+    def file(content):
+        return write_storage({"EncryptionInfo": description, "EncryptedPackage": content})
+
+    assert codes(extract(file(package))) == ["password_required"]
+    assert "410,000" in extract(file(package + bytes(5)), passwords_file=passwords).text
+    assert codes(extract(file(package[:-40]), passwords_file=passwords)) == ["truncated"]
 
 
 def test_a_workbook_that_excel_opens_without_asking_needs_no_password():

@@ -222,6 +222,7 @@ def test_a_document_in_a_signed_wrapper_is_a_member(tmp_path, signer):
     chunks, no_signers = b"\x04\x02ab\x04\x01c", bytes(4) + b"\x31\x00" + bytes(6)
     for content in (b"\x24\x80" + chunks + bytes(2), b"\x24\x07" + chunks):
         assert contents(tmp_path, streamed + b"\x01\xa0\x80" + content + no_signers) == {"": b"abc"}
+    assert contents(tmp_path, signed(PDF, signer)[:-300]) == {"": PDF}
     assert list(contents(tmp_path, signed(PDF, signer)[:500]).values()) == ["truncated"]
 
 

@@ -82,4 +82,6 @@ def _explain(error: BaseException) -> BaseException:
 
     if isinstance(error, KilledWorker):
         return ReadError("the task crashed, hung or ran out of memory on every worker that took it", "worker_failed")
-    return error if isinstance(error, ReadError | StoreError) else StoreError(f"the Dask cluster failed: {error!r}")
+    if isinstance(error, ReadError | StoreError):
+        return error
+    return StoreError(f"the Dask cluster failed: {str(error) or 'its connection was lost'}")

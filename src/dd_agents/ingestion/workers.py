@@ -30,7 +30,9 @@ def perform(task: Callable[..., T], *arguments: Any) -> tuple[T, float]:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise StoreError("the disk is full. Finished work is kept: free space and run again.") from None
-        raise ReadError(f"the file cannot be read: {error.strerror or type(error).__name__}", "inaccessible") from None
+        raise ReadError(
+            f"the file cannot be read: {error.strerror or 'the system gave no reason'}", "inaccessible"
+        ) from None
     except MemoryError:
         raise ReadError("the machine ran out of memory", "worker_failed") from None
     except Exception as error:  # noqa: BLE001

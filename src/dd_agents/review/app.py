@@ -117,7 +117,9 @@ class Views:
     def refusal(self, error: Exception) -> tuple[str, int]:
         if cause := getattr(error, "original_exception", None):
             show_if_debugging(cause)
-            logging.getLogger("dd_agents").warning(f"{request.path} stopped with {type(cause).__name__}")
+            logging.getLogger("dd_agents").warning(
+                f"a fault in dd-agents stopped {request.path}; DD_AGENTS_DEBUG=1 shows it"
+            )
         status = (
             error.code or 500 if isinstance(error, HTTPException) else 400 if isinstance(error, UsageError) else 503
         )

@@ -162,18 +162,21 @@ def _download_faults() -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    """A library's message may quote a key or a signed address, so only its kind is kept."""
+    """A library's message may quote a key or a signed address, so only what kind of failure it is gets told."""
     kind = type(error).__name__
+    status = getattr(getattr(error, "response", None), "status_code", None)
     if option := isinstance(error, TypeError) and re.search(
         r"(?:unexpected keyword|required \w+) \w+:? '(\w+)'", str(error)
     ):
         return f"the storage option {option[1]} is unknown or missing"
-    if isinstance(error, FileNotFoundError):
+    if isinstance(error, FileNotFoundError) or status == 404:
         return "it does not exist, or these credentials cannot see it"
-    if isinstance(error, PermissionError) or "Authentication" in kind:
+    if isinstance(error, PermissionError) or "Authentication" in kind or status in (401, 403):
         return "access was refused: check the credentials and what they allow"
     if "Credential" in kind:
         return "no credentials were found: set them in the environment, or under storage_options"
     if isinstance(error, ConnectionError | TimeoutError) or "Connect" in kind or "Timeout" in kind:
-        return f"the storage could not be reached ({kind})"
-    return f"the storage library stopped with {kind}"
+        return "the storage could not be reached"
+    if status:
+        return f"the storage answered HTTP {status}"
+    return "the storage refused the request: check the address, the credentials and storage_options"

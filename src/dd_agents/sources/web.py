@@ -117,10 +117,11 @@ def _download(url: httpx.URL, scratch: Path, max_bytes: int) -> Path:
     except httpx.TimeoutException:
         raise _Passing("the download timed out") from None
     except httpx.TransportError as error:
-        cause = "its certificate is not trusted" if "CERTIFICATE_VERIFY" in str(error) else type(error).__name__
+        cause = "it could not be reached" if isinstance(error, httpx.ConnectError) else "it broke off"
+        cause = "its certificate is not trusted" if "CERTIFICATE_VERIFY" in str(error) else cause
         raise _Passing(f"the connection to the server failed: {cause}") from None
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise ReadError(f"the server's answer makes no sense: {type(error).__name__}", "inaccessible") from None
+    except (httpx.HTTPError, httpx.InvalidURL):
+        raise ReadError("the server's answer makes no sense", "inaccessible") from None
     raise ReadError(f"the server redirected more than {_MAX_REDIRECTS} times", "inaccessible")
 
 

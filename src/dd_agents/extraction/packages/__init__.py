@@ -6,7 +6,7 @@
     zip          zip_directory (what a zip holds, even a damaged one), zip_package (OOXML, ODF and EPUB parts, and
                  XML helpers), zip_writer
     OLE          ole_storage (streams), ole_properties (title, author and dates), ole_writer
-    encryption   decrypt (Office), decrypt_odf, pkcs7 (signed files and mail)
+    encryption   decrypt (Office), decrypt_agile, decrypt_odf, pkcs7 (signed files and mail)
     embedded     embedded_files finds the objects; ole_objects and odf_objects take the file out of one
     unpacking    compression (in bounded pieces), unpack_limits (against bombs), member_names
     damage       the guard that turns a parser's stumble over bad data into a ReadError

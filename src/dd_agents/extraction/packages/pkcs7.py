@@ -7,6 +7,8 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.reader import Member, Request
 
 _SIGNED_DATA = re.compile(rb"\x30.{1,5}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02", re.DOTALL)
+# Into the wrapper and past its type; into the tag and the signed data, and past its version and its list of hashes.
+_WAY_TO_CONTENT = ("enter", "skip", "enter", "enter", "skip", "skip")
 
 
 def members(request: Request) -> Iterator[Member]:
@@ -21,13 +23,17 @@ def is_signed(data: bytes) -> bool:
 
 
 def signed_content(data: bytes) -> bytes:
-    """The document that was signed. It is empty for a detached signature."""
-    from asn1crypto.cms import ContentInfo  # slow to import, and most mail is not signed
+    """The document that was signed. It is empty for a detached signature.
+
+    Nothing after it is parsed, so a file that is cut off in its certificates or its signature still gives it.
+    """
+    from asn1crypto.parser import parse, peek  # slow to import, and most mail is not signed
 
     try:
-        signed = ContentInfo.load(data)["content"]["encap_content_info"]
-        _content_type, *chunks = _primitive_values(signed.contents)
-    except (ValueError, TypeError, RecursionError) as error:
+        for step in _WAY_TO_CONTENT:
+            data = data[peek(data) if step == "skip" else 2 + max(data[1] - 0x80, 0) :]
+        _content_type, *chunks = _primitive_values(parse(data)[4])
+    except (ValueError, TypeError, IndexError, RecursionError) as error:
         raise ReadError("the signed wrapper is cut off or damaged", "truncated") from error
     return b"".join(chunks)
 
