@@ -92,7 +92,9 @@ def test_versions_that_say_the_same_are_read_once(tmp_path):
         "<ol><li>First<li>Second</ol><table><tr><td>Fee<td>12</table><blockquote>Do you accept?</blockquote>"
     )
     reading = read(tmp_path, bytes(mail(plain, html)))
-    assert body(reading) == ["We accept the offer of EUR 1,500.", "1. First", "2. Second", "Fee\t12", "Do you accept?"]
+    sentence, link, *rest = body(reading)
+    assert (sentence, link) == ("We accept the offer of EUR 1,500.", "https://seller.example/offer")
+    assert rest == ["1. First", "2. Second", "Fee\t12", "Do you accept?"]
     assert reading.pages[0].tables[0].rows == [["Fee", "12"]]
 
 

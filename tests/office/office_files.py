@@ -24,7 +24,8 @@ NAMESPACES = " ".join(
 )
 BY = 'w:author="Counsel" w:date="2026-05-04T10:00:00Z"'
 ROOTS = {"header": "hdr", "footer": "ftr"}
-READERS = {"html": "html.reader", "ppt": "slides.ppt", "pptx": "slides.reader", "odp": "slides.reader"}
+READERS = {"html": "html.reader", "epub": "word.epub", "eml": "mail.reader"}
+READERS |= {"ppt": "slides.ppt", "pptx": "slides.reader", "odp": "slides.reader"}
 
 
 def zipped(parts):
@@ -98,9 +99,9 @@ def instance(id, overrides=""):
     return f'<w:num w:numId="{id}"><w:abstractNumId w:val="7"/>{overrides}</w:num>'
 
 
-def png(shade=200):
+def png(shade=200, size=(300, 200)):
     buffer = io.BytesIO()
-    Image.new("L", (300, 200), shade).save(buffer, "PNG")
+    Image.new("L", size, shade).save(buffer, "PNG")
     return buffer.getvalue()
 
 

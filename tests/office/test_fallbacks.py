@@ -60,7 +60,7 @@ def test_every_fallback_says_what_it_cannot_see_unless_it_is_given_the_marked_co
     assert silent == {("docx", "markitdown"), ("pptx", "markitdown"), ("html", "markitdown")}
 
 
-def test_list_numbers_that_markitdown_drops_from_slides_are_a_gap(tmp_path):
+def test_list_numbers_on_slides_outlast_markitdown(tmp_path):
     deck, buffer = Presentation(), io.BytesIO()
     frame = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame
     frame.text = "Sign"
@@ -68,7 +68,7 @@ def test_list_numbers_that_markitdown_drops_from_slides_are_a_gap(tmp_path):
     look.append(look.makeelement(qn("a:buAutoNum"), type="arabicPeriod"))
     deck.save(buffer)
     reading = read(tmp_path, buffer.getvalue(), "pptx", "markitdown")
-    assert (texts(reading), reasons(reading)) == (["Sign"], ["the automatic numbers of lists could not be read"])
+    assert (texts(reading), reasons(reading)) == (["1. Sign"], [])
 
 
 def test_markitdown_keeps_a_fixed_space_in_its_own_run_and_an_equation(tmp_path):

@@ -23,6 +23,7 @@ def test_text_is_plain_and_scripts_and_styles_are_dropped(page):
     assert [(block.kind, block.text) for block in blocks(reading)] == [
         ("heading", "Fees"),
         ("paragraph", "A bold link, 2*3_4 <b> | #1\nnext"),
+        ("paragraph", "https://example.org"),
         ("paragraph", "a\nb"),
         ("paragraph", "After the end"),
     ]

@@ -9,9 +9,8 @@ from dd_agents.model import Block, Document, Gap, Page
 # Controls would act on a terminal, and the overrides make a line read otherwise than it is.
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202d\u202e]")
 _LINE_BREAKS = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_LAYER_NAMES = {layer: layer for layer in ("note", "comment", "hidden", "deleted", "unprinted")} | {
-    "form": "form field"
-}
+_LAYER_NAMES = {layer: layer for layer in ("note", "comment", "hidden", "deleted", "unprinted")}
+_LAYER_NAMES["form"] = "form field"
 _ANCHOR_CHARS = 80
 
 

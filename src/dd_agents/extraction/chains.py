@@ -12,6 +12,7 @@ class Step(NamedTuple):
     libraries: tuple[str, ...] = ()  # whose versions decide the result
     program: str | None = None
     loses: str = ""  # what it cannot see that the chain's first step can. Whatever it reads gets a gap that says so.
+    remedy: str | None = None  # for that gap, where there is a better one than to read the file by eye
 
 
 _PDF_LAYERS = "strike-outs, hidden text, comments and form fields, or take them for ordinary text"
@@ -32,8 +33,10 @@ WORD_95 = Step(
     "formats.word.word95:read",
     ("olefile",),
     loses="automatic numbers, tables and pictures, or take deleted and hidden text for ordinary text",
+    remedy="Open it in Word and save it as .docx, or ask the seller for such a copy.",
 )
 OPENPYXL = Step("openpyxl", "formats.sheets.xlsx_fallback:read", ("openpyxl",), loses=_SHEET_EXTRAS)
+HTML = Step("lxml", "formats.html.reader:read", ("lxml", "tinycss2", "cssselect2"))
 IMAGE = Step("image", "formats.images:read", ("pillow",))
 TEXT = Step("text", "formats.text:read", ("chardet",))
 ARCHIVE = Step("archive", "formats.archives.reader:read", ("py7zr",))
@@ -45,14 +48,15 @@ CHAINS: dict[str, tuple[Step, ...]] = {
     "docx": (WORD, MARKITDOWN),
     "pptx": (SLIDES, MARKITDOWN),
     "doc": (WORD, WORD_95),
-    **dict.fromkeys(("rtf", "odt", "epub"), (WORD,)),
+    **dict.fromkeys(("rtf", "odt"), (WORD,)),
+    "epub": (HTML._replace(function="formats.word.epub:read"),),
     "ppt": (Step("ppt", "formats.slides.ppt:read", ("olefile",)), ANYDOC_SLIDES),
     "odp": (SLIDES,),
     "xlsx": (Step("xlsx", "formats.sheets.xlsx:read"), OPENPYXL, ANYDOC_SHEETS),
     "xls": (Step("xlrd", "formats.sheets.xls:read", ("xlrd",)), ANYDOC_SHEETS),
     "xlsb": (Step("xlsb", "formats.sheets.xlsb:read"), ANYDOC_SHEETS),
     "ods": (Step("ods", "formats.sheets.ods:read"), ANYDOC_SHEETS),
-    "html": (Step("lxml", "formats.html.reader:read", ("lxml",)), MARKITDOWN),
+    "html": (HTML, MARKITDOWN),
     "text": (TEXT,),
     **dict.fromkeys(("zip", "7z", "tar", "compressed", "pkcs7"), (ARCHIVE,)),
     **dict.fromkeys(("eml", "mbox", "msg", "mhtml", "tnef"), (MAIL,)),
@@ -74,7 +78,7 @@ WRAPPERS = {
 }
 
 # Files embedded in these are members, whichever step read the text.
-OFFICE = frozenset(format for format, steps in CHAINS.items() if "anydoc" in {step.name for step in steps}) - {"epub"}
+OFFICE = frozenset(format for format, steps in CHAINS.items() if "anydoc" in {step.name for step in steps})
 
 
 def chain_for(format: str, settings: Settings) -> tuple[Step, ...]:

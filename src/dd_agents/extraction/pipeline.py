@@ -120,7 +120,7 @@ def _unseen_by(step: Step, format: str, reading: Reading) -> list[Gap]:
         return []
     numbers = [page.number for page in reading.pages] if format in PAGE_OCR else []
     reason = f"only a fallback reader could read {{pages}}, and it may miss {step.loses}"
-    return [make_gap("unread_content", reason, numbers)]
+    return [make_gap("unread_content", reason, numbers, step.remedy)]
 
 
 def _attempt(step: Step, request: Request) -> Reading:

@@ -5,9 +5,10 @@ by a style or by CSS, and says so in a `Look`. `run_text` then gives its charact
 """
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from dd_agents.extraction.symbol_fonts import symbol_text
+from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol_text
 from dd_agents.model.superscripts import raised_run
 
 Colour = int
@@ -61,10 +62,22 @@ def run_layer(look: Look) -> Literal["body", "hidden", "deleted"]:
     return "hidden" if look.hidden or is_tiny or _blends_in(look.colour, look.background) else "body"
 
 
+@lru_cache(maxsize=4096)
+def is_notable(look: Look) -> bool:
+    """Whether a run with these properties may be other than ordinary text. Most runs need not be resolved at all."""
+    is_marked = look.superscript or look.rise > 0 or look.inserted is not None or is_symbol_font(look.font)
+    return is_marked or look.background not in (None, WHITE) or run_layer(look._replace(background=WHITE)) != "body"
+
+
 def hex_colour(text: str | None) -> Colour | None:
     """From `RRGGBB`, `#RRGGBB` or Excel's `AARRGGBB`. Anything else, such as `auto`, is None."""
     match = re.fullmatch(r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", text or "", re.I)
     return int(match[1], 16) if match else None
+
+
+def colour_from_bgr(packed: int) -> Colour:
+    """From the form in which Windows programs save a colour, whose lowest byte is the red."""
+    return int.from_bytes((packed & 0xFFFFFF).to_bytes(3, "little"), "big")
 
 
 def _blends_in(colour: Colour | None, background: Colour | None) -> bool:

@@ -6,6 +6,7 @@ from string import ascii_letters
 
 ORNAMENT = "•"  # stands for a picture that says nothing in a document, such as a flower
 
+_WORD = re.compile("[A-Za-z][a-z]{3,}|[A-Z]{5,}")
 _PRIVATE_USE = 0xF000  # Office adds this to the codes of a symbol font, or does not
 
 
@@ -71,7 +72,12 @@ def is_symbol_font(font: str) -> bool:
 def symbol_text(font: str, text: str) -> str:
     """`text` as it prints in `font`. Characters that the font cannot hold are shown by another, and so stay."""
     translation = _translation(font)
-    return text if translation is None else text.translate(translation)
+    # Whole words in such a font are a slip or a disguise. Either way their letters say more than their pictures.
+    if translation is None or any(
+        len(set(word)) > 3 and word.translate(translation) != word for word in _WORD.findall(text)
+    ):
+        return text
+    return text.translate(translation)
 
 
 def symbol(font: str, code: int) -> str:

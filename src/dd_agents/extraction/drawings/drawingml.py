@@ -1,13 +1,18 @@
 """What Word, PowerPoint and Excel draw in the same way: pictures, charts, SmartArt and the text of shapes."""
 
+import re
 from collections.abc import Iterator
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.items import BULLET, Aside, AsideMarks, Flow, Paragraph, numbered
-from dd_agents.extraction.packages.zip_package import MC, Element, Package, R, local_name
+from dd_agents.extraction.flow.unprinted import alt_text, link_aside
+from dd_agents.extraction.packages.zip_package import MC, Element, Package, R, integer, local_name
+from dd_agents.extraction.runs import Look, run_text
+from dd_agents.extraction.symbol_fonts import symbol_text
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_VML = "{urn:schemas-microsoft-com:vml}"
 TRUE = ("1", "true", "on")
 
 _GRAPHICS = {
@@ -44,7 +49,10 @@ def _is_poorer(newer: Element, older: Element) -> bool:
 
 
 def graphics(package: Package, part: str, drawing: Element, marks: AsideMarks) -> Iterator[Aside]:
-    """An aside for each picture, chart and diagram in `drawing`. A damaged one costs only itself."""
+    """An aside for each picture, chart and diagram in `drawing`, and for their descriptions and links.
+
+    A damaged one costs only itself.
+    """
     for element in drawing.iter(*_GRAPHIC_TAGS):
         what = _GRAPHICS[local_name(element)]
         svg = element.find(".//{*}svgBlip")
@@ -66,14 +74,53 @@ def graphics(package: Package, part: str, drawing: Element, marks: AsideMarks) -
                     )
             except ReadError:
                 yield Aside(unread=what)
+    described = list(drawing.iter("{*}docPr", "{*}cNvPr", f"{_VML}shape"))
+    yield from alt_text(*(each.get(name) for each in described for name in ("title", "descr", "alt")))
+    clicks = (click for each in described for click in each.iterchildren(f"{A}hlinkClick"))
+    addresses = dict.fromkeys(link_address(package, part, click) for click in clicks)
+    yield from filter(None, (link_aside(address, "") for address in addresses))
 
 
-def shape_text(shape: Element) -> Flow:
-    """Each paragraph in `shape`, plainly."""
-    return [
-        Paragraph("".join("\n" if each.tag == f"{A}br" else each.text or "" for each in line.iter(f"{A}t", f"{A}br")))
-        for line in shape.iter(f"{A}p")
-    ]
+def link_address(package: Package, part: str, link: Element) -> str:
+    """Where a hyperlink leads. Empty if that is within the file."""
+    found = package.relationships(part).get(link.get(f"{R}id", ""))
+    return found.target if found and found.external else ""
+
+
+def shape_text(shape: Element, marks: AsideMarks | None = None) -> Flow:
+    """Each paragraph in `shape`, as its runs are formatted directly. Only with `marks` is struck text set apart."""
+
+    def shown(piece: Element) -> str:
+        if piece.tag == f"{A}br":
+            return "\n"
+        properties = piece.getprevious()
+        chain = [] if properties is None else [properties]
+        text, look = run_and_look(piece.text or "", chain)
+        return marks.run(text, look) if marks else run_text(text, look)
+
+    return [Paragraph("".join(map(shown, line.iter(f"{A}t", f"{A}br")))) for line in shape.iter(f"{A}p")]
+
+
+def run_and_look(text: str, chain: list[Element]) -> tuple[str, Look]:
+    """A run's look but for its colours, from its own properties and then those that it inherits, the nearest first.
+
+    Inserted symbols have a font of their own, so they are written out in the text.
+    """
+    values: dict[str, str] = {}
+    for properties in reversed(chain):
+        values.update(properties.items())  # type: ignore[arg-type]
+        values.update((font.tag, font.get("typeface", "")) for font in properties.iterchildren(f"{A}latin", f"{A}sym"))
+    return with_symbols(text, values.get(f"{A}sym", "")), Look(
+        font=values.get(f"{A}latin", ""),
+        size=integer(values.get("sz"), 0) / 100 or None,
+        superscript=values.get("baseline", "0")[:1] not in "-0",
+        struck=values.get("strike", "noStrike") != "noStrike",
+    )
+
+
+def with_symbols(text: str, font: str) -> str:
+    """A slide's run has a second font for the symbols that are inserted in it, which have private codes."""
+    return text if text.isascii() else re.sub("[\uf020-\uf0ff]", lambda code: symbol_text(font, code[0]), text)
 
 
 def _is_icon(drawing: Element) -> bool:

@@ -2,20 +2,27 @@
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.metafile import bitmap_file
 from dd_agents.extraction.drawings.pictures import inflate, picture
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Paragraph
+from dd_agents.extraction.flow.unprinted import alt_text
+from dd_agents.extraction.runs import WHITE, Colour, colour_from_bgr
 
 GROUP, SHAPE, SHAPE_ID, PICTURE_ENTRY = 0xF003, 0xF004, 0xF00A, 0xF007
 _PROPERTY_TABLES = (0xF00B, 0xF121, 0xF122)
 _METAFILES, _DIB = (0xF01A, 0xF01B, 0xF01C), 0xF01F
 _PICTURE, _FILL_TYPE, _FILL_PICTURE, _LETTERING, _SWITCHES = 0x104, 0x180, 0x186, 0xC0, 0x3BF
+_DESCRIPTION, _NEWER_FORM = 0x381, 0x3A9
 _STRETCHED_PICTURE = 3
 _HIDDEN = 0x20002  # the switch, and the bit that says it is set
+_FILL_COLOUR, _FILL_OPACITY, _FILL_SWITCHES = 0x181, 0x182, 0x1BF
+_FILLED = 0x10
+_OPAQUE = 0x10000
+_FROM_SCHEME, _NOT_RGB = 0x08, 0x19  # in a colour's top byte
 _HEADER = struct.Struct("<HHI")
 
 
@@ -85,14 +92,31 @@ class Shape:
                     self._texts[id & 0x3FFF] = table.body[position : position + number]
                     position += number
         self.is_hidden = self.values.get(_SWITCHES, 0) & _HIDDEN == _HIDDEN
+        switches = self.values.get(_FILL_SWITCHES, 0)
+        self.is_filled = bool(switches & _FILLED) if switches >> 16 & _FILLED else None  # None if it is inherited
+        self.newer_form = bytes(self._texts.get(_NEWER_FORM, b""))  # a package, as Office 2007 would save the shape
+        self.has_picture = _PICTURE in self.values
+
+    def fill(self, scheme: Sequence[Colour] = ()) -> Colour | None:
+        """The one colour that it is filled with, if it is filled. None for a gradient, a picture or a clear fill."""
+        if self.values.get(_FILL_TYPE) or self.values.get(_FILL_OPACITY, _OPAQUE) < _OPAQUE:
+            return None
+        colour = self.values.get(_FILL_COLOUR, WHITE)
+        if colour >> 24 == _FROM_SCHEME:
+            return scheme[colour & 0xFF] if colour & 0xFF < len(scheme) else None
+        return None if colour >> 24 & _NOT_RGB else colour_from_bgr(colour)
 
     def graphics(self, store: list[ArtRecord], delayed: bytes, marks: AsideMarks) -> Iterator[Aside]:
-        """Its picture and its WordArt, which is also how a watermark is saved."""
+        """Its picture, its alternative text, and its WordArt, which is also how a watermark is saved."""
         if _LETTERING in self._texts:
-            yield Aside(flow=[Paragraph(str(self._texts[_LETTERING], "utf-16-le", "replace"))])
-        is_filled = self.values.get(_FILL_TYPE) == _STRETCHED_PICTURE
-        if index := self.values.get(_PICTURE) or (is_filled and self.values.get(_FILL_PICTURE)):
+            yield Aside(flow=[Paragraph(self._text(_LETTERING))])
+        is_stretched = self.values.get(_FILL_TYPE) == _STRETCHED_PICTURE
+        if index := self.values.get(_PICTURE) or (is_stretched and self.values.get(_FILL_PICTURE)):
             try:
                 yield picture(blip_data(store[index - 1], delayed), marks)
             except (ReadError, IndexError):
                 yield Aside(unread="a picture")
+        yield from alt_text(self._text(_DESCRIPTION))
+
+    def _text(self, id: int) -> str:
+        return str(self._texts.get(id, b""), "utf-16-le", "replace")

@@ -23,7 +23,10 @@ An aside whose token the converter swallows is put at the end, and fewer letters
     items        the flow, asides and tokens
     numbering    the counters and number styles of automatic lists, for step 1
     symbols      what SYMBOL and EQ fields show, for step 1
+    backdrops    where a floating shape may lie behind white text, for step 1
+    unprinted    links and alternative text as asides, for step 1
     conversion   step 2 for a document of any length, and the check for lost text
     markdown     markitdown's output as a flow; anydoc's is in `formats.anydoc`
+    lines        step 4 for one paragraph: its live text, and where its asides and pending changes are
     compose      step 4
 """

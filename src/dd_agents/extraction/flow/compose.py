@@ -1,31 +1,18 @@
 """Turn a marked flow into a page: every piece of text on its layer, with its place, author and anchor."""
 
-import re
 from bisect import bisect_left
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dd_agents.extraction.flow.items import (
-    BULLET,
-    Aside,
-    AsideMarks,
-    Flow,
-    Grid,
-    Paragraph,
-    TokenKind,
-    has_tokens,
-    tokens,
-)
-from dd_agents.extraction.reader import Picture, Reading
-from dd_agents.model import Block, BlockKind, Flag, Layer, Merge, Page, Table, make_gap, rows_text
+from msgspec.structs import replace
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffc]")
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Grid, Paragraph
+from dd_agents.extraction.flow.lines import Line, LineDecoder, Tie
+from dd_agents.extraction.reader import Picture, Reading
+from dd_agents.model import Block, BlockKind, Change, Flag, Layer, Merge, Page, Table, make_gap, rows_text
+
 _HEADING_CHARS = 200
 _TITLE_WORDS = 8  # with more, words that end in a full stop are a sentence
-_ANCHOR_CHARS = 300
-_LEAD_IN_CHARS = 80  # a note is tied to the words just before its mark
 _PAGE_NUMBER_DIGITS = 3  # four digits in a header are more often a year
-_WINGDINGS_BULLETS = "oØüÜ"
 
 
 class _Inherited(NamedTuple):
@@ -37,26 +24,6 @@ class _Inherited(NamedTuple):
     date: str | None = None
     anchor: str | None = None
     repeats: bool = False
-
-
-@dataclass(slots=True)
-class _Tie:
-    """An aside, or text cut out of a line, and where in the line it was."""
-
-    aside: Aside
-    offset: int
-    text: str = ""
-    cover: Aside | None = None  # the deletion or hidden text that it stands in
-    anchor: str | None = None
-
-
-@dataclass(slots=True)
-class _DecodedLine:
-    text: str
-    label: str = ""
-    level: int = 0
-    insertion: Aside | None = None
-    ties: list[_Tie] = field(default_factory=list)
 
 
 def compose_section(flow: Flow, marks: AsideMarks, method: str) -> Reading:
@@ -90,9 +57,7 @@ class _Composer:
         self._placed: set[Aside] = set()
         self._furniture: set[str | bytes] = set()
         self._tables = 0
-        # All text since the first anchor that is still open, and where each such anchor starts in it.
-        self._trail: list[str] = []
-        self._starts: dict[Aside, int] = {}
+        self._lines = LineDecoder(marks)
 
     def add_page(self, page: Page, flow: Flow) -> None:
         self._page = page
@@ -111,7 +76,7 @@ class _Composer:
             if aside.unread:
                 self._reading.gaps.append(make_gap("unread_content", f"{aside.unread} could not be read"))
             elif self._reading.pages and self._page.kind == "section":  # on slides, any place would be a guess
-                self._aside(_Tie(aside, 0), _Inherited())
+                self._aside(Tie(aside, 0), _Inherited())
         return self._reading
 
     def _flow(self, flow: Flow, context: _Inherited, main: bool = False) -> None:
@@ -122,7 +87,7 @@ class _Composer:
                 self._paragraph(node, context)
 
     def _paragraph(self, paragraph: Paragraph, context: _Inherited) -> None:
-        line = self._line(paragraph.text)
+        line = self._lines.decode(paragraph.text)
         heading = paragraph.heading if paragraph.heading and _reads_as_title(line.text, line.label) else 0
         if line.text and not self._is_repeated(context, line.text):
             kind: BlockKind = "list_item" if line.label else "paragraph"
@@ -131,8 +96,7 @@ class _Composer:
                 kind, level = "heading", heading
             block = self._add(line.text, kind, context)
             block.level = level if kind != "paragraph" else 0
-            if line.insertion and context.layer == "body":
-                block.author, block.date = line.insertion.author, line.insertion.date
+            self._list_changes(block, line.changes)
         for tie in line.ties:
             self._aside(tie, context)
 
@@ -153,12 +117,21 @@ class _Composer:
         self._page.blocks.append(block)
         return block
 
-    def _aside(self, tie: _Tie, context: _Inherited) -> None:
+    def _list_changes(self, block: Block, changes: list[Change]) -> None:
+        if not changes or block.layer == "deleted":
+            return
+        block.changes = changes
+        if insertions := [change for change in changes if change.kind == "insertion"]:
+            self._reading.flags = [Flag("tracked_changes", [self._page.number])]
+            if block.layer == "body" and block.kind != "table":
+                block.author, block.date = insertions[-1].author, insertions[-1].date
+
+    def _aside(self, tie: Tie, context: _Inherited) -> None:
         aside = tie.aside
         outer = tie.cover or context
         layer = _combine(_combine(context.layer, outer.layer), aside.layer)
         credit = aside if aside.author or aside.date or aside.layer == "comment" else outer
-        is_tied = layer in ("comment", "note", "deleted", "hidden")
+        is_tied = layer in ("comment", "note", "deleted", "hidden", "unprinted")
         place = aside.place if aside.repeats else _join(context.place, aside.place)
         anchor = (tie.anchor or context.anchor) if is_tied else None
         inner = _Inherited(layer, place, credit.author, credit.date, anchor, aside.repeats or context.repeats)
@@ -178,95 +151,47 @@ class _Composer:
             self._reading.pictures.append(picture)
         self._flow(aside.flow, inner)
 
-    def _line(self, marked: str) -> _DecodedLine:
-        if not has_tokens(marked):
-            if self._starts:
-                self._trail += [marked, " "]
-            return _DecodedLine(_clean(marked))
-        line = _DecodedLine("")
-        spans: list[Aside] = []
-        live, label_start = "", 0
-        for plain, token, argument in tokens(marked):
-            cover = next((span for span in spans if span.layer == "deleted"), spans[-1]) if spans else None
-            if cover is None:
-                live += plain
-            elif plain:
-                _cut(line.ties, cover, plain, live)
-            if self._starts and (cover is None or not live.strip()):
-                self._trail.append(plain)
-            if token is TokenKind.CLOSE:
-                del spans[-1:]
-            elif token is TokenKind.LABEL:
-                label_start = len(live)
-            elif token is TokenKind.LEVEL and live[:label_start].strip():  # a converter has run two paragraphs together
-                live = f"{live[:label_start]} {_label(live[label_start:])} "
-            elif token is TokenKind.LEVEL:
-                line.label, line.level, live = _label(live), argument, ""
-            elif token is not None:
-                aside = self._marks.asides[argument]
-                if token is TokenKind.OPEN:
-                    spans.append(aside)
-                elif token is TokenKind.FROM:
-                    self._starts[aside] = len(self._trail)
-                elif token is TokenKind.AT:
-                    line.ties.append(_Tie(aside, len(live), cover=cover, anchor=self._anchor(aside)))
-                elif token is TokenKind.INSERTED:
-                    line.insertion = aside
-                    if not self._reading.flags:
-                        self._reading.flags.append(Flag("tracked_changes", [self._page.number]))
-        if self._starts:
-            self._trail.append(" ")
-        line.text = _clean(live)
-        for tie in line.ties:
-            tie.anchor = tie.anchor or _around(live, tie.offset, after=tie.aside.layer != "note")
-        if line.label and (line.text or not (line.label == BULLET or any(tie.text for tie in line.ties))):
-            line.text = f"{line.label} {line.text}".rstrip()
-        return line
-
-    def _anchor(self, aside: Aside) -> str | None:
-        if aside not in self._starts:
-            return None
-        start = self._starts.pop(aside)
-        text = "".join(self._trail[start : start + _ANCHOR_CHARS])
-        if not self._starts:
-            self._trail.clear()
-        return _around(text, 0, after=True)
-
     def _grid(self, grid: Grid, context: _Inherited, main: bool) -> None:
         filled = [cell for row in grid.rows for cell in row if cell]
         if len(filled) == 1 and len(grid.rows) == 1:  # a frame around ordinary text
             self._flow(filled[0], context, main)
             return
-        ties: list[list[_Tie]] = [[] for _ in grid.rows]
+        ties: list[list[Tie]] = [[] for _ in grid.rows]
         cells = [[self._cell(cell, ties[top]) for cell in row] for top, row in enumerate(grid.rows)]
-        table = _compact(cells, grid.merged)
+        table = _compact([[cell.text or None for cell in row] for row in cells], grid.merged)
         if main and table.rows:
             self._tables += 1
             context = _Inherited(place=f"table {self._tables}")
         if table.rows and not self._is_repeated(context, text := rows_text(table.rows)):
-            self._add(text, "table", context).table = len(self._page.tables)
+            block = self._add(text, "table", context)
+            block.table = len(self._page.tables)
+            if any(cell.changes for row in cells for cell in row):
+                self._list_changes(block, _table_changes(cells))
             self._page.tables.append(table)
         for row_ties in ties:
             for tie in row_ties:
                 self._aside(tie, context)
 
-    def _cell(self, flow: Flow, ties: list[_Tie]) -> str | None:
-        """A cell's text. Its asides go to `ties`. A table within the cell keeps its own grid, after the outer one."""
-        texts = []
+    def _cell(self, flow: Flow, ties: list[Tie]) -> Line:
+        """A cell's lines as one. Its asides go to `ties`. A table in the cell keeps its grid, after the outer one."""
+        cell = Line("")
         for node in flow:
             if isinstance(node, Grid):
-                ties.append(_Tie(Aside(flow=[node]), 0))
+                ties.append(Tie(Aside(flow=[node]), 0))
                 continue
-            line = self._line(node.text)
-            if line.text:
-                texts.append(line.text)
+            line = self._lines.decode(node.text)
+            if cell.text and line.text:
+                cell.text += "\n"
+            if line.changes:
+                cell.changes += _shifted(line.changes, len(cell.text))
+            cell.text += line.text
             for tie in line.ties:
                 last = ties[-1] if ties else None
                 if last and last.aside is tie.aside and tie.text and not (line.text or last.anchor):
                     last.text += " " + tie.text  # a deleted row reads as one line
                 else:
                     ties.append(tie)
-        return "\n".join(texts) or None
+        return cell
 
 
 def _reads_as_title(text: str, label: str) -> bool:
@@ -285,50 +210,27 @@ def _is_page_number(text: str) -> bool:
     return number.isdecimal() and len(number) <= _PAGE_NUMBER_DIGITS
 
 
-def _cut(ties: list[_Tie], span: Aside, text: str, live: str) -> None:
-    """Record deleted or hidden text that is taken out of a line.
+def _shifted(changes: list[Change], by: int) -> list[Change]:
+    return [replace(change, start=change.start + by, end=change.end + by) for change in changes]
 
-    Runs that one person deleted in one go are one deletion, even if a live space or the minute divides them.
-    """
-    last = next((tie for tie in reversed(ties) if tie.text), None)
-    between = live[last.offset :] if last else ""
-    if last and (last.aside.layer, last.aside.author) == (span.layer, span.author) and not between.strip():
-        last.text += between + text
-        last.offset = len(live)
-    else:
-        ties.append(_Tie(span, len(live), text))
+
+def _table_changes(cells: list[list[Line]]) -> list[Change]:
+    """The cells' changes, placed in the table's text. That leaves out the rows and columns without live text."""
+    columns = {index for row in cells for index, cell in enumerate(row) if cell.text}
+    changes, offset = [], 0
+    for row in (row for row in cells if any(cell.text for cell in row)):
+        kept = [cell for index, cell in enumerate(row) if index in columns]
+        for cell in kept:
+            changes += _shifted(cell.changes, offset)
+            offset += len(cell.text) + 1
+        offset += len(columns) - len(kept)
+    return changes
 
 
 def _combine(outer: Layer, inner: Layer) -> Layer:
     if inner == "body" or (outer == "deleted" and inner != "comment") or (outer, inner) == ("hidden", "furniture"):
         return outer
     return inner
-
-
-def _label(text: str) -> str:
-    label = " ".join(_clean(text).split())
-    is_bullet = len(label) == 1 and (label in _WINGDINGS_BULLETS or not (label.isalnum() or label in "☐☑☒"))
-    return BULLET if is_bullet else label
-
-
-def _clean(text: str) -> str:
-    text = _INVISIBLE.sub("", text)
-    if "\n" not in text:
-        return " ".join(text.split())
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
-
-
-def _around(text: str, offset: int, after: bool) -> str | None:
-    """Whole words of `text` near `offset`."""
-    start = max(0, offset - (_ANCHOR_CHARS // 2 if after else _LEAD_IN_CHARS))
-    end = start + _ANCHOR_CHARS if after else offset
-    words = _clean(text[start:end]).split()
-    # A word at a cut may be only part of one.
-    if start:
-        words = words[1:]
-    if after and end < len(text):
-        words = words[:-1]
-    return " ".join(words) or None
 
 
 def _join(outer: str | None, inner: str | None) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from dd_agents.extraction.runs import Look, run_layer, run_text
 from dd_agents.model import Layer, Merge
 
 
@@ -44,11 +45,10 @@ class TokenKind(IntEnum):
     AT = 0  # the aside belongs here
     FROM = 1  # the text that the aside is about starts here
     STORY = 2  # from this paragraph on, the flow is the aside's content
-    OPEN = 3  # text up to CLOSE is on the aside's layer
+    OPEN = 3  # text up to CLOSE is on the aside's layer; if that is the body, the aside's author inserted it
     CLOSE = 4
     LABEL = 5  # text up to LEVEL is the paragraph's number or bullet
     LEVEL = 6  # the argument is the label's level
-    INSERTED = 7  # the aside's author inserted text here
 
 
 # Unicode's noncharacters, which are for a program's own use: no font or code page maps them, and none is markup.
@@ -89,6 +89,10 @@ def tokens(text: str) -> Iterator[tuple[str, TokenKind | None, int]]:
     yield pieces[-1], None, 0
 
 
+def without_tokens(text: str) -> str:
+    return _TOKEN.sub("", text)
+
+
 def has_tokens(text: str) -> bool:
     return _START in text
 
@@ -112,7 +116,7 @@ class AsideMarks:
         self.asides: list[Aside] = []
         self.tied: list[Aside] = []  # those that the result must hold, at its end if no token places them
         self._indexes: dict[Aside, int] = {}
-        self._spans: dict[tuple[TokenKind, Layer, str | None, str | None], str] = {}
+        self._spans: dict[tuple[Layer, str | None, str | None], str] = {}
 
     def at(self, aside: Aside) -> str:
         self.tied.append(aside)
@@ -126,10 +130,26 @@ class AsideMarks:
 
     def open(self, layer: Layer, author: str | None = None, date: str | None = None) -> str:
         """Starts text on another layer, up to CLOSE or the end of the paragraph."""
-        return self._shared(TokenKind.OPEN, layer, author, date)
+        key = layer, author or None, date or None
+        if key not in self._spans:
+            self._spans[key] = self._token(TokenKind.OPEN, Aside(layer, None, *key[1:]))
+        return self._spans[key]
 
-    def inserted(self, author: str | None, date: str | None) -> str:
-        return self._shared(TokenKind.INSERTED, "body", author, date)
+    def run(self, text: str, look: Look) -> str:
+        """A run's text as it prints, marked as its look asks."""
+        return self.wrap(run_text(text, look), look)
+
+    def wrap(self, text: str, look: Look) -> str:
+        """Each piece is wrapped on its own, so that the tokens stay paired whatever a converter drops."""
+        opening = self.opening(look)
+        return opening + text + CLOSE if opening else text
+
+    def opening(self, look: Look) -> str:
+        """The token before a run that is deleted, hidden or inserted. Other runs need none."""
+        layer = run_layer(look)
+        if layer == "body":
+            return self.open(layer, *look.inserted) if look.inserted else ""
+        return self.open(layer, *(look.deleted or ()))
 
     def unread(self, what: str) -> str:
         return self.at(Aside(unread=what))
@@ -145,12 +165,6 @@ class AsideMarks:
                     paragraph.text = _STORY.sub("", paragraph.text)
             target.append(node)
         return main
-
-    def _shared(self, kind: TokenKind, layer: Layer, author: str | None, date: str | None) -> str:
-        key = kind, layer, author or None, date or None
-        if key not in self._spans:
-            self._spans[key] = self._token(kind, Aside(layer, None, *key[2:]))
-        return self._spans[key]
 
     def _token(self, kind: TokenKind, aside: Aside) -> str:
         if aside not in self._indexes:

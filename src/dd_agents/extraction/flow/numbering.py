@@ -1,13 +1,18 @@
 """Automatic numbering: the counters of a multi-level list, and its numbers as a word processor writes them."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from dd_agents.extraction.flow.items import BULLET
+from dd_agents.extraction.symbol_fonts import symbol_text
 
 LEVELS = 10
+NOTE_FORMATS = {"footnote": "decimal", "endnote": "lowerRoman"}
+_TELLING_BULLETS = frozenset("☐☑☒✓✔✗✘✕✖")
 _LARGEST_SPELLED = 3999
 _PLACEHOLDER = re.compile(r"%(10|[1-9])")
 _NUMERALS = {1000: "M", 900: "CM", 500: "D", 400: "CD", 100: "C", 90: "XC", 50: "L", 40: "XL", 10: "X", 9: "IX"}
@@ -44,7 +49,7 @@ class ListCounter:
         for inner in [inner for inner in counts if index < inner and index < levels[inner].restart_after]:
             del counts[inner]
         if level.format == "bullet":
-            return level.pattern if level.pattern.strip() in ("", "☐", "☑", "☒") else BULLET
+            return level.pattern.strip() and shown_bullet(level.pattern.strip())
 
         def show(match: re.Match[str]) -> str:
             shown = int(match[1]) - 1
@@ -67,6 +72,33 @@ class NumberedList:
 
     def count(self, counter: ListCounter, index: int) -> str:
         return counter.advance(self.levels, index, self.restarts.pop(index, None))
+
+
+class NoteStyle(NamedTuple):
+    format: str | None = None  # the usual one for its kind of note, if not given
+    start: int = 1
+    restart: str | None = None  # "eachSect" or "eachPage", as OOXML names them
+
+
+class NoteCounter:
+    """Numbers footnotes and endnotes as a word processor does."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, int | None]] = Counter()
+
+    def next(self, kind: str, style: NoteStyle, section: int) -> str:
+        """The next note's number. Pages are not known, so notes that restart on each have none, and not a wrong one."""
+        self._counts.update([(kind, None), (kind, section)])
+        count = self._counts[kind, section if style.restart == "eachSect" else None]
+        number = format_number(style.start + count - 1, style.format or NOTE_FORMATS[kind])
+        return "" if style.restart == "eachPage" else number
+
+
+def shown_bullet(bullet: str) -> str:
+    """A box, tick or cross says how its item stands, and so it is kept. All other bullets are alike."""
+    if "\uf0fb" <= bullet <= "\uf0fe":  # the font is not always named, but only Wingdings has bullets there
+        bullet = symbol_text("Wingdings", bullet)
+    return bullet if bullet in _TELLING_BULLETS else BULLET
 
 
 def format_number(number: int, format: str) -> str:

@@ -9,6 +9,7 @@ from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, AsideMarks, Flow, Grid, Paragraph, numbered
 from dd_agents.extraction.flow.numbering import format_number
+from dd_agents.extraction.flow.unprinted import alt_text, linked
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Merge
@@ -105,7 +106,8 @@ class _Walker:
     def _special(self, inline: anydoc.Inline) -> str:
         match inline.kind:
             case "link":
-                return self._text(inline.content or [])
+                text, target = self._text(inline.content or []), inline.target
+                return linked(text, target.value, self._marks) if target and target.kind != "anchor" else text
             case "line_break":
                 return "\n"
             case "checkbox":
@@ -117,5 +119,5 @@ class _Walker:
             case "image" if inline.source and inline.source.asset_id is not None:
                 asset = self._assets[inline.source.asset_id]
                 if asset.media_type != "application/vnd.ms-ole-object":
-                    return self._marks.at(picture(asset.data, self._marks))
+                    return "".join(map(self._marks.at, [picture(asset.data, self._marks), *alt_text(inline.alt)]))
         return ""

@@ -17,7 +17,8 @@ from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction.flow.compose import compose_page, compose_section
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
 from dd_agents.extraction.flow.markdown import page_flow, shield, shielded_flow
-from dd_agents.extraction.formats.html.reader import BLOCKS, HEADINGS, is_data_table, open_html, table_flow
+from dd_agents.extraction.formats.html.looks import BLOCKS, HEADINGS
+from dd_agents.extraction.formats.html.reader import is_data_table, open_html, table_flow
 from dd_agents.extraction.packages.zip_package import Element, empty
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Page, make_gap
@@ -81,8 +82,6 @@ def _pptx(request: Request) -> Reading:
     def convert(slides: list[Element], pack: Callable[[], bytes], marks: AsideMarks) -> Flow:
         for properties in (each for slide in slides for each in slide.iter("{*}cNvSpPr")):
             properties.set("txBox", "1")  # markitdown fails on a shape that is of no kind
-        if any(slide.find(".//{*}buAutoNum") is not None for slide in slides):
-            marks.unread("the automatic numbers of lists")
         _shield_texts(slides)
         return shielded_flow(_markdown("PptxConverter", pack()), marks)
 

@@ -19,6 +19,7 @@ _WHOLE_FILE_STREAMS = ("Package", "package_stream", "CONTENTS", "EmbeddedOdf")
 _DOCUMENT_STREAMS = {"WordDocument": ".doc", "Workbook": ".xls", "Book": ".xls", "PowerPoint Document": ".ppt"}
 # A button or a check box, and a project of macros. None is a document.
 _NOT_FILES = ("\x03OCXNAME", "\x03OCXDATA", "VBA")
+_GRAPH_VERSION = b"\x80\x06"  # its stream has the name of a workbook's, and other records
 _SUFFIXES = {b"%PDF": ".pdf", b"BM": ".bmp"}
 _ZIP_SUFFIXES = {b"word/": ".docx", b"xl/": ".xlsx", b"ppt/": ".pptx"}
 _PACKAGED_FILE = re.compile(rb"\x02\x00([^\0]*)\0[^\0]*\0\0\0([\x01\x03])\0", re.DOTALL)
@@ -42,6 +43,8 @@ def unwrap_storage(storage: Storage, name: str, whole: bytes | None = None) -> M
         return _packaged_file(storage.read(_NATIVE)[4:], name)
     if "Equation Native" in storage:
         return Member(name, gap=make_gap("unread_content", "the object is an equation from the old equation editor"))
+    if storage.read("Workbook")[4:6] == _GRAPH_VERSION or b"MSGraph" in storage.read("\x01CompObj"):
+        return Member(name, gap=make_gap("unread_content", "the object is the data of a chart from Microsoft Graph"))
     suffix = next((suffix for stream, suffix in _DOCUMENT_STREAMS.items() if stream in storage), "")
     for stream in () if suffix else _WHOLE_FILE_STREAMS:
         if data := storage.read(stream):

@@ -1,5 +1,7 @@
-"""HTML, read as a browser would show it and without a converter.
+"""HTML, read as a browser without a network would show it, and without a converter.
 
-reader       parses the page, marks what is hidden, deleted or numbered, and walks it into a flow
-stylesheet   as much CSS as it takes to tell whether text can be seen
+reader       parses the page, marks its pictures, links and form values, and walks it into a flow
+looks        resolves the properties of runs, and marks them
+numbers      list numbers, and the text that style sheets add
+stylesheet   the cascade of CSS
 """

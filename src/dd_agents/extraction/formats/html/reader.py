@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from collections.abc import Callable, Iterator
 from urllib.parse import unquote_to_bytes
 
 from lxml import etree
@@ -10,14 +11,16 @@ from dd_agents.decoding import decode
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
-from dd_agents.extraction.flow.items import BULLET, CLOSE, Aside, AsideMarks, Flow, Grid, Paragraph, numbered
-from dd_agents.extraction.flow.numbering import format_number
-from dd_agents.extraction.formats.html.stylesheet import Stylesheet
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Grid, Paragraph, without_tokens
+from dd_agents.extraction.flow.unprinted import alt_text, link_aside
+from dd_agents.extraction.formats.html.looks import BLOCKS, HEADINGS, mark_runs
+from dd_agents.extraction.formats.html.numbers import leading_integer, write_numbers
+from dd_agents.extraction.formats.html.stylesheet import Styles, is_for_screen
 from dd_agents.extraction.packages.zip_package import Element, empty
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.extraction.runs import WHITE
 from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Merge, Metadata
-from dd_agents.model.superscripts import raised_run
 
 METHOD = "lxml"
 
@@ -27,16 +30,16 @@ _DRAWS = re.compile(rb"<(?:script|img|iframe|embed|object)\b", re.I)
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # An inline XBRL filing keeps its contexts and units in the header, for programs alone.
 _NOT_CONTENT = ("script", "style", "title", "xml", "ix:header", "noframes", "datalist", "rp", "desc", "metadata")
-HEADINGS = {f"h{level}": level for level in range(1, 7)}
-BLOCKS = {"address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div"}
-BLOCKS |= {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main"}
-BLOCKS |= {"nav", "ol", "p", "pre", "section", "summary", "table", "td", "text", "th", "tr", "ul", *HEADINGS}
-_LIST_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
-_LIST_FORMATS |= {"lower-alpha": "lowerLetter", "upper-alpha": "upperLetter", "none": "none"}
-_LIST_FORMATS |= {"lower-latin": "lowerLetter", "upper-latin": "upperLetter"}
-_LIST_FORMATS |= {"lower-roman": "lowerRoman", "upper-roman": "upperRoman"}
 _MAX_SPAN = 200
 _MAX_DEPTH = 100  # deeper tables are read as text
+
+
+Files = Callable[[str], bytes | None]
+"""Gives a picture or style sheet by its address, if it came with the page."""
+
+
+def _no_files(_: str) -> None:
+    return None
 
 
 def read(request: Request) -> Reading:
@@ -47,23 +50,25 @@ def read(request: Request) -> Reading:
     return reading
 
 
-def read_markup(html: str) -> Reading:
+def read_markup(html: str, files: Files = _no_files) -> Reading:
     marks = AsideMarks()
-    return compose_section(html_flow(mark_html(html, marks)[0]), marks, METHOD)
+    return compose_section(html_flow(mark_html(html, marks, files)[0]), marks, METHOD)
 
 
-def open_html(data: bytes, marks: AsideMarks) -> tuple[Element, Metadata]:
+def open_html(data: bytes, marks: AsideMarks, files: Files = _no_files) -> tuple[Element, Metadata]:
     declared = _CHARSET.search(data, 0, 4096)
     # Bytes in which the declaration can be read as ASCII are not the UTF-16 that it may claim.
     name = declared[1].decode() if declared and b"16" not in declared[1] else None
-    root, metadata = mark_html(decode(data, name), marks)
-    if _DRAWS.search(data) and not any(str(text).strip() for text in root.itertext()):
+    earlier = len(marks.tied)
+    root, metadata = mark_html(decode(data, name), marks, files)
+    has_text = any(without_tokens(str(text)).strip() for text in root.itertext())
+    if not has_text and _DRAWS.search(data) and all(aside.layer == "unprinted" for aside in marks.tied[earlier:]):
         marks.tied.append(Aside(unread="what the page's scripts or linked pictures show"))
     return root, metadata
 
 
-def mark_html(html: str, marks: AsideMarks) -> tuple[Element, Metadata]:
-    """The page's tree, in which list numbers, form values, pictures and hidden or deleted text are tokens."""
+def mark_html(html: str, marks: AsideMarks, files: Files) -> tuple[Element, Metadata]:
+    """The page's tree, in which list numbers, form values, pictures, links and hidden or changed text are tokens."""
     # The parser would drop what follows these tags, as a browser does not.
     root = _parse(re.sub(r"(?i)</(?:body|html)\s*>", "", _CONTROLS.sub(" ", html)))
     if root is None:
@@ -71,16 +76,18 @@ def mark_html(html: str, marks: AsideMarks) -> tuple[Element, Metadata]:
     names = {(meta.get("name") or "").lower(): meta.get("content") for meta in root.iter("meta")}
     title = " ".join((root.findtext("head/title") or "").split()) or None
     metadata = Metadata(title, names.get("author"), names.get("description"), names.get("generator"))
-    styles = Stylesheet("".join(style.text or "" for style in root.iter("style")))
+    sheets = list(_style_sheets(root, files))
+    styles = Styles(root, filter(None, sheets))
     for element in root.iter():
         element.text = element.text and _CONTROLS.sub(" ", element.text)
         element.tail = element.tail and _CONTROLS.sub(" ", element.tail)
         if element.tag in _NOT_CONTENT:
             element.tag = "script"
     etree.strip_elements(root, "script", with_tail=False)
-    for element in list(root.iter("img", "input", "select", "sup", "ol", "ul", "frame", "iframe")):
-        _mark_element(element, marks, styles)
-    _mark_layers(root, marks, styles)
+    write_numbers(root, styles)
+    for element in list(root.iter("img", "a", "input", "select", "frame", "iframe")):
+        _mark_element(element, marks, files)
+    mark_runs(root, styles, None if None in sheets else WHITE, marks)
     return root, metadata
 
 
@@ -95,16 +102,25 @@ def _parse(html: str, is_retry: bool = False) -> Element | None:
     return _parse(_FORMATTING.sub("", html), is_retry=True)
 
 
-def _mark_element(element: Element, marks: AsideMarks, styles: Stylesheet) -> None:
+def _style_sheets(root: Element, files: Files) -> Iterator[str | None]:
+    """The page's style sheets in order, and None for each that is not at hand."""
+    for element in root.iter("style", "link"):
+        if is_for_screen(element.get("media", "")):
+            if element.tag == "style":
+                yield element.text or ""
+            elif element.get("rel", "").lower() == "stylesheet":
+                data = files(element.get("href", ""))
+                yield None if data is None else decode(data, "utf-8")
+
+
+def _mark_element(element: Element, marks: AsideMarks, files: Files) -> None:
     match element.tag:
-        case "img" if (source := element.get("src", "")).startswith("data:"):
-            header, _, payload = source.partition(",")
-            try:
-                data = unquote_to_bytes(payload)
-                data = binascii.a2b_base64(data + b"==") if header.endswith("base64") else data
-                element.tag, element.text = "span", marks.at(picture(data, marks)) if data else ""
-            except binascii.Error:
-                element.tag, element.text = "span", marks.unread("a damaged picture")
+        case "img":
+            asides = [*_pictures(element.get("src", ""), marks, files), *alt_text(element.get("alt"))]
+            element.tag, element.text = "span", "".join(map(marks.at, asides))
+        case "a" if aside := link_aside(element.get("href", ""), "".join(map(str, element.itertext()))):
+            element.text = marks.start(aside) + (element.text or "")
+            etree.SubElement(element, "span").text = marks.at(aside)
         case "input" if (kind := element.get("type", "text").lower()) not in ("hidden", "password", "image"):
             box = tick_box(element.get("checked") is not None)
             value = box if kind in ("checkbox", "radio") else _CONTROLS.sub(" ", element.get("value", ""))
@@ -114,56 +130,23 @@ def _mark_element(element: Element, marks: AsideMarks, styles: Stylesheet) -> No
             chosen = [option for option in options if option.get("selected") is not None] or options[:1]
             element[:] = []
             element.text = f" {', '.join(option.text or '' for option in chosen)} "
-        case "sup":
-            for inner in element.iter():
-                inner.text = inner.text and raised_run(inner.text)
-        case "ol" | "ul":
-            _number_items(element, styles)
         case "frame":
             element.text = marks.unread("a frame that is kept in another file")
-        case "iframe":
-            element.text = None  # markup for browsers without frames
+        case "iframe":  # its text is markup for browsers without frames
+            element.text = "".join(marks.at(aside) for aside in [link_aside(element.get("src", ""), "")] if aside)
 
 
-def _number_items(items: Element, styles: Stylesheet) -> None:
-    level = 1 + sum(1 for _ in items.iterancestors("ol", "ul"))
-    declared = styles.of(items)
-    kind = declared.get("list-style-type") or declared.get("list-style") or items.get("type", "")
-    format = _LIST_FORMATS.get(kind, "decimal")
-    number = _integer(items.get("start"), 1) - 1
-    for item in items.iterchildren("li"):
-        number = _integer(item.get("value"), number + 1)
-        label = BULLET if items.tag == "ul" else format_number(number, format) + "."
-        first = item
-        while not (first.text or "").strip() and len(first) and first[0].tag in ("p", "div"):
-            first = first[0]
-        if format != "none":
-            first.text = numbered(label, level) + (first.text or "")
-
-
-def _mark_layers(root: Element, marks: AsideMarks, styles: Stylesheet) -> None:
-    stack = [(root, "", False)]
-    while stack:
-        element, opening, is_tiny = stack.pop()
-        if element.tag in ("del", "s", "strike"):
-            opening += marks.open("deleted", None, element.get("datetime"))
-        elif element.tag in ("template", "noscript") or element.get("hidden") is not None:
-            opening += marks.open("hidden")
-        if declared := styles.of(element):
-            if styles.hides(element, declared):
-                opening += marks.open("hidden")
-            if "line-through" in declared.get("text-decoration", "") + declared.get("text-decoration-line", ""):
-                opening += marks.open("deleted")
-            if "font-size" in declared:  # mail templates set it to zero outside, and back inside
-                is_tiny = styles.is_tiny(declared["font-size"])
-        if before := opening + marks.open("hidden") if is_tiny else opening:
-            after = CLOSE * before.count(CLOSE[-1])
-            if element.text:
-                element.text = before + element.text + after if element.text.strip() else element.text
-            for child in element:
-                if child.tail and child.tail.strip():
-                    child.tail = before + child.tail + after
-        stack += [(child, opening, is_tiny) for child in element]
+def _pictures(source: str, marks: AsideMarks, files: Files) -> list[Aside]:
+    if not source.startswith("data:"):
+        data = files(source)
+    else:
+        header, _, payload = source.partition(",")
+        try:
+            data = unquote_to_bytes(payload)
+            data = binascii.a2b_base64(data + b"==") if header.endswith("base64") else data
+        except binascii.Error:
+            return [Aside(unread="a damaged picture")]
+    return [picture(data, marks)] if data else []
 
 
 def html_flow(root: Element, depth: int = 0) -> Flow:
@@ -222,8 +205,8 @@ def table_flow(table: Element, depth: int = 0) -> Flow:
         for cell in [cell for cell in row.iter("td", "th") if next(cell.iterancestors("tr")) is row]:
             while covered.get(len(cells), 0) > top:
                 cells.append([])
-            height = min(max(_integer(cell.get("rowspan"), 1), 0) or len(rows), len(rows) - top)
-            width = min(max(_integer(cell.get("colspan"), 1), 1), _MAX_SPAN)
+            height = min(max(leading_integer(cell.get("rowspan"), 1), 0) or len(rows), len(rows) - top)
+            width = min(max(leading_integer(cell.get("colspan"), 1), 1), _MAX_SPAN)
             if height * width > 1:
                 grid.merged.append(Merge(top, len(cells), height, width))
                 covered.update(dict.fromkeys(range(len(cells), len(cells) + width), top + height))
@@ -232,8 +215,3 @@ def table_flow(table: Element, depth: int = 0) -> Flow:
         grid.rows.append(cells)
     table.tag = "div"
     return [*html_flow(table, depth + 1), grid]
-
-
-def _integer(text: str | None, default: int) -> int:
-    match = re.match(r"\s*(-?[0-9]{1,9})", text) if text else None
-    return int(match[1]) if match else default

@@ -1,92 +1,116 @@
-"""As much CSS as it takes to tell whether an element's text can be seen."""
+"""The cascade: which CSS declarations hold for each element, on a screen of the usual width."""
 
+import contextlib
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Any, NamedTuple
+
+import cssselect2
+import tinycss2
 
 from dd_agents.extraction.packages.zip_package import Element
 
-_COMMENTS = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.S)
-_SIMPLE_SELECTOR = re.compile(r"[\w-]*[.#]?[\w-]+")
-_RELEVANT = re.compile(r"display|visib|opac|font-size|text-(?:dec|ind)|color|background|list-style|overflow|left|top")
-_LENGTH = re.compile(r"(-?[0-9]*\.?[0-9]+)\s*(px|pt)?")
-_WHITES = frozenset(("white", "#fff", "#ffffff", "rgb(255,255,255)"))
-_OFF_SCREEN = -999
+Declared = tuple[tuple[str, str], ...]
+"""Properties and their values, the one that wins last."""
+
+_SCREEN_PIXELS = 1280
+_NEEDED = re.compile(
+    "display|visibility|opacity|font(?:-family|-size|-variant-position)?|text-(?:decoration(?:-line)?|indent)|color"
+    "|(?:-webkit-)?background(?:-color|-image|-clip)?|list-style(?:-type)?|overflow|(?:max-)?height|position|left|top"
+    "|bottom|vertical-align|content|counter-(?:reset|increment)"
+)
+_LONGHANDS = {"text-decoration-line": "text-decoration", "list-style-type": "list-style"}
+_LONGHANDS |= {"background-color": "background", "-webkit-background-clip": "background-clip"}
+_FONT = re.compile(r"(?:^|\s)([0-9.]+(?:[a-z]+|%)|0|[a-z-]*(?:small|medium|large)r?)(?:\s*/\s*\S+)?\s+(.+)")
+_WIDTH = re.compile(r"\((min|max)-(?:device-)?width\s*:\s*([0-9]{1,5})(?:\.[0-9]+)?(px|r?em)\s*\)")
+_ATTRIBUTES = {"color": "color", "text": "color", "face": "font-family", "bgcolor": "background"}
+_ATTRIBUTES |= {"background": "background-image"}
+_PRESENTATIONAL = frozenset(("font", "body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"))
 
 
-class Stylesheet:
-    """A page's rules whose selector is one tag, class or id. Those under a condition such as @media are left out."""
-
-    def __init__(self, css: str) -> None:
-        self._rules: dict[str, dict[str, str]] = {}
-        self._paints = False  # some rule sets a background that `of` may not see
-        depth, selectors = 0, ""
-        for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", _COMMENTS.sub("", css)):
-            if brace == "{":
-                selectors = text.rpartition(";")[2] if not depth else ""
-                depth += 1
-            elif brace:
-                depth = max(depth - 1, 0)
-                self._paints |= "background" in text
-                for selector in map(str.strip, selectors.split(",")):
-                    if _SIMPLE_SELECTOR.fullmatch(selector):
-                        self._rules.setdefault(selector.lower(), {}).update(_declarations(text))
-                selectors = ""
-
-    def of(self, element: Element) -> dict[str, str]:
-        """The properties that are set on the element itself."""
-        inline = _declarations(element.get("style", ""))
-        if element.tag == "font" and (colour := element.get("color")):
-            inline = {"color": colour.lower(), **inline}
-        if not self._rules:
-            return inline
-        names = [f".{name}" for name in element.get("class", "").lower().split()]
-        if id := element.get("id"):
-            names.append(f"#{id.lower()}")
-        found: dict[str, str] = {}
-        for selector in (element.tag, *names, *(element.tag + name for name in names)):
-            found |= self._rules.get(selector, {})
-        return found | inline
-
-    def hides(self, element: Element, declared: dict[str, str]) -> bool:
-        get = declared.get
-        if element.tag in ("html", "body"):  # hidden only until a script has run
-            return False
-        if get("display") == "none" or get("visibility") in ("hidden", "collapse") or get("color") == "transparent":
-            return True
-        if "opacity" in declared and _length(declared["opacity"]) == 0:
-            return True
-        if get("overflow") == "hidden" and 0 in (_length(get("max-height", "")), _length(get("height", ""))):
-            return True
-        offsets = ("text-indent", "left", "top") if "position" in declared else ("text-indent",)
-        if any((_length(declared[name]) or 0) <= _OFF_SCREEN for name in offsets if name in declared):
-            return True
-        return get("color") in _WHITES and self._is_white_on_white(element)
-
-    @staticmethod
-    def is_tiny(size: str) -> bool:
-        match = _LENGTH.fullmatch(size)
-        return _length(size) == 0 or bool(match and match[2] and float(match[1]) <= 1)
-
-    def _is_white_on_white(self, element: Element) -> bool:
-        if self._paints or element.getroottree().find(".//link") is not None:
-            return False
-        for each in (*element.iterancestors(), *element.iter()):
-            declared = self.of(each)
-            paints = [value for name, value in declared.items() if name.startswith("background")]
-            paints += filter(None, (each.get("bgcolor"), each.get("background")))
-            if any(paint.lower() not in _WHITES for paint in paints) or "position" in declared:
-                return False
-        return all(self.of(each).get("color", "white") in _WHITES for each in element.iter())
+class _Declarations(NamedTuple):
+    usual: Declared
+    important: Declared
 
 
-@lru_cache(maxsize=1024)
-def _declarations(text: str) -> dict[str, str]:
-    if not _RELEVANT.search(text := text.lower()):
-        return {}
-    pairs = (declaration.partition(":") for declaration in text.replace("!important", "").split(";"))
-    return {name.strip(): "".join(value.split()) for name, _, value in pairs}
+class Styles:
+    """Make it while the page is as it was parsed. `sheets` are the texts of its style sheets, in order."""
+
+    def __init__(self, root: Element, sheets: Iterable[str]) -> None:
+        self._matched: dict[tuple[Element, str | None], list[_Declarations]] = {}
+        self.has_generated_text = False
+        rules = [rule for css in sheets for rule in _rules(tinycss2.parse_stylesheet(css, True, True))]
+        if not rules:
+            return
+        matcher = cssselect2.Matcher()
+        for selectors, declarations in rules:
+            with contextlib.suppress(cssselect2.SelectorError):  # a browser too drops a rule that it cannot parse
+                for selector in cssselect2.compile_selector_list(selectors):
+                    matcher.add_selector(selector, declarations)
+        for wrapper in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
+            for _, _, part, declarations in matcher.match(wrapper):
+                self._matched.setdefault((wrapper.etree_element, part), []).append(declarations)
+                self.has_generated_text |= part is not None
+
+    def of(self, element: Element, part: str | None = None) -> Declared:
+        """What is declared for the element itself, or for a part of it such as `before`. Nothing is inherited yet."""
+        found = self._matched.get((element, part), [])
+        if part is None and (inline := element.get("style")):
+            found = [*found, _inline(inline)]
+        declared = _of_attributes(element) if part is None and element.tag in _PRESENTATIONAL else ()
+        for each in found:
+            declared += each.usual
+        for each in found:
+            declared += each.important
+        return declared
 
 
-def _length(text: str) -> float | None:
-    match = _LENGTH.match(text)
-    return float(match[1]) if match else None
+def is_for_screen(media: str) -> bool:
+    """Whether a media query holds. One that asks about anything but the medium and its width does not."""
+
+    def holds(test: str) -> bool:
+        if width := _WIDTH.fullmatch(test):
+            pixels = int(width[2]) * (1 if width[3] == "px" else 16)
+            return pixels <= _SCREEN_PIXELS if width[1] == "min" else pixels >= _SCREEN_PIXELS
+        return test.removeprefix("only ") in ("", "all", "screen")
+
+    return any(all(map(holds, re.split(r"\s+and\s*", query.strip()))) for query in media.lower().split(","))
+
+
+def _rules(nodes: list[Any]) -> Iterator[tuple[Any, _Declarations]]:
+    for node in nodes:
+        if node.type == "qualified-rule" and any(declarations := _declarations(node.content)):
+            yield node.prelude, declarations
+        elif node.type == "at-rule" and node.content:
+            is_shown = node.lower_at_keyword == "media" and is_for_screen(tinycss2.serialize(node.prelude))
+            if is_shown or node.lower_at_keyword in ("supports", "layer"):
+                yield from _rules(tinycss2.parse_rule_list(node.content, True, True))
+
+
+@lru_cache(maxsize=4096)
+def _inline(style: str) -> _Declarations:
+    return _declarations(style)
+
+
+def _declarations(source: Any) -> _Declarations:
+    usual: list[tuple[str, str]] = []
+    important: list[tuple[str, str]] = []
+    for node in tinycss2.parse_declaration_list(source, True, True):
+        if node.type == "declaration" and _NEEDED.fullmatch(node.lower_name):
+            (important if node.important else usual).extend(_longhands(node.lower_name, tinycss2.serialize(node.value)))
+    return _Declarations(tuple(usual), tuple(important))
+
+
+def _longhands(name: str, value: str) -> Declared:
+    value = value.strip() if name == "content" else value.strip().lower()
+    if name == "font":
+        font = _FONT.search(value)
+        return (("font-size", font[1]), ("font-family", font[2])) if font else ()
+    return ((_LONGHANDS.get(name, name), value),)
+
+
+def _of_attributes(element: Element) -> Declared:
+    return tuple(
+        (_ATTRIBUTES[name], str(value).strip().lower()) for name, value in element.items() if name in _ATTRIBUTES
+    )

@@ -1,9 +1,8 @@
 """The body of a mail as blocks: plain text, HTML or RTF, and what one version says that another does not."""
 
-import base64
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -21,8 +20,8 @@ from dd_agents.model.spacing import HAN_AND_KANA, SOUTHEAST_ASIAN
 ALTERNATIVE_PLACE = "other version of the body"
 
 _QUOTE_MARKS = re.compile(r"(?:(?:> ?)*>(?: |$))?")
-_IMAGE_SOURCE = re.compile(r"""(?is)(<img\b[^<>]*?\ssrc\s*=\s*)("[^"]*"|'[^']*'|[^\s>]+)""")
 _UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|$)|<(head|style|script|title|xml)\b.*?(?:</\1|$)")
+_PLAIN_SPACE = r"[\s>*_]+"  # with the marks of quoting and of emphasis
 _TAG = re.compile(r"<[^<>]*>")
 _URL = re.compile(r"(?:https?://|mailto:|tel:)[^\s<>\"()\[\]]*[\w/=]")
 # What a mail program adds when it makes plain text of HTML.
@@ -77,18 +76,14 @@ def _quote_marks(line: str) -> str:
     return found[0] if found else ""
 
 
-def html_content(markup: str, picture_at: Callable[[str], bytes | None]) -> BodyContent:
+def html_content(markup: str, files: Callable[[str], bytes | None]) -> BodyContent:
     from dd_agents.extraction.formats.html.reader import read_markup
 
-    def with_data(tag: re.Match[str]) -> str:
-        data = picture_at(tag[2].strip("'\""))
-        return f'{tag[1]}"data:;base64,{base64.b64encode(data).decode()}"' if data else tag[0]
-
-    return _content(partial(read_markup, _IMAGE_SOURCE.sub(with_data, markup)))
+    return _content(partial(read_markup, markup, files))
 
 
 def rtf_content(rtf: str) -> BodyContent:
-    from dd_agents.extraction.formats.word.rtf import read_rtf
+    from dd_agents.extraction.formats.word.rtf.rewrite import read_rtf
 
     return _content(partial(read_rtf, rtf.encode("latin-1")))
 
@@ -108,11 +103,12 @@ def _content(read: Callable[[], Reading]) -> BodyContent:
 
 def only_in(version: BodyContent, shown: list[Block], source: str) -> BodyContent:
     """The paragraphs of another version of the body whose words, or links, the shown one does not have."""
-    texts = [block.text for block in shown]
+    texts = [block.text for block in sorted(shown, key=lambda block: block.layer == "unprinted")]
     if any(block.layer in ("deleted", "hidden") for block in shown):
         # Plain text cannot strike words out, and must not bring them back to life.
         texts.append(html.unescape(_TAG.sub(" ", _UNSEEN.sub("", source))))
     words = f" {_words(chr(10).join(texts))} "
+    struck = list(_struck_passages(shown))
     links = html.unescape(source)
     kept = BodyContent(pictures=[replace(picture, position=0) for picture in version.pictures], gaps=version.gaps)
     position = 0
@@ -124,8 +120,38 @@ def only_in(version: BodyContent, shown: list[Block], source: str) -> BodyConten
         has_words = not wanted or found >= 0 or f" {wanted} " in words
         if not has_words or not all(url.rstrip("/").partition(":")[2] in links for url in _URL.findall(block.text)):
             kind = "paragraph" if block.kind == "table" else block.kind
-            kept.blocks.append(replace(block, kind=kind, table=None, place=ALTERNATIVE_PLACE))
+            kept.blocks += _without_struck(replace(block, kind=kind, table=None, place=ALTERNATIVE_PLACE), struck)
     return kept
+
+
+def _struck_passages(shown: list[Block]) -> Iterator[re.Pattern[str]]:
+    """What finds each deletion in a plain version. Its words count only beside one that they stood next to."""
+
+    def spaced(text: str) -> str:
+        return _PLAIN_SPACE.join(map(re.escape, text.split()))
+
+    placed = set()
+    for block in shown:
+        for change in block.changes:
+            if change.kind == "deletion":
+                placed.add(change.text)
+                words, space = rf"(?P<struck>{spaced(change.text)})", f"(?:{_PLAIN_SPACE})?"
+                for before in block.text[: change.start].split()[-1:]:
+                    yield re.compile(rf"(?<!\w){re.escape(before)}{space}{words}")
+                for after in block.text[change.start :].split()[:1]:
+                    yield re.compile(rf"(?<!\w){words}{space}{re.escape(after)}")
+    for block in shown:
+        if block.layer == "deleted" and block.text not in placed:
+            yield re.compile(rf"(?m)^[> ]*(?P<struck>{spaced(block.text)}) *$")
+
+
+def _without_struck(block: Block, passages: list[re.Pattern[str]]) -> list[Block]:
+    """The block without the words that the shown version strikes out. That version has them on their layer."""
+    for passage in passages:
+        if match := passage.search(block.text):
+            before, after = block.text[: match.start("struck")], block.text[match.end("struck") :]
+            block.text = before + (after.lstrip(" ") if before[-1:] in ("", " ") else after)
+    return [block] if block.text.strip("> \n") else []
 
 
 def _words(text: str) -> str:

@@ -1,7 +1,6 @@
 """A mail, whatever format it was saved in, and how it becomes a page with members."""
 
 import binascii
-import html
 import re
 from datetime import datetime
 from urllib.parse import unquote
@@ -46,6 +45,7 @@ class Mail(Struct):
     sent: datetime | None = None
     bodies: list[Body] = []
     attachments: list[Attachment] = []
+    style_sheets: dict[str, bytes] = {}  # by what the HTML may call them
     gaps: list[Gap] = []
 
 
@@ -84,19 +84,21 @@ def _body_content(mail: Mail) -> BodyContent:
     """The content of all the mail's bodies. Also marks as inline each attachment that the body shows."""
     bodies = [_without_uuencoded(body, mail) for body in mail.bodies]
     by_address = {unquote(address).lower(): each for each in mail.attachments for address in each.addresses}
+    style_sheets = {unquote(address).lower(): data for address, data in mail.style_sheets.items()}
 
-    def picture_at(address: str) -> bytes | None:
-        address = unquote(html.unescape(address)).strip().lower()
-        found = by_address.get(address) or by_address.get(address.rpartition("/")[2])
+    def file_at(address: str) -> bytes | None:
+        address = unquote(address).strip().lower()
+        name = address.rpartition("/")[2]
+        found = by_address.get(address) or by_address.get(name)
         if found is None:
-            return None
+            return style_sheets.get(address) or style_sheets.get(name)
         found.is_inline = True
         return found.data if _PICTURE.match(found.data) else None
 
     content = BodyContent()
     for body in sorted(bodies, key=lambda body: body.is_alternative):
         if body.kind == "html":
-            part = html_content(body.text, picture_at)
+            part = html_content(body.text, file_at)
         else:
             part = rtf_content(body.text) if body.kind == "rtf" else BodyContent(plain_blocks(body.text))
         if body.is_alternative and content.blocks:

@@ -166,22 +166,25 @@ def _leaf(part: Message, kind: str, mail: Mail, is_resource: bool) -> Iterator[B
     data, name = _content(part), _file_name(part)
     is_attached = part.get_content_disposition() == "attachment"
     location = part.get("Content-Location", "").strip()
+    identifier, last_segment = part.get("Content-ID", "").strip(" <>\t"), location.replace("\\", "/").rpartition("/")[2]
+    addresses = tuple(filter(None, (identifier and f"cid:{identifier}", location, last_segment)))
     if kind in _BODY_KINDS and not is_attached and not name and not data.startswith((b"%PDF-", b"PK\x03\x04")):
         yield _body(part, kind, data)
     elif kind.endswith("pkcs7-mime") and not is_resource and (name or "smime").lower().startswith("smime"):
         yield from unwrap_smime(data, mail)
     elif kind.endswith(("-message-partial", "-message-external-body")) or "X-Apple-Content-Length" in part:
         mail.attachments.append(Attachment(name, data, None if data and name else ELSEWHERE))
-    elif not (is_resource and not is_attached and not name and _PAGE_RESOURCE.match(kind)):
-        identifier = part.get("Content-ID", "").strip(" <>\t")
-        last_segment = location.replace("\\", "/").rpartition("/")[2]
+    elif is_resource and not is_attached and not name and _PAGE_RESOURCE.match(kind):
+        if kind == "text/css":
+            mail.style_sheets |= dict.fromkeys(addresses, data)
+    else:
         if kind == _ATTACHED_MAIL:
             name = name or f"{subject_of(data) or 'message'}.eml"
         mail.attachments.append(
             Attachment(
                 name or unquote(last_segment.partition("?")[0]),
                 data,
-                addresses=tuple(filter(None, (identifier and f"cid:{identifier}", location, last_segment))),
+                addresses=addresses,
                 is_inline=not is_attached and (is_resource or bool(identifier)),
                 suffix=_SUFFIXES.get(kind, ""),
             )

@@ -14,7 +14,15 @@ from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section, compose_slides
 from dd_agents.extraction.flow.conversion import convert_in_pieces
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph, paragraphs_in
+from dd_agents.extraction.flow.unprinted import alt_text, link_aside
 from dd_agents.extraction.formats import anydoc
+from dd_agents.extraction.formats.opendocument.backgrounds import (
+    covered_paragraphs,
+    page_colour,
+    shape_style,
+    slide_backgrounds,
+)
+from dd_agents.extraction.formats.opendocument.looks import Change, RunMarker, styled
 from dd_agents.extraction.formats.opendocument.styles import (
     DRAW,
     OFFICE,
@@ -23,11 +31,9 @@ from dd_agents.extraction.formats.opendocument.styles import (
     TABLE,
     TEXT,
     XML_ID,
-    Change,
     OdfStyles,
     credit,
     form_controls,
-    mark_layers,
     mark_numbers,
 )
 from dd_agents.extraction.packages.zip_package import (
@@ -40,6 +46,7 @@ from dd_agents.extraction.packages.zip_package import (
     zip_parts,
 )
 from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.runs import Colour, Look, Revision
 from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Page
 
@@ -97,13 +104,22 @@ class _Rewriter:
                 element.tag = TABLE + local_name(element)
         self._styles, self._master_styles = OdfStyles([self._common, root]), OdfStyles([self._common])
         self._pending: deque[tuple[Aside, Element, OdfStyles]] = deque()
+        self._outermost: dict[Element, Look] = {}  # what a story's text inherits
+        self._behind: dict[Element, Colour | None] = {}  # by shape
+        self._covered: set[Element] = set()
+        if local_name(body) == "text":
+            self._outermost[body] = Look(background=page_colour(self._common, self._master_styles))
+            self._covered = covered_paragraphs(body, self._common)
         self._changes: dict[str | None, Change] = {}
         self._deletions: dict[str | None, Element] = {}
         # A header keeps its own list of changes.
         for region in chain(body.iter(f"{TEXT}changed-region"), self._common.iter(f"{TEXT}changed-region")):
             for change in list(region)[:1]:
                 id = region.get(f"{TEXT}id") or region.get(XML_ID)
-                self._changes[id] = local_name(change), *credit(next(change.iter(f"{OFFICE}change-info"), change))
+                self._changes[id] = (
+                    local_name(change),
+                    Revision(*credit(next(change.iter(f"{OFFICE}change-info"), change))),
+                )
                 self._deletions[id] = change
         etree.strip_elements(body, f"{TEXT}tracked-changes")
         self._controls = form_controls(body)
@@ -119,6 +135,11 @@ class _Rewriter:
 
     def slide(self, page: Element, number: int) -> tuple[Page, list[Aside]]:
         look = self._styles.of(page.get(f"{DRAW}style-name"))
+        masters = self._common.iter(f"{STYLE}master-page")
+        master = next(
+            (each for each in masters if each.get(f"{STYLE}name") == page.get(f"{DRAW}master-page-name")), None
+        )
+        self._behind = slide_backgrounds(page, master, self._styles, self._master_styles)
         asides = list(self._shapes(page, self._styles))
         asides.sort(key=lambda aside: aside not in self.titles)
         for fill in self._common.iter(f"{DRAW}fill-image") if look.get("fill") == "bitmap" else ():
@@ -129,11 +150,10 @@ class _Rewriter:
             for text in self.body.iterchildren(f"{PRESENTATION}{kind}-decl"):
                 if text.get(f"{PRESENTATION}name") == name and look.get(f"display-{kind}") != "false":
                     asides.append(Aside("furniture", kind, flow=[Paragraph(text.text or "")], repeats=True))
-        for master in self._common.iter(f"{STYLE}master-page"):
-            if master.get(f"{STYLE}name") == page.get(f"{DRAW}master-page-name"):
-                fixed = [each for each in master.iterchildren(f"{DRAW}*") if not each.get(f"{PRESENTATION}class")]
-                lines: Flow = [Paragraph(_text(line)) for shape in fixed for line in shape.iter(f"{TEXT}p")]
-                asides.append(Aside("furniture", "template", flow=lines, repeats=True))
+        if master is not None:
+            fixed = [each for each in master.iterchildren(f"{DRAW}*") if not each.get(f"{PRESENTATION}class")]
+            lines: Flow = [Paragraph(_text(line)) for shape in fixed for line in shape.iter(f"{TEXT}p")]
+            asides.append(Aside("furniture", "template", flow=lines, repeats=True))
         for notes in page.iterchildren(f"{PRESENTATION}notes"):
             tokens = "".join(map(self.marks.at, self._shapes(notes, self._styles)))
             asides.append(Aside("note", "speaker notes", flow=[Paragraph(tokens)]))
@@ -179,7 +199,7 @@ class _Rewriter:
                 element[:], element.text = [], None
             else:
                 _become_text(element, self._lift(element, styles))
-        mark_layers(root, styles, self._changes, self.marks)
+        RunMarker(styles, self._changes, self.marks).mark(root, self._outermost.get(root, Look()), self._covered)
         ends = {end.get(f"{OFFICE}name"): end for end in root.iter(f"{OFFICE}annotation-end")}
         for element, aside in comments:
             end = ends.get(element.get(f"{OFFICE}name", ""))
@@ -198,7 +218,7 @@ class _Rewriter:
             id = element.get(f"{TEXT}change-id")
             if id not in self._deletions:
                 return ""
-            return self._story(Aside("deleted", None, *self._changes[id][1:]), self._deletions[id], styles)
+            return self._story(Aside("deleted", None, *self._changes[id][1]), self._deletions[id], styles)
         if element.tag == f"{DRAW}control":
             return self._controls.get(element.get(f"{DRAW}control", ""), "")
         return self.marks.at(self._shape(element, styles, "text box"))
@@ -218,6 +238,7 @@ class _Rewriter:
         aside = Aside("hidden" if attributes(shape).get("display") in ("none", "printer") else "body")
         if shape.tag in (f"{DRAW}g", f"{DRAW}a"):
             members = [self._shape(member, styles, place) for member in shape.iterchildren(f"{DRAW}*")]
+            members += filter(None, [link_aside(shape.get(_HREF, ""), "")])
             aside.flow.append(Paragraph("".join(map(self.marks.at, members))))
             return aside
         # A frame's children are alternatives, the best first.
@@ -235,9 +256,13 @@ class _Rewriter:
         content.extend([first] if first.tag == f"{TABLE}table" else [each for each in first if each.tag in _CONTENT])
         if first.tag == f"{DRAW}text-box":
             content.extend(list(first.iterchildren(f"{DRAW}*")))
-        aside.flow.append(Paragraph(tokens))
+        descriptions = alt_text(shape.findtext("{*}title"), shape.findtext("{*}desc"))
+        aside.flow.append(Paragraph(tokens + "".join(map(self.marks.at, descriptions))))
         if any(_text(each).strip() or len(each) for each in content):
             aside.place = place
+            # A table's cells have fills that its frame does not tell.
+            around = Look(background=None if first.tag == f"{TABLE}table" else self._behind.get(shape))
+            self._outermost[content] = styled(around, shape_style(shape, styles), styles)
             self._pending.append((aside, content, styles))
         return aside
 

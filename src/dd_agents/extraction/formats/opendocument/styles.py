@@ -3,13 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from lxml import etree
-
-from dd_agents.extraction.flow.items import BULLET, CLOSE, AsideMarks, numbered
+from dd_agents.extraction.flow.items import BULLET, numbered
 from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel
 from dd_agents.extraction.packages.zip_package import Element, attributes, integer, local_name
-from dd_agents.extraction.symbol_fonts import tick_box
-from dd_agents.model.superscripts import raised_run
+from dd_agents.extraction.symbol_fonts import symbol_text, tick_box
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, STYLE, TABLE = (_ODF % name for name in ("office", "text", "style", "table"))
@@ -18,12 +15,8 @@ XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 _FORMATS = {"": "none", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _FORMATS |= {"One": "cardinalText", "First": "ordinalText", "1st": "ordinal"}
-_PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
-_LOOKS: tuple[str, ...] = ("text-position", "text-line-through-style", "display")
+PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
 _OUTLINE = "outline"
-
-Change = tuple[str, str | None, str | None]
-"""Whether it is an insertion or a deletion, its author and its date."""
 
 
 class OdfStyles:
@@ -33,10 +26,13 @@ class OdfStyles:
         self._styles: dict[str | None, Element] = {}
         self._found: dict[str | None, dict[str, str]] = {}
         self._lists: dict[str | None, list[ListLevel]] = {}
+        self._fonts: dict[str, str] = {}
         for root in roots:
+            faces = map(attributes, root.iter(f"{STYLE}font-face"))
+            self._fonts |= {face.get("name", ""): face.get("font-family", "") for face in faces}
             self._styles |= {style.get(f"{STYLE}name"): style for style in root.iter(f"{STYLE}style")}
             for style in root.iter(f"{TEXT}list-style", f"{TEXT}outline-style"):
-                self._lists[style.get(f"{STYLE}name")] = levels = _levels(style)
+                self._lists[style.get(f"{STYLE}name")] = levels = self._levels(style)
                 if style.tag == f"{TEXT}outline-style":
                     self._lists[_OUTLINE] = levels
 
@@ -51,24 +47,32 @@ class OdfStyles:
                 self._found[name] = found
         return self._found[name]
 
+    def font(self, properties: dict[str, str]) -> str | None:
+        """The family that these properties name, if they name one."""
+        name = properties.get("font-name")
+        family = properties.get("font-family") if name is None else self._fonts.get(name) or name
+        return family and family.partition(",")[0].strip("'\" ")
+
     def levels(self, name: str | None) -> list[ListLevel]:
         return self._lists.get(name) or [ListLevel("bullet", BULLET)] * LEVELS
 
-
-def _levels(style: Element) -> list[ListLevel]:
-    levels = [ListLevel("none")] * LEVELS
-    for entry in map(attributes, style):
-        number = min(max(integer(entry.get("level"), 1), 1), LEVELS)
-        if "num-format" not in entry:
-            levels[number - 1] = ListLevel("bullet", entry.get("bullet-char", BULLET))
-            continue
-        first = max(number - integer(entry.get("display-levels"), 1), 0) + 1
-        shown = [f"%{each}" for each in range(first, number) if levels[each - 1].format != "none"] + [f"%{number}"]
-        pattern = entry.get("num-prefix", "") + ".".join(shown) + entry.get("num-suffix", "")
-        pattern = re.sub(r"%([0-9]+)%", r"%\1", entry.get("num-list-format", pattern))
-        format, start = _FORMATS.get(entry["num-format"], entry["num-format"]), integer(entry.get("start-value"), 1)
-        levels[number - 1] = ListLevel(format, pattern, start, legal=entry.get("is-legal") == "true")
-    return levels
+    def _levels(self, style: Element) -> list[ListLevel]:
+        levels = [ListLevel("none")] * LEVELS
+        for level in style:
+            entry = attributes(level)
+            number = min(max(integer(entry.get("level"), 1), 1), LEVELS)
+            if "num-format" not in entry:
+                font = next(filter(None, (self.font(attributes(each)) for each in level)), None)
+                font = font or self.font(self.of(entry.get("style-name"))) or ""
+                levels[number - 1] = ListLevel("bullet", symbol_text(font, entry.get("bullet-char", BULLET)))
+                continue
+            first = max(number - integer(entry.get("display-levels"), 1), 0) + 1
+            shown = [f"%{each}" for each in range(first, number) if levels[each - 1].format != "none"] + [f"%{number}"]
+            pattern = entry.get("num-prefix", "") + ".".join(shown) + entry.get("num-suffix", "")
+            pattern = re.sub(r"%([0-9]+)%", r"%\1", entry.get("num-list-format", pattern))
+            format, start = _FORMATS.get(entry["num-format"], entry["num-format"]), integer(entry.get("start-value"), 1)
+            levels[number - 1] = ListLevel(format, pattern, start, legal=entry.get("is-legal") == "true")
+        return levels
 
 
 def mark_numbers(root: Element, styles: OdfStyles) -> None:
@@ -76,7 +80,7 @@ def mark_numbers(root: Element, styles: OdfStyles) -> None:
     by_id: dict[str | None, ListCounter] = {}
     by_style: dict[str | None, ListCounter] = {_OUTLINE: ListCounter()}
     counters: dict[Element, ListCounter] = {}
-    for element in root.iter(f"{TEXT}list", *_PARAGRAPHS):
+    for element in root.iter(f"{TEXT}list", *PARAGRAPHS):
         lists = list(_enclosing_lists(element))
         own = attributes(element)
         if element.tag == f"{TEXT}list":
@@ -94,7 +98,7 @@ def mark_numbers(root: Element, styles: OdfStyles) -> None:
             continue
         if lists:
             item = next(element.iterancestors())
-            if item.tag != f"{TEXT}list-item" or next(item.iterchildren(*_PARAGRAPHS, f"{TEXT}list")) is not element:
+            if item.tag != f"{TEXT}list-item" or next(item.iterchildren(*PARAGRAPHS, f"{TEXT}list")) is not element:
                 continue
             name = next(filter(None, (each.get(f"{TEXT}style-name") for each in lists)), paragraph_list)
             name = item.get(f"{TEXT}style-override", name or "")
@@ -118,49 +122,6 @@ def _enclosing_lists(element: Element) -> Iterator[Element]:
             return
 
 
-def mark_layers(root: Element, styles: OdfStyles, changes: dict[str | None, Change], marks: AsideMarks) -> None:
-    """Wrap each piece of deleted, struck or hidden text on its own, so that the tokens stay paired."""
-    looks: list[dict[str, str]] = [{}]
-    deleting: dict[str | None, str] = {}
-
-    def marked(text: str | None) -> str | None:
-        look = looks[-1]
-        if not text or not (look or deleting):
-            return text
-        if re.match(r"super|[1-9]", look.get("text-position", "")):
-            text = raised_run(text)
-        opening = next(iter(deleting.values()), "")
-        if not opening and is_struck(look):
-            opening = marks.open("deleted")
-        elif not opening and look.get("display") == "none":
-            opening = marks.open("hidden")
-        return opening + text + CLOSE if opening else text
-
-    depth = 0  # in paragraphs: white space outside them is not text
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        if event == "end":
-            looks.pop()
-            if element.tag in _PARAGRAPHS:
-                depth -= 1
-            element.tail = marked(element.tail) if depth else element.tail
-            continue
-        if element.tag in _PARAGRAPHS:
-            depth += 1
-        looks.append(looks[-1] | _look(element, styles))
-        name, id = local_name(element), element.get(f"{TEXT}change-id")
-        if name == "change-start" and id in changes:
-            kind, author, date = changes[id]
-            if kind == "deletion":
-                deleting[id] = marks.open("deleted", author, date)
-            elif kind == "insertion":
-                element.tag, element.text = f"{TEXT}span", marks.inserted(author, date)
-        elif name == "change-end":
-            deleting.pop(id, None)
-        elif name in ("s", "tab") and (looks[-1] or deleting):
-            element.tag, element.text = f"{TEXT}span", " "
-        element.text = marked(element.text) if depth else element.text
-
-
 def is_struck(look: dict[str, str]) -> bool:
     """Whether a style strikes its text out. A spreadsheet's text may give only the type of its line."""
     return look.get("text-line-through-style", look.get("text-line-through-type", "none")) != "none"
@@ -182,12 +143,3 @@ def _control_text(control: dict[str, str]) -> str:
 
 def credit(holder: Element) -> tuple[str | None, str | None]:
     return holder.findtext("{*}creator") or None, holder.findtext("{*}date") or None
-
-
-def _look(element: Element, styles: OdfStyles) -> dict[str, str]:
-    style = styles.of(element.get(f"{TEXT}style-name"))
-    look = {name: style[name] for name in _LOOKS if name in style}
-    holders = (element, *element.iterchildren(f"{TEXT}hidden-paragraph"))
-    if element.get(f"{TEXT}display") == "none" or any(each.get(f"{TEXT}is-hidden") == "true" for each in holders):
-        look["display"] = "none"
-    return look

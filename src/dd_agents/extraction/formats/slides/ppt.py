@@ -3,13 +3,15 @@
 import contextlib
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, ArtRecord, Shape, record_at, records
+from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, ArtRecord, Shape, record_at
 from dd_agents.extraction.flow.compose import compose_slides
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Grid, Paragraph
+from dd_agents.extraction.formats.slides.ppt_looks import DeckLooks, SlideLooks
+from dd_agents.extraction.formats.slides.ppt_text import TextBody, auto_numbers, newer_records, text_bodies
 from dd_agents.extraction.packages.ole_properties import ole_metadata
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading, Request
@@ -20,18 +22,17 @@ METHOD = "ppt"
 # Record types, by their names in [MS-PPT] and [MS-ODRAW].
 _DOCUMENT, _SLIDE, _SLIDE_ATOM, _SLIDE_PERSIST, _SLIDE_SHOW_INFO = 1000, 1006, 1007, 1011, 1017
 _DRAWING_GROUP, _DRAWING, _PLACEHOLDER, _OUTLINE_TEXT_REF = 1035, 1036, 3011, 3998
-_TEXT_HEADER, _TEXT_CHARS, _TEXT_BYTES, _CSTRING = 3999, 4000, 4008, 4026
+_NEWER_STYLES, _OUTLINE_STYLES, _OUTLINE_HEADER, _CSTRING = 4012, 4014, 4015, 4026
 _HEADERS_FOOTERS, _HEADERS_FOOTERS_ATOM, _SLIDE_LIST, _USER_EDIT = 4057, 4058, 4080, 4085
-_PROG_TAGS, _BINARY_TAG_DATA, _COMMENT, _COMMENT_ATOM = 5000, 5003, 12000, 12001
+_COMMENT, _COMMENT_ATOM = 12000, 12001
 _DG_CONTAINER, _CLIENT_TEXTBOX, _CHILD_ANCHOR, _CLIENT_DATA = 0xF002, 0xF00D, 0xF00F, 0xF011
-_META_CHARACTERS = (4056, 4087, 4088, 4089, 4090, 4117)  # an asterisk that stands for a number, date or footer
 _FORMER_PLACEHOLDER, _TABLE_PROPERTIES = 1056, 0x39F
-_TITLE_TEXTS = (0, 6)
+_MASTER_SHAPES, _MASTER_SCHEME, _MASTER_BACKGROUND = 1, 2, 4
 _FURNITURE_PLACEHOLDERS = (7, 8, 9, 10)
 _FURNITURE_SWITCHES = {0: (0x05, "footer"), 1: (0x10, "header"), 2: (0x20, "footer")}
 _ENCRYPTED = b"\xdf\xc4\xd1\xf3"
 
-_Entry = tuple[int, list[Flow]]
+_Entry = tuple[int, list[TextBody]]
 """Where a slide is saved, and the text of its placeholders, which is kept apart from it."""
 
 
@@ -61,6 +62,8 @@ class _Deck:
             each for group in self._document.children(_DRAWING_GROUP) for each in group.descendants(PICTURE_ENTRY)
         ]
         self._slides, self._masters, self._notes = map(self._entries, range(3))
+        self._looks = DeckLooks(self._document, self.marks)
+        self._number_outlines()
 
     def slides(self) -> Iterator[tuple[Page, list[Aside]]]:
         for number, (_, entry) in enumerate(self._slides, 1):
@@ -82,7 +85,17 @@ class _Deck:
                     groups.append((record, []))
                 elif groups:
                     groups[-1][1].append(record)
-        return [(entry.number(12), (entry.number(), _texts(texts))) for entry, texts in groups]
+        return [(entry.number(12), (entry.number(), text_bodies(texts))) for entry, texts in groups]
+
+    def _number_outlines(self) -> None:
+        """Give the placeholders their automatic numbers, which are kept apart for the whole file."""
+        slides = dict(self._slides)
+        for container in newer_records(self._document, _OUTLINE_STYLES):
+            for header, styles in zip(
+                container.children(_OUTLINE_HEADER), container.children(_NEWER_STYLES), strict=False
+            ):
+                for body in slides.get(header.number(), (0, []))[1][header.instance : header.instance + 1]:
+                    body.numbers = auto_numbers(styles)
 
     def _slide(self, page: Page, entry: _Entry) -> list[Aside]:
         slide = self._object(entry[0])
@@ -90,24 +103,35 @@ class _Deck:
         if slide.kind != _SLIDE or atom is None:
             raise ReadError("the slide is damaged")
         page.hidden = any(info.number(10, 2) & 4 for info in slide.children(_SLIDE_SHOW_INFO))
-        asides = [aside for shape in _shapes(slide) for aside in self._shape(shape, entry[1])]
+        follows, master = atom.number(20, 2), self._master(atom)
+        # A title master has no text styles but those of the master behind it.
+        styled = (master and self._master(master.child(_SLIDE_ATOM))) or master
+        looks = SlideLooks(self._looks, styled, master if follows & _MASTER_SCHEME else slide)
+        shown = master if follows & _MASTER_SHAPES else None
+        fixed = [shape for shape in _shapes(shown) if _placeholder(shape) is None] if shown else []
+        looks.paint(_background(master if master and follows & _MASTER_BACKGROUND else slide), _shapes(slide) + fixed)
+        shapes = filter(None, [*_shapes(slide), _background(slide)])
+        asides = [aside for shape in shapes for aside in self._shape(shape, entry[1], looks)]
         asides.sort(key=lambda aside: not any(isinstance(node, Paragraph) and node.heading for node in aside.flow))
         asides += _furniture(slide.child(_HEADERS_FOOTERS) or self._default_furniture(3), "")
-        if atom.number(20, 2) & 1 and (master := dict(self._masters).get(atom.number(12))):
-            fixed = [shape for shape in _shapes(self._object(master[0]), True) if _placeholder(shape) is None]
-            text = [line for shape in fixed for line in _text(shape, [])]
-            asides.append(Aside("furniture", "template", flow=text, repeats=True))
+        members = [each for shape in fixed for each in (shape.descendants(SHAPE) if shape.kind == GROUP else [shape])]
+        text = [line for shape in members for line in self._text(shape, [], looks)]
+        asides.append(Aside("furniture", "template", flow=text, repeats=True))
         if notes := dict(self._notes).get(atom.number(16)):
-            page_of_notes = self._object(notes[0])
-            inner = [aside for shape in _shapes(page_of_notes) for aside in self._shape(shape, notes[1])]
+            page_of_notes, plain = self._object(notes[0]), SlideLooks(self._looks, None)
+            inner = [aside for shape in _shapes(page_of_notes) for aside in self._shape(shape, notes[1], plain)]
             asides.append(Aside("note", "speaker notes", flow=[Paragraph("".join(map(self.marks.at, inner)))]))
             asides += _furniture(page_of_notes.child(_HEADERS_FOOTERS) or self._default_furniture(4), "notes ")
         return asides + list(_comments(slide))
 
+    def _master(self, atom: ArtRecord | None) -> ArtRecord | None:
+        entry = atom and dict(self._masters).get(atom.number(12))
+        return self._object(entry[0]) if entry else None
+
     def _default_furniture(self, instance: int) -> ArtRecord | None:
         return next((each for each in self._document.children(_HEADERS_FOOTERS) if each.instance == instance), None)
 
-    def _shape(self, record: ArtRecord, outline: list[Flow]) -> Iterator[Aside]:
+    def _shape(self, record: ArtRecord, outline: list[TextBody], looks: SlideLooks) -> Iterator[Aside]:
         members = list(record.children(SHAPE, GROUP)) if record.kind == GROUP else [record]
         if not members:
             return
@@ -117,13 +141,27 @@ class _Deck:
             if _placeholder(record) in _FURNITURE_PLACEHOLDERS:
                 aside = Aside("furniture", "footer", repeats=True)
             drawn = "".join(map(self.marks.at, shape.graphics(self._store, self.pictures, self.marks)))
-            aside.flow = [*_text(record, outline), Paragraph(drawn)]
+            aside.flow = [*self._text(record, outline, looks), Paragraph(drawn)]
         elif shape.values.get(_TABLE_PROPERTIES, 0) & 1:
-            aside.flow = [_table(members[1:], outline)]
+            aside.flow = [_table(members[1:], lambda cell: self._text(cell, outline, looks))]
         else:
-            inner = (each for member in members[1:] for each in self._shape(member, outline))
+            inner = (each for member in members[1:] for each in self._shape(member, outline, looks))
             aside.flow = [Paragraph(self.marks.at(each)) for each in inner]
         yield aside
+
+    def _text(self, shape: ArtRecord, outline: list[TextBody], looks: SlideLooks) -> Flow:
+        box = shape.child(_CLIENT_TEXTBOX)
+        if box is None:
+            return []
+        reference = box.child(_OUTLINE_TEXT_REF)
+        flow: Flow = []
+        for body in outline[reference.number() :][:1] if reference else text_bodies(box.children()):
+            for styles in newer_records(shape, _NEWER_STYLES):
+                body.numbers = auto_numbers(styles)
+            if not body.strike(Shape(shape).newer_form):
+                flow.append(Paragraph(self.marks.unread("which words are struck through")))
+            flow += looks.flow(body, shape)
+        return flow
 
 
 def _saved_objects(stream: bytes, offset: int) -> Iterator[tuple[int, int]]:
@@ -142,15 +180,17 @@ def _saved_objects(stream: bytes, offset: int) -> Iterator[tuple[int, int]]:
         offset = edit.number(8) or offset
 
 
-def _shapes(page: ArtRecord, flat: bool = False) -> Iterator[ArtRecord]:
-    for drawing in page.children(_DRAWING):
-        for container in drawing.children(_DG_CONTAINER):
-            if flat:
-                yield from container.descendants(SHAPE)
-                continue
-            for group in container.children(GROUP):
-                yield from group.children(SHAPE, GROUP)
-            yield from container.children(SHAPE)  # the background
+def _shapes(page: ArtRecord) -> list[ArtRecord]:
+    groups = [group for drawing in _drawings(page) for group in drawing.children(GROUP)]
+    return [shape for group in groups for shape in list(group.children(SHAPE, GROUP))[1:]]  # the first is the group
+
+
+def _background(page: ArtRecord) -> ArtRecord | None:
+    return next((shape for drawing in _drawings(page) for shape in drawing.children(SHAPE)), None)
+
+
+def _drawings(page: ArtRecord) -> Iterator[ArtRecord]:
+    return (container for drawing in page.children(_DRAWING) for container in drawing.children(_DG_CONTAINER))
 
 
 def _placeholder(shape: ArtRecord) -> int | None:
@@ -164,38 +204,14 @@ def _placeholder(shape: ArtRecord) -> int | None:
     return None
 
 
-def _text(shape: ArtRecord, outline: list[Flow]) -> Flow:
-    box = shape.child(_CLIENT_TEXTBOX)
-    if box is None:
-        return []
-    if reference := box.child(_OUTLINE_TEXT_REF):
-        return [line for text in outline[reference.number() : reference.number() + 1] for line in text]
-    return [line for text in _texts(list(box.children())) for line in text]
-
-
-def _texts(run: list[ArtRecord]) -> list[Flow]:
-    found: list[tuple[bool, list[str]]] = []
-    for record in run:
-        if record.kind == _TEXT_HEADER:
-            found.append((record.number() in _TITLE_TEXTS, []))
-        elif found and record.kind in (_TEXT_CHARS, _TEXT_BYTES):
-            found[-1][1].extend(str(record.body, "utf-16-le" if record.kind == _TEXT_CHARS else "latin-1", "replace"))
-        elif found and record.kind in _META_CHARACTERS and found[-1][1][record.number() : record.number() + 1] == ["*"]:
-            found[-1][1][record.number()] = ""
-    return [
-        [Paragraph(line.replace("\x0b", "\n"), 2 if is_title else 0) for line in "".join(characters).split("\r")]
-        for is_title, characters in found
-    ]
-
-
-def _table(members: list[ArtRecord], outline: list[Flow]) -> Grid:
+def _table(members: list[ArtRecord], text_of: Callable[[ArtRecord], Flow]) -> Grid:
     """The grid of a table. A table is a group of rectangles, whose edges give the grid."""
     cells = []
     for member in members:
         if (anchor := member.child(_CHILD_ANCHOR)) and len(anchor.body) == 16:
             left, top, right, bottom = struct.unpack("<4i", anchor.body)
             if left < right and top < bottom:
-                cells.append((left, top, right, bottom, _text(member, outline)))
+                cells.append((left, top, right, bottom, text_of(member)))
     lefts, tops = sorted({cell[0] for cell in cells}), sorted({cell[1] for cell in cells})
     grid = Grid([[[] for _ in lefts] for _ in tops])
     for left, top, right, bottom, text in cells:
@@ -218,12 +234,10 @@ def _furniture(container: ArtRecord | None, prefix: str) -> Iterator[Aside]:
 
 
 def _comments(slide: ArtRecord) -> Iterator[Aside]:
-    blobs = [blob for tags in slide.children(_PROG_TAGS) for blob in tags.descendants(_BINARY_TAG_DATA)]
-    for blob in (blob for blob in blobs if _COMMENT.to_bytes(2, "little") in bytes(blob.body)):
-        for comment in (each for each in records(blob.body) if each.kind == _COMMENT):
-            strings = {each.instance: _string(each) for each in comment.children(_CSTRING)}
-            lines: Flow = [Paragraph(line) for line in re.split(r"[\r\n]+", strings.get(1, ""))]
-            yield Aside("comment", None, strings.get(0), _date(comment.child(_COMMENT_ATOM)), lines)
+    for comment in newer_records(slide, _COMMENT):
+        strings = {each.instance: _string(each) for each in comment.children(_CSTRING)}
+        lines: Flow = [Paragraph(line) for line in re.split(r"[\r\n]+", strings.get(1, ""))]
+        yield Aside("comment", None, strings.get(0), _date(comment.child(_COMMENT_ATOM)), lines)
 
 
 def _date(atom: ArtRecord | None) -> str | None:

@@ -3,16 +3,19 @@
 Each shape's text starts with a token that names its slide and layer, so the order in which it comes out is free.
 """
 
+import contextlib
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from lxml import etree
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.drawingml import TRUE, A, choose_alternates, graphics, shape_text
+from dd_agents.extraction.drawings.drawingml import TRUE, A, choose_alternates, graphics, link_address, shape_text
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_slides
 from dd_agents.extraction.flow.conversion import check_for_loss
-from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Flow, Paragraph
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
+from dd_agents.extraction.formats.slides.pptx_looks import SHAPES, P, SlideLooks, placeholder_of
 from dd_agents.extraction.packages.zip_package import (
     Element,
     Package,
@@ -26,20 +29,14 @@ from dd_agents.extraction.packages.zip_package import (
     zip_parts,
 )
 from dd_agents.extraction.reader import Reading, Request
-from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol_text
 from dd_agents.model import Page
-from dd_agents.model.superscripts import raised_run
 
 Converter = Callable[[list[Element], Callable[[], bytes], AsideMarks], Flow]
 """Given the rewritten slides, which it may adapt to its library, and a function that packs them as a file."""
 
-P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
-_SHAPES = (f"{P}sp", f"{P}pic", f"{P}graphicFrame", f"{P}cxnSp", f"{P}contentPart")
 _INDEXES = ("[Content_Types].xml", "_rels/.rels")
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = {"ftr": "footer", "hdr": "header", "dt": "footer"}
-_TEMPLATES = {"sld": "slideLayout", "sldLayout": "slideMaster"}
-_TINY = 200  # hundredths of a point
 
 
 def read_pptx(request: Request, convert: Converter, method: str) -> Reading:
@@ -68,7 +65,8 @@ class _Deck:
         self._size = [integer(None if size is None else size.get(name), 2**62) for name in ("cx", "cy")]
         self.parts: dict[str, Element | bytes] = {name: package.read(name) for name in _INDEXES if name in package}
         self._keep(self._main, root)
-        self._template_text: dict[str, Flow] = {}
+        self._parsed: dict[str, Element] = {}
+        self._template_text: dict[Element, Flow] = {}
         self._authors: dict[str | None, str | None] | None = None
 
     def slide(self, page: Page, entry: Element) -> tuple[Page, list[Aside]]:
@@ -86,14 +84,18 @@ class _Deck:
             return page, []
         page.hidden = root.attrib.pop("show", "1") not in TRUE
         choose_alternates(root)
-        asides = self._shapes(tree, part)
+        try:
+            templates = self._templates(part)
+        except ReadError:
+            templates = None
+        pages = [root, *(template for _, template in templates or ())]
+        looks = SlideLooks(pages, lambda: self._theme(templates[-1][0]) if templates else None, self.marks)
+        asides = self._shapes(tree, part, looks)
         for background in root.iterfind(f"{P}cSld/{P}bg"):
             asides += graphics(self._package, part, background, self.marks)
-        more = {
-            "the template": self._furniture(part, root),
-            "the notes": self._notes(part, tree),
-            "the comments": self._comments(part),
-        }
+        unread = "the template" if templates is None else None
+        asides.append(Aside("furniture", "template", flow=self._fixed_text(pages), repeats=True, unread=unread))
+        more = {"the notes": self._notes(part, tree), "the comments": self._comments(part)}
         for what, found in more.items():
             try:
                 asides += found
@@ -112,48 +114,65 @@ class _Deck:
         if (links := relationships_part(part)) in self._package:
             self.parts[links] = self._package.read(links)
 
-    def _furniture(self, part: str, root: Element) -> Iterator[Aside]:
-        yield Aside("furniture", "template", flow=self._template(part, root), repeats=True)
+    def _templates(self, part: str) -> list[tuple[str, Element]]:
+        """A slide's layout and master."""
+        found: list[tuple[str, Element]] = []
+        for kind in ("slideLayout", "slideMaster"):
+            for name in self._package.related(found[-1][0] if found else part, kind)[:1]:
+                if name not in self._parsed:
+                    self._parsed[name] = self._package.xml(name)
+                    self._keep(name)
+                found.append((name, self._parsed[name]))
+        return found
 
-    def _template(self, part: str, root: Element) -> Flow:
-        """The fixed text that a slide or layout takes from the one behind it, such as "Draft"."""
+    def _theme(self, master: str) -> Element | None:
+        for part in self._package.related(master, "theme")[:1]:
+            if part not in self._parsed:
+                with contextlib.suppress(ReadError):  # colours are then unknown
+                    self._parsed[part] = self._package.xml(part)
+            return self._parsed.get(part)
+        return None
+
+    def _fixed_text(self, pages: list[Element]) -> Flow:
+        """The text that a slide takes from its layout and master, such as "Draft"."""
         flow: Flow = []
-        for template in self._package.related(part, _TEMPLATES.get(local_name(root), ""))[:1]:
+        for page, template in pairwise(pages):
+            if page.get("showMasterSp", "1") not in TRUE:
+                break
             if template not in self._template_text:
-                self._template_text[template] = []  # ends a loop of templates
-                self._keep(template)
-                behind = self._package.xml(template)
-                shapes = [shape for shape in behind.iter(f"{P}sp") if self._is_fixed_text(shape)]
-                text = [line for shape in shapes for line in shape_text(shape)]
-                self._template_text[template] = text + self._template(template, behind)
-            flow = self._template_text[template]
-        return flow if root.get("showMasterSp", "1") in TRUE else []
+                shapes = [shape for shape in template.iter(f"{P}sp") if self._is_fixed_text(shape)]
+                self._template_text[template] = [line for shape in shapes for line in shape_text(shape, self.marks)]
+            flow += self._template_text[template]
+        return flow
 
     def _is_fixed_text(self, shape: Element) -> bool:
-        if _placeholder(shape) is not None or self._is_hidden(shape):
+        if placeholder_of(shape) is not None or self._is_hidden(shape):
             return False
         for field in shape.findall(f".//{A}fld"):
             remove(field)
         return True
 
-    def _shapes(self, tree: Element, part: str) -> list[Aside]:
+    def _shapes(self, tree: Element, part: str, looks: SlideLooks) -> list[Aside]:
         titles: list[Aside] = []
         others: list[Aside] = []
-        for shape in list(tree.iter(*_SHAPES)):
+        unwanted: list[Element] = []
+        for shape in list(tree.iter(*SHAPES)):
             if next(shape.iterancestors(f"{P}graphicFrame"), None) is not None:
                 continue  # the preview of an embedded object, read with its frame
-            placeholder = _placeholder(shape)
+            placeholder = placeholder_of(shape)
             role = None if placeholder is None else placeholder.get("type")
             aside = Aside("hidden" if self._is_hidden(shape) else "body")
             if placeholder is not None and role in _FURNITURE:
                 aside = Aside("furniture", _FURNITURE[role], repeats=True)
-                remove(placeholder)
+                unwanted.append(placeholder)
             drawn = "".join(map(self.marks.at, self._graphics(shape, part)))
-            if role != "sldNum" and (self._claim(shape, aside) or drawn or aside.flow):
+            if role != "sldNum" and (self._claim(shape, aside, part, looks) or drawn or aside.flow):
                 aside.flow.append(Paragraph(drawn))
                 (titles if role in _TITLES else others).append(aside)
             if shape.find(f".//{A}t") is None or role == "sldNum":
-                remove(shape)
+                unwanted.append(shape)
+        for element in unwanted:
+            remove(element)
         for properties in tree.iter(f"{P}cNvPr"):
             properties.attrib.pop("hidden", "")
         return titles + others
@@ -181,7 +200,7 @@ class _Deck:
             except ReadError:
                 yield Aside(unread="the picture of an embedded object")
 
-    def _claim(self, shape: Element, aside: Aside) -> bool:
+    def _claim(self, shape: Element, aside: Aside, part: str, looks: SlideLooks) -> bool:
         """Make the shape's text come out as the content of `aside`. False if it has none."""
         for formula in list(shape.iter("{*}m")):
             if local_name(parent_of(formula)) == "p":
@@ -189,28 +208,17 @@ class _Deck:
                 formula.clear()
                 formula.tag = f"{A}r"
                 etree.SubElement(formula, f"{A}t").text = text
-        for look in shape.iter(f"{A}rPr"):
-            if (run := look.getnext()) is not None and run.text and run.tag == f"{A}t":
-                run.text = self._as_shown(run.text, look)
         for cell in shape.iter(f"{A}tc"):
             if cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE:  # text under a merged cell is not shown
                 aside.flow.append(Paragraph(self.marks.at(Aside("hidden", "merged cell", flow=shape_text(cell)))))
                 etree.strip_elements(cell, f"{A}r")
+        looks.mark(shape, lambda link: link_address(self._package, part, link))
+        etree.strip_elements(shape, f"{A}hlinkClick")
         first = next((each for each in shape.iter(f"{A}t") if (each.text or "").strip()), None)
         if first is None:
             return False
         first.text = self.marks.story(aside) + (first.text or "")
         return True
-
-    def _as_shown(self, text: str, look: Element) -> str:
-        if integer(look.get("baseline"), 0) > 0:
-            text = raised_run(text)
-        for font in look.iterchildren(f"{A}sym"):
-            if is_symbol_font(name := font.get("typeface", "")):
-                text = "".join(symbol_text(name, each) if ord(each) >> 8 == 0xF0 else each for each in text)
-        if look.attrib.pop("strike", "noStrike") != "noStrike":
-            return self.marks.open("deleted") + text + CLOSE
-        return self.marks.open("hidden") + text + CLOSE if integer(look.get("sz"), _TINY + 1) <= _TINY else text
 
     def _is_hidden(self, shape: Element) -> bool:
         """Whether a shape cannot be seen: switched off, or parked beside the slide. A group's members go with it."""
@@ -229,10 +237,11 @@ class _Deck:
         for notes in self._linked(part, "notesSlide"):
             root = self._package.xml(notes)
             choose_alternates(root)
+            looks = SlideLooks([root], lambda: None, self.marks)
             for number in root.findall(f".//{A}fld[@type='slidenum']"):
                 remove(number)
-            for shape in list(root.iter(*_SHAPES)):
-                placeholder = _placeholder(shape)
+            for shape in list(root.iter(*SHAPES)):
+                placeholder = placeholder_of(shape)
                 role = None if placeholder is None else placeholder.get("type")
                 if role in ("sldImg", "sldNum", "dt"):
                     continue
@@ -240,8 +249,8 @@ class _Deck:
                 if role in _FURNITURE:
                     aside = Aside("furniture", f"notes {_FURNITURE[role]}", repeats=True)
                 aside.flow.append(Paragraph("".join(map(self.marks.at, self._graphics(shape, notes)))))
-                if self._claim(shape, aside):
-                    etree.strip_elements(shape, f"{P}ph", f"{A}hlinkClick")
+                if self._claim(shape, aside, notes, looks):
+                    etree.strip_elements(shape, f"{P}ph")
                     tree.append(shape)
                 yield aside
 
@@ -262,7 +271,3 @@ class _Deck:
     def _linked(self, part: str, kind: str) -> list[str]:
         """The parts of one kind that a part refers to, also those that are missing, so that their loss shows."""
         return [link.target for link in self._package.relationships(part).values() if link.kind == kind]
-
-
-def _placeholder(shape: Element) -> Element | None:
-    return next(shape[0].iter(f"{P}ph"), None) if len(shape) else None

@@ -3,7 +3,7 @@
 reader   picks the module for the format; odt is in `opendocument`
 docx/    Word 2007 and later
 doc/     Word 97-2003
-rtf      Rich Text Format
-epub     e-books: anydoc alone, with a check for lost chapters
+rtf/     Rich Text Format
+epub     e-books, whose chapters the reader of HTML takes
 word95   the fallback for Word 6 and 95, which gives plain text only
 """

@@ -17,15 +17,11 @@ def read(request: Request) -> Reading:
 
             return read_doc(request.path)
         case "rtf":
-            from dd_agents.extraction.formats.word.rtf import read_rtf
+            from dd_agents.extraction.formats.word.rtf.rewrite import read_rtf
 
             return read_rtf(request.path.read_bytes())
         case "odt":
             from dd_agents.extraction.formats.opendocument.rewrite import read_odt
 
             return read_odt(request.path)
-        case "epub":
-            from dd_agents.extraction.formats.word.epub import read_epub
-
-            return read_epub(request)
     raise ReadError("it is not a word processing file", "unsupported_format")

@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from dd_agents.extraction.flow.numbering import LEVELS, ListLevel, NumberedList
+from dd_agents.extraction.flow.numbering import LEVELS, ListLevel, NoteStyle, NumberedList
+from dd_agents.extraction.formats.word.doc.looks import FONT, HIDDEN, is_on
 from dd_agents.extraction.formats.word.doc.structures import (
     DocFile,
     Properties,
@@ -12,6 +13,7 @@ from dd_agents.extraction.formats.word.doc.structures import (
     number,
     properties,
 )
+from dd_agents.extraction.symbol_fonts import symbol_text
 
 _FORMATS = {
     **dict(enumerate(("decimal", "upperRoman", "lowerRoman", "upperLetter", "lowerLetter", "ordinal"))),
@@ -39,7 +41,9 @@ _FORMATS = {
 }
 _LIST_SIZE, _LEVEL_SIZE, _INSTANCE_SIZE = 28, 28, 16
 _PARAGRAPH_STYLE = 1
-HIDDEN = 0x083C
+# A section's codes for the format, the first number and the restart, and where the file's settings have the last two.
+_NOTE_PROPERTIES = {"footnote": (0x5040, 0x503F, 0x303C, 2), "endnote": (0x5042, 0x5041, 0x303E, 52)}
+_RESTARTS = {1: "eachSect", 2: "eachPage"}
 
 
 def read_styles(file: DocFile) -> list[Properties]:
@@ -74,7 +78,7 @@ def read_lists(file: DocFile) -> dict[int, NumberedList]:
     for entry in range(start + 2, position, _LIST_SIZE):
         definitions[file.table[entry : entry + 4]] = levels = [ListLevel("none")] * LEVELS
         for index in range(1 if file.table[entry + 26] & 1 else 9):
-            levels[index], position = _level(file.table, position)
+            levels[index], position = _level(file, file.table, position)
     data = file.part(TablePart.LIST_INSTANCES)
     position, lists = 4 + number(data) * _INSTANCE_SIZE, {}
     for id, entry in enumerate(range(4, position, _INSTANCE_SIZE), 1):
@@ -85,7 +89,7 @@ def read_lists(file: DocFile) -> dict[int, NumberedList]:
             first, switches = number(data, position, 4), data[position + 4]
             index, position = (switches & 15) % LEVELS, position + 8
             if switches & 0x20:
-                found.levels[index], position = _level(data, position)
+                found.levels[index], position = _level(file, data, position)
                 first = found.levels[index].start
             if switches & 0x10:
                 found.restarts[index] = first
@@ -93,14 +97,26 @@ def read_lists(file: DocFile) -> dict[int, NumberedList]:
     return lists
 
 
-def _level(data: bytes, position: int) -> tuple[ListLevel, int]:
+def note_style(file: DocFile, kind: str, section: Properties) -> NoteStyle:
+    """How a section numbers its footnotes or endnotes. Word 97 kept the start and the restart for the whole file."""
+    format, start, restart, offset = _NOTE_PROPERTIES[kind]
+    packed = number(file.part(TablePart.SETTINGS), offset)
+    return NoteStyle(
+        _FORMATS.get(number(section[format])) if format in section else None,
+        number(section.get(start, b"")) or packed >> 2 or 1,
+        _RESTARTS.get(number(section[restart]) if restart in section else packed & 3),
+    )
+
+
+def _level(file: DocFile, data: bytes, position: int) -> tuple[ListLevel, int]:
     entry = data[position : position + _LEVEL_SIZE]
     look = position + _LEVEL_SIZE + entry[25]
     text, end = counted_string(data, look + entry[24])
     pattern = re.sub("[\x00-\x08]", lambda level: f"%{ord(level[0]) + 1}", text)
-    if properties(data[look : look + entry[24]]).get(HIDDEN, b"\x00")[0] & 1:
+    format, own = _FORMATS.get(entry[4], "decimal"), properties(data[look : look + entry[24]])
+    if is_on(own, HIDDEN):
         pattern = ""
+    elif format == "bullet":
+        pattern = symbol_text(file.font(own.get(FONT)), pattern)
     restart_after = entry[26] if entry[5] & 8 else LEVELS
-    return ListLevel(
-        _FORMATS.get(entry[4], "decimal"), pattern, number(entry, 0, 4), restart_after, bool(entry[5] & 4)
-    ), end
+    return ListLevel(format, pattern, number(entry, 0, 4), restart_after, bool(entry[5] & 4)), end

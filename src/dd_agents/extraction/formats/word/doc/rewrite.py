@@ -4,7 +4,7 @@ Its text is a list of pieces, so tokens and the stories that anydoc skips can be
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,14 +13,14 @@ from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.office_art import GROUP, PICTURE_ENTRY, SHAPE, SHAPE_ID, ArtRecord, Shape, record_at
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, numbered
-from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, format_number
+from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, NoteCounter
 from dd_agents.extraction.flow.symbols import symbol_field
 from dd_agents.extraction.formats import anydoc
-from dd_agents.extraction.formats.word.doc.lists import HIDDEN, read_lists, read_styles
+from dd_agents.extraction.formats.word.doc.lists import note_style, read_lists, read_styles
+from dd_agents.extraction.formats.word.doc.looks import RunLooks, is_on
 from dd_agents.extraction.formats.word.doc.structures import (
     STYLE,
     DocFile,
-    Properties,
     TablePart,
     counted_string,
     number,
@@ -29,17 +29,16 @@ from dd_agents.extraction.packages.damage import damage_means
 from dd_agents.extraction.packages.ole_properties import ole_metadata, packed_date
 from dd_agents.extraction.packages.ole_storage import open_storage
 from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.runs import WHITE, is_notable, run_text
 from dd_agents.extraction.symbol_fonts import symbol, tick_box
-from dd_agents.model.superscripts import raised_run
 
 # Property codes, the "sprms" of [MS-DOC].
-_DELETED, _DELETED_BY, _DELETED_ON = 0x0800, 0x4863, 0x6864
-_INSERTED, _INSERTED_BY, _INSERTED_ON = 0x0801, 0x4804, 0x6805
-_CHARACTER_STYLE, _POSITION, _DOUBLE_STRIKE, _SYMBOL = 0x4A30, 0x2A48, 0x2A53, 0x6A09
+_SYMBOL = 0x6A09
 _DATA_OFFSET, _IS_FORM_FIELD = 0x6A03, 0x0806
 _LIST, _LIST_LEVEL = 0x460B, 0x260A
 
 _TEXT = re.compile("[^\r\x07\x0c\x13\x14\x15]+")  # between the marks that end paragraphs and cells and bound fields
+_INSTRUCTION = re.compile("\x13[^\r\x13\x14\x15]*\x14")
 _HEADERS = ("even page header", "header", "even page footer", "footer", "first page header", "first page footer")
 _SEPARATORS = 6  # stories for the lines above footnotes come before the first section's headers
 _CHECK_BOX, _MENU, _UNSET = 1, 2, 25
@@ -62,8 +61,8 @@ class _Rewriter:
         self.marks = AsideMarks()
         self.furniture: dict[str, list[Aside]] = {"header": [], "footer": []}
         self._file = file
-        self._styles = read_styles(file)
-        self._authors = dict(enumerate(name for name, _ in file.strings(TablePart.REVISION_AUTHORS)))
+        self._paragraphs = list(file.paragraph_ends())
+        self._looks = RunLooks(file, read_styles(file), self._paragraphs, _is_page_white(file.part(TablePart.DRAWINGS)))
         self._before: dict[int, str] = defaultdict(str)  # tokens to put before a position
         self._instead: dict[int, str] = {}  # text to put in place of the character there
         self._deleted: list[tuple[int, int]] = []
@@ -73,8 +72,8 @@ class _Rewriter:
         self._mark_runs()
         self._mark_fields()
         self._mark_paragraphs()
-        self._lift_notes("footnote", TablePart.FOOTNOTE_MARKS, TablePart.FOOTNOTES, "decimal")
-        self._lift_notes("endnote", TablePart.ENDNOTE_MARKS, TablePart.ENDNOTES, "lowerRoman")
+        self._lift_notes("footnote", TablePart.FOOTNOTE_MARKS, TablePart.FOOTNOTES)
+        self._lift_notes("endnote", TablePart.ENDNOTE_MARKS, TablePart.ENDNOTES)
         self._lift_comments()
         self._lift_headers()
         self._lift_shapes()
@@ -96,41 +95,35 @@ class _Rewriter:
         self._stories.append((aside, first + start, min(first + end, last)))
         return aside
 
-    def _style(self, reference: bytes | None) -> Properties:
-        return self._styles[number(reference)] if reference and number(reference) < len(self._styles) else {}
-
-    def _credit(self, look: Properties, by: int, on: int) -> tuple[str | None, str | None]:
-        return self._authors.get(number(look.get(by, b""))), packed_date(number(look.get(on, b""), 0, 4))
-
     def _mark_runs(self) -> None:
-        text, fonts = self._file.text, list(_font_names(self._file.part(TablePart.FONTS)))
-        for start, end, look in self._file.character_runs():
-            if _SYMBOL in look:
-                font = "".join(fonts[number(look[_SYMBOL]) :][:1])
-                self._instead |= dict.fromkeys(range(start, end), symbol(font, number(look[_SYMBOL], 2)))
-            elif look.get(_POSITION) == b"\x01" and (shown := raised_run(text[start:end])) != text[start:end]:
-                self._instead |= {at: each for at, each in enumerate(shown, start) if each != text[at]}
-            elif _is_on(look, _IS_FORM_FIELD) and (field_end := text.find("\x15", start, end + 8)) >= 0:
-                if shown := _form_value(self._file.data, number(look.get(_DATA_OFFSET, b""), 0, 4)):
+        text = self._file.text
+        # anydoc finds links by their instructions, which must therefore stay as they are.
+        instructions = {at for field in _INSTRUCTION.finditer(text) for at in range(*field.span())}
+        for start, end, own, look in self._looks.runs():
+            if _SYMBOL in own:
+                shown = symbol(self._file.font(own[_SYMBOL]), number(own[_SYMBOL], 2))
+                self._instead |= dict.fromkeys(range(start, end), shown)
+            elif is_on(own, _IS_FORM_FIELD) and (field_end := text.find("\x15", start, end + 8)) >= 0:
+                if shown := _form_value(self._file.data, number(own.get(_DATA_OFFSET, b""), 0, 4)):
                     self._instead |= dict.fromkeys(range(text.rfind("\x13", 0, start), field_end + 1), "")
-                    self._instead[field_end] = shown
+                    self._instead[field_end] = self.marks.wrap(shown, look)
                 continue
-            if _is_on(look, _DELETED):
+            if not is_notable(look):
+                continue
+            opening = self.marks.opening(look)
+            if look.deleted:
                 self._deleted.append((start, end))
-                opening = self.marks.open("deleted", *self._credit(look, _DELETED_BY, _DELETED_ON))
-                breaks = re.finditer("\r", text[start:end])
-                self._instead |= {start + each.start(): f"{opening}\x0b{CLOSE}" for each in breaks}
-            elif _is_on(self._style(look.get(_CHARACTER_STYLE)) | look, _DOUBLE_STRIKE):
-                opening = self.marks.open("deleted")
-            elif _is_on(look, HIDDEN) != _is_on(self._style(look.get(_CHARACTER_STYLE)), HIDDEN):
-                opening = self.marks.open("hidden")
-            else:
-                if _is_on(look, _INSERTED) and (first := _TEXT.search(text, start, end)):
-                    self._before[first.start()] += self.marks.inserted(*self._credit(look, _INSERTED_BY, _INSERTED_ON))
-                continue
+                if text[end - 1] == "\r":
+                    self._instead[end - 1] = f"{opening}\x0b{CLOSE}"
             for stretch in _TEXT.finditer(text, start, end):
-                self._before[stretch.start()] += opening
-                self._before[stretch.end()] += CLOSE
+                if stretch.start() in instructions:
+                    continue
+                if _SYMBOL not in own:
+                    printed = enumerate(run_text(stretch[0], look), stretch.start())
+                    self._instead |= {at: each for at, each in printed if each != text[at]}
+                if opening:
+                    self._before[stretch.start()] += opening
+                    self._before[stretch.end()] += CLOSE
 
     def _mark_fields(self) -> None:
         for field in re.finditer("\x13([^\r\x13\x14\x15]+)\x15", self._file.text):
@@ -143,19 +136,17 @@ class _Rewriter:
         return index > 0 and position < self._deleted[index - 1][1]
 
     def _mark_paragraphs(self) -> None:
-        """Put in each paragraph's number, and mark the hidden ones.
+        """Put in each paragraph's number.
 
         anydoc skips the numbers of empty paragraphs and knows few formats, so its labels are overwritten.
         """
         lists, text = read_lists(self._file), self._file.text
         counters: dict[tuple[str, str], ListCounter] = defaultdict(ListCounter)
         start = 0
-        for end, own in self._file.paragraph_ends():
+        for end, own in self._paragraphs:
             if text[end] == "\r" and self._is_deleted(end):
                 continue
-            look = self._style(own[STYLE]) | own
-            if _is_on(look, HIDDEN) and start < end:
-                self._before[start] = self.marks.open("hidden") + self._before[start]
+            look = self._looks.style(own[STYLE]) | own
             found, index = lists.get(number(look.get(_LIST, b""))), number(look.get(_LIST_LEVEL, b"")) % LEVELS
             if found and not (start == end and text[end] == "\x0c") and not self._is_deleted(end):
                 story = next((kind for kind, (_, last) in self._file.stories.items() if end < last), "")
@@ -168,15 +159,17 @@ class _Rewriter:
         is_mark = self._file.text[position : position + 1] < " "
         self._instead[position] = token + ("" if is_mark else self._file.text[position])
 
-    def _lift_notes(self, kind: str, marks: TablePart, texts: TablePart, format: str) -> None:
-        count = 0
+    def _lift_notes(self, kind: str, marks: TablePart, texts: TablePart) -> None:
+        sections, counter = list(self._file.sections()), NoteCounter()
         for (position, _, entry), (start, end, _) in zip(
             self._file.positions(marks, 2), self._file.positions(texts), strict=False
         ):
-            is_numbered = number(entry) != 0 and not self._is_deleted(position)
-            if is_numbered:
-                count += 1
-            aside = Aside("note", f"{kind} {format_number(count, format)}" if is_numbered else kind)
+            shown = ""
+            if number(entry) != 0 and not self._is_deleted(position):
+                section = bisect_right(sections, position, key=lambda each: each[0])
+                style = note_style(self._file, kind, sections[section][1] if section < len(sections) else {})
+                shown = counter.next(kind, style, section)
+            aside = Aside("note", f"{kind} {shown}".strip())
             self._tie(position, self.marks.at(self._story(aside, kind, start, end)))
 
     def _lift_comments(self) -> None:
@@ -217,8 +210,9 @@ class _Rewriter:
             for position, _, entry in file.positions(part, 26)
         }
         try:
-            store, drawn = _drawings(file.part(TablePart.DRAWINGS)) if anchors else ([], [])
-            for shapes in drawn:
+            data = file.part(TablePart.DRAWINGS)
+            store = list(record_at(data, 0).descendants(PICTURE_ENTRY)) if anchors else []
+            for shapes in _anchored(data) if anchors else ():
                 ids = [each.number() for shape in shapes for each in shape.children(SHAPE_ID)]
                 if ids and ids[0] in anchors:
                     asides = [boxes.pop(id) for id in ids if id in boxes]
@@ -227,18 +221,6 @@ class _Rewriter:
         except ReadError:
             self.marks.tied.append(Aside(unread="a drawing"))
         self.marks.tied += boxes.values()
-
-
-def _is_on(look: Properties, code: int) -> bool:
-    return bool(number(look.get(code, b"")) & 1)
-
-
-def _font_names(data: bytes) -> Iterator[str]:
-    position = 4
-    while position < len(data):
-        end = position + 1 + data[position]
-        entry, position = data[position:end], end
-        yield entry[40:].decode("utf-16-le", "replace").partition("\x00")[0]
 
 
 def _form_value(data: bytes, offset: int) -> str:
@@ -260,13 +242,26 @@ def _form_value(data: bytes, offset: int) -> str:
     return entry
 
 
-def _drawings(data: bytes) -> tuple[list[ArtRecord], list[list[ArtRecord]]]:
-    """The picture store, and the shapes of each thing that is anchored in the text, its own first."""
-    common = record_at(data, 0)
-    position, drawn = 8 + len(common.body), []
+def _drawings(data: bytes) -> Iterator[ArtRecord]:
+    """The drawings of the body and of the headers, which follow what they have in common."""
+    position = 8 + len(record_at(data, 0).body)
     while position + 9 <= len(data):
         drawing = record_at(data, position + 1)  # after a byte that names the body or the headers
         position += 9 + len(drawing.body)
-        for top in (each for group in drawing.children(GROUP) for each in group.children(SHAPE, GROUP)):
-            drawn.append([top] if top.kind == SHAPE else list(top.descendants(SHAPE)))
-    return list(common.descendants(PICTURE_ENTRY)), drawn
+        yield drawing
+
+
+def _anchored(data: bytes) -> Iterator[list[ArtRecord]]:
+    """The shapes of each thing that is anchored in the text, its own first."""
+    for group in (each for drawing in _drawings(data) for each in drawing.children(GROUP)):
+        for top in group.children(SHAPE, GROUP):
+            yield [top] if top.kind == SHAPE else list(top.descendants(SHAPE))
+
+
+def _is_page_white(data: bytes) -> bool:
+    """The page's colour is that of the one shape which is in no group."""
+    try:
+        pages = [Shape(each) for drawing in (_drawings(data) if data else ()) for each in drawing.children(SHAPE)]
+    except ReadError:
+        return False
+    return all(page.is_filled is False or page.fill() == WHITE for page in pages)

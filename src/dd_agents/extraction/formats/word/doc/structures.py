@@ -5,7 +5,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -34,10 +34,12 @@ class TablePart(IntEnum):
     FOOTNOTES = 3
     COMMENT_MARKS = 4
     COMMENTS = 5
+    SECTIONS = 6
     HEADERS = 11
     CHARACTER_PAGES = 12
     PARAGRAPH_PAGES = 13
     FONTS = 15
+    SETTINGS = 31
     PIECES = 33
     COMMENT_AUTHORS = 36
     COMMENT_RANGE_TAGS = 37
@@ -106,10 +108,28 @@ class DocFile:
             yield text, data[position:end]
             position = end
 
+    def font(self, reference: bytes | None) -> str:
+        return "".join(self._fonts[number(reference) :][:1]) if reference else ""
+
+    @cached_property
+    def _fonts(self) -> list[str]:
+        data, position, names = self.part(TablePart.FONTS), 4, []
+        while position < len(data):
+            end = position + 1 + data[position]
+            names.append(data[position + 40 : end].decode("utf-16-le", "replace").partition("\x00")[0])
+            position = end
+        return names
+
+    def sections(self) -> Iterator[tuple[int, Properties]]:
+        """Where each section ends, and its properties."""
+        for _, end, entry in self.positions(TablePart.SECTIONS, 12):
+            start = number(entry, 2, 4) + 2
+            yield end, properties(self.main[start : start + number(self.main, start - 2)])
+
     def character_runs(self) -> Iterator[tuple[int, int, Properties]]:
         for page, index, start, end in self._formatted(TablePart.CHARACTER_PAGES):
-            if offset := 2 * page[4 * page[-1] + 4 + index]:
-                yield start, end, properties(page[offset + 1 : offset + 1 + page[offset]])
+            offset = 2 * page[4 * page[-1] + 4 + index]
+            yield start, end, properties(page[offset + 1 : offset + 1 + page[offset]]) if offset else {}
 
     def paragraph_ends(self) -> Iterator[tuple[int, Properties]]:
         """The position and properties of each paragraph mark, in order."""

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from dd_agents.extraction.flow.items import AsideMarks
 from dd_agents.extraction.flow.symbols import symbol_field
+from dd_agents.extraction.flow.unprinted import field_address, link_aside
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
-from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, VAL, W, child, is_on, value
+from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, VAL, W, become_text, child, is_on, value
 from dd_agents.extraction.packages.zip_package import Element, integer
 from dd_agents.extraction.symbol_fonts import tick_box
 
@@ -19,12 +21,23 @@ class _Field:
     instruction: str = ""
     arguments: list[Element] = field(default_factory=list)  # text within the instruction, such as an IF's branches
     in_result: bool = False
-    has_result: bool = False
+    result: list[Element] = field(default_factory=list)
 
 
-def read_fields(root: Element) -> Iterator[tuple[Element, str]]:
-    """Blank the text inside instructions, and give the start and instruction of each live field without a result."""
+def mark_link(texts: list[Element], address: str, marks: AsideMarks) -> None:
+    """Tie a link to these text elements."""
+    if texts and (aside := link_aside(address, "".join(text.text or "" for text in texts))):
+        become_text(texts[0], marks.start(aside) + (texts[0].text or ""))
+        become_text(texts[-1], (texts[-1].text or "") + marks.at(aside))
+
+
+def read_fields(root: Element, marks: AsideMarks) -> Iterator[tuple[Element, str]]:
+    """Give the start and instruction of each live field without a result.
+
+    On the way, blank the text inside instructions, and mark the fields that are links.
+    """
     for simple in list(root.iter(f"{W}fldSimple")):
+        mark_link(list(simple.iter(f"{W}t")), field_address(simple.get(f"{W}instr", "")), marks)
         if not len(simple):
             simple.tag = f"{W}r"
             yield etree.SubElement(simple, f"{W}fldChar"), simple.get(f"{W}instr", "")
@@ -43,14 +56,15 @@ def read_fields(root: Element) -> Iterator[tuple[Element, str]]:
                 ended = opened.pop()
                 for text in ended.arguments:
                     text.text = ""
-                if not ended.has_result and next(ended.start.iterancestors(*DELETIONS), None) is None:
+                mark_link(ended.result, field_address(ended.instruction), marks)
+                if not ended.result and next(ended.start.iterancestors(*DELETIONS), None) is None:
                     yield ended.start, ended.instruction
         elif element.tag == f"{W}instrText":
             opened[-1].instruction += element.text or ""
         elif outer := next((each for each in opened if not each.in_result), None):
             outer.arguments.append(element)
         elif (element.text or "").strip():
-            opened[-1].has_result = True
+            opened[-1].result.append(element)
 
 
 def field_text(start: Element, instruction: str, paragraph: Element, numbers: ClauseNumbers) -> str | None:

@@ -8,12 +8,15 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from dd_agents.extraction.drawings.drawingml import choose_alternates
-from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel, NumberedList
-from dd_agents.extraction.formats.word.docx.wordml import W, WordStyles, child, is_on, value
-from dd_agents.extraction.packages.zip_package import Element, integer
-from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol_text
+from lxml import etree
 
+from dd_agents.extraction.drawings.drawingml import choose_alternates
+from dd_agents.extraction.flow.numbering import LEVELS, ListCounter, ListLevel, NoteCounter, NoteStyle, NumberedList
+from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, W, WordStyles, child, is_on, value
+from dd_agents.extraction.packages.zip_package import Element, integer, local_name
+from dd_agents.extraction.symbol_fonts import symbol_text
+
+_NOTE_REFERENCES = (f"{W}footnoteReference", f"{W}endnoteReference")
 _UNUSED = ListLevel("none")
 _FIGURES = [ListLevel("decimal", "".join(f"%{outer + 1}." for outer in range(index + 1))) for index in range(LEVELS)]
 
@@ -115,6 +118,28 @@ class ClauseNumbers:
         return found
 
 
+def note_numbers(story: Element) -> dict[Element, str]:
+    """The number that each reference to a note shows. It is empty where there is none, or it cannot be known."""
+    numbers: dict[Element, str] = {}
+    if next(story.iter(*_NOTE_REFERENCES), None) is None:
+        return numbers
+    sections, counter, section = list(story.iter(f"{W}sectPr")), NoteCounter(), 0
+    last_paragraphs = {paragraph for each in sections for paragraph in each.iterancestors(f"{W}p")}
+    for _, element in etree.iterwalk(story, events=("end",), tag=(f"{W}p", *_NOTE_REFERENCES)):
+        if element in last_paragraphs:
+            section += 1
+        elif element.tag != f"{W}p":
+            kind = local_name(element).removesuffix("Reference")
+            options = child(sections[section], f"{kind}Pr") if section < len(sections) else None
+            style = NoteStyle(
+                value(options, "numFmt"), integer(value(options, "numStart"), 1), value(options, "numRestart")
+            )
+            is_deleted = next(element.iterancestors(*DELETIONS), None) is not None
+            is_counted = not is_deleted and not is_on(element.get(f"{W}customMarkFollows"))
+            numbers[element] = counter.next(kind, style, section) if is_counted else ""
+    return numbers
+
+
 def _all(root: Element | None, name: str) -> list[Element]:
     return [] if root is None else list(root.iter(W + name))
 
@@ -125,8 +150,8 @@ def _level(level: Element) -> ListLevel:
     if format == "custom":  # named by its first numbers, as "001, 002, 003, ..."
         format = next(level.iter(f"{W}numFmt")).get(f"{W}format", "")
     fonts = child(look, "rFonts")
-    if format == "bullet" and fonts is not None and is_symbol_font(font := fonts.get(f"{W}ascii", "")):
-        pattern = symbol_text(font, pattern)
+    if format == "bullet" and fonts is not None:
+        pattern = symbol_text(fonts.get(f"{W}ascii", ""), pattern)
     if is_on(value(look, "caps")):
         pattern = pattern.upper()
     return ListLevel(

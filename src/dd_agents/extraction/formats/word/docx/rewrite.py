@@ -3,18 +3,20 @@
 Notes, comments, headers and text boxes are moved to the end of the body as stories, and tokens take their places.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator
 
 from lxml import etree
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.drawingml import TRUE, choose_alternates, graphics, shape_text
+from dd_agents.extraction.drawings.drawingml import TRUE, choose_alternates, graphics, link_address, shape_text
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.conversion import convert_in_pieces
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
-from dd_agents.extraction.flow.numbering import format_number
-from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
+from dd_agents.extraction.flow.numbering import NOTE_FORMATS
+from dd_agents.extraction.formats.word.docx.fields import mark_link
+from dd_agents.extraction.formats.word.docx.looks import Paper, RunLooks
+from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers, note_numbers
 from dd_agents.extraction.formats.word.docx.story_text import (
     mark_characters,
     mark_deleted_rows,
@@ -22,7 +24,6 @@ from dd_agents.extraction.formats.word.docx.story_text import (
     mark_paragraphs,
 )
 from dd_agents.extraction.formats.word.docx.wordml import (
-    DELETIONS,
     VAL,
     W,
     WordStyles,
@@ -46,14 +47,15 @@ from dd_agents.extraction.packages.zip_package import (
     zip_parts,
 )
 from dd_agents.extraction.reader import Member, Reading, Request
+from dd_agents.extraction.runs import WHITE, hex_colour
 
 Converter = Callable[[Element, Callable[[], bytes], AsideMarks], Flow]
 """Given the rewritten body, which it may adapt to its library, and a function that packs it as a file."""
 
 _FORMER_PROPERTIES = [W + name for name in ("pPrChange", "rPrChange", "sectPrChange", "trPrChange", "tcPrChange")]
-_WRAPPERS = [W + name for name in ("sdt", "sdtContent", "smartTag", "customXml", "hyperlink", "dir", "bdo")]
+_WRAPPERS = [W + name for name in ("sdt", "sdtContent", "smartTag", "customXml", "dir", "bdo")]
 _NOISE = [W + name for name in ("sdtPr", "sdtEndPr", "smartTagPr", "customXmlPr", "proofErr", "lang", "bookmarkStart")]
-_NOTE_FORMATS = {"footnote": "decimal", "endnote": "lowerRoman"}
+_COVER_HEIGHT = 2 * 914_400  # two inches; a logo is smaller
 _PAGES = {"first": "first page ", "even": "even page "}
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _LINK = (
@@ -87,8 +89,8 @@ class _Rewriter:
         self._settings = self._related("settings", None)[1]
         self._pending: deque[tuple[Aside, Element, str]] = deque()
         self._notes = dict(self._load_notes())
-        self._last_section = child(child(self._root, "body"), "sectPr")
-        self._note_counts: Counter[str] = Counter()
+        self._looks = RunLooks(self._styles)
+        self._has_cover = False
         self._comments = dict(self._load_comments())
 
     def flow(self, convert: Converter) -> Flow:
@@ -126,7 +128,7 @@ class _Rewriter:
             return None
 
     def _load_notes(self) -> Iterator[tuple[tuple[str, str | None], tuple[Element, str]]]:
-        for kind in _NOTE_FORMATS:
+        for kind in NOTE_FORMATS:
             part, root = self._related(f"{kind}s", f"the {kind}s")
             for note in () if root is None else root:
                 yield (kind, note.get(f"{W}id")), (note, part)
@@ -159,6 +161,8 @@ class _Rewriter:
         tokens = ""
         for part in dict.fromkeys([*shown, *links.values()]):
             if (root := self._part(part, f"a {kind}")) is not None:
+                sizes = root.iterfind(".//{*}anchor/{*}extent")
+                self._has_cover |= any(integer(size.get("cy"), 0) > _COVER_HEIGHT for size in sizes)
                 place = shown.get(part, "unused ") + kind
                 aside = Aside("furniture" if part in shown else "hidden", place, repeats=True)
                 self._pending.append((aside, root, part))
@@ -169,15 +173,20 @@ class _Rewriter:
         choose_alternates(root)
         etree.strip_elements(root, *_FORMER_PROPERTIES, *_NOISE)
         etree.strip_tags(root, *_WRAPPERS)
-        on_white = story == "body" and not _has_backdrop(self._root)
+        is_on_paper = story in ("body", "note") and not _has_page_colour(self._root)
+        paper = Paper(root, self._has_cover and story == "body") if is_on_paper else None
         self._lift_covered_cells(root, part)
-        mark_characters(root)
         self._lift_drawings(root, part)
         mark_deleted_rows(root)
+        looks = self._looks.notable_runs(root, paper)
+        mark_characters(root, looks)
+        for link in root.iter(f"{W}hyperlink"):
+            mark_link(list(link.iter(f"{W}t")), link_address(self._package, part, link), self.marks)
+        etree.strip_tags(root, f"{W}hyperlink")
         self._lift_notes(root)
         self._numbers.story = story
-        mark_paragraphs(root, self._numbers, self._styles)
-        mark_layers(root, self._styles, self.marks, on_white)
+        mark_paragraphs(root, self._numbers, self._styles, self.marks)
+        mark_layers(root, looks, self.marks)
         self._tie_comments(root)
         for chunk in list(root.iter(f"{W}altChunk", f"{W}subDoc")):
             token = self._import(self._package.target(part, chunk.get(f"{R}id")))
@@ -210,30 +219,21 @@ class _Rewriter:
                 self._pending.append((asides[-1], box, part))
             asides += graphics(self._package, part, drawing, self.marks)
             lettering = [Paragraph(path.get("string", "")) for path in drawing.iter("{*}textpath")]
-            asides.append(Aside(flow=[*lettering, *shape_text(drawing)]))
+            asides.append(Aside(flow=[*lettering, *shape_text(drawing, self.marks)]))
             tokens = "".join(map(self.marks.at, asides))
             if any(each.get("hidden") in TRUE for each in drawing.iter("{*}docPr")):
                 tokens = self.marks.at(Aside("hidden", flow=[Paragraph(tokens)]))
             become_text(drawing, tokens)
 
     def _lift_notes(self, root: Element) -> None:
-        for reference in list(root.iter(f"{W}footnoteReference", f"{W}endnoteReference")):
+        for reference, number in note_numbers(root).items():
             kind = local_name(reference).removesuffix("Reference")
-            aside = Aside("note", kind)
+            aside = Aside("note", f"{kind} {number}".strip())
             if note := self._notes.get((kind, reference.get(f"{W}id"))):
                 self._pending.append((aside, *note))
             else:
                 aside.unread = f"the {kind}s"
-            is_deleted = next(reference.iterancestors(*DELETIONS), None) is not None
-            if not is_deleted and not is_on(reference.get(f"{W}customMarkFollows")):
-                aside.place = f"{kind} {self._next_note_number(kind)}"
             become_text(reference, self.marks.at(aside))
-
-    def _next_note_number(self, kind: str) -> str:
-        options = child(self._last_section, f"{kind}Pr")
-        self._note_counts[kind] += 1
-        number = integer(value(options, "numStart"), 1) + self._note_counts[kind] - 1
-        return format_number(number, value(options, "numFmt") or _NOTE_FORMATS[kind])
 
     def _tie_comments(self, root: Element) -> None:
         for element in list(root.iter(f"{W}commentRangeStart", f"{W}commentReference")):
@@ -264,6 +264,6 @@ def _next_paragraph(element: Element) -> Element | None:
     return next((paragraph for later in element.itersiblings() for paragraph in later.iter(f"{W}p")), None)
 
 
-def _has_backdrop(document: Element) -> bool:
-    """Whether white text may be meant to be seen, on a coloured page or over a floating shape."""
-    return next(document.iter(f"{W}background", "{*}anchor", f"{W}pict"), None) is not None
+def _has_page_colour(document: Element) -> bool:
+    page = child(document, "background")
+    return page is not None and (len(page) > 0 or hex_colour(page.get(f"{W}color")) not in (None, WHITE))

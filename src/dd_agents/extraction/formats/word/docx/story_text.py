@@ -1,17 +1,16 @@
 """Write into a story's own text what converters drop from it or read as live: revisions, hidden runs and numbers."""
 
 import re
-from collections.abc import Iterator
 
 from lxml import etree
 
-from dd_agents.extraction.flow.items import CLOSE, LABEL, AsideMarks, numbered
+from dd_agents.extraction.flow.items import LABEL, AsideMarks, numbered
 from dd_agents.extraction.formats.word.docx.fields import field_text, read_fields
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
 from dd_agents.extraction.formats.word.docx.wordml import (
     DELETIONS,
+    INSERTIONS,
     PRESERVE,
-    VAL,
     W,
     WordStyles,
     become_text,
@@ -22,16 +21,15 @@ from dd_agents.extraction.formats.word.docx.wordml import (
     value,
 )
 from dd_agents.extraction.packages.zip_package import Element, parent_of, remove
-from dd_agents.extraction.symbol_fonts import is_symbol_font, symbol, symbol_text
-from dd_agents.model.superscripts import raised_run
-
-_INSERTIONS = (f"{W}ins", f"{W}moveTo")
-_TOO_SMALL = ("0", "1", "2", "3", "4")  # half-points
-_UNPAINTED = (None, "auto", "FFFFFF")
+from dd_agents.extraction.runs import Look, run_layer, run_text
+from dd_agents.extraction.symbol_fonts import symbol
 
 
-def mark_characters(root: Element) -> None:
-    """Write as text the characters that are stored as markup, or that their font or position changes."""
+def mark_characters(root: Element, looks: dict[Element, Look]) -> None:
+    """Write as text the characters that their font or position changes, or that are stored as markup."""
+    for run, look in looks.items():
+        for text in run.iterchildren(f"{W}t", f"{W}delText"):
+            text.text = run_text(text.text or "", look)
     for element in list(root.iter(f"{W}sym", f"{W}noBreakHyphen", f"{W}ruby", f"{W}delText", f"{W}delInstrText")):
         match element.tag.removeprefix(W):
             case "sym":
@@ -43,23 +41,12 @@ def mark_characters(root: Element) -> None:
                 become_text(element, "".join(text.text or "" for text in element.iterfind(f"{W}rubyBase//{W}t")))
             case name:
                 element.tag = f"{W}t" if name == "delText" else f"{W}instrText"
-    for look in root.iter(f"{W}vertAlign", f"{W}rFonts", f"{W}dstrike"):
-        if look.tag == f"{W}dstrike":
-            if is_on(look.get(VAL, "")):
-                etree.strip_elements(parent_of(look), f"{W}strike")
-                look.tag = f"{W}strike"
-        elif look.get(VAL) == "superscript":
-            for text in _run_of(look).iterchildren(f"{W}t"):
-                text.text = raised_run(text.text or "")
-        elif is_symbol_font(font := look.get(f"{W}ascii", "")):
-            for text in _run_of(look).iterchildren(f"{W}t"):
-                text.text = symbol_text(font, text.text or "")
 
 
-def mark_paragraphs(root: Element, numbers: ClauseNumbers, styles: WordStyles) -> None:
+def mark_paragraphs(root: Element, numbers: ClauseNumbers, styles: WordStyles, marks: AsideMarks) -> None:
     """Put in the numbers, and join the paragraphs whose break is deleted or hidden."""
     hiding = styles.hiding
-    fields = dict(read_fields(root))
+    fields = dict(read_fields(root, marks))
     joins: list[tuple[Element, bool]] = []
     for element in list(root.iter(f"{W}pPr", f"{W}fldChar" if fields else f"{W}pPr")):
         paragraph = next(element.iterancestors(f"{W}p"), None)
@@ -103,65 +90,18 @@ def mark_deleted_rows(root: Element) -> None:
             paragraph.append(wrapper)
 
 
-def mark_layers(root: Element, styles: WordStyles, marks: AsideMarks, on_white: bool) -> None:
-    """Put tokens around deleted and hidden text.
-
-    `on_white` says that no shape or page colour can lie behind the text.
-    """
-    for run in dict.fromkeys(_hidden_runs(root, styles, on_white)):
-        _wrap(run, marks.open("hidden"))
-    for revision in list(root.iter(*DELETIONS, *_INSERTIONS)):
-        author, date = revision.get(f"{W}author"), revision.get(f"{W}date")
-        if revision.tag in DELETIONS:
-            _wrap(revision, marks.open("deleted", author, date))
-        elif (text := next(revision.iter(f"{W}t"), None)) is not None:
-            become_text(text, marks.inserted(author, date) + (text.text or ""))
-    etree.strip_tags(root, *DELETIONS, *_INSERTIONS)
+def mark_layers(root: Element, looks: dict[Element, Look], marks: AsideMarks) -> None:
+    """Put tokens around deleted, hidden and inserted text, and leave no markup by which a converter would drop it."""
+    for run, look in looks.items():
+        if marks.opening(look):
+            for piece in list(run.iterchildren("{*}t", f"{W}tab", f"{W}br", f"{W}cr")):
+                if piece.tag.endswith("}t"):
+                    piece.text = marks.wrap(piece.text or "", look)
+                    piece.set(PRESERVE, "preserve")
+                elif run_layer(look) != "body":
+                    become_text(piece, marks.wrap(" ", look))
+    etree.strip_tags(root, *DELETIONS, *INSERTIONS)
     etree.strip_elements(root, f"{W}vanish")
-
-
-def _wrap(container: Element, opening: str) -> None:
-    """Put tokens around each piece on its own, so that they stay paired whatever a converter drops."""
-    for text in list(container.iter("{*}t", f"{W}tab", f"{W}br", f"{W}cr")):
-        if text.tag.endswith("}t"):
-            text.text = opening + (text.text or "") + CLOSE
-            text.set(PRESERVE, "preserve")
-        else:
-            become_text(text, f"{opening} {CLOSE}")
-
-
-def _hidden_runs(root: Element, styles: WordStyles, on_white: bool) -> Iterator[Element]:
-    for look in root.iter(f"{W}vanish", f"{W}sz", f"{W}color", f"{W}highlight"):
-        setting = look.get(VAL, "")
-        if look.tag == f"{W}sz":
-            is_hidden = setting in _TOO_SMALL
-        elif look.tag == f"{W}color":
-            is_hidden = on_white and setting.upper() == "FFFFFF" and not _is_shaded(_run_of(look), styles)
-        elif look.tag == f"{W}highlight":  # blacked out, but still in the file
-            is_hidden = setting == "black" and value(parent_of(look), "color") in (None, "auto", "000000")
-        else:
-            is_hidden = is_on(setting)
-        if is_hidden and (run := _run_of(look)).tag == f"{W}r":
-            yield run
-    if hiding := styles.hiding:
-        for style in root.iter(f"{W}rStyle", f"{W}pStyle"):
-            if style.get(VAL) in hiding:
-                runs = _run_of(style).iter(f"{W}r")
-                yield from (run for run in runs if value(child(run, "rPr"), "vanish") is None)
-
-
-def _is_shaded(run: Element, styles: WordStyles) -> bool:
-    for holder in (run, *run.iterancestors(f"{W}p", f"{W}tc", f"{W}tbl")):
-        properties = next(holder.iterchildren(holder.tag + "Pr"), None)
-        style = value(properties, holder.tag.removeprefix(W) + "Style")
-        shading = child(properties, "shd")
-        if shading is not None and (shading.get(f"{W}fill") not in _UNPAINTED or shading.get(VAL) != "clear"):
-            return True
-        if value(properties, "highlight") or any(
-            styles.get(style, path) is not None for path in ("rPr/shd", "pPr/shd", "tcPr/shd", "tblStylePr/tcPr/shd")
-        ):
-            return True
-    return False
 
 
 def _run_of(setting: Element) -> Element:

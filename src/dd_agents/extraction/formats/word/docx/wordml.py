@@ -10,6 +10,7 @@ from dd_agents.extraction.packages.zip_package import Element
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VAL = f"{W}val"
 DELETIONS = (f"{W}del", f"{W}moveFrom")
+INSERTIONS = (f"{W}ins", f"{W}moveTo")
 PRESERVE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -56,13 +57,15 @@ class WordStyles:
     def __init__(self, root: Element | None) -> None:
         self.root = root
         self._styles = {} if root is None else {each.get(f"{W}styleId"): each for each in root.iter(f"{W}style")}
+        defaults = (id for id, each in self._styles.items() if is_on(each.get(f"{W}default")))
+        self.default = next((id for id in defaults if self._styles[id].get(f"{W}type") == "paragraph"), None)
         self._found: dict[tuple[str | None, str], str | None] = {}
 
     def get(self, style: str | None, path: str) -> str | None:
         """A property such as "rPr/vanish", from the style or the nearest one that it is based on."""
         if (style, path) not in self._found:
             qualified = W + path.replace("/", "/" + W)
-            found = (each.find(qualified) for each in self._ancestry(style))
+            found = (each.find(qualified) for each in self.ancestry(style))
             self._found[style, path] = next((each.get(VAL, "") for each in found if each is not None), None)
         return self._found[style, path]
 
@@ -73,7 +76,8 @@ class WordStyles:
             return set()
         return {style for style in self._styles if is_on(self.get(style, "rPr/vanish"))}
 
-    def _ancestry(self, style: str | None) -> Iterator[Element]:
+    def ancestry(self, style: str | None) -> Iterator[Element]:
+        """The style and those that it is based on, the nearest first."""
         seen = set()
         while style and style in self._styles and style not in seen:
             seen.add(style)

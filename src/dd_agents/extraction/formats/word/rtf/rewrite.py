@@ -2,60 +2,47 @@
 
 import binascii
 import contextlib
+import math
 import re
 import struct
-from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
+from functools import cached_property
 
 from dd_agents.extraction.drawings.metafile import bitmap_file
 from dd_agents.extraction.drawings.pictures import picture
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.items import CLOSE, LABEL, Aside, AsideMarks, Paragraph, label_end
+from dd_agents.extraction.flow.numbering import NOTE_FORMATS, NoteCounter, NoteStyle
 from dd_agents.extraction.flow.symbols import symbol_field
+from dd_agents.extraction.flow.unprinted import alt_text, field_address
 from dd_agents.extraction.formats import anydoc
+from dd_agents.extraction.formats.word.rtf.looks import WORDS, Format, RunLooks
+from dd_agents.extraction.formats.word.rtf.syntax import TEXT_OR_WORD, decode, encode, group_end
 from dd_agents.extraction.packages.ole_properties import codec_of, packed_date
 from dd_agents.extraction.reader import Reading
-from dd_agents.extraction.symbol_fonts import tick_box
+from dd_agents.extraction.runs import Look, is_notable, run_text
+from dd_agents.extraction.symbol_fonts import is_symbol_font, tick_box
 from dd_agents.model import Metadata, make_gap
-from dd_agents.model.superscripts import raised_run
 
-_DROPPED = "nonshppict shprslt objdata listpicture themedata datastore xe tc atnid ftnsep ftnsepc aftnsep aftnsepc"
-_CONSUMED = "pict info revtbl atnauthor atrfstart atnref atndate ftnalt fldinst"
+_DROPPED = "nonshppict shprslt objdata listpicture themedata datastore revtbl xe tc atnid a?ftnsepc?"
+_CONSUMED = "pict info atnauthor atrfstart atnref atndate ftnalt fldinst"
 _UNTOUCHED = "fonttbl colortbl stylesheet listtable listoverridetable bkmkstart bkmkend datafield"
 _STORIES = "header[lrf]? footer[lrf]? footnote annotation shptxt dptxbxtext"
 _GROUPS = f"{_DROPPED} {_CONSUMED} {_UNTOUCHED} {_STORIES} listtext pntext pn".replace(" ", "|")
-_WORDS = "deleted|revised|revauthdel|revauth|revdttmdel|revdttm|v|super|sub|nosupersub|plain|pard|par|cell|nestcell"
+_WORDS = "|".join([*sorted(WORDS), "par", "cell", "nestcell", "sect", "ls", "bin", "ftnalt"])
 _EVENT = re.compile(
-    rf"\{{\s*(?:\\\*\s*)?\\(?P<group>{_GROUPS})(?![a-z]) ?|\\(?P<word>{_WORDS}|ilvl|ls|uc|bin|ftnalt)(?![a-z])"
-    r"(?P<number>-?[0-9]{1,10})? ?|\{\\sn gtextUNICODE\}\s*\{\\sv (?P<lettering>[^{}]*)\}|[{}]|\\[\\{}]".encode()
+    rf"\{{\s*(?:\\\*\s*)?\\(?P<group>{_GROUPS})(?![a-z]) ?|\\(?P<word>{_WORDS})(?![a-z])"
+    r"(?P<number>-?[0-9]{1,10})? ?|\{\\sn (?P<property>gtextUNICODE|wzDescription)\}\s*\{\\sv (?P<value>[^{}]*)\}"
+    r"|[{}]|\\[\\{}]".encode()
 )
-_BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin([0-9]{1,10}) ?")
-_CHARACTER = rb"\\(?:'..|u-?[0-9]+ ?|[\\{}~_-]|(?:tab|line|e[mn](?:dash|space)|[lr](?:dbl)?quote|bullet)(?![a-z]) ?)"
-_TEXT = re.compile(
-    rb"(?P<text>(?:[^\\\r\n]|%b)(?:[^\\]|%b)*)|\\(?:[a-zA-Z]+(?:-?[0-9]+)? ?|.)" % (_CHARACTER, _CHARACTER), re.S
-)
-_UNESCAPED = re.compile(rb"[^\\{}\x00-\x1f\x7f-\xff]+")
-_ESCAPE = re.compile(
-    rb"\\u(-?[0-9]+) ?(?:\\'..|[^\\{}])?|((?:\\'[0-9a-fA-F]{2}|[^\\{}\r\n])+)|\\([\\{}])|\\[a-z]+-?[0-9]* ?"
-)
+# The star before a style's number means nothing in the middle of a group, and anydoc would skip the rest of the group.
+_STARRED_STYLE = re.compile(rb"\\\*\s*(?=\\cs[0-9])")
+_DESCRIPTION = re.compile(rb"\{\\sn wzDescription\}\s*\{\\sv ([^{}]*)\}")
+_NOTE_FORMATS = {b"ar": "decimal", b"alc": "lowerLetter", b"auc": "upperLetter", b"rlc": "lowerRoman"}
+_NOTE_FORMATS |= {b"ruc": "upperRoman", b"chi": "chicago"}
+_RESTARTS = {b"restart": "eachSect", b"rstpg": "eachPage"}
 _TICK_BOX, _UNSET = 1, 25
 _PAGES = {"f": "first page ", "l": "even page "}
-
-
-class _GroupFormat(NamedTuple):
-    """The properties that a group restores when it closes."""
-
-    deleted: int = 0
-    revised: int = 0
-    revauthdel: int = 0
-    revauth: int = 0
-    revdttmdel: int = 0
-    revdttm: int = 0
-    v: int = 0
-    super: int = 0
-    ilvl: int = 0
-    uc: int = 1
 
 
 def read_rtf(data: bytes) -> Reading:
@@ -81,16 +68,19 @@ class _Rewriter:
         self._codec = codec_of(int(code_page[1]) if code_page else 0)
         # The writer has saved each number as it showed it, which is surer than counting again.
         self._has_labels = b"\\listtext" in data or b"\\pntext" in data
-        self._look = _GroupFormat()
-        self._groups: list[tuple[_GroupFormat, str]] = []
+        self._looks = RunLooks(data, self._codec)
+        self._format = Format()
+        self._position = 0
+        self._level = math.inf  # how high the lowest text of the paragraph so far is set
+        self._groups: list[tuple[Format, str]] = []
         self._out: list[bytes] = []
         self._outer: list[tuple[Aside, list[bytes]]] = []  # for each open story, the output that it interrupts
         self._stories: list[bytes] = []
         self._labels: list[int | None] = [None]  # for each open story, where a number waits for its paragraph's level
-        self._authors: list[str] = []
         self._commenter: str | None = None
         self._ranges: dict[bytes, Aside] = {}
-        self._note_counts = {"footnote": 0, "endnote": 0}
+        self._notes = NoteCounter()
+        self._section = 0
 
     def rewrite(self) -> bytes:
         data, start = self._data, max(self._data.find(b"{\\rtf"), 0)
@@ -99,13 +89,16 @@ class _Rewriter:
             position = match.end()
             if match[0][:1] == b"\\" and not match["word"]:
                 continue  # an escaped brace is text
+            self._position = copied
             self._text(data[copied : match.start()])
             if match["word"]:
                 position += self._word(match)
             elif match["group"]:
                 position = self._group(match)
-            elif match["lettering"] is not None:
-                self._tie(Aside(flow=[Paragraph(self._plain(match["lettering"]))]))
+            elif match["property"] == b"gtextUNICODE":
+                self._tie(Aside(flow=[Paragraph(self._plain(match["value"]))]))
+            elif match["property"]:
+                self._tie(*alt_text(self._plain(match["value"])))
             elif match[0] == b"{":
                 self._open("")
             else:
@@ -120,65 +113,67 @@ class _Rewriter:
         return b"".join([*self._out, b"\\par ", *self._stories, b"}"])
 
     def _text(self, chunk: bytes) -> None:
-        look = self._look
-        if look.deleted or look.v or look.revised or look.super:
-            chunk = _TEXT.sub(lambda match: self._marked(match[0]) if match["text"] else match[0], chunk)
+        if b"\\*" in chunk:
+            chunk = _STARRED_STYLE.sub(b"", chunk)
+        if chunk and is_notable(look := self._look()):
+            chunk = TEXT_OR_WORD.sub(lambda match: self._run(match[0], look) if match["text"] else match[0], chunk)
+        elif self._level and any(match["text"] for match in TEXT_OR_WORD.finditer(chunk)):
+            self._level = 0
         self._out.append(chunk)
 
-    def _marked(self, text: bytes) -> bytes:
-        look = self._look
-        if look.super and _UNESCAPED.fullmatch(text) and not (shown := raised_run(text.decode())).isascii():
-            text = _encode(shown)
-        if look.deleted:
-            opening = self.marks.open("deleted", self._author(look.revauthdel), packed_date(look.revdttmdel))
-        elif look.v:
-            opening = self.marks.open("hidden")
-        elif look.revised:
-            return _encode(self.marks.inserted(self._author(look.revauth), packed_date(look.revdttm))) + text
-        else:
-            return text
-        return _encode(opening) + text + _encode(CLOSE)
+    def _look(self) -> Look:
+        is_on_page = not self._outer or self._outer[-1][0].layer == "note"
+        return self._looks.of(self._format, self._position if is_on_page else None)
 
-    def _author(self, index: int) -> str | None:
-        name = self._authors[index] if 0 <= index < len(self._authors) else None
-        return None if name == "Unknown" else name
+    def _run(self, raw: bytes, look: Look) -> bytes:
+        self._level = min(self._level, max(look.rise, 0))
+        text = decode(raw, "latin-1" if is_symbol_font(look.font) else self._codec, self._format.uc)
+        printed = run_text(text, look._replace(rise=look.rise - self._level))
+        # Only anydoc knows the code page of each font.
+        is_certain = raw.isascii() and b"\\'" not in raw
+        if is_symbol_font(look.font) or (printed != text and is_certain):
+            raw = encode(printed)
+        return self._wrapped(raw, look)
+
+    def _wrapped(self, raw: bytes, look: Look) -> bytes:
+        opening = self.marks.opening(look)
+        return encode(opening) + raw + encode(CLOSE) if opening else raw
 
     def _word(self, match: re.Match[bytes]) -> int:
         """Follow a control word, and say how many bytes after it are binary."""
-        word, number = match["word"].decode(), int(match["number"] or 1)
-        if word in _GroupFormat._fields:
-            self._look = self._look._replace(**{word: number})
-        elif word == "plain":
-            self._look = _GroupFormat(ilvl=self._look.ilvl, uc=self._look.uc)
-        elif word in ("sub", "nosupersub", "pard"):
-            self._look = self._look._replace(ilvl=0) if word == "pard" else self._look._replace(super=0)
+        word, number = match["word"].decode(), int(match["number"]) if match["number"] else None
+        if word in WORDS:
+            self._format = self._format.after(word, number)
         elif word in ("par", "cell", "nestcell"):
             self._end_paragraph()
+            self._level = math.inf
+        elif word == "sect":
+            self._section += 1
         elif word == "ftnalt" and self._outer:
             self._outer[-1][0].place = "endnote"
         elif word == "bin":
-            return max(number, 0)
+            return max(number or 0, 0)
         self._out.append(b"{}" if word == "ls" and self._has_labels else match[0])
         return 0
 
     def _end_paragraph(self) -> None:
         if (index := self._labels[-1]) is not None:
-            self._out[index] = _encode(label_end(min(max(self._look.ilvl, 0), 8) + 1))
+            self._out[index] = encode(label_end(min(max(self._format.ilvl, 0), 8) + 1))
             self._labels[-1] = None
 
     def _group(self, match: re.Match[bytes]) -> int:
         """Act on the start of a named group, and say where to go on."""
         name = match["group"].decode()
         if name in ("listtext", "pntext"):
-            self._open("label", _encode(LABEL) + b"{")
+            self._open("label", encode(LABEL) + b"{")
         elif re.fullmatch(_STORIES.replace(" ", "|"), name):
             self._outer.append((self._aside(name), self._out))
             self._labels.append(None)
             self._out = []
-            self._open("story", b"{\\uc%d " % self._look.uc)
-            self._look = _GroupFormat(uc=self._look.uc)
+            self._open("story", b"{\\uc%d " % self._format.uc)
+            self._format = Format(uc=self._format.uc)
         else:
-            end = _group_end(self._data, match.end())
+            end = group_end(self._data, match.end())
             if name in _UNTOUCHED.split() or (name == "pn" and not self._has_labels):
                 self._out.append(self._data[match.start() : end])
             else:
@@ -198,7 +193,7 @@ class _Rewriter:
         return Aside("note", "footnote") if name == "footnote" else Aside(place="text box")
 
     def _open(self, role: str, text: bytes = b"{") -> None:
-        self._groups.append((self._look, role))
+        self._groups.append((self._format, role))
         self._out.append(text)
 
     def _close(self) -> None:
@@ -208,14 +203,14 @@ class _Rewriter:
         if self._groups[-1][1] == "story":
             self._end_paragraph()
             self._labels.pop()
-        self._look, role = self._groups.pop()
+        self._format, role = self._groups.pop()
         if role == "story":
             content, (aside, self._out) = self._out, self._outer.pop()
-            start = b"\\pard\\plain " + _encode(self.marks.story(aside)) + b"\\par "
+            start = b"\\pard\\plain " + encode(self.marks.story(aside)) + b"\\par "
             self._stories += [start, *content, b"\\pard\\par}"]
-            if aside.place in self._note_counts:
-                self._note_counts[aside.place] += 1
-                aside.place += f" {self._note_counts[aside.place]}"
+            if aside.place in NOTE_FORMATS and not self._format.deleted:
+                number = self._notes.next(aside.place, self._note_styles[aside.place], self._section)
+                aside.place = f"{aside.place} {number}".strip()
             if not aside.repeats:
                 self._tie(aside)
             return
@@ -224,26 +219,39 @@ class _Rewriter:
             self._labels[-1] = len(self._out)
             self._out.append(b"")
 
-    def _tie(self, aside: Aside) -> None:
-        token = _encode(self.marks.at(aside))
-        # The word makes anydoc read the token even within a shape's properties.
-        self._out.append(b"{\\shppict " + (token if aside.layer == "comment" else self._marked(token)) + b"}")
+    def _tie(self, *asides: Aside) -> None:
+        for aside in asides:
+            token = encode(self.marks.at(aside))
+            token = token if aside.layer == "comment" else self._wrapped(token, self._look())
+            self._out.append(b"{\\shppict " + token + b"}")  # the word makes anydoc read it in a shape's properties too
+
+    @cached_property
+    def _note_styles(self) -> dict[str, NoteStyle]:
+        styles = {}
+        for kind, prefix in (("footnote", rb"\\s?ftn"), ("endnote", rb"\\s?aftn")):
+            format = re.search(prefix + rb"n(%b)(?![a-z])" % b"|".join(_NOTE_FORMATS), self._data)
+            start = re.search(prefix + rb"start([0-9]{1,5})", self._data)
+            restart = re.search(prefix + rb"(restart|rstpg)", self._data)
+            styles[kind] = NoteStyle(
+                format and _NOTE_FORMATS[format[1]], int(start[1]) if start else 1, restart and _RESTARTS[restart[1]]
+            )
+        return styles
 
     def _consume(self, name: str, body: bytes) -> None:
         match name:
             case "pict":
-                self._tie(self._picture(body))
+                self._tie(self._picture(body), *alt_text(*map(self._plain, _DESCRIPTION.findall(body))))
             case "fldinst" if shown := self._field_text(body):
-                self._out.append(self._marked(_encode(shown)))
+                self._out.append(self._wrapped(encode(shown), self._look()))
+            case "fldinst" if field_address(self._plain(body)):
+                self._out[-1] = b"{\\*\\fldinst " + body + b"}"  # anydoc gives the link with its text
             case "info":
                 self.metadata = self._info(body)
-            case "revtbl":
-                self._authors = [self._plain(entry).strip() for entry in body.split(b";")]
             case "atnauthor":
                 self._commenter = self._plain(body).strip() or None
             case "atrfstart":
                 self._ranges[body.strip()] = aside = Aside("comment")
-                self._out.append(_encode(self.marks.start(aside)))
+                self._out.append(encode(self.marks.start(aside)))
             case "atnref" if self._outer and body.strip() in self._ranges:
                 aside = self._ranges.pop(body.strip())
                 aside.author = self._outer[-1][0].author
@@ -286,27 +294,7 @@ class _Rewriter:
         return Metadata(title, author, subject, created=created, modified=modified)
 
     def _plain(self, raw: bytes) -> str:
-        return "".join(self._pieces(raw)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-    def _pieces(self, raw: bytes) -> Iterator[str]:
-        for unicode, encoded, escaped in _ESCAPE.findall(raw):
-            if unicode:
-                yield chr(int(unicode[:6]) % 0x10000)
-            with contextlib.suppress(LookupError):
-                data = re.sub(rb"\\'(..)", lambda match: binascii.unhexlify(match[1]), encoded) + escaped
-                yield data.decode(self._codec, "replace")
-
-
-def _encode(text: str) -> bytes:
-    return b"{\\uc0" + b"".join(b"\\u%d" % ((ord(each) ^ 0x8000) - 0x8000) for each in text) + b" }"
-
-
-def _group_end(data: bytes, position: int) -> int:
-    depth = 1
-    while depth and (match := _BRACE.search(data, position)):
-        position = match.end() + int(match[1] or 0)
-        depth += {b"{": 1, b"}": -1}.get(match[0], 0)
-    return len(data) if depth else position
+        return decode(raw, self._codec)
 
 
 def _time(raw: bytes) -> str | None:
