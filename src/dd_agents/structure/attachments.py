@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from dd_agents.structure.lines import LONGEST_TITLE, Line, is_finished, is_title
@@ -77,28 +78,33 @@ def _heading(lines: Sequence[Line], index: int, match: re.Match[str]) -> Attachm
 
 
 def _without_lists(found: list[AttachmentHeading], lines: Sequence[Line]) -> list[AttachmentHeading]:
-    """Names that follow one another on a page only list the attachments, as does a name that comes again."""
-    kept = []
-    for position, heading in enumerate(found):
-        beside = found[max(0, position - 1) : position] + found[position + 1 : position + 2]
-        if not any(_are_listed(heading, other, lines) for other in beside):
+    """Names that follow one another only list the attachments, and a name that heads each page counts once."""
+    listed = set()
+    for first, second in pairwise(found):
+        if _are_listed(first, second, lines):
+            # The list may end just above the first attachment itself.
+            is_again = any(one.name == second.name for one in listed) and lines[second.line].kind == "heading"
+            listed |= {first} if is_again else {first, second}
+    kept: list[AttachmentHeading] = []
+    for heading in found:
+        if heading not in listed and not (kept and _repeats(kept[-1], heading, lines)):
             kept.append(heading)
     return kept
 
 
-def _are_listed(one: AttachmentHeading, other: AttachmentHeading, lines: Sequence[Line]) -> bool:
-    first, second = sorted((one, other))
+def _are_listed(first: AttachmentHeading, second: AttachmentHeading, lines: Sequence[Line]) -> bool:
     upper, lower = lines[first.line], lines[second.line]
-    if lower.opens_page and lower.kind == "heading" and upper.kind != lower.kind:
-        return one is first and second.line - first.line == 1 and not upper.opens_page
-    if lower.opens_page and (lower.kind == "heading" or upper.opens_page):
+    if first.name == second.name or (lower.opens_page and (lower.kind == "heading" or upper.opens_page)):
         return False
     if _word(first.name) != _word(second.name) and (upper.opens_page or upper.kind == "heading"):
-        return False  # "Annex 1" above "to Exhibit A", or an attachment that opens with one of its own
+        return False  # an attachment may open with one of its own
     between = lines[first.line + 1 : second.line]
-    if upper.kind != "heading" and lower.kind == "heading" and one is second:
-        return False
     return not between or (len(between) == 1 and between[0].text == first.title and upper.kind != "heading")
+
+
+def _repeats(first: AttachmentHeading, second: AttachmentHeading, lines: Sequence[Line]) -> bool:
+    """Whether the second only says that the first goes on, or repeats its cover sheet."""
+    return first.name == second.name and (first.is_set_off or not second.is_set_off or lines[first.line].opens_page)
 
 
 def nest(headings: Sequence[AttachmentHeading]) -> list[str]:

@@ -1,6 +1,7 @@
 """A document's body text as lines, each of which could open a clause or a part."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -16,6 +17,9 @@ _VERBS = frozenset("shall will may must is are means mean has have agrees hereby
 _LONG_MINOR_WORDS = frozenset("under against between without after before during among other".split())  # noqa: SIM905
 _CLOSERS = "\"'”’“»)]* "
 _LIST_END = re.compile(r"[;,.] (?:and|or|and/or|plus|minus|but|und|oder|et|ou|y|o|e|en|of|и|или),?$")
+_FEWEST_RUNNING_PAGES = 3
+_RUNNING_SHARE = 0.7  # of the pages between its first and its last, since old pages and new ones differ in length
+_PAGE_OF = re.compile(r"(?i)page \d+(?: of \d+)?$")
 _PAGE_NUMBER = re.compile(r"(?:Page |-|–)? ?(?:[0-9]{1,3}|[ivx]{1,4}|[A-Z]-[0-9]{1,3}) ?[-–]?")
 
 
@@ -48,7 +52,33 @@ def lines_of(pages: Sequence[Page]) -> list[Line]:
         if len(lines) > first:
             lines[first].opens_page, lines[first].after_unread = True, page.number != expected
         expected = page.number + 1
-    return lines
+    return _without_running_heads(lines)
+
+
+def _without_running_heads(lines: list[Line]) -> list[Line]:
+    """A reprinted filing keeps its old headers and footers in the body. The first of each may name an attachment."""
+    pages_of: dict[str, list[int]] = defaultdict(list)
+    for line in lines:
+        if len(line.text) <= LONGEST_TITLE and line.kind in ("paragraph", "heading") and line.text[-1] not in ".:;,":
+            pages_of[_PAGE_OF.sub("", line.text) if line.text[-1].isdigit() else line.text].append(line.start[0])
+    running = {text for text, pages in pages_of.items() if _is_on_each_page(pages)}
+    if not running:
+        return lines
+    kept, seen, opens_page = [], set(), False
+    for line in lines:
+        text = _PAGE_OF.sub("", line.text) if line.text[-1].isdigit() else line.text
+        opens_page = opens_page or line.opens_page
+        if text not in seen or line.after_unread:
+            line.opens_page, opens_page = opens_page, False
+            kept.append(line)
+        if text in running:
+            seen.add(text)
+    return kept
+
+
+def _is_on_each_page(pages: list[int]) -> bool:
+    span = pages[-1] - pages[0] + 1
+    return span >= _FEWEST_RUNNING_PAGES and len(set(pages)) >= _RUNNING_SHARE * max(span, len(pages) / 2)
 
 
 def _split(block: Block, page: Page, index: int) -> Iterator[Line]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dd_agents.structure.lines import Line
 from dd_agents.structure.numbering import Entry, is_item
+from dd_agents.structure.numerals import as_meant
 from dd_agents.structure.vocabulary import any_of
 
 _DEFINES = re.compile(rf"""\[?["“„«]|.{{2,60}}? {any_of("means")}""")
@@ -48,6 +49,7 @@ class PartLists:
             first = family[0]
             members = self._lists[id(first.marker)]
             is_alone = len(family) == 1 and not (first.marker.caption or first.numbers[1:])
+            is_alone |= position < main and first.numbers[0] > 1 and len(members) < _FEWEST_LISTED
             is_only_titles = len(family) >= _FEWEST_LISTED and size < _TITLE_ONLY_CHARS * len(family)
             if position < main and is_only_titles and _captions(family) & _captions(families[main]):
                 self.contents.append(range(first.marker.line, family[-1].marker.line + 1))
@@ -65,10 +67,7 @@ class PartLists:
         unsure = {
             key
             for key, members in inner.items()
-            if members[0].is_quoted
-            or _is_run_in(members)
-            or (len(members) == 1 and members[0].marker.offset and len(members[0].numbers) == 1)
-            or self._is_in_definition(members[0])
+            if members[0].is_quoted or _is_run_in(members) or _is_stray(members) or self._is_in_definition(members[0])
         }
         # Two lists in one clause would give two passages the same number.
         kept = {key: members for key, members in inner.items() if key not in unsure and len(members[0].numbers) == 1}
@@ -90,14 +89,14 @@ class PartLists:
             above = self.citations.get(id(parent.marker)) if parent else None
             if id(entry.first) in unsure or (parent and not above):
                 continue
-            group = above.group if above else None
+            group, label = above.group if above else None, as_meant(marker.label, entry.series)
             if marker.form == "group":
                 name = None if runs_on else f"{(marker.word or '').capitalize()} {marker.label}"
                 self.citations[id(marker)] = Citation(None, "", ", ".join(filter(None, [group, name])) or None)
             elif parent and above and above.clause and not _stands_alone(entry, parent, runs_on):
-                self.citations[id(marker)] = Citation(f"{above.clause}({marker.label})", above.word, group)
+                self.citations[id(marker)] = Citation(f"{above.clause}({label})", above.word, group)
             else:
-                label = f"({marker.label})" if is_item(entry) and entry.series != "1" else marker.label
+                label = f"({label})" if is_item(entry) and entry.series != "1" else label
                 self.citations[id(marker)] = Citation(label, _word(marker.word, marker.form), group)
 
     def _is_numbered_throughout(self) -> bool:
@@ -124,6 +123,13 @@ def _stands_alone(entry: Entry, parent: Entry, runs_on: bool) -> bool:
 def _is_run_in(members: Sequence[Entry]) -> bool:
     """A list within a sentence is part of that sentence, even where a line happens to start with one of its items."""
     return 2 * sum(entry.marker.is_run_in for entry in members) > len(members)
+
+
+def _is_stray(members: Sequence[Entry]) -> bool:
+    """A single `(a)` is more often a line of a sentence's own list than a sub-clause."""
+    marker = members[0].marker
+    is_unmarked = marker.offset or (marker.is_fragment and marker.left is not None and not marker.after_colon)
+    return len(members) == 1 and len(members[0].numbers) == 1 and bool(is_unmarked)
 
 
 def _address(entry: Entry) -> tuple[int, str, tuple[int, ...]]:

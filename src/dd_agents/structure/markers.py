@@ -61,6 +61,7 @@ class Marker(Struct, gc=False):
     evidence: float
     left: float | None
     level: int
+    is_heading: bool
     is_fragment: bool  # its words go on with the sentence that leads into its list
     is_run_in: bool = False  # it stands within a sentence
     after_colon: bool = False
@@ -155,9 +156,22 @@ def _marker(lines: Sequence[Line], index: int, match: re.Match[str]) -> Marker |
     if word and values[-1].series == "I":  # "Article I" is no letter
         values = values[-1:] if form != "group" else values
     is_first = not match.start()
+    is_heading = is_first and line.kind == "heading"
     left, level = (line.left, line.level if line.kind == "list_item" else 0) if is_first else (None, 0)
     return Marker(
-        index, match.start(), match.end(), label, values, form, word, caption, evidence, left, level, rest[:1].islower()
+        index,
+        match.start(),
+        match.end(),
+        label,
+        values,
+        form,
+        word,
+        caption,
+        evidence,
+        left,
+        level,
+        is_heading,
+        rest[:1].islower(),
     )
 
 

@@ -12,8 +12,8 @@ from dd_agents.structure.lines import INDENT_POINTS
 from dd_agents.structure.markers import Marker
 from dd_agents.structure.numerals import Series, Value
 
-_READINGS_KEPT = 6
-_MOST_POINTS_BEHIND = 4.5  # a reading further behind the best is dropped
+_READINGS_KEPT = 5
+_MOST_POINTS_BEHIND = 3.9  # a reading further behind the best is dropped
 _DEEPEST = 9  # levels, as many as Word has
 
 # What a reading pays, in the points of a marker's evidence.
@@ -29,12 +29,13 @@ _OTHER_INDENT = 0.7
 _OTHER_CAPTION = 0.3
 _OTHER_LEVEL = 2.0  # by the file's own automatic numbering
 _NEW_LIST = 0.5
-_LATE_START = 2.0  # at the most, for a first number that is not 1: the file may be an extract
+_LATE_START = 2.5  # at the most, for a file whose first number is not 1
 _LIST_OF_ONE = 0.6  # paid when it is closed
 _SAME_STYLE_INSIDE = 1.2  # half after a colon, and twice where it is set just as the outer one is
 _GRANDER_INSIDE = 3.0  # an Article within "(c)"
 _SECOND_LIST = 1.2  # in one clause
 _NEW_NUMBERING = 2.5  # in one part, unless a heading announces it
+_NO_BREAK, _HEADING, _TERMS_BEGIN = 0.0, 0.5, 3.0  # for an inner list, by what stands between it and its parent
 _UNANNOUNCED_QUOTATION = 2.6
 _WITHIN_QUOTATION = 0.15  # for each marker, so that a quotation does not swallow the rest
 
@@ -60,6 +61,7 @@ class Break(NamedTuple):
 
     line: int
     evidence: float | None = None  # that it opens an attachment; None for a heading or a signature
+    begins_terms: bool = False  # as "It is agreed" does after the recitals
 
 
 class _Reading(NamedTuple):
@@ -71,13 +73,13 @@ class _Reading(NamedTuple):
 def choose(events: Sequence[Marker | Break]) -> list[Entry | Break]:
     """The markers and the attachments that the best reading accepts, in order."""
     readings = [_Reading(0.0, None, None)]
-    after_break = False
+    after_break = _NO_BREAK
     for event in events:
         if isinstance(event, Marker):
             readings = _best([*readings, *(new for old in readings for new in _accepting(old, event, after_break))])
-            after_break = after_break and event.offset > 0
+            after_break = after_break if event.offset else _NO_BREAK
         elif event.evidence is None:
-            after_break = True
+            after_break = max(after_break, _TERMS_BEGIN if event.begins_terms else _HEADING)
         else:
             readings = _best([*readings, _Reading(readings[0].points + event.evidence, None, (event, readings[0]))])
     chosen, reading = [], readings[0]
@@ -102,16 +104,18 @@ def _best(readings: list[_Reading]) -> list[_Reading]:
     return list(kept.values())
 
 
-def _accepting(reading: _Reading, marker: Marker, after_break: bool) -> Iterator[_Reading]:
+def _accepting(reading: _Reading, marker: Marker, after_break: float) -> Iterator[_Reading]:
     for value in marker.values:
         gain = marker.evidence - _SLIP * value.is_slip
         for cost, entry in _places(reading.open, marker, value, after_break):
+            if reading.open is None:  # a file may be an extract, but an attachment starts at its beginning
+                cost = 2 * cost if reading.accepted else min(cost, _LATE_START)
             if cost < gain + _MOST_POINTS_BEHIND:
                 points = reading.points + gain - cost - _WITHIN_QUOTATION * entry.is_quoted
                 yield _Reading(points, entry, (entry, reading))
 
 
-def _places(innermost: Entry | None, marker: Marker, value: Value, after_break: bool) -> Iterator[tuple[float, Entry]]:
+def _places(innermost: Entry | None, marker: Marker, value: Value, after_break: float) -> Iterator[tuple[float, Entry]]:
     """Where the marker could stand among the open lists, and what each place costs."""
     series, numbers = value.series, value.numbers
     is_decimal, rank = len(numbers) > 1, _rank(marker, series)
@@ -132,7 +136,7 @@ def _places(innermost: Entry | None, marker: Marker, value: Value, after_break: 
         closing += _LIST_OF_ONE * (other.first is other.marker)
         other = other.parent
     if innermost is None:
-        yield _NEW_LIST + min(unused, _LATE_START), _first(marker, value, None)
+        yield _NEW_LIST + unused, _first(marker, value, None)
         return
     if not marker.offset and (rank < _ITEM_RANK or after_break) and unused < _LONGEST_JUMP:
         yield (_NEW_LIST if after_break else _NEW_NUMBERING) + unused + closing, _first(marker, value, None)
@@ -141,7 +145,7 @@ def _places(innermost: Entry | None, marker: Marker, value: Value, after_break: 
 
 
 def _places_inside(
-    parent: Entry, marker: Marker, value: Value, unused: float, after_break: bool
+    parent: Entry, marker: Marker, value: Value, unused: float, after_break: float
 ) -> Iterator[tuple[float, Entry]]:
     entry = _first(marker, value, parent)
     if marker.is_restated:
@@ -154,7 +158,7 @@ def _places_inside(
         unused = min(unused, _step(before.numbers[0], value.numbers[0], False)) if not before.numbers[1:] else unused
     if unused >= _LONGEST_JUMP:
         return
-    cost, rank = _NEW_LIST + unused + _NEW_LIST * after_break, _rank(marker, value.series)
+    cost, rank = _NEW_LIST + unused + after_break, _rank(marker, value.series)
     other: Entry | None = parent
     while other:
         if (other.series, other.marker.form, len(other.numbers)) == (value.series, marker.form, len(value.numbers)):
@@ -165,6 +169,8 @@ def _places_inside(
     parent_rank = _rank(parent.marker, parent.series)
     if rank < parent_rank and (rank < _PLAIN_RANK or (marker.caption and not marker.after_colon)):
         cost += _GRANDER_INSIDE
+    elif rank == parent_rank and marker.is_heading and not (parent.marker.is_heading or marker.after_colon):
+        cost += _GRANDER_INSIDE * (parent.series == "A" and not parent.depth)  # the first clause, after the recitals
     if value.numbers[1:] and parent.marker.form != "group":
         cost += _SAME_STYLE_INSIDE
     if marker.left is not None and parent.marker.left is not None and not parent.marker.word:

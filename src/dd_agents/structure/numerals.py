@@ -22,7 +22,7 @@ SPELLED = {
 }
 # What OCR, or a typist without a key for 1, puts for a digit or a letter.
 AS_DIGITS = str.maketrans("lIOo", "1100")
-_MISREAD: dict[str, tuple[Series, int]] = {"1": ("a", 12), "0": ("a", 15), "l": ("1", 1), "I": ("a", 12)}
+_MISREAD = {"1": "l", "0": "oO", "l": "1", "I": "l"}
 
 
 class Value(NamedTuple):
@@ -33,6 +33,18 @@ class Value(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def values_of(label: str) -> tuple[Value, ...]:
+    """As printed, and then as it may have been meant."""
+    slips = [_printed_values(meant)[0]._replace(is_slip=True) for meant in _MISREAD.get(label, "")]
+    return *_printed_values(label), *slips
+
+
+def as_meant(label: str, series: Series) -> str:
+    """`l` for the `1` between `(k)` and `(m)`."""
+    options = (label, *_MISREAD.get(label, ""))
+    return next((one for one in options if any(value.series == series for value in _printed_values(one))), label)
+
+
+def _printed_values(label: str) -> list[Value]:
     """`i` is the ninth letter or the first numeral, and `8.0` is clause 8."""
     lower, values = label.lower(), []
     if label[0].isdecimal():
@@ -47,10 +59,7 @@ def values_of(label: str) -> tuple[Value, ...]:
             values.append(Value("a" if label.islower() else "A", (place,)))
         if _ROMAN.fullmatch(lower):
             values.append(Value("i" if label.islower() else "I", (_roman_value(lower),)))
-    if label in _MISREAD:
-        series, number = _MISREAD[label]
-        values.append(Value(series, (number,), is_slip=True))
-    return tuple(values)
+    return values
 
 
 def _roman_value(numeral: str) -> int:

@@ -22,6 +22,12 @@ _ATTACHMENT = any_of("attachment", "attachments")
 _OPENING = re.compile(
     rf"(?<![\w-])(?:(?P<attachment>{_ATTACHMENT})|{any_of('article', 'section', 'clause', 'clauses')})\s*"
 )
+_OPENING_WORDS = words("attachment", "attachments", "article", "section", "clause", "clauses")
+_BEFORE_A_NUMBER = re.compile(
+    r"""[ \n§](?=[\d№#]|\(\w{1,5}\)|["“']?(?:[A-ZА-Я]{1,2}\d*|[IVXL]+|No|Nr|One|Two|Three|Four|Five)\b)"""
+)
+_LAST_WORD = re.compile(r"[\w§-]+\.?$")
+_LONGEST_WORD = 16  # characters
 _CLAUSE = re.compile(
     rf"(?P<identifier>{_NUMBER}|{_ITEMS}+)(?: {any_of('paragraph_of')} ?(?P<paragraph>\d{{1,2}}))?(?!\s?%){_CAPTION}"
 )
@@ -64,7 +70,7 @@ def find_references(body: BodyText, lookup: Lookup) -> list[Reference]:
     is_amendment = bool(_AMENDMENT.search(text, 0, _TITLE_CHARS))
     references: list[Reference] = []
     done = 0
-    for opening in _OPENING.finditer(text):
+    for opening in _openings(text):
         position = body.position(opening.start())
         if opening.start() < done or position in starts or outline.is_contents(position):
             continue
@@ -73,6 +79,15 @@ def find_references(body: BodyText, lookup: Lookup) -> list[Reference]:
             references += mention.references(named)
             done = mention.end
     return references
+
+
+def _openings(text: str) -> Iterator[re.Match[str]]:
+    """The words that open a mention. Looking for what can follow them first is several times faster."""
+    for gap in _BEFORE_A_NUMBER.finditer(text):
+        end = gap.start() + (gap[0] == "§")
+        word = _LAST_WORD.search(text, max(0, end - _LONGEST_WORD), end)
+        if word and word[0].lower() in _OPENING_WORDS and (opening := _OPENING.match(text, word.start())):
+            yield opening
 
 
 def _names(text: str, opening: re.Match[str]) -> Iterator[tuple[str, bool, int]]:

@@ -43,7 +43,7 @@ def _events(lines: list[Line], markers: list[Marker], headings: dict[int, Attach
     numbered = {marker.line for marker in markers if not marker.offset}
     breaks = [Break(line, _SET_OFF_EVIDENCE if one.is_set_off else _PLAIN_EVIDENCE) for line, one in headings.items()]
     breaks += [
-        Break(index)
+        Break(index, begins_terms=line.kind != "heading" or bool(_STARTS_AFRESH.match(line.text)))
         for index, line in enumerate(lines)
         if index not in numbered and (line.kind == "heading" or _STARTS_AFRESH.match(line.text))
     ]

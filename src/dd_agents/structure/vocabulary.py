@@ -118,7 +118,8 @@ _WORDS = {
     ),
     # A lead-in with one of these is followed by the words of another agreement.
     "restated": (
-        "to_read shall_read restated replaced substituted substituting inserted inserting adding added in_lieu",
+        "to_read shall_read restated replaced substituted substituting inserted inserting by_adding is_added be_added "
+        "are_added hereby_added in_lieu_thereof",
         "neu_gefasst ersetzt eingefügt folgende_fassung",
         "remplacé remplacée rédigé_comme_suit",
         "redactado sustituye",
@@ -190,6 +191,8 @@ def words(*meanings: str) -> frozenset[str]:
 
 
 def any_of(*meanings: str) -> str:
-    """A pattern for any of these words, in any case, that does not end within a longer word."""
+    """A pattern for any of these words, in any case, that is not within a longer word."""
     longest_first = sorted(words(*meanings), key=lambda word: (-len(word), word))
-    return "(?i:" + "|".join(re.escape(word) + (r"(?![^\W\d])" * word[-1].isalpha()) for word in longest_first) + ")"
+    whole = "|".join(re.escape(word) for word in longest_first if word[0].isalpha() and word[-1].isalpha())
+    others = [re.escape(word) for word in longest_first if not (word[0].isalpha() and word[-1].isalpha())]
+    return "(?i:" + "|".join([*others, rf"(?<![^\W\d])(?:{whole})(?![^\W\d])"]) + ")"
