@@ -10,6 +10,7 @@ from dd_agents.structure.vocabulary import words
 _TITLES = words("contents")
 _ENTRY_END = re.compile(r"[^\W\d][.)\]’”]?(?:[ \t.…_]+)(?:Page )?(?:[0-9]{1,3}|[ivx]{1,4}|[A-Z]-[0-9]{1,2})$")
 _ENTRY = re.compile(r"(\d{1,3}(?:\.\d{1,3})*|\b[IVXL]{1,7})\.?[\s:–—-]+([^\W\d_]{3,})")
+_LEADER = "........"  # layout may have taken the numbers after it for a column of their own
 _TAIL = 40  # characters in which an entry's leaders and page number are looked for
 _LONGEST_ENTRY = 200  # characters
 _FEWEST_ENTRIES = 4  # fewer lines that end in a number may be chance
@@ -24,7 +25,8 @@ def find_contents(lines: Sequence[Line]) -> list[range]:
     is_open = False
     for index, line in enumerate(lines):
         text = line.text
-        if (text[-1].isdigit() or text[-1] in "ivx") and _ENTRY_END.search(text, max(0, len(text) - _TAIL)):
+        has_page = (text[-1].isdigit() or text[-1] in "ivx") and _ENTRY_END.search(text, max(0, len(text) - _TAIL))
+        if has_page or (text[0].isalnum() and _LEADER in text[-_TAIL:] and _ENTRY.search(text)):
             if not is_open or index - runs[-1][-1] > _MOST_LINES_BETWEEN + 1:
                 runs.append([])
             runs[-1].append(index)

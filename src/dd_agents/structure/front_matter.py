@@ -9,6 +9,8 @@ from dd_agents.structure.vocabulary import any_of
 
 _RECITALS = re.compile(rf"(?:\(?\w[.)] )?{any_of('recitals')}")
 _AGREED = re.compile(any_of("agreed"))
+_AGREE_AS_FOLLOWS = re.compile(r"(?i)\b(?:part(?:y|ies)|it is|each|both)\b.*\bagreed?s?\b[^.]{0,60}:$|^follows:$")
+_TAIL = 240  # characters
 _SIGNING = re.compile(rf"[\[(<*\s-]*{any_of('signing')}")
 _CONTRACT = re.compile(any_of("contract"))
 _IN_WITNESS = "IN WITNESS WHEREOF"
@@ -25,12 +27,17 @@ def find_front_matter(lines: Sequence[Line], main_start: int | None, listed: set
     if main_start is None or not any(_CONTRACT.search(lines[index].text) for index in front):
         return {}
     recitals = next((index for index in front if _RECITALS.match(lines[index].text)), main_start)
-    agreed = next((index for index in front if index > recitals and _AGREED.match(lines[index].text)), main_start)
+    agreed = next((index for index in front if index > recitals and begins_terms(lines[index])), main_start)
     starts: dict[int, str | None] = {}
     if _chars(lines, [index for index in front if index < recitals]) <= _LONGEST_PREAMBLE:
         starts[0] = PREAMBLE
     starts[recitals] = RECITALS if _chars(lines, range(recitals, agreed)) <= _LONGEST_RECITALS else None
     return starts | {agreed: None, main_start: None}
+
+
+def begins_terms(line: Line) -> bool:
+    """Whether these are the words between the recitals and the first clause."""
+    return bool(_AGREED.match(line.text) or (line.text[-1] == ":" and _AGREE_AS_FOLLOWS.search(line.text[-_TAIL:])))
 
 
 def signing_offset(line: Line) -> int | None:

@@ -19,6 +19,7 @@ _CLOSERS = "\"'”’“»)]* "
 _LIST_END = re.compile(r"[;,.] (?:and|or|and/or|plus|minus|but|und|oder|et|ou|y|o|e|en|of|и|или),?$")
 _FEWEST_RUNNING_PAGES = 3
 _RUNNING_SHARE = 0.7  # of the pages between its first and its last, since old pages and new ones differ in length
+_LEADING_NUMBER = re.compile(r"^(?:[\d.]+|\(?\w{1,5}[.)])\s*")
 _PAGE_OF = re.compile(r"(?i)page \d+(?: of \d+)?$")
 _PAGE_NUMBER = re.compile(r"(?:Page |-|–)? ?(?:[0-9]{1,3}|[ivx]{1,4}|[A-Z]-[0-9]{1,3}) ?[-–]?")
 
@@ -105,7 +106,7 @@ def is_finished(line: Line) -> bool:
     text = line.text
     if line.kind in ("heading", "table") or last_mark(text) in ".:;!?—–-。" or text[-1] in "]*":
         return True
-    return bool(_LIST_END.search(text, max(0, len(text) - 10))) or is_title(text.lstrip("0123456789.() "))
+    return bool(_LIST_END.search(text, max(0, len(text) - 10))) or is_title(_LEADING_NUMBER.sub("", text, 1))
 
 
 def is_title(text: str) -> bool:

@@ -16,13 +16,15 @@ _IS_VOUCHED_FOR = 1.0  # by the table of contents, or by a reference elsewhere
 _IN_MID_SENTENCE = -2.0
 _READS_ON = -2.5  # "Section 4 applies"
 _IS_BARE = -1.5  # "14 CFR", with no point after the number
+_IS_BARE_AND_UNTITLED = -2.2
 _IN_A_TABLE = -1.5  # where rows are often merely counted
 _AFTER_A_SENTENCE = 0.8  # within a paragraph, as where layout could not tell two paragraphs apart
 _WITHIN_A_SENTENCE = 0.2
 SURE_EVIDENCE = _OPENS_A_LINE + _HAS_CAPTION
 
 _WORD_KINDS = {word: kind for kind in ("group", "article", "section", "clause", "report") for word in words(kind)}
-_REFERRING_WORDS = words("article", "section", "clause", "clauses", "attachment", "attachments", "paragraph_of")
+_CLAUSE_WORDS = words("article", "section", "clause", "clauses", "paragraph_of")
+_REFERRING_WORDS = _CLAUSE_WORDS | words("attachment", "attachments")
 _LETTERS = r"[a-zA-Zа-я]{1,7}"
 _MARKER = re.compile(
     rf"""\[?(?:
@@ -42,6 +44,7 @@ _INNER_START = re.compile(
 )
 _RUN_IN_CAPTION = re.compile(r"""["“]([^"”]{1,80})["”]|([^.:–—]{2,120}?)(?:[.:](?=\s|$|[A-Z(])| [-–—] |—)""")
 _IS_REFERENCE = re.compile(rf"[,;%)]|{any_of('hereof')}|(?:and|or|through|to) \(?\w{{1,4}}[.)]")
+_SET_TIGHT = re.compile(r"""["“]?[A-Z](?:[a-z]| [a-z]|[A-Z]{2})|[a-z]{3}""")  # "b.As of", "(b)such"
 _RESTATES = re.compile(any_of("restated"))
 _MENTION = re.compile(r"(?:ection|lause)s? (\d+\.\d+)")
 _SEPARATORS = " \t.:–—-"
@@ -55,13 +58,12 @@ class Marker(Struct, gc=False):
     end: int
     label: str  # as it is cited: "8.2", "b", "IV"
     values: tuple[Value, ...]
-    form: str  # its punctuation, or the kind of word before it: "()", ".", "article"
+    form: str  # its punctuation, or the kind of word before it: "()", ".", "article", or ""
     word: str | None  # as printed
     caption: str | None
     evidence: float
     left: float | None
     level: int
-    is_heading: bool
     is_fragment: bool  # its words go on with the sentence that leads into its list
     is_run_in: bool = False  # it stands within a sentence
     after_colon: bool = False
@@ -138,25 +140,24 @@ def _marker(lines: Sequence[Line], index: int, match: re.Match[str]) -> Marker |
         label, form = re.sub(r"[ .,]+", ".", match["slip"]).translate(AS_DIGITS), "."
     else:
         label = match["decimal"] or match["bracketed"] or match["plain"] or match["bare"]
-        form = "()" if match["bracketed"] else ")" if match["stop"] in (")", ".)") else "."
+        form = "()" if match["bracketed"] else ")" if match["stop"] in (")", ".)") else "" if match["bare"] else "."
     values = values_of(label)
-    is_item = not word and (form != "." or not label[0].isdigit())
+    is_item = not word and (form not in (".", "") or not label[0].isdigit())
     if not values or _IS_REFERENCE.match(rest) or (word and ((word.islower() and word != "§") or after[:1] == "(")):
         return None
-    if is_item and after[:1] not in ("", " ", "\t", "(") and (form == "." or after[0].islower()):
+    if is_item and after[:1] not in ("", " ", "\t", "(") and not _SET_TIGHT.match(after):
         return None  # "U.S.", "a.m.", "(s)he"
     caption = _caption(rest, line) if rest else _caption_below(lines, index)
     evidence = _HAS_CAPTION if caption else 0.0
     if not is_item and (rest[:1].isdigit() or (rest[:1].islower() and (word or not after[:1].isspace()))):
         evidence += _READS_ON
     if match["bare"] or match["slip"]:
-        evidence += _IS_BARE if caption or match["slip"] else 2 * _IS_BARE
+        evidence += _IS_BARE if caption or match["slip"] else _IS_BARE_AND_UNTITLED
     if word and not (caption or (after[:1] in _SEPARATORS and match[0][-1] in ".:")):
         evidence += _IS_BARE
     if word and values[-1].series == "I":  # "Article I" is no letter
         values = values[-1:] if form != "group" else values
     is_first = not match.start()
-    is_heading = is_first and line.kind == "heading"
     left, level = (line.left, line.level if line.kind == "list_item" else 0) if is_first else (None, 0)
     return Marker(
         index,
@@ -170,7 +171,6 @@ def _marker(lines: Sequence[Line], index: int, match: re.Match[str]) -> Marker |
         evidence,
         left,
         level,
-        is_heading,
         rest[:1].islower(),
     )
 
@@ -187,7 +187,7 @@ def _context_evidence(marker: Marker, line: Line, before: Line | None) -> float:
     ):
         return _READS_ON  # "2.5 million shares": no sentence leads into it
     if before is None or line.after_unread or marker.level or is_finished(before):
-        if before and before.text[-1].isalpha() and before.text.rpartition(" ")[2].lower() in _REFERRING_WORDS:
+        if before and before.text[-1].isalpha() and before.text.rpartition(" ")[2].lower() in _CLAUSE_WORDS:
             return 0.0 if marker.caption or before.kind == "heading" or marker.level else -SURE_EVIDENCE
         return 0.0
     if before.text.rpartition(" ")[2].lower() in _REFERRING_WORDS:  # "Section / 2.02(d)"

@@ -26,6 +26,7 @@ _SLIP = 1.0
 _OTHER_FORM = 1.2  # "b)" after "(a)"
 _OTHER_WORD = 2.5  # "Section 2" after "Article 1"
 _OTHER_INDENT = 0.7
+_OTHER_POSITION = 0.6  # within a sentence, where the item before it was not
 _OTHER_CAPTION = 0.3
 _OTHER_LEVEL = 2.0  # by the file's own automatic numbering
 _NEW_LIST = 0.5
@@ -37,6 +38,7 @@ _SECOND_LIST = 1.2  # in one clause
 _NEW_NUMBERING = 2.5  # in one part, unless a heading announces it
 _NO_BREAK, _HEADING, _TERMS_BEGIN = 0.0, 0.5, 3.0  # for an inner list, by what stands between it and its parent
 _UNANNOUNCED_QUOTATION = 2.6
+_UNDER_A_LETTER = 0.08  # for each marker below a "1." within an outermost "D." or "(d)", which may be a recital
 _WITHIN_QUOTATION = 0.15  # for each marker, so that a quotation does not swallow the rest
 
 _RANKS = {"group": 0, "article": 1, "report": 1, "section": 2, "clause": 2}
@@ -112,7 +114,15 @@ def _accepting(reading: _Reading, marker: Marker, after_break: float) -> Iterato
                 cost = 2 * cost if reading.accepted else min(cost, _LATE_START)
             if cost < gain + _MOST_POINTS_BEHIND:
                 points = reading.points + gain - cost - _WITHIN_QUOTATION * entry.is_quoted
+                points -= _UNDER_A_LETTER * _is_under_a_letter(entry)
                 yield _Reading(points, entry, (entry, reading))
+
+
+def _is_under_a_letter(entry: Entry) -> bool:
+    while entry.parent and entry.parent.parent:
+        entry = entry.parent
+    root = entry.parent
+    return root is not None and not is_item(entry) and not root.marker.word and (root.series == "A" or is_item(root))
 
 
 def _places(innermost: Entry | None, marker: Marker, value: Value, after_break: float) -> Iterator[tuple[float, Entry]]:
@@ -136,6 +146,8 @@ def _places(innermost: Entry | None, marker: Marker, value: Value, after_break: 
         closing += _LIST_OF_ONE * (other.first is other.marker)
         other = other.parent
     if innermost is None:
+        if marker.offset and rank == _ITEM_RANK:
+            return
         yield _NEW_LIST + unused, _first(marker, value, None)
         return
     if not marker.offset and (rank < _ITEM_RANK or after_break) and unused < _LONGEST_JUMP:
@@ -148,7 +160,7 @@ def _places_inside(
     parent: Entry, marker: Marker, value: Value, unused: float, after_break: float
 ) -> Iterator[tuple[float, Entry]]:
     entry = _first(marker, value, parent)
-    if marker.is_restated:
+    if marker.is_restated and after_break < _TERMS_BEGIN:
         yield 0.0, entry._replace(is_quoted=True)
         return
     if marker.after_colon and unused and not marker.offset:
@@ -169,8 +181,6 @@ def _places_inside(
     parent_rank = _rank(parent.marker, parent.series)
     if rank < parent_rank and (rank < _PLAIN_RANK or (marker.caption and not marker.after_colon)):
         cost += _GRANDER_INSIDE
-    elif rank == parent_rank and marker.is_heading and not (parent.marker.is_heading or marker.after_colon):
-        cost += _GRANDER_INSIDE * (parent.series == "A" and not parent.depth)  # the first clause, after the recitals
     if value.numbers[1:] and parent.marker.form != "group":
         cost += _SAME_STYLE_INSIDE
     if marker.left is not None and parent.marker.left is not None and not parent.marker.word:
@@ -229,7 +239,7 @@ def _rank(marker: Marker, series: Series) -> int:
     """How grand a division its style suggests. The grandest is 0."""
     if marker.word:
         return _RANKS[marker.form]
-    return _PLAIN_RANK if marker.form == "." and series in "1IA" else _ITEM_RANK
+    return _PLAIN_RANK if marker.form in (".", "") and series in "1IA" else _ITEM_RANK
 
 
 def _gap(skipped: int) -> float:
@@ -246,6 +256,7 @@ def _step(before: int, number: int, is_inserted: bool) -> float:
 def _mismatch(sibling: Marker, marker: Marker) -> float:
     """The cost of the ways in which two markers of one list are set differently."""
     cost = _OTHER_CAPTION * ((sibling.caption is None) != (marker.caption is None))
+    cost += _OTHER_POSITION * (marker.is_run_in and not sibling.is_run_in)
     if sibling.form != marker.form:
         cost += (
             _OTHER_WORD

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
 
 from dd_agents.structure.attachments import IDENTIFIER
 from dd_agents.structure.body import BodyText
+from dd_agents.structure.lines import is_title
 from dd_agents.structure.lookup import Lookup
 from dd_agents.structure.numerals import clause_key
 from dd_agents.structure.outline import Division, Position
 from dd_agents.structure.vocabulary import any_of, words
 
 _ITEMS = r"(?: ?\(\w{1,5}\))"
-_NUMBER = (
-    rf"(?:\d{{1,4}}[A-Z]?(?:\.(?:\d{{1,3}}|[A-Za-z](?!\w)))*[A-Za-z]?|[IVXL]{{1,7}}(?:\.\w{{1,2}}\b)*)(?!\w){_ITEMS}*"
-)
+_STEPS = r"(?:\.(?:\d{1,3}|(?:[ivx]+|[A-Za-z])(?!\w)))*"  # ".2", ".d.ii"
+_NUMBER = rf"(?:\d{{1,4}}[A-Z]?{_STEPS}[A-Za-z]?|[IVXL]{{1,7}}{_STEPS})(?!\w){_ITEMS}*"
 _CAPTION = r"(?: \([^()\n]{6,90}\))?"  # "Section 8.2 (Limits of Liability)"
 _ATTACHMENT = any_of("attachment", "attachments")
 _OPENING = re.compile(
@@ -44,11 +45,13 @@ _LAW_AFTER = re.compile(
     r" (?:thereof|thereto|therein|(?:Satz \d |S\. \d |Nr\. \d )?[A-ZА-Я]\w{0,6}(?:G|GB|O|VO|К|BW)\b)|-\d"
 )
 _LAW_BEFORE = re.compile(
-    r"(?:\b(?:Code|Act|Regulations?|Regs?\.|Rule|Law|Statutes?|IRC|ERISA|FAR)|U\.?S\.?C\.?|C\.?F\.?R\.?),? $"
+    r"(?:\b(?:Code|Act|Regulations?|Regs?\.|Rule|Law|Statutes?|IRC|ERISA|FAR)|U\.? ?S\.? ?C\.?|C\.? ?F\.? ?R\.?),? $"
 )
+_IN_HERE = re.compile(r"(?i)this |hereof|herein|above|below")
+_JOINED_WITHIN = 10  # characters between two mentions that share what follows the second
 _OWN_NAMES = words("contract")
 _AMENDMENT = re.compile(any_of("amendment"))
-_TITLE_CHARS = 600  # at a document's start, in which it says that it is an amendment
+_TITLE_LINES = 8  # at a document's start, in which it says that it is an amendment
 _LONGEST_RANGE = 50  # clauses
 _HIGHEST_CLAUSE = 99  # a higher number that is not in the document is a statute's, as 409A is
 
@@ -67,7 +70,7 @@ def find_references(body: BodyText, lookup: Lookup) -> list[Reference]:
     """In order. A mention of several clauses gives a reference for each."""
     outline, text = lookup.outline, body.text
     starts = {division.start for division in outline.divisions}
-    is_amendment = bool(_AMENDMENT.search(text, 0, _TITLE_CHARS))
+    is_amendment = any(is_title(line.text) and _AMENDMENT.search(line.text) for line in body.lines[:_TITLE_LINES])
     references: list[Reference] = []
     done = 0
     for opening in _openings(text):
@@ -78,6 +81,9 @@ def find_references(body: BodyText, lookup: Lookup) -> list[Reference]:
             mention = _Mention(body, lookup, opening, named[-1][2], is_amendment)
             references += mention.references(named)
             done = mention.end
+    for earlier, later in reversed(list(pairwise(references))):  # "Section 13 or Section 16 of the Act"
+        if later.is_external and not earlier.targets:
+            earlier.is_external |= body.offset(later.start) - body.offset(earlier.end) <= _JOINED_WITHIN
     return references
 
 
@@ -98,9 +104,9 @@ def _names(text: str, opening: re.Match[str]) -> Iterator[tuple[str, bool, int]]
         if pattern is _CLAUSE:
             name += f"({found['paragraph']})" if found["paragraph"] else ""
             if last and name[0] == "(":  # "8.2(a) and (b)"
-                if not _goes_on(last, name):
+                if name.count("(") == 1 and not _goes_on(last, name):
                     return
-                name = last[: last.rindex("(")] + name
+                name = last.rsplit("(", name.count("("))[0] + name
         if last and not _is_alike(last, name, text[found.end() : found.end() + 2], opening[0]):
             return
         yield name, is_range, found.end()
@@ -146,6 +152,8 @@ class _Mention:
             self._parts, self.end = self._parts[::-1], other.start("name") + len(name)
         elif _LAW_AFTER.match(body.text, end):
             self._is_external = True
+        elif is_amendment and not (opening["attachment"] or _IN_HERE.search(body.text, opening.start() - 5, end + 10)):
+            self._is_external = not (self._here and self._here.attachment)  # it is to the agreement that is amended
 
     def _is_own_name(self, name: str) -> bool:
         """`the Agreement`, or the name by which the document calls itself after `this`."""

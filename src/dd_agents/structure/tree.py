@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dd_agents.model import Page
 from dd_agents.structure.attachments import AttachmentHeading, find_attachment_headings, nest
 from dd_agents.structure.contents import find_contents, promised
-from dd_agents.structure.front_matter import find_front_matter, signing_offset
+from dd_agents.structure.front_matter import begins_terms, find_front_matter, signing_offset
 from dd_agents.structure.lines import INDENT_POINTS, Line, is_finished, last_mark, lines_of
 from dd_agents.structure.lists import Citation, PartLists
 from dd_agents.structure.markers import SURE_EVIDENCE, Marker, find_markers, quoted_lines
@@ -42,11 +42,20 @@ def outline_of(pages: Sequence[Page]) -> Outline:
 def _events(lines: list[Line], markers: list[Marker], headings: dict[int, AttachmentHeading]) -> list[Marker | Break]:
     numbered = {marker.line for marker in markers if not marker.offset}
     breaks = [Break(line, _SET_OFF_EVIDENCE if one.is_set_off else _PLAIN_EVIDENCE) for line, one in headings.items()]
-    breaks += [
-        Break(index, begins_terms=line.kind != "heading" or bool(_STARTS_AFRESH.match(line.text)))
-        for index, line in enumerate(lines)
-        if index not in numbered and (line.kind == "heading" or _STARTS_AFRESH.match(line.text))
-    ]
+    first_clause = next(
+        (
+            one.line
+            for one in markers
+            if one.values[0].series in "1I" and one.form not in ("()", ")") and not one.offset
+        ),
+        0,
+    )
+    for index, line in enumerate(lines):
+        if index not in numbered:
+            # Further on, "the parties agree as follows:" leads into a clause's own list.
+            is_fresh = bool(_STARTS_AFRESH.match(line.text)) or (index < first_clause and begins_terms(line))
+            if is_fresh or line.kind == "heading":
+                breaks.append(Break(index, begins_terms=is_fresh))
     events: list[Marker | Break] = [*breaks, *markers]
     return sorted(events, key=lambda event: event.line)
 
