@@ -172,6 +172,35 @@ Exhibit B Form of Note  => 2
 # EXHIBIT B
 The note is due on demand.  => Exhibit B
 """,
+    "recitals that look like clauses": """
+This Agreement is made between Fenwold AG and Orrin Mills Ltd.
+# RECITALS
+A. Business. Fenwold makes pumps.  => recital A
+B. Need. Orrin needs them.  => recital B
+Therefore the parties, who intend to be bound, agree as follows:
+# 1. SUPPLY  => 1
+1.1 Fenwold supplies the pumps, in the numbers and at the times that Orrin's orders state.  => 1.1
+# 2. PRICE  => 2
+""",
+    "numbers without points, but not a lone footnote": """
+1 The parties keep the law.  => 1
+2 They accept no gifts from one another.  => 2
+3 They report any breach.  => 3
+1 This note is about gifts of any value that are offered.  => -
+""",
+    "an old running head that names its attachment on every page": f"""
+1. Supply. {FILLER}
+---
+# ANNEX A
+1. Duties. The seller shall:
+(a) pack; and
+---
+# ANNEX A
+(b) ship.  => Annex A, 1(b)
+---
+# ANNEX A
+2. Risk. It passes at the port.  => Annex A, 2
+""",
     "clauses set in a table": """
 1.\tDefinitions  => 1
 1.1\tThe goods are pumps.  => 1.1

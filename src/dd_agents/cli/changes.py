@@ -134,6 +134,9 @@ def _describe_edit(edit: "Edit", length: int) -> Iterator[str]:
     place = name_pages(edit.new_pages or edit.old_pages)
     if edit.old and edit.new_pages and edit.old_pages != edit.new_pages:
         place += f" (was {name_pages(edit.old_pages)})"
+    if clause := (edit.new_clause if edit.new else edit.old_clause):
+        is_renumbered = edit.old and edit.new and edit.old_clause not in (None, clause)
+        place += f", {clause}" + (f" (was {edit.old_clause})" if is_renumbered else "")
     yield f"    {place}{'' if edit.layer == 'body' else f', {edit.layer}'}"
     for sign, text in (("-", edit.old), ("+", edit.new)):
         if text or edit.before or edit.after:

@@ -30,6 +30,8 @@ class Unit(Struct, gc=False):
     extractor: str | None
     extracted_at: str | None
     warning: str | None
+    clause: str | None
+    part: str | None
 
 
 _BIGQUERY_COLUMNS = {
@@ -50,6 +52,8 @@ _BIGQUERY_COLUMNS = {
     "extractor": ("STRING", "NULLABLE", "The reader or OCR engine that gave the text"),
     "extracted_at": ("TIMESTAMP", "NULLABLE", "When the file was read"),
     "warning": ("STRING", "NULLABLE", "What was not read here, or cannot be relied on"),
+    "clause": ("STRING", "NULLABLE", "The number of the clause in which the text starts"),
+    "part": ("STRING", "NULLABLE", "The exhibit, schedule or other part in which it starts"),
 }
 
 
@@ -97,6 +101,8 @@ def _units(document: Document, source: str, schema_version: str) -> Iterator[Uni
             (block and block.method) or (page and page.method) or None,
             document.extracted_at or None,
             "; ".join(map(gap_text, gaps)) or None,
+            block.clause if block else None,
+            block.part if block else None,
         )
 
 

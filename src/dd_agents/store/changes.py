@@ -229,7 +229,8 @@ def _compare_texts(store: Store, change: Change, old: Version, new: Version) -> 
     read = [document for document in documents if document]
     if not any(document.page_count for document in read):
         return  # a container, whose members tell what changed
-    change.edits = compare_pages(store.pages(old.content_id), store.pages(new.content_id))
+    outlines = store.outline(old.content_id), store.outline(new.content_id)
+    change.edits = compare_pages(store.pages(old.content_id), store.pages(new.content_id), outlines)
     notes = [
         "The words are the same. Pictures, signatures and formatting are not compared." * (not change.edits),
         "Not all of both versions could be read, so there may be other edits." * any(one.gaps for one in read),

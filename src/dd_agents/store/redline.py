@@ -11,6 +11,8 @@ from rapidfuzz.distance import Levenshtein
 
 from dd_agents.model import Layer, Page
 from dd_agents.model.spacing import SET_WITHOUT_SPACES
+from dd_agents.structure.cited import division_of
+from dd_agents.structure.outline import Outline
 
 _CONTEXT_WORDS = 10
 _JOINED_WITHIN = 2  # unchanged words between two edits that read better as one
@@ -33,6 +35,8 @@ class Edit(Struct, kw_only=True):
     old: str
     new: str
     after: str
+    old_clause: str | None = None  # as a label names it: "Exhibit A, clause 8.2(b)"
+    new_clause: str | None = None
 
 
 class _Stretch(NamedTuple):
@@ -50,24 +54,32 @@ class _Text:
         self.lengths: list[int] = []
         self.words: list[str] = []
         self.pages: list[int] = []  # of each word
+        self.clauses: list[str | None] = []  # of each word
 
-    def add(self, line: str, page: int) -> None:
+    def add(self, line: str, page: int, clause: str | None) -> None:
         if words := _words(line):
             self.lines.append(" ".join(words))
             self.lengths.append(len(words))
             self.words += words
             self.pages += [page] * len(words)
+            self.clauses += [clause] * len(words)
 
     def join(self, start: int, end: int) -> str:
         return _ADDED_SPACE.sub("", " ".join(self.words[start:end]))
+
+    def clause_at(self, start: int, end: int) -> str | None:
+        """That of the first of these words, or where there are none, of the word before."""
+        return self.clauses[start if end > start else max(0, start - 1)] if self.clauses else None
 
     def pages_of(self, start: int, end: int) -> list[int]:
         return sorted(set(self.pages[start:end] or self.pages[max(0, start - 1) : max(1, start)]))
 
 
-def compare_pages(old_pages: Sequence[Page], new_pages: Sequence[Page]) -> list[Edit]:
+def compare_pages(
+    old_pages: Sequence[Page], new_pages: Sequence[Page], outlines: Sequence[Outline] = (Outline(),) * 2
+) -> list[Edit]:
     """Body text first. A header or stamp that changed alike on many pages is one edit."""
-    old, new = _layers(old_pages), _layers(new_pages)
+    old, new = _layers(old_pages, outlines[0]), _layers(new_pages, outlines[1])
     if all(old[layer].words == new[layer].words for layer in _LAYERS):
         return []
     edits = [edit for layer in _LAYERS for edit in _edits(layer, old[layer], new[layer])]
@@ -80,13 +92,16 @@ def compare_pages(old_pages: Sequence[Page], new_pages: Sequence[Page]) -> list[
     return [*(edit for edit in edits if edit.layer != "furniture"), *stamps.values()]
 
 
-def _layers(pages: Sequence[Page]) -> dict[Layer, _Text]:
+def _layers(pages: Sequence[Page], outline: Outline) -> dict[Layer, _Text]:
     texts: dict[Layer, _Text] = defaultdict(_Text)
     for page in pages:
-        for block in page.blocks:
-            text = texts[page.layer_of(block)]
+        for index, block in enumerate(page.blocks):
+            text, offset = texts[page.layer_of(block)], 0
             for line in _lines(block.text, page.kind == "sheet"):
-                text.add(line, page.number)
+                # Several clauses may share a block, so each line is placed by its last character.
+                offset = min(offset + len(line) + 1, len(block.text) + 1)
+                division = division_of(outline, page, block, (page.number, index, max(0, offset - 2)))
+                text.add(line, page.number, (division.name or None) if division else None)
     return texts
 
 
@@ -129,6 +144,8 @@ def _edits(layer: Layer, old: _Text, new: _Text) -> Iterator[Edit]:
                 old=was,
                 new=now,
                 after=_space(now or was, after) + after,
+                old_clause=old.clause_at(old_from + words.old_start, old_from + words.old_end),
+                new_clause=new.clause_at(start, end),
             )
 
 

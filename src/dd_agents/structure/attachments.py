@@ -79,7 +79,7 @@ def _heading(lines: Sequence[Line], index: int, match: re.Match[str]) -> Attachm
 
 def _without_lists(found: list[AttachmentHeading], lines: Sequence[Line]) -> list[AttachmentHeading]:
     """Names that follow one another only list the attachments, and a name that heads each page counts once."""
-    listed = set()
+    listed: set[AttachmentHeading] = set()
     for first, second in pairwise(found):
         if _are_listed(first, second, lines):
             # The list may end just above the first attachment itself.

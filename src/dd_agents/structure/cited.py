@@ -42,9 +42,13 @@ def _path(division: Division) -> str:
 
 
 def _set_level(block: Block, opened: Division, outline: Outline, levels: dict[Position, int]) -> None:
-    is_only_a_title = block.text.rstrip(" .:").endswith(opened.heading or "\0") and "\n" not in block.text
-    if block.kind == "paragraph" and (opened.is_attachment or opened.clause):
-        block.kind = "heading" if is_only_a_title else "list_item" if opened.clause else "paragraph"
+    text = block.text.rstrip(" .:")
+    is_only_a_title = text.casefold() == opened.name.casefold() or text.endswith(opened.heading or "\0")
+    is_grand = opened.is_attachment or (opened.clause is not None and "(" not in opened.clause)
+    if is_grand and is_only_a_title and "\n" not in text and opened.end[:2] > (opened.start[0], opened.start[1] + 1):
+        block.kind = "heading"
+    elif block.kind == "paragraph" and opened.clause:
+        block.kind = "list_item"
     if block.kind == "heading":
         above = None if opened.parent == NOBODY else levels.get(outline.divisions[opened.parent].start)
         block.level = levels[opened.start] = above + 1 if above else max(block.level, 1)

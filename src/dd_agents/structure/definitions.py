@@ -71,9 +71,7 @@ class Definitions:
 
     def of(self, term: str) -> list[Definition]:
         """Where the term is really defined, and after that any entries that point there."""
-        found = self._by_term.get(_key(term), [])
-        exact = [one for one in found if one.term.casefold() == term.strip("\"“”'‘’ ").casefold()]
-        found = [*exact, *(one for one in found if one not in exact)]
+        found = self._named(term)
         real = [one for one in found if not one.is_pointer]
         pointers = [one for one in found if one.is_pointer]
         targets = [target for one in pointers if one.points_to for target in one.points_to.targets]
@@ -82,26 +80,29 @@ class Definitions:
         followed = [
             Definition(pointers[0].term, target.start, target.end, False) for target in unmarked[:1] if not real
         ]
-        return [*sorted(real, key=lambda one: (one not in exact, not one.is_entry)), *followed, *pointers]
+        return [*sorted(real, key=lambda one: not one.is_entry), *followed, *pointers]
+
+    def _named(self, term: str) -> list[Definition]:
+        return next((self._by_term[key] for key in _numbers(_key(term)) if key in self._by_term), [])
 
     def used_in(self, text: str) -> list[str]:
         """The defined terms in a passage, each once, in order."""
-        terms = (self._by_term[_key(use[1])][0].term for use in self.uses(text))
+        terms = (self._named(use[0])[0].term for use in self.uses(text))
         return list(dict.fromkeys(terms))
 
     def uses(self, text: str) -> Iterator[re.Match[str]]:
-        """Each use of a defined term. Its first group is the term, less any plural ending."""
+        """Each use of a defined term."""
         return self._pattern.finditer(text) if self.all else iter(())
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         forms = {form for one in self.all for form in _forms(one.term)}
-        forms |= {form.title() for form in forms if form.isupper()} | {form.upper() for form in forms}
-        forms |= {form[:-1] for form in forms if form.endswith("s")} | {
-            f"{f[:-1]}ies" for f in forms if f.endswith("y")
-        }
-        known = sorted((form for form in forms if form and _key(form) in self._by_term), key=lambda form: -len(form))
-        return re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, known))})(?:e?s)?(?![\w-])")
+        forms |= {form.title() for form in forms if form.isupper()}
+        forms = {number for form in forms for number in _numbers(form)}
+        known = sorted(
+            filter(self._named, forms | {form.upper() for form in forms}), key=lambda form: (-len(form), form)
+        )
+        return re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, known))})(?![\w-])")
 
     def _quoted(self) -> Iterator[_Found]:
         body, text = self._body, self._body.text
@@ -187,6 +188,11 @@ def _forms(term: str) -> list[str]:
 
 
 def _key(term: str) -> str:
-    """The same in any case, with or without quotation marks, in the singular and the plural."""
-    key = " ".join(re.findall(r"\w+", term.casefold())).removeprefix("the ")
-    return re.sub(r"(?:ies|y|e?s|e)$", "", key) if len(key) > len("gas") else key
+    """The same in any case, and with or without quotation marks."""
+    return " ".join(re.findall(r"\w+", term.casefold())).removeprefix("the ")
+
+
+def _numbers(term: str) -> list[str]:
+    """The term itself, and what it may be in the singular or the plural."""
+    singulars = [term.removesuffix("s"), term.removesuffix("es"), re.sub("ies$", "y", term)]
+    return list(dict.fromkeys([term, *singulars, f"{term}s", f"{term}es", re.sub("y$", "ies", term)]))

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from dd_agents.structure.lines import Line
 from dd_agents.structure.numbering import Entry, is_item
 from dd_agents.structure.numerals import as_meant
-from dd_agents.structure.vocabulary import any_of
 
-_DEFINES = re.compile(rf"""\[?["“„«]|.{{2,60}}? {any_of("means")}""")
+_DEFINES = re.compile(r"""\[?["“„«]|.{2,60}? means?\b""")
 _TITLE_ONLY_CHARS = 90  # for each entry. A list with less text only names the clauses that come later.
 _FEWEST_LISTED = 4
 _MAIN_SHARE = 0.3  # of a part's text, which a list of mere items must span to count as its clauses
@@ -93,6 +92,9 @@ class PartLists:
             if marker.form == "group":
                 name = None if runs_on else f"{(marker.word or '').capitalize()} {marker.label}"
                 self.citations[id(marker)] = Citation(None, "", ", ".join(filter(None, [group, name])) or None)
+            elif parent and above and marker.word and not (parent.marker.word or parent.series == "1" or runs_on):
+                # "§ 2" under "III." keeps its own name, by which the document refers to it.
+                self.citations[id(marker)] = Citation(label, _word(marker.word, marker.form), above.clause)
             elif parent and above and above.clause and not _stands_alone(entry, parent, runs_on):
                 self.citations[id(marker)] = Citation(f"{above.clause}({label})", above.word, group)
             else:

@@ -16,7 +16,7 @@ _IS_VOUCHED_FOR = 1.0  # by the table of contents, or by a reference elsewhere
 _IN_MID_SENTENCE = -2.0
 _READS_ON = -2.5  # "Section 4 applies"
 _IS_BARE = -1.5  # "14 CFR", with no point after the number
-_IS_BARE_AND_UNTITLED = -2.2
+_IS_BARE_AND_UNTITLED = -2.8  # so that it takes three in a row, since a footnote looks the same
 _IN_A_TABLE = -1.5  # where rows are often merely counted
 _AFTER_A_SENTENCE = 0.8  # within a paragraph, as where layout could not tell two paragraphs apart
 _WITHIN_A_SENTENCE = 0.2
@@ -33,7 +33,7 @@ _MARKER = re.compile(
     | (?P<decimal>\d{{1,3}}(?:\.\d{{1,3}}){{1,6}}(?:[A-Z](?=[\s.]))?)(?![\d%,]|\.\d)[.)]?
     | (?P<slip>[\dlI]{{1,2}}(?:\.\ |\ \.\ ?|[.,])[\dlIO]{{1,2}})\.?(?=\s+["“(]?[A-Z])
     | \(\ ?(?P<bracketed>\d{{1,3}}|{_LETTERS})\ ?\)\.?
-    | (?P<plain>\d{{1,3}}[A-Z]?|{_LETTERS})(?P<stop>\.\)|\.-|\)|\.(?!\d))
+    | (?P<plain>\d{{1,3}}[A-Z]?|{_LETTERS})(?P<stop>\.\)|\.-|\)|\.(?!\d))\.?
     | (?P<bare>\d{{1,2}})(?=\s+[^\W\d_a-z])
     )""",
     re.VERBOSE,

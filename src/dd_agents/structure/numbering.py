@@ -171,6 +171,8 @@ def _places_inside(
     if unused >= _LONGEST_JUMP:
         return
     cost, rank = _NEW_LIST + unused + after_break, _rank(marker, value.series)
+    if before and before.marker.form == marker.form and marker.word:  # as the division before it had
+        cost = unused
     other: Entry | None = parent
     while other:
         if (other.series, other.marker.form, len(other.numbers)) == (value.series, marker.form, len(value.numbers)):

@@ -42,7 +42,7 @@ _OF_OTHER = re.compile(
     rf"(?P<name>[^\W_a-z][\w.’'&-]*(?: [^\W_a-z][\w.’'&-]*){{0,6}}|{any_of('law')})"
 )
 _LAW_AFTER = re.compile(
-    r" (?:thereof|thereto|therein|(?:Satz \d |S\. \d |Nr\. \d )?[A-ZА-Я]\w{0,6}(?:G|GB|O|VO|К|BW)\b)|-\d"
+    r" (?:thereof|thereto|therein|(?:Satz \d |S\. \d |Nr\. \d )?[A-ZА-Я]\w{0,6}(?:G|GB|O|VO|К|BW)\b)|-\d+"
 )
 _LAW_BEFORE = re.compile(
     r"(?:\b(?:Code|Act|Regulations?|Regs?\.|Rule|Law|Statutes?|IRC|ERISA|FAR)|U\.? ?S\.? ?C\.?|C\.? ?F\.? ?R\.?),? $"
@@ -150,8 +150,8 @@ class _Mention:
             name = other["name"].rstrip(".")
             self._is_external = is_amendment or not self._is_own_name(name)
             self._parts, self.end = self._parts[::-1], other.start("name") + len(name)
-        elif _LAW_AFTER.match(body.text, end):
-            self._is_external = True
+        elif law := _LAW_AFTER.match(body.text, end):
+            self._is_external, self.end = True, law.end()
         elif is_amendment and not (opening["attachment"] or _IN_HERE.search(body.text, opening.start() - 5, end + 10)):
             self._is_external = not (self._here and self._here.attachment)  # it is to the agreement that is amended
 

@@ -129,7 +129,8 @@ _WORDS = {
     ),
     "means": (
         "means mean shall_mean will_mean shall_be_defined is_defined refers_to shall_refer includes shall_include "
-        "has_the_meaning have_the_meaning has_the_same_meaning shall_have_the will_have_the have_the_respective",
+        "has_the_meaning have_the_meaning has_the_same_meaning have_the_respective "
+        "have_the_meanings have_the_same_meaning have_the_following_meaning have_the_following_meanings",
         "bedeutet bezeichnet meint hat_die_bedeutung hat_die_in",
         "désigne signifie s'entend s’entend a_le_sens",
         "significa tiene_el_significado",

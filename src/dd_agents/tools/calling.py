@@ -26,11 +26,13 @@ class Tool:
         return schema
 
     def parse(self, arguments: Mapping[str, Any] | str | None) -> dict[str, Any]:
-        """Models send numbers as strings, and null for what they leave to the default."""
+        """Models send numbers as strings, clause 3 as a number, and null for what they leave to the default."""
         try:
             given = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments or {}
             if isinstance(given, Mapping):
                 given = {key: value for key, value in given.items() if value is not None}
+                texts = {field.name for field in msgspec.structs.fields(self._arguments) if _takes_text(field.type)}
+                given |= {key: str(value) for key, value in given.items() if key in texts and type(value) is int}
             return msgspec.structs.asdict(msgspec.convert(given, self._arguments, strict=False))
         except (ValueError, msgspec.ValidationError) as error:
             raise UsageError(f"wrong arguments for {self.name}: {error}") from None
@@ -81,6 +83,10 @@ def split_image(answer: dict[str, Any]) -> tuple[str, str | None]:
     rest = {key: value for key, value in answer.items() if key != "data"}
     text = json.dumps(rest, ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="replace").decode(), answer.get("data")
+
+
+def _takes_text(annotation: Any) -> bool:
+    return str in (annotation, *get_args(annotation)[:1])
 
 
 def _check(api: str) -> None:

@@ -27,7 +27,7 @@ class Excerpt(TypedDict):
     part: str | None
     label: str
     page_number: int
-    text: str | None  # verifies as it stands; None where the reply had no room for it
+    text: str  # verifies as it stands; empty where the reply had no room for it
     is_whole: bool
 
 

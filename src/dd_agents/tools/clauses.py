@@ -34,10 +34,10 @@ if TYPE_CHECKING:
 _CLAUSE_BYTES = REPLY_BYTES * 2 // 3  # the rest is for what the clause leans on
 _REFERRED_BYTES, _DEFINITION_BYTES, _MENTION_BYTES = 3_000, 1_200, 500  # of each, beside a clause
 _LEAD_IN_CHARS = 600
+_PARAGRAPH_OF = re.compile(rf" *{any_of('paragraph_of')} *(\d+)")
 _MOST_NAMED = 30  # of the references that lead nowhere
-_NAMED_CLAUSE = re.compile(
-    rf"(?:(?P<part>.+?),? )??(?:{any_of('article', 'section', 'clause', 'report')}|(?i:recital))\s*(?P<number>.+)"
-)
+_CLAUSE_WORD = rf"{any_of('article', 'section', 'clause', 'clauses', 'report')}|(?i:recital|cl\.)"
+_NAMED_CLAUSE = re.compile(rf"(?:(?P<part>.+?),? )??(?:{_CLAUSE_WORD})\s*(?P<number>.+)")
 
 
 def outline(shelf: Shelf, path: str, depth: int | None, offset: int) -> DocumentOutline:
@@ -137,6 +137,7 @@ def _find(lookup: Lookup, number: str, part: str | None, path: str) -> tuple[Div
         return whole, []
     if named := _NAMED_CLAUSE.fullmatch(number):
         number, part = named["number"], part or named["part"] or ("Recitals" if "recital" in number.lower() else None)
+    number = _PARAGRAPH_OF.sub(r"(\1)", number)
     within = lookup.part(part) if part else None
     if within and not number:
         return within, []
@@ -188,8 +189,8 @@ def _add_context(answer: ClauseText, loaded: Loaded, division: Division, own: li
     notes = ["Some texts did not fit: get_clause and get_definition give them."] * (excess > 0)
     for excerpt in reversed(excerpts):
         if excess > 0:
-            excess -= size_of(excerpt["text"]) - len("null,")
-            excerpt["text"], excerpt["is_whole"] = None, False
+            excess -= size_of(excerpt["text"]) - len('"",')
+            excerpt["text"], excerpt["is_whole"] = "", False
     dropped = 0
     lists: list[list[Any]] = [answer["references"], answer["definitions"], answer["referred_to_by"]]
     while excess > 0 and (longest := max(lists, key=len)):
