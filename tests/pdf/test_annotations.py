@@ -1,5 +1,6 @@
 """Forms, notes, stamps and attached files."""
 
+import pytest
 from pdf.making import LINES, PROSE, edit, gaps, layer, make, prose, read, span, stream, table
 from pypdf.annotations import FreeText, Highlight, Rectangle, Text
 from pypdf.generic import ArrayObject, FloatObject, NameObject, RectangleObject, TextStringObject
@@ -115,3 +116,23 @@ def test_a_dynamic_xfa_form_is_a_gap_and_gives_its_data(tmp_path):
 
     document = read(tmp_path, edit(make(prose), add))
     assert (gaps(document), answers(document)) == ([("dynamic_xfa", [])], ["Rent: 900"])
+
+
+@pytest.mark.parametrize(("name_key", "bytes_key"), [("UF", "F"), ("F", "UF")])
+@pytest.mark.parametrize("password", [None, ""])
+def test_a_file_is_found_under_whichever_key_holds_its_bytes(tmp_path, name_key, bytes_key, password):
+    def attach(writer):
+        def file(name, text):
+            return table(**{name_key: TextStringObject(name)}, EF=table(**{bytes_key: stream(writer, text)}))
+
+        names = ArrayObject([TextStringObject("a1"), file("letter.txt", b"Attached.")])
+        writer.root_object[NameObject("/Names")] = table(EmbeddedFiles=table(Names=names))
+        pin = Rectangle((10, 10, 20, 20))
+        pin.update(table(Subtype=NameObject("/FileAttachment"), FS=file("note.txt", b"Pinned.")))
+        writer.add_annotation(0, pin)
+        if password is not None:
+            writer.encrypt(password, "owner", algorithm="RC4-128")
+
+    document = read(tmp_path, edit(make(prose), attach))
+    found = {member.path.rpartition("!/")[2]: member.text.strip() for member in document.members}
+    assert (found, document.status) == ({"letter.txt": "Attached.", "note.txt": "Pinned."}, "complete")

@@ -21,7 +21,7 @@ from pdf.making import (
     span,
     table,
 )
-from pypdf.generic import ArrayObject, BooleanObject, NameObject, NumberObject, RectangleObject
+from pypdf.generic import ArrayObject, BooleanObject, FloatObject, NameObject, NumberObject, RectangleObject
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 
@@ -66,7 +66,7 @@ def test_text_is_the_same_however_it_is_cut_into_objects(tmp_path, seed):
     assert layer(read(tmp_path, make(draw))) == PROSE
 
 
-@pytest.mark.parametrize(("size", "after"), [(7, ""), (7, ", net of cash"), (7, "/year"), (12, ".")])
+@pytest.mark.parametrize(("size", "after"), [(7, ""), (7, ", net of cash"), (7, "/year"), (12, "."), (12, " net")])
 def test_a_raised_mark_is_no_digit_of_the_amount(tmp_path, size, after):
     def draw(canvas):
         text = canvas.beginText(40, 240)
@@ -80,6 +80,17 @@ def test_a_raised_mark_is_no_digit_of_the_amount(tmp_path, size, after):
         canvas.drawText(text)
 
     assert layer(read(tmp_path, make(draw))) == f"Debt is GBP 4,500¹²{after}"
+
+
+@pytest.mark.parametrize(("base", "expected"), [("Debt is 4,500", "Debt is 4,500 2"), ("It emits CO", "It emits CO2")])
+def test_a_lowered_figure_joins_a_formula_and_not_an_amount(tmp_path, base, expected):
+    def draw(canvas):
+        canvas.drawString(40, 240, base)
+        x = 40 + canvas.stringWidth(base)
+        canvas.setFont("Helvetica", 8)
+        canvas.drawString(x, 237, "2")
+
+    assert layer(read(tmp_path, make(draw))) == expected
 
 
 def test_a_paragraph_printed_twice_for_boldness_is_read_once(tmp_path):
@@ -269,3 +280,23 @@ def test_a_watermark_that_is_a_picture_stays_out_of_sentences(tmp_path):
     image = picture(lambda canvas: canvas.drawString(4, 8, mark), (260, 24)).point(lambda tone: 150 + tone * 105 // 255)
     document = read(tmp_path, make(lambda canvas: (paste(canvas, image, 40, 218, 260, 24), prose(canvas))))
     assert (layer(document), layer(document, "furniture")) == (PROSE, mark)
+
+
+@pytest.mark.parametrize("unit", [0.5, 2, 20])
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_page_with_a_unit_of_its_own_reads_as_one_in_points(tmp_path, unit, rotation):
+    def draw(canvas):
+        prose(canvas)
+        left, right = span(LINES[0], "closing")
+        canvas.line(left, 243.5, right, 243.5)
+
+    def describe(writer):
+        writer.pages[0].rotate(rotation)[NameObject("/UserUnit")] = FloatObject(unit)
+
+    scaled = make(lambda canvas: (canvas.scale(1 / unit, 1 / unit), draw(canvas)), size=(WIDTH / unit, HEIGHT / unit))
+    page = read(tmp_path, edit(scaled, describe)).pages[0]
+    plain = read(tmp_path, edit(make(draw), lambda writer: writer.pages[0].rotate(rotation))).pages[0]
+    assert (page.width, page.height) == (plain.width, plain.height)
+    assert [(b.text, b.layer, b.box) for b in page.blocks] == [
+        (b.text, b.layer, pytest.approx(b.box, abs=0.5)) for b in plain.blocks
+    ]

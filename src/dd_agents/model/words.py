@@ -21,6 +21,7 @@ class Word(Struct, gc=False):
     method: str | None = None  # set for OCR words within a native page
     heading: int = 0  # the heading level that the file's own tags give it
     turned: bool = False  # it runs up, down or aslant; such words are read in the order in which they are given
+    inserted: bool = False  # a redline shows it as new
 
 
 class Rule(Struct, gc=False):

@@ -7,7 +7,7 @@ from dd_agents.extraction.layout.direction import logical_order
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.lines import WordRun
 from dd_agents.extraction.layout.tolerances import HAIR, SMALLEST_SIZE, TOUCHING
-from dd_agents.model import Block, Box, Layer, Span, enclose
+from dd_agents.model import Block, Box, Change, Layer, Span, enclose
 from dd_agents.model.direction import RIGHT_TO_LEFT
 from dd_agents.model.folding import SOFT_HYPHEN
 from dd_agents.model.spacing import SET_WITHOUT_SPACES
@@ -47,6 +47,7 @@ class BlockWriter:
         self._last: Word | None = None  # the word that the next one has to be joined to
         self._wrapped = False
         self._deletions: list[tuple[int, BlockWriter]] = []
+        self._insertions: list[Change] = []
         self._deleting = False
         self._bridge: Word | None = None  # the last struck word, while nothing has parted it from the last live one
 
@@ -83,6 +84,10 @@ class BlockWriter:
         joint = "" if attached or is_bridged else self._joint(word)
         text = raised(word.text) if word.superscript and last else word.text
         self._add(text, joint, _box(word), word)
+        if word.inserted and last and last.inserted:
+            self._insertions[-1].end = self._length
+        elif word.inserted:
+            self._insertions.append(Change("insertion", self._length - len(text), self._length))
         # Native words side by side share a span. Each of OCR's keeps its own, for its confidence.
         if last and not wrapped and word.confidence is None and last.confidence is None and _are_neighbours(last, word):
             latest, span = self._spans.pop(), self._spans[-1]
@@ -102,10 +107,14 @@ class BlockWriter:
         if self._spans:
             box = enclose([span.box for span in self._spans])
             blocks.append(Block(text, layer=self._layer, box=box, spans=self._spans, method=self._method))
+        changes = list(self._insertions)
         for offset, writer in self._deletions:
             (deletion,) = writer.blocks()
+            changes.append(Change("deletion", offset, offset, deletion.text))
             deletion.anchor = words_around(text, offset - _ANCHOR_CHARS, offset + _ANCHOR_CHARS) or None
             blocks.append(deletion)
+        if self._spans and changes:
+            blocks[0].changes = sorted(changes, key=lambda change: (change.start, change.end))
         return blocks
 
     def _add(self, text: str, joint: str, box: Box, word: Word) -> None:
@@ -172,6 +181,6 @@ def _is_attached(last: Word, word: Word) -> bool:
     gap = _gap(last, word)
     if word.superscript and not last.superscript:
         return gap < _MARK_GAP
-    if last.superscript or last.bold != word.bold:
+    if last.superscript or last.bold != word.bold or last.inserted != word.inserted:
         return gap < TOUCHING and word.confidence is None and not (last.superscript and word.text[0].isalnum())
     return gap < _UNSPACED_GAP and bool(_UNSPACED.match(last.text[-1]) and _UNSPACED.match(word.text[0]))

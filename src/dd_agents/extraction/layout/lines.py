@@ -165,7 +165,7 @@ def find_runs(words: Sequence[Word], widest_gap: float) -> list[WordRun]:
                 top, bottom = word.top, word.bottom
                 size = bottom - top
                 reach, touch = widest_gap * size, TOUCHING * size
-        if word.superscript or word.confidence is not None or word.layer == "deleted":
+        if word.superscript or word.confidence is not None or word.layer == "deleted" or word.inserted:
             plain = False
         current.append(word)
         right = word.x1

@@ -2,9 +2,11 @@
 
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.pdf.pdfium.bindings import LOCK, Handle, bytes_of, constants, pdfium, text_of
@@ -51,7 +53,7 @@ def members(request: Request) -> Iterator[Member]:
     with LOCK:
         pdf = load(request)
     try:
-        found = _members(pdf, request.path)
+        found = _members(pdf, request)
         while True:
             with LOCK:
                 member = next(found, None)
@@ -63,15 +65,16 @@ def members(request: Request) -> Iterator[Member]:
             pdf.close()
 
 
-def _members(pdf: Pdf, path: Path) -> Iterator[Member]:
+def _members(pdf: Pdf, request: Request) -> Iterator[Member]:
     wrapper = is_wrapper(pdf)
     seen = set()
+    by_name = cache(partial(_files_by_name, request))
     for attachment in _attached(pdf):
         if not (wrapper and _is_locked_payload(attachment)):
-            member = _member(attachment)
+            member = _member(attachment, by_name)
             seen.add((member.name, hash(member.chunks)))
             yield member
-    if not may_pin_files(path):
+    if not may_pin_files(request.path):
         return
     for number in range(1, pdf.page_count + 1):
         pinned: list[Member] = []
@@ -79,12 +82,35 @@ def _members(pdf: Pdf, path: Path) -> Iterator[Member]:
             for annotation, kind in page.annotations():
                 is_file = kind == constants.FPDF_ANNOT_FILEATTACHMENT
                 if is_file and (file := pdfium.FPDFAnnot_GetFileAttachment(annotation)):
-                    pinned.append(_member(file))
+                    pinned.append(_member(file, by_name))
         yield from (member for member in pinned if (member.name, hash(member.chunks)) not in seen)
 
 
-def _member(attachment: Handle) -> Member:
+def _member(attachment: Handle, by_name: Callable[[], dict[str, list[bytes]]]) -> Member:
     data = bytes_of(pdfium.FPDFAttachment_GetFile, attachment)
+    if data is None and (alike := by_name().get(text_of(pdfium.FPDFAttachment_GetName, attachment))):
+        data = alike.pop(0)
     if data is None:
         return Member(_name(attachment), gap=make_gap("damaged", "the PDF names this file but does not hold it"))
     return Member(_name(attachment), (data,))
+
+
+def _files_by_name(request: Request) -> dict[str, list[bytes]]:
+    """The files that PDFium misses: it finds one only if its name and its bytes stand under the same key."""
+    from pypdf import PdfReader
+
+    files: dict[str, list[bytes]] = {}
+    with suppress(Exception):  # pypdf fails in many ways on a damaged file, and each missing file has its gap
+        reader = PdfReader(request.path)
+        if reader.is_encrypted:
+            any(map(reader.decrypt, ("", *request.passwords)))
+        listed = [file.pdf_object for file in reader.attachment_list]
+        pins = [pin.get_object() for page in reader.pages for pin in page.annotations or ()]
+        specifications: list[Any] = [*listed, *[pin["/FS"] for pin in pins if "/FS" in pin]]
+        for specification in specifications:
+            streams = specification.get("/EF", {}) and specification["/EF"]
+            names = [key for key in ("/UF", "/F") if specification.get(key)]
+            if streams and streams.keys().isdisjoint(names):
+                name = str(specification[names[0]]) if names else ""
+                files.setdefault(name, []).append(streams[next(iter(streams))].get_data())
+    return files

@@ -81,6 +81,7 @@ def finish_page(content: PageContent, words: Sequence[Word], laid: LaidOut) -> P
     for block in sorted(content.annotations.blocks, key=_row_then_column):
         insert(laid, [block])
     blocks, tables = laid
+    blocks += content.unprinted
     shown, frame = content.words.text.page.shown, content.words.frame
     if content.words.turn:
         scans.move(blocks, tables, frame.into.inverse().then(shown.into))

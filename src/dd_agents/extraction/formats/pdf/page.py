@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from msgspec import Struct
 
 from dd_agents.extraction.formats.pdf.audit.unexplained import Audit, Glances, audit_page
-from dd_agents.extraction.formats.pdf.layers import bars, overlays, visibility
+from dd_agents.extraction.formats.pdf.layers import bars, insertions, overlays, strikes, unprinted, visibility
 from dd_agents.extraction.formats.pdf.layers.annotations import Annotations, read_annotations
 from dd_agents.extraction.formats.pdf.layers.covered import hide_covered
 from dd_agents.extraction.formats.pdf.layers.tags import apply_tags
@@ -17,8 +17,9 @@ from dd_agents.extraction.formats.pdf.pdfium.fonts import Fonts
 from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextPage
 from dd_agents.extraction.formats.pdf.text import blank_glyphs, tickboxes, tidy
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
+from dd_agents.extraction.formats.pdf.text.spelling import UNKNOWN
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
-from dd_agents.model import Flag
+from dd_agents.model import Block, Flag, Gap, make_gap
 
 _MAX_HELD_PAGES = 12  # each takes memory; past this, all are closed and their fonts are learnt again
 
@@ -36,6 +37,9 @@ class PageContent(Struct):
     annotations: Annotations
     audit: Audit
     redacted: bool
+    unprinted: list[Block]
+    has_insertions: bool
+    has_pen_marks: bool
 
     @property
     def readable(self) -> list[PdfToken]:
@@ -46,7 +50,20 @@ class PageContent(Struct):
     @property
     def flags(self) -> list[Flag]:
         detail = "text that is covered, or marked for redaction, is still in the file"
-        return [Flag("failed_redaction", [self.number], detail)] if self.redacted else []
+        flags = [Flag("failed_redaction", [self.number], detail)] if self.redacted else []
+        return [*flags, Flag("tracked_changes", [self.number])] if self.has_insertions else flags
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """What the page shows that OCR would not read either."""
+        reasons = []
+        if self.has_pen_marks:
+            reasons.append("handwriting or pen strokes on {pages} may change what the print says")
+        if self.words.has_unknown_glyphs:
+            for_ocr = set(map(id, (*self.audit.garbled, *self.audit.incomplete)))
+            if any(UNKNOWN in t.text and t.layer == "body" and id(t) not in for_ocr for t in self.words.tokens):
+                reasons.append("a sign on {pages} has no Unicode value, and its shape is not one that is known")
+        return [make_gap("unread_content", reason, [self.number]) for reason in reasons]
 
 
 class PageReader:
@@ -89,6 +106,7 @@ class PageReader:
         3. Unpainted words are hidden before overprints go, so that of two copies the visible one is kept.
         4. Watermarks are labelled before strike-outs and the audit, which take only body text for the page's own.
         5. Covered words are hidden before strikes are sought, so that a bar over a word is not taken for a strike.
+           Insertions are sought after them, since a deletion shows that the page is a redline.
         6. The audit needs every layer settled: hidden words on a picture's ink are a scanner's OCR, and become body.
         7. Only then can hidden leftovers be dropped. Tick boxes and black bars come last, as their signs have no
            characters in the text page for another pass to look up.
@@ -111,7 +129,9 @@ class PageReader:
         covered = hide_covered(words, drawing, nearby, optional, annotations.patches)
         if covered:  # words that are partly covered have been split
             nearby = Nearby(words.tokens)
-        overlays.label_strikes(words, drawing, nearby, annotations.strikes)
+        strikes.label_strikes(words, drawing, nearby, annotations.strikes)
+        has_pen_marks = strikes.label_pen_strokes(words, drawing.strokes, annotations.strokes)
+        has_insertions = insertions.mark_insertions(words, drawing, [link.box for link in annotations.links])
         audit = audit_page(words, drawing, annotations.pictures, self._glances)
         visibility.drop_hidden_leftovers(words)
         tickboxes.spell_out(words, drawing)
@@ -119,5 +139,9 @@ class PageReader:
             bars.mark_redactions(words, drawing, annotations.patches)
         if audit.poor_layer:  # it is beneath its picture, not blacked out
             covered = []
+        unseen = unprinted.links(annotations.links, words) + unprinted.alt_texts(page, drawing)
+        has_pen_marks |= annotations.has_handwriting
         redacted = bool(covered) or audit.redacted or annotations.marked_for_redaction
-        return PageContent(page.number, page.label, words, drawing, annotations, audit, redacted)
+        return PageContent(
+            page.number, page.label, words, drawing, annotations, audit, redacted, unseen, has_insertions, has_pen_marks
+        )

@@ -57,6 +57,7 @@ def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading
                     reading.gaps.append(make_gap(DEFECT, f"{cause.reason} of {{pages}}", [number]))
                 continue
             reading.flags += content.flags
+            reading.gaps += content.gaps
             if content.audit.needs_ocr or request.settings.ocr == "always":
                 reading.needs_ocr.append(number)
             if not content.audit.scan:  # a scan is checked when it is decoded for OCR

@@ -5,8 +5,9 @@ from html import unescape
 
 from msgspec import Struct
 
-from dd_agents.extraction.formats.pdf.layers import forms
+from dd_agents.extraction.formats.pdf.layers import forms, ink
 from dd_agents.extraction.formats.pdf.layers.appearance import drawn_text, is_hidden, is_picture, rectangle_of
+from dd_agents.extraction.formats.pdf.layers.unprinted import Link, address_of
 from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     Handle,
     bare,
@@ -17,13 +18,13 @@ from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     text_of,
 )
 from dd_agents.extraction.formats.pdf.pdfium.document import iso_date
+from dd_agents.extraction.formats.pdf.pdfium.drawing import Figure
 from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Block, Box
 from dd_agents.model.geometry import area, holds_centre, overlap
 from dd_agents.model.words import Rule
 
-_SILENT = (constants.FPDF_ANNOT_LINK, constants.FPDF_ANNOT_POPUP)
 _SELF_DRAWN = (constants.FPDF_ANNOT_STAMP, constants.FPDF_ANNOT_WATERMARK, constants.FPDF_ANNOT_FREETEXT)
 _MAY_COVER = (
     constants.FPDF_ANNOT_SQUARE,
@@ -44,9 +45,12 @@ class Annotations(Struct):
     blocks: list[Block] = []
     patches: list[Box] = []  # may hide the text beneath
     strikes: list[Rule] = []
+    strokes: list[Figure] = []  # of a pen or a ruler, which may strike words out
+    links: list[Link] = []
     pictures: list[Box] = []
     marked_for_redaction: bool = False  # over text that is still there
     has_attachment: bool = False
+    has_handwriting: bool = False
 
 
 def read_annotations(words: PageWords) -> Annotations:
@@ -54,9 +58,12 @@ def read_annotations(words: PageWords) -> Annotations:
     found = Annotations()
     page = words.text.page
     for annotation, kind in page.annotations():
-        if kind in _SILENT:
+        if kind == constants.FPDF_ANNOT_POPUP:
             continue
         box = rectangle_of(annotation, words.frame.into)
+        if kind == constants.FPDF_ANNOT_LINK:
+            found.links.append(Link(box, address_of(annotation, page.pdf)))
+            continue
         visible = overlap(box, words.bounds)
         if kind == constants.FPDF_ANNOT_WIDGET:
             block = forms.read_field(annotation, box, words)
@@ -68,6 +75,12 @@ def read_annotations(words: PageWords) -> Annotations:
                 found.marked_for_redaction |= bool(_words_in(marked or [box], words))
             if kind in _MAY_COVER and not is_hidden(annotation):
                 found.patches += marked or [box]
+            if kind in ink.DRAWN_KINDS and not is_hidden(annotation):
+                strokes = ink.pen_strokes(annotation, kind, words.frame.into)
+                is_ink = kind == constants.FPDF_ANNOT_INK
+                if strokes and not (is_ink and ink.is_signature(box, words)):
+                    found.strokes += filter(None, strokes)
+                    found.has_handwriting |= is_ink
             if kind == constants.FPDF_ANNOT_STRIKEOUT and not is_hidden(annotation):
                 found.strikes += [rule for area in marked or [box] for rule in _strikes(area, words)]
         if (

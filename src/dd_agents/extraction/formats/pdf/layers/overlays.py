@@ -1,17 +1,13 @@
-"""What is laid over the text and changes its meaning: watermarks, margin stamps and strike-outs."""
+"""What is laid over the text and is no part of it: watermarks and margin stamps."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
 from statistics import median
 
-from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
 from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextStyle, luma
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box, enclose
 from dd_agents.model.geometry import area, box_of, grow, holds_centre, overlap
-from dd_agents.model.words import Rule
 
 _MARGIN = 0.09  # of the page's width, unless its upright text reaches further out
 _MARGIN_PLAY = 2  # points by which a stamp in the margin may reach into that text
@@ -127,74 +123,3 @@ def _crosses_text(token: PdfToken, nearby: Nearby) -> bool:
         other.style is not token.style and other.layer == "body" and holds_centre(ink, other) and len(other.text) > 1
         for other in nearby.under(ink)
     )
-
-
-# Between these heights above the baseline, as shares of the font size, a line runs through the small letters.
-_STRIKE_LOW, _STRIKE_HIGH = 0.14, 0.52
-_TOUCH = 0.5  # points: a rule this near to a baseline, or this far into a word, does not cross it
-_BASELINES_TRIED = 6  # below a rule: columns and raised marks each have their own
-_STRIKE_REACH = 40  # points from a strike down to the baseline of the largest print
-
-
-def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: Iterable[Rule]) -> None:
-    """Label words with a line through them as deleted, and take that line out of the rules.
-
-    `marked` are the lines that annotations draw.
-    """
-    flat = [rule for rule in drawing.rules if rule.shade is None and rule.x1 - rule.x0 > rule.bottom - rule.top]
-    flat += marked
-    if not flat:
-        return
-    lines = sorted({token.baseline: token.style.size for token in words.tokens}.items())
-    struck: dict[int, PdfToken] = {}
-    strikes: list[Rule] = []
-    for rule in flat:
-        y = (rule.top + rule.bottom) / 2
-        below = bisect_left(lines, (y + _TOUCH,))
-        if not any(
-            _STRIKE_LOW * size < baseline - y < _STRIKE_HIGH * size
-            for baseline, size in lines[below : below + _BASELINES_TRIED]
-        ):
-            continue
-        crossed = [
-            t
-            for t in nearby.between(y, y + _STRIKE_REACH)
-            if t.layer == "body" and not t.turned and _runs_through(rule, t)
-        ]
-        if crossed and _is_strike(rule, crossed, drawing):
-            struck.update((token.start, token) for token in crossed)
-            strikes.append(rule)
-
-    def label(glyphs: list[PdfToken]) -> None:
-        near = [rule for rule in strikes if glyphs[0].top < rule.top < glyphs[0].bottom]
-        for glyph in glyphs:
-            middle = (glyph.x0 + glyph.x1) / 2
-            if any(rule.x0 <= middle <= rule.x1 and _runs_through(rule, glyph) for rule in near):
-                glyph.layer = "deleted"
-
-    if strikes:
-        words.relabel(struck.values(), label)
-        used = set(map(id, strikes))
-        drawing.rules = [rule for rule in drawing.rules if id(rule) not in used]
-
-
-def _runs_through(rule: Rule, token: PdfToken) -> bool:
-    rise = (token.baseline - (rule.top + rule.bottom) / 2) / (token.style.size or 1)
-    return _STRIKE_LOW < rise < _STRIKE_HIGH and token.x0 < rule.x1 - _TOUCH and token.x1 > rule.x0 + _TOUCH
-
-
-_STRUCK_INDENT = 4  # font sizes: a redline also strikes the tab after a clause number, and the indent
-_INKED_SHARE = 0.4  # of the rest of the line: less is a rule that meets a few words on its way
-
-
-def _is_strike(rule: Rule, crossed: list[PdfToken], drawing: Drawing) -> bool:
-    """Whether a rule strikes out the words it crosses. A strike ends about where they do; a border runs on."""
-    size = crossed[0].style.size
-    left, right = min(token.x0 for token in crossed), max(token.x1 for token in crossed)
-    before, after = left - rule.x0, rule.x1 - right
-    inked = sum(min(token.x1, rule.x1) - max(token.x0, rule.x0) for token in crossed)
-    if min(before, after) > size or inked < _INKED_SHARE * (rule.x1 - rule.x0 - _STRUCK_INDENT * size):
-        return False
-    # A label set into a line is drawn on a patch that blots the line out.
-    patches = (fill.box for fill in drawing.fills if rule.x0 < fill.box[0] and fill.box[2] < rule.x1)
-    return not any(holds_centre(patch, crossed[0]) for patch in patches)

@@ -1,7 +1,7 @@
 """What a file's own tags say of its text: headings, watermarks, running heads and optional layers."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import compress, repeat
 from typing import Any, Literal
 
@@ -72,20 +72,28 @@ def _label_headings(tokens: list[PdfToken], headings: list[tuple[int, set[int]]]
 
 def _headings(page: PdfPage) -> list[tuple[int, set[int]]]:
     """The level of each heading on the page, with the numbers of its marked content."""
+    return [
+        (int(match[1] or 1), _content_numbers([element, *_children(element)]))
+        for element, kind in elements(page, _NO_HEADING_WITHIN)
+        if (match := _HEADING.fullmatch(kind))
+    ]
+
+
+def elements(page: PdfPage, closed: Container[str]) -> Iterator[tuple[Handle, str]]:
+    """The page's part of the structure tree: each element and its kind, but none within those of the `closed` kinds."""
     tree = pdfium.FPDF_StructTree_GetForPage(page.handle)
     if not tree:
-        return []
+        return
     count = pdfium.FPDF_StructTree_CountChildren(tree)
     pending = list(filter(None, (pdfium.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count))))
-    headings = []
-    for element in pending:
-        kind = text_of(pdfium.FPDF_StructElement_GetType, element)
-        if match := _HEADING.fullmatch(kind):
-            headings.append((int(match[1] or 1), _content_numbers([element, *_children(element)])))
-        elif kind not in _NO_HEADING_WITHIN and len(pending) < _MAX_ELEMENTS:
-            pending += _children(element)
-    pdfium.FPDF_StructTree_Close(tree)
-    return headings
+    try:
+        for element in pending:
+            kind = text_of(pdfium.FPDF_StructElement_GetType, element)
+            yield element, kind
+            if kind not in closed and len(pending) < _MAX_ELEMENTS:
+                pending += _children(element)
+    finally:
+        pdfium.FPDF_StructTree_Close(tree)
 
 
 def _children(element: Handle) -> list[Handle]:
@@ -93,9 +101,9 @@ def _children(element: Handle) -> list[Handle]:
     return list(filter(None, map(pdfium.FPDF_StructElement_GetChildAtIndex, repeat(element), indexes)))
 
 
-def _content_numbers(elements: Iterable[Handle]) -> set[int]:
+def _content_numbers(holders: Iterable[Handle]) -> set[int]:
     return {
         pdfium.FPDF_StructElement_GetChildMarkedContentID(element, index)
-        for element in elements
+        for element in holders
         for index in range(pdfium.FPDF_StructElement_CountChildren(element))
     } - {-1}  # which stands for a child that is another element

@@ -88,6 +88,7 @@ def find_twins(sources: set[Handle], words: PageWords, drawing: Drawing) -> dict
     return twins
 
 
+_LETTER_TIPS = 0.65  # of the font size, over the baseline: what shows above that cannot be read
 _CLIP_PLAY = 0.5  # points, so that a word on the very edge of its clip counts as shown
 
 
@@ -112,8 +113,9 @@ def _clipped(tokens: list[PdfToken], objects: dict[Handle, Any], drawing: Drawin
                 for leaf in drawing.within(item) if item in drawing.groups else (item,):
                     windows[leaf] = overlap(windows.get(leaf, known[key]), known[key])
     for token in tokens:
+        tips = token.baseline - _LETTER_TIPS * token.style.size
         if (window := windows.get(token.source)) and not (
-            token.x1 > window[0] and token.x0 < window[2] and token.baseline > window[1] and token.top < window[3]
+            token.x1 > window[0] and token.x0 < window[2] and token.baseline > window[1] and tips < window[3]
         ):
             yield token
 

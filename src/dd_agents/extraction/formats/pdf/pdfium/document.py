@@ -17,13 +17,17 @@ from dd_agents.model import Metadata
 from dd_agents.model.geometry import Frame, Transform
 
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)|([+-]\d\d)'?(\d\d)?)?")
+_USER_UNIT = re.compile(rb"/UserUnit\s+([0-9]{0,5}\.?[0-9]+)(?![0-9]|\s+0\s+R)")
+_SMALLEST_SHEET, _LARGEST_SHEET = 400, 5000  # units on the long side: a page beyond these may not be measured in points
+_SEARCHED_BYTES = 16 << 20  # a larger file takes too long to search whenever it is opened
 
 
 class Pdf:
     """An open document. Use it under LOCK."""
 
-    def __init__(self, handle: Handle, data: bytes | None = None) -> None:
+    def __init__(self, handle: Handle, data: bytes | None = None, names_unit: bool = False) -> None:
         self.handle = handle
+        self.names_unit = names_unit  # some page is seen to have a unit of its own
         self.page_count: int = pdfium.FPDF_GetPageCount(handle)
         self._data = data  # PDFium reads from it for as long as the document is open
         self._form_info = constants.FPDF_FORMFILLINFO(version=2)
@@ -53,6 +57,12 @@ class Pdf:
         with Pdf(pdfium.FPDF_CreateNewDocument()) as copy:
             indexes = (ctypes.c_int * len(numbers))(*[number - 1 for number in numbers])
             yield copy if pdfium.FPDF_ImportPagesByIndex(copy.handle, self.handle, indexes, len(numbers), 0) else None
+
+    def unit_of(self, number: int) -> float:
+        """The points in one unit of a page's own space. PDFium ignores it, but writes it into a copy of the page."""
+        with self.copy([number]) as copy:
+            found = _USER_UNIT.search(copy.save()) if copy else None
+        return float(found[1]) if found and float(found[1]) > 0 else 1.0
 
     def save(self) -> bytes:
         """The document's bytes, as PDFium writes it."""
@@ -98,7 +108,10 @@ class PdfPage:
         box = (ctypes.c_float * 4)()
         pdfium.FPDF_GetPageBoundingBox(handle, box)
         left, top, right, bottom = box
-        upright = Frame(Transform(1, 0, -left, 0, -1, top), right - left, top - bottom)
+        is_odd = not _SMALLEST_SHEET < max(right - left, top - bottom) < _LARGEST_SHEET
+        self.unit = unit = pdf.unit_of(number) if is_odd or pdf.names_unit else 1.0
+        into = Transform(unit, 0, -left * unit, 0, -unit, top * unit)
+        upright = Frame(into, (right - left) * unit, (top - bottom) * unit)
         self.shown = upright.turned(-90 * pdfium.FPDFPage_GetRotation(handle))
 
     @property
@@ -181,7 +194,7 @@ def load(request: Request) -> Pdf:
     for password in (None, *request.passwords):
         secret = None if password is None else password.encode("utf-8", "replace")
         if handle := pdfium.FPDF_LoadDocument(os.fsencode(request.path), secret):
-            return Pdf(handle)
+            return Pdf(handle, names_unit=_names_unit(request.path))
         if (error := pdfium.FPDF_GetLastError()) != constants.FPDF_ERR_PASSWORD:
             break
     if error == constants.FPDF_ERR_PASSWORD:
@@ -189,6 +202,10 @@ def load(request: Request) -> Pdf:
     if error == constants.FPDF_ERR_SECURITY:
         raise ReadError("the PDF is locked by rights management or a certificate", "rights_managed", final=True)
     return _salvage(request.path)
+
+
+def _names_unit(path: Path) -> bool:
+    return path.stat().st_size <= _SEARCHED_BYTES and b"/UserUnit" in path.read_bytes()
 
 
 def _salvage(path: Path) -> Pdf:

@@ -33,9 +33,14 @@ _OPAQUE = 200  # of 255: with more alpha, what lies beneath cannot be read
 _LARGEST_GLYPH = 20  # points: a smaller filled path is a letter or a dot
 _LINE_PICTURE_WIDTH, _LINE_PICTURE_LENGTH = 1.5, 4  # points: some printer drivers draw every line as a picture
 _MARKER_PEN = 1.5 * _THIN  # points: a stroke so wide can cover text
+_PALE_PEN = 160  # of 255, in every channel: the lines of a watermark or a background are lighter
 _MAX_SLANT = 0.5  # points by which the ends of a level or upright line may differ
 _SHORTEST_RULE = 1  # point: less is a dot
 _SHORTEST_RULE_AMONG_CURVES = 20  # points: a shorter straight piece is only a tangent
+
+
+Figure = list[tuple[float, float]]
+"""The points of one connected line."""
 
 
 class DrawnShape(Struct, gc=False):
@@ -61,6 +66,7 @@ class DrawnLine(Rule, gc=False):
     """A rule that is a path, or a straight piece of one."""
 
     source: Handle = 0
+    pen_width: float = 0.0  # of a stroke, whose box may have no height
     is_alone: bool = True  # its path has no piece that runs another way, as the side of a box has
 
     def paint(self) -> tuple[int, int]:
@@ -93,6 +99,7 @@ class Drawing:
         self.fills: list[DrawnShape] = []  # may hide text, or be its ground
         self.pictures: list[DrawnShape] = []
         self.art: list[DrawnShape] = []  # may be outlined letters, or a tick
+        self.strokes: list[Figure] = []  # slanting or curved, as a pen draws them
         self.squares: set[Box] = set()  # small and outlined, as a tick box is
         self.groups: dict[Handle, ObjectGroup] = {}  # by the page or form that holds them
         self._page = page
@@ -209,7 +216,8 @@ class Drawing:
     def _add_stroked(self, path: Handle, box: Box, points: int, into: Transform) -> None:
         colour, alpha = _paint(bare.FPDFPageObj_GetStrokeColor, path)
         shape = DrawnShape(box, path, colour, alpha, points)
-        lines = [pair for figure in _figures(path, points, into) for pair in pairwise(figure)]
+        figures = list(_figures(path, points, into))
+        lines = [pair for figure in figures for pair in pairwise(figure)]
         straight = [(*a, *b) for a, b in lines if abs(a[0] - b[0]) < _MAX_SLANT or abs(a[1] - b[1]) < _MAX_SLANT]
         a, b, _, d, e, _ = matrix_of(path).then(into)
         ((width,),) = batch_numbers(bare.FPDFPageObj_GetStrokeWidth, "f", 1, pointers([path]))
@@ -221,17 +229,19 @@ class Drawing:
             self.fills.append(shape)
         if len(straight) < len(lines):
             self.art.append(shape)
+            if shape.is_opaque and width <= _MARKER_PEN and min(colour.to_bytes(3)) < _PALE_PEN:
+                self.strokes += [figure for figure in figures if len(figure) > 1]
         elif alpha and len(lines) == _RECTANGLE_POINTS - 1 and _is_tick_box_sized(box):
             self.squares.add(box)
         if not alpha:
             return
         shortest = _SHORTEST_RULE if len(straight) == len(lines) else _SHORTEST_RULE_AMONG_CURVES
-        is_alone = width <= _MARKER_PEN and all(abs(start[1] - end[1]) < _MAX_SLANT for start, end in lines)
+        is_alone = all(abs(start[1] - end[1]) < _MAX_SLANT for start, end in lines)
         for x0, y0, x1, y1 in straight:
             line = overlap((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)), self._bounds)
             across, down = line[2] - line[0], line[3] - line[1]
             if min(across, down) >= 0 and max(across, down) > shortest:
-                self.rules.append(DrawnLine(*line, source=path, is_alone=is_alone))
+                self.rules.append(DrawnLine(*line, source=path, pen_width=width, is_alone=is_alone))
 
     def _add_band(self, shape: DrawnShape, ends: Box, width: float) -> None:
         """A line so thick is a shaded area: a highlight, a bar or the ground of some words."""
@@ -265,7 +275,7 @@ def _bounds(handles: Sequence[Any], into: Transform) -> list[Box]:
     return list(zip(*into.columns(*batch_numbers(bare.FPDFPageObj_GetBounds, "f", 4, handles)), strict=True))
 
 
-def _figures(path: Handle, points: int, into: Transform) -> Iterator[list[tuple[float, float]]]:
+def _figures(path: Handle, points: int, into: Transform) -> Iterator[Figure]:
     """The points of each connected part of a path."""
     segments = pointers(map(bare.FPDFPath_GetPathSegment, each(path), range(points)))
     xs, ys = batch_numbers(bare.FPDFPathSegment_GetPoint, "f", 2, segments)

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from itertools import pairwise
 
 from dd_agents.extraction.formats.pdf.pdfium import glyph_check
@@ -16,6 +16,7 @@ from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     pointers,
     text_of,
 )
+from dd_agents.extraction.symbol_fonts import is_symbol_font
 from dd_agents.model import Box
 from dd_agents.model.geometry import Transform
 
@@ -54,7 +55,8 @@ class Font:
         # Any other weight is PDFium's guess from the stem width, which makers fill in at random.
         self.bold = any(map(_BOLD_NAME.search, names)) or pdfium.FPDFFont_GetWeight(handle) == _BOLD_WEIGHT
         self.bold |= flags > 0 and bool(flags & _FORCE_BOLD)
-        self.is_symbolic = bool(_PICTURE_NAME.search(self.name))
+        self.has_codes = is_symbol_font(self.name)  # it prints something else for ordinary characters
+        self.is_symbolic = self.has_codes or bool(_PICTURE_NAME.search(self.name))
         embedded = pdfium.FPDFFont_GetIsEmbedded(handle) == 1
         size = ctypes.c_size_t()
         pdfium.FPDFFont_GetFontData(handle, None, 0, ctypes.byref(size))
@@ -68,6 +70,7 @@ class Font:
         self.seen: set[str] = set()
         self.garbled = self.proved = False
         self.unmapped: set[str] = set()  # bare character codes, which PDFium gives for want of a map
+        self.signs: dict[Hashable, str | None] = {}  # what such glyphs have been seen to be
         self._inks: dict[str, glyph_check.Ink] = {}
         self._holes: dict[str, bool] = {}
 

@@ -33,7 +33,7 @@ LINE_END_HYPHEN = "\ufffe"
 ASCENT, DESCENT = 0.9, 0.25  # of the font size; a font's own figures are too often absurd
 MID_LETTER = 0.3  # of the font size: from the baseline to the middle of the small letters
 _WHITE_TONE = 240  # of 255: anything lighter is lost on paper
-_ORDINARY = re.compile("[ -~\r\n\xa0\xa7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\ufffe]*")
+_ORDINARY = re.compile("[ -_a-~\r\n\xa0\xa7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\ufffe]*")
 _UNPAINTED = (constants.FPDF_TEXTRENDERMODE_INVISIBLE, constants.FPDF_TEXTRENDERMODE_CLIP)
 _STROKED = (constants.FPDF_TEXTRENDERMODE_STROKE, constants.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _FILLED_AND_STROKED = constants.FPDF_TEXTRENDERMODE_FILL_STROKE
@@ -184,7 +184,7 @@ class TextPage:
         if mode in _STROKED or (mode == _FILLED_AND_STROKED and (not alpha or min(red, green, blue) > _PALE_FILL)):
             colour = batch_numbers(bare.FPDFText_GetStrokeColor, "I", 4, each(self.handle), [index])
             red, green, blue, alpha = map(itemgetter(0), colour)
-        height = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        height = self.page.unit * abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         if font.scale is None:
             font.scale = self._type3_scale(font, height, index)
         return TextStyle(
@@ -201,7 +201,7 @@ class TextPage:
         near = range(max(0, index - _SAMPLE_REACH), min(len(self.text), index + _SAMPLE_REACH))
         handles = map(bare.FPDFTextObj_GetFont, pointers(map(bare.FPDFText_GetTextObject, each(self.handle), near)))
         own = [index for index, handle in zip(near, handles, strict=True) if handle == font.handle]
-        sides = sorted(max(box[2] - box[0], box[3] - box[1]) for box in self.ink(own, Transform()))
+        sides = sorted(max(box[2] - box[0], box[3] - box[1]) for box in self.ink(own, self.page.shown.into))
         share = sides[len(sides) * _TALL_PERCENTILE // 100] / height if sides and height else 0
         return share / _TALL_GLYPH if share and not _PLAUSIBLE_LOW < share < _PLAUSIBLE_HIGH else 1.0
 

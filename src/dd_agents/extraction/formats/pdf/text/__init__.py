@@ -7,6 +7,7 @@ word_gaps     part numbers that are set tight, and close up words that are space
 accents       put an accent that is drawn apart on its letter
 tidy          mark superscripts; later, drop text that is drawn twice
 spelling      turn font codes and ligatures into the characters that people search for
+  glyph_shapes  tell a tick, a box or a minus that has no Unicode value by its shape
 blank_glyphs  bring back characters that PDFium dropped, after which the steps above run again
 tickboxes     add a sign for each box that is only drawn
 

@@ -2,9 +2,13 @@
 
 import re
 import unicodedata
+from functools import cache
+from itertools import pairwise
 
 from dd_agents.extraction.formats.pdf.pdfium.fonts import UNKNOWN_GLYPH, Font
 from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken, TextPage
+from dd_agents.extraction.formats.pdf.text.glyph_shapes import sign_at
+from dd_agents.extraction.symbol_fonts import ORNAMENT, symbol_text
 
 UNKNOWN = "\ufffd"
 
@@ -16,73 +20,76 @@ _HYPHENS = str.maketrans("\xad\u2010\u2011", "---")
 _CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "Ō": "ft", "ƞ": "tf"}
 _CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩƫŌƞ]|[ƟƩƫƞ](?=[a-z])")
 
-_SYMBOL_FONTS = {
-    re.compile(r"wingdings[ -]?2", re.I): {"£": "☐", "R": "☑", "S": "☒", "T": "☒", "Q": "☒", "P": "✓", "O": "✗"},
-    re.compile(r"wingdings(?![ -]?[23])", re.I): {
-        **dict.fromkeys("o¨pqr", "☐"),
-        **dict.fromkeys("xý", "☒"),
-        **dict.fromkeys("§nlØv\x9fŸ", "•"),
-        "þ": "☑",
-        "ü": "✓",
-        "û": "✗",
-    },
-    re.compile(r"(?<![a-z])symbol(?:mt)?\b", re.I): {
-        **{character: character for character in "0123456789()[]+=<>%.,:;/!?&#±°"},
-        "·": "•",
-        "-": "−",
-        "£": "≤",
-        "³": "≥",
-        "´": "×",
-        "Ò": "®",
-        "â": "®",
-        "Ó": "©",
-        "ã": "©",
-        "Ô": "™",
-        "ä": "™",
-        "m": "μ",
-        "a": "α",
-        "b": "β",
-        "D": "Δ",
-        "¾": "—",
-        "*": "*",
-    },
-}
+# What may be a symbol font's code in the middle of a word. It keeps the rupee sign at the backtick.
+_MAY_BE_CODE = re.compile("[`\xa1-\xff\uf020-\uf0ff]")
+_BARCODE_OR_ICON = re.compile(r"dings|dingbat|awesome|icon|barcode|code ?(?:39|128)|micr\b|opensymbol|starsymbol", re.I)
 
 
 def respell(tokens: list[PdfToken], text: TextPage) -> tuple[list[PdfToken], bool]:
     """Mend the text of each word. Returns those that show anything, and whether any holds an UNKNOWN glyph."""
-    fonts = {style.font for style in text.styles.values()}
-    special = {font for font in fonts if font.is_symbolic or font.unmapped}
+    if not text.ordinary:
+        text.sources([match.start() for match in _MAY_BE_CODE.finditer(text.text)])  # so that their fonts are known
+    special = {style.font for style in text.styles.values() if style.font.has_codes or style.font.unmapped}
     if not special and text.ordinary:
         return tokens, False
-    symbols = any(font.is_symbolic for font in special)
     for token in tokens:
-        if token.style.font in special or not (token.text.isascii() and token.text.isprintable()):
-            if (symbols or token.style.font.unmapped) and len(token.text) == token.end - token.start:
-                own = text.styles_at(range(token.start, token.end))
-                token.text = "".join(
-                    [_glyph(c, s.font) if s.alpha else c for c, s in zip(token.text, own, strict=True)]
-                )
+        if token.style.font in special or not (token.text.isascii() and token.text.isprintable()) or "`" in token.text:
+            if (special or UNKNOWN_GLYPH.search(token.text)) and len(token.text) == token.end - token.start:
+                token.text = _as_printed(token, text)
             token.text = _clean(token.text)
-    return [token for token in tokens if token.text], any(UNKNOWN in token.text for token in tokens)
+    tokens = [token for token in tokens if token.text]
+    bullets = [one for one, other in pairwise(tokens) if one.text == UNKNOWN and _is_bullet(one, other, text)]
+    # Two kinds of them may be a yes and a no.
+    if len({(token.style.font, text.text[token.start]) for token in bullets}) == 1:
+        for token in bullets:
+            token.text = ORNAMENT
+    return tokens, any(UNKNOWN in token.text for token in tokens)
 
 
-_SYMBOL_OFFSET = 0xF000  # a symbol font's codes are often mapped to the private use area, by adding this
+def _as_printed(token: PdfToken, text: TextPage) -> str:
+    """A word with each character as its font prints it. A sign that has no Unicode value is told by its shape."""
+    styles = text.styles_at(range(token.start, token.end))
+    printed = [_glyph(c, style.font) if style.alpha else c for c, style in zip(token.text, styles, strict=True)]
+    for index, (character, style) in enumerate(zip(printed, styles, strict=True)):
+        if character == UNKNOWN and style.alpha and not style.font.garbled:
+            is_in_word = any(map(str.isalpha, printed[max(index - 1, 0) : index + 2])) and not style.font.is_symbolic
+            sign = None if is_in_word else sign_at(text, token.start + index)
+            printed[index] = sign or (ORNAMENT if _BARCODE_OR_ICON.search(style.font.name) else UNKNOWN)
+    return "".join(printed)
 
 
 def _glyph(character: str, font: Font) -> str:
     """What a character means in its font, which may be one of symbols or lack a map."""
-    if not font.is_symbolic:
-        return UNKNOWN if character in font.unmapped and character not in _CALIBRI else character
-    private = "\uf020" <= character <= "\uf0ff"
-    code = chr(ord(character) - _SYMBOL_OFFSET) if private else character
-    for name, table in _SYMBOL_FONTS.items():
-        # Symbol is often mapped rightly, and its codes then mean what they say.
-        if name.search(font.name) and code in table and (private or "ding" in name.pattern):
-            return table[code]
-    if code == " ":
+    is_code = character in font.unmapped
+    if font.has_codes:
+        # Where the file maps the font rightly, its characters already say what is printed.
+        printed = (
+            character if character in _repertoire(font.name) and not is_code else symbol_text(font.name, character)
+        )
+        return UNKNOWN if UNKNOWN_GLYPH.match(printed) else printed.strip()
+    if character == "\uf020":
         return ""
-    return "•" if UNKNOWN_GLYPH.match(character) else character
+    is_lost = is_code and character not in _CALIBRI and not (font.is_symbolic and character.isalnum())
+    return UNKNOWN if is_lost or UNKNOWN_GLYPH.match(character) else character
+
+
+@cache
+def _repertoire(font: str) -> str:
+    """All that a symbol font prints. Where it has a minus and a Greek mu, files also map it to their look-alikes."""
+    printed = symbol_text(font, "".join(map(chr, range(0xF021, 0xF100))))
+    return printed + "-\xb5" if "μ" in printed else printed.replace("`", "")
+
+
+def _is_bullet(token: PdfToken, following: PdfToken, text: TextPage) -> bool:
+    """Whether an unknown sign opens its line and words follow it. Before a figure it may be a currency or a minus."""
+    opens_line = not text.text[text.text.rfind("\n", 0, token.start) + 1 : token.start].strip()
+    is_level = following.top < token.baseline < following.bottom and following.x0 > token.x0
+    return (
+        opens_line
+        and is_level
+        and (following.text[0].isalpha() or following.text[0] in '+“"')
+        and not token.style.font.garbled
+    )
 
 
 def _clean(text: str) -> str:

@@ -44,9 +44,10 @@ def _is_step(before: PdfToken, glyph: PdfToken, size: float) -> bool:
     letters = before.style is glyph.style and (before.text + glyph.text).isalpha()
     if step <= (_PLAY_OF_LETTERS if letters else _PLAY) * size or rtl.is_mark(before.text, glyph.text):
         return False
-    # A lowered figure, as in CO2, stays in its word.
+    # A lowered figure, as in CO2, stays in its word, but is no digit of a figure before it.
     lower = glyph if glyph.baseline > before.baseline else before
-    return not (lower.style.size < size and step < _DEEPEST_SUBSCRIPT * size)
+    is_subscript = lower.style.size < size and step < _DEEPEST_SUBSCRIPT * size
+    return not is_subscript or (before.text + glyph.text).isdigit()
 
 
 _MIN_SIZE_RATIO, _MAX_SIZE_RATIO = 0.45, 2.2  # room for small capitals and subscripts within a word

@@ -36,7 +36,7 @@ def mark_superscripts(tokens: list[PdfToken]) -> None:
             after.superscript = len(after.text) <= _LONGEST_SUPERSCRIPT
         elif _MIN_RISE * size < rise < _MAX_RISE * size and size < _MAX_SIZE_RATIO * high.style.size:
             touching = gap < _TOUCHING * size and high.style.size < _SAME_SIZE * size
-            high.superscript = touching or high.style.size < _SMALLER * size
+            high.superscript |= touching or high.style.size < _SMALLER * size
 
 
 _SHORT_WORD = 2  # characters: words so short stand close together by chance

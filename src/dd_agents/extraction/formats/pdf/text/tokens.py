@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, chain, compress, groupby
-from operator import add
+from operator import add, attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -40,6 +40,8 @@ _UNEVEN_FEET = 0.12  # a word whose first and last letter differ so much in leve
 _RAISED = 0.1  # a character so far off its word's baseline may be a note mark
 _ADJOINING = 0.12  # slanting letters that are closer belong to one word
 
+_standing = attrgetter("layer", "inserted")
+
 
 class PageWords:
     """The words of a page, in a frame turned so that most of them are upright."""
@@ -66,20 +68,20 @@ class PageWords:
         """A token for each character of a word, in its layer."""
         glyphs = self.text.glyphs(token.start, token.end, self.frame.into)
         for glyph in glyphs:
-            glyph.layer, glyph.superscript = token.layer, token.superscript
+            glyph.layer, glyph.superscript, glyph.inserted = token.layer, token.superscript, token.inserted
         return glyphs
 
     def relabel(self, chosen: Iterable[PdfToken], label: Callable[[list[PdfToken]], None]) -> None:
-        """Let `label` set the layer of each glyph of the chosen words, and split a word where its layer changes."""
+        """Let `label` set each glyph's layer, or mark it as inserted, and split a chosen word where that changes."""
         pieces = {}
         for token in chosen:
             glyphs = self.glyphs(token)
             label(glyphs)
-            layers = Counter(glyph.layer for glyph in glyphs)
+            layers = Counter(map(_standing, glyphs))
             if len(layers) == 1 or token.turned or len(token.text) != len(glyphs) or rtl.LETTER.search(token.text):
-                token.layer = layers.most_common(1)[0][0]
+                token.layer, token.inserted = layers.most_common(1)[0][0]
             else:
-                pieces[token.start] = [join(list(run)) for _, run in groupby(glyphs, lambda glyph: glyph.layer)]
+                pieces[token.start] = [join(list(run)) for _, run in groupby(glyphs, _standing)]
         if pieces:
             self.tokens = [piece for token in self.tokens for piece in pieces.get(token.start, (token,))]
 
@@ -152,7 +154,7 @@ class PageWords:
         text, count = self.text, len(words)
         ends = list(map(add, starts, map(len, words)))
         # Feet are only compared with each other, so on most pages no coordinate needs mapping.
-        level = self.frame.into.e < 0
+        level = self.frame.into.e == -1
         into = self.frame.into._replace(e=1, f=0) if level else self.frame.into
         # Each column holds all the first characters, and then all the last ones.
         left, low, right, high = text.cells(starts + [end - 1 for end in ends], into)

@@ -57,6 +57,8 @@ def _belong_together(before: PdfToken, after: PdfToken, text: TextPage, into: Tr
         return False
     if len(before.text) == 1 == len(after.text):
         return gap < (_SPACED_OUT_GAP if pair.isalpha() else _NARROW_GAP)
+    if not pair.isupper():  # only titles are set loosely, and an "f" may lean over a real space
+        return False
     within = [own for piece in (before, after) for own in _gaps(text.glyphs(piece.start, piece.end, into))]
     return gap < _letter_gap(within) + _TIGHTEST_SPACE
 
@@ -72,7 +74,8 @@ def _letter_gap(gaps: list[float]) -> float:
 
 _CLAUSE_NUMBER = r"(?:[0-9]{1,2}(?:\.[0-9]{1,2}){0,5}\.?(?:\(\w{1,4}\))*|(?:\(\w{1,4}\))+|[a-zA-Z]\))"
 _FIRST_WORD = r"[“\"(\[]?(?:[A-ZÀ-ÝА-Я](?:[a-zß-ÿа-я]|[A-ZÀ-ÝА-Я]{2})[^\s0-9]*|A)(?!\S)"
-_TIGHT_NUMBER = re.compile(rf"\n *{_CLAUSE_NUMBER}(?={_FIRST_WORD})")
+_BULLET = "[•·▪●☐☑☒✓\uf020-\uf0ff]"
+_TIGHT_NUMBER = re.compile(rf"\n *(?:{_CLAUSE_NUMBER}(?={_FIRST_WORD})|{_BULLET}(?=[^\W\d]{{2}}))")
 _MAY_BE_TWO = re.compile(r"[0-9](?:[0-9]*[A-Za-z]|[0-9]{2,}|(?<=[a-z].))")
 # Shares of the font size.
 _APART = 0.04  # more than rounding, between a clause number and its text
@@ -80,7 +83,7 @@ _LEFT_CLEAR = 0.12  # after a word that was cut off, so that layout does not tak
 
 
 def open_tight_gaps(tokens: list[PdfToken], text: TextPage, into: Transform) -> list[PdfToken]:
-    """Part a clause number from its first word, and a figure from its neighbour, where PDFium saw no space."""
+    """Part a clause number or bullet from its first word, and a figure from its neighbour, where PDFium has not."""
     number_ends = {match.end() - 1 for match in _TIGHT_NUMBER.finditer("\n" + text.text)}
     figures = [match.span() for match in _MAY_BE_TWO.finditer(text.text)]
     before, last = [max(start - 1, 0) for start, _ in figures], [end - 1 for _, end in figures]
