@@ -186,7 +186,7 @@ Therefore the parties, who intend to be bound, agree as follows:
 1 The parties keep the law.  => 1
 2 They accept no gifts from one another.  => 2
 3 They report any breach.  => 3
-1 This note is about gifts of any value that are offered.  => -
+1 This note is about gifts of any value that are offered.  => 3
 """,
     "an old running head that names its attachment on every page": f"""
 1. Supply. {FILLER}
