@@ -116,7 +116,10 @@ class Shape:
                 yield picture(blip_data(store[index - 1], delayed), marks)
             except (ReadError, IndexError):
                 yield Aside(unread="a picture")
-        yield from alt_text(self._text(_DESCRIPTION))
+        yield from self.alt_text()
+
+    def alt_text(self) -> list[Aside]:
+        return alt_text(self._text(_DESCRIPTION))
 
     def _text(self, id: int) -> str:
         return str(self._texts.get(id, b""), "utf-16-le", "replace")

@@ -1,5 +1,6 @@
 """Turn a marked flow into a page: every piece of text on its layer, with its place, author and anchor."""
 
+import re
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -7,9 +8,11 @@ from msgspec.structs import replace
 
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Grid, Paragraph
 from dd_agents.extraction.flow.lines import Line, LineDecoder, Tie
+from dd_agents.extraction.flow.numbering import has_english_number
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, BlockKind, Change, Flag, Layer, Merge, Page, Table, make_gap, rows_text
 
+_ENGLISH = re.compile(r"(?i)\b(?:the|and|shall|this|with)\b")
 _HEADING_CHARS = 200
 _TITLE_WORDS = 8  # with more, words that end in a full stop are a sentence
 _PAGE_NUMBER_DIGITS = 3  # four digits in a header are more often a year
@@ -57,6 +60,7 @@ class _Composer:
         self._placed: set[Aside] = set()
         self._furniture: set[str | bytes] = set()
         self._tables = 0
+        self._has_english_numbers = False
         self._lines = LineDecoder(marks)
 
     def add_page(self, page: Page, flow: Flow) -> None:
@@ -77,6 +81,9 @@ class _Composer:
                 self._reading.gaps.append(make_gap("unread_content", f"{aside.unread} could not be read"))
             elif self._reading.pages and self._page.kind == "section":  # on slides, any place would be a guess
                 self._aside(Tie(aside, 0), _Inherited())
+        if self._has_english_numbers and not any(_ENGLISH.search(page.text) for page in self._reading.pages):
+            reason = "its clause numbers are words in the document's language, and could be given only in English"
+            self._reading.gaps.append(make_gap("unread_content", reason))
         return self._reading
 
     def _flow(self, flow: Flow, context: _Inherited, main: bool = False) -> None:
@@ -88,6 +95,7 @@ class _Composer:
 
     def _paragraph(self, paragraph: Paragraph, context: _Inherited) -> None:
         line = self._lines.decode(paragraph.text)
+        self._has_english_numbers |= len(line.label) > 2 and has_english_number(line.label)
         heading = paragraph.heading if paragraph.heading and _reads_as_title(line.text, line.label) else 0
         if line.text and not self._is_repeated(context, line.text):
             kind: BlockKind = "list_item" if line.label else "paragraph"

@@ -22,6 +22,7 @@ _UNITS += ["thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"}
 _ORDINALS["twelve"] = "twelfth"
+_ENGLISH_NUMBER = re.compile(rf"(?i)\b(?:{'|'.join([*_UNITS, *_ORDINALS.values()])}|[0-9]+(?:st|nd|rd|th))\b")
 _CHINESE = "〇一二三四五六七八九"
 
 
@@ -99,6 +100,11 @@ def shown_bullet(bullet: str) -> str:
     if "\uf0fb" <= bullet <= "\uf0fe":  # the font is not always named, but only Wingdings has bullets there
         bullet = symbol_text("Wingdings", bullet)
     return bullet if bullet in _TELLING_BULLETS else BULLET
+
+
+def has_english_number(label: str) -> bool:
+    """Whether it has a number such as `One` or `1st`. A word processor writes those in the text's own language."""
+    return _ENGLISH_NUMBER.search(label) is not None
 
 
 def format_number(number: int, format: str) -> str:

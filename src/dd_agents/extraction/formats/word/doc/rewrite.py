@@ -41,6 +41,7 @@ _TEXT = re.compile("[^\r\x07\x0c\x13\x14\x15]+")  # between the marks that end p
 _INSTRUCTION = re.compile("\x13[^\r\x13\x14\x15]*\x14")
 _HEADERS = ("even page header", "header", "even page footer", "footer", "first page header", "first page footer")
 _SEPARATORS = 6  # stories for the lines above footnotes come before the first section's headers
+_PICTURE = "\x01"
 _CHECK_BOX, _MENU, _UNSET = 1, 2, 25
 
 
@@ -108,6 +109,8 @@ class _Rewriter:
                     self._instead |= dict.fromkeys(range(text.rfind("\x13", 0, start), field_end + 1), "")
                     self._instead[field_end] = self.marks.wrap(shown, look)
                 continue
+            elif text[start] == _PICTURE and _DATA_OFFSET in own and start not in instructions:
+                self._before[start] += self.marks.wrap(self._description(number(own[_DATA_OFFSET], 0, 4)), look)
             if not is_notable(look):
                 continue
             opening = self.marks.opening(look)
@@ -124,6 +127,15 @@ class _Rewriter:
                 if opening:
                     self._before[stretch.start()] += opening
                     self._before[stretch.end()] += CLOSE
+
+    def _description(self, offset: int) -> str:
+        """Tokens for the alternative text of a picture in the line. anydoc reads the picture itself."""
+        data = self._file.data
+        try:
+            record = record_at(data, offset + number(data, offset + 4))
+            return "".join(map(self.marks.at, Shape(record).alt_text())) if record.kind == SHAPE else ""
+        except ReadError:  # an old picture, which has no shape
+            return ""
 
     def _mark_fields(self) -> None:
         for field in re.finditer("\x13([^\r\x13\x14\x15]+)\x15", self._file.text):
