@@ -3,7 +3,8 @@
 import contextlib
 from typing import NamedTuple
 
-from dd_agents.extraction.flow.items import Aside, Paragraph, grid_of
+from dd_agents.extraction.drawings.shape_text import shape_text
+from dd_agents.extraction.flow.items import Aside, AsideMarks, Paragraph, grid_of, paragraphs_in
 from dd_agents.extraction.number_format.codes import compile_format
 from dd_agents.extraction.packages.zip_package import Element, local_name
 
@@ -16,13 +17,13 @@ class _Series(NamedTuple):
     values: _Points
 
 
-def chart(root: Element, in_workbook: bool) -> Aside:
+def chart(root: Element, in_workbook: bool, marks: AsideMarks) -> Aside:
     """The content of a chart part, of the classic kind or of the newer one that waterfalls and funnels use."""
     aside = Aside(place="chart")
     date1904 = any(each.get("val", "1") in ("1", "true") for each in root.iter("{*}date1904"))
-    aside.flow += [Paragraph(_label(title)) for title in root.iter("{*}title", "{*}dispUnitsLbl")]
+    aside.flow += [Paragraph(_label(title, marks)) for title in root.iter("{*}title", "{*}dispUnitsLbl")]
     aside.flow += [Paragraph(f"Axis in {unit.get('val')}") for unit in root.iter("{*}builtInUnit")]
-    found = [each for series in root.iter("{*}ser") for each in _classic_series(series, date1904)]
+    found = [each for series in root.iter("{*}ser") for each in _classic_series(series, date1904, marks)]
     found += [_newer_series(series, root) for series in root.iter("{*}series")]
     by_categories: dict[tuple[tuple[int, str], ...], list[_Series]] = {}
     for series in found:
@@ -33,7 +34,7 @@ def chart(root: Element, in_workbook: bool) -> Aside:
         aside.flow.append(grid_of([["", *(series.name for series in group)], *rows]))
     for label in root.iter("{*}dLbl"):
         if label.find(".//{*}fld") is None:  # typed over, and not a value that the table has
-            aside.flow.append(Paragraph(_label(label)))
+            aside.flow.append(Paragraph(_label(label, marks)))
     # Excel saves no values with the newer kind. They are in the workbook's cells, unless a bracket names another file.
     in_cells = in_workbook and not any("[" in (source.text or "") for source in root.iter("{*}f"))
     if found and not in_cells and not any(series.values for series in found) and root.find(".//{*}ptCount") is None:
@@ -41,9 +42,9 @@ def chart(root: Element, in_workbook: bool) -> Aside:
     return aside
 
 
-def _classic_series(series: Element, date1904: bool) -> list[_Series]:
+def _classic_series(series: Element, date1904: bool, marks: AsideMarks) -> list[_Series]:
     parts = {local_name(each): each for each in series}
-    name = _label(parts["tx"]) if "tx" in parts else ""
+    name = _label(parts["tx"], marks) if "tx" in parts else ""
     if local_name(next(series.iterancestors())).startswith("filtered"):
         name += " (not plotted)"
     categories = _points(parts.get("cat", parts.get("xVal")), date1904)
@@ -79,6 +80,7 @@ def _points(source: Element | None, date1904: bool) -> _Points:
     return points
 
 
-def _label(element: Element) -> str:
-    lines = ["".join(text.text or "" for text in line.iter("{*}t")) for line in element.iterfind(".//{*}rich/{*}p")]
+def _label(element: Element, marks: AsideMarks) -> str:
+    texts = (shape_text(rich, marks) for rich in element.iterfind(".//{*}rich"))
+    lines = [line.text for flow in texts for line in paragraphs_in(flow)]
     return " ".join(lines or [value.text or "" for value in element.iter("{*}v")])

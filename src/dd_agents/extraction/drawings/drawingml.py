@@ -1,17 +1,14 @@
-"""What Word, PowerPoint and Excel draw in the same way: pictures, charts, SmartArt and the text of shapes."""
+"""What Word, PowerPoint and Excel draw in the same way: pictures, charts and SmartArt."""
 
-import re
 from collections.abc import Iterator
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.drawings.pictures import picture
+from dd_agents.extraction.drawings.shape_text import A, shape_text
 from dd_agents.extraction.flow.items import BULLET, Aside, AsideMarks, Flow, Paragraph, numbered
 from dd_agents.extraction.flow.unprinted import alt_text, link_aside
-from dd_agents.extraction.packages.zip_package import MC, Element, Package, R, integer, local_name
-from dd_agents.extraction.runs import Look, run_text
-from dd_agents.extraction.symbol_fonts import symbol_text
+from dd_agents.extraction.packages.zip_package import MC, Element, Package, R, local_name
 
-A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _VML = "{urn:schemas-microsoft-com:vml}"
 TRUE = ("1", "true", "on")
 
@@ -70,7 +67,9 @@ def graphics(package: Package, part: str, drawing: Element, marks: AsideMarks) -
                     yield picture(package.read(link.target), marks, _is_icon(drawing))
                 else:
                     yield (
-                        _chart_or_diagram(package, link.target) if link and what != "a picture" else Aside(unread=what)
+                        _chart_or_diagram(package, link.target, marks)
+                        if link and what != "a picture"
+                        else Aside(unread=what)
                     )
             except ReadError:
                 yield Aside(unread=what)
@@ -87,61 +86,25 @@ def link_address(package: Package, part: str, link: Element) -> str:
     return found.target if found and found.external else ""
 
 
-def shape_text(shape: Element, marks: AsideMarks | None = None) -> Flow:
-    """Each paragraph in `shape`, as its runs are formatted directly. Only with `marks` is struck text set apart."""
-
-    def shown(piece: Element) -> str:
-        if piece.tag == f"{A}br":
-            return "\n"
-        properties = piece.getprevious()
-        chain = [] if properties is None else [properties]
-        text, look = run_and_look(piece.text or "", chain)
-        return marks.run(text, look) if marks else run_text(text, look)
-
-    return [Paragraph("".join(map(shown, line.iter(f"{A}t", f"{A}br")))) for line in shape.iter(f"{A}p")]
-
-
-def run_and_look(text: str, chain: list[Element]) -> tuple[str, Look]:
-    """A run's look but for its colours, from its own properties and then those that it inherits, the nearest first.
-
-    Inserted symbols have a font of their own, so they are written out in the text.
-    """
-    values: dict[str, str] = {}
-    for properties in reversed(chain):
-        values.update(properties.items())  # type: ignore[arg-type]
-        values.update((font.tag, font.get("typeface", "")) for font in properties.iterchildren(f"{A}latin", f"{A}sym"))
-    return with_symbols(text, values.get(f"{A}sym", "")), Look(
-        font=values.get(f"{A}latin", ""),
-        size=integer(values.get("sz"), 0) / 100 or None,
-        superscript=values.get("baseline", "0")[:1] not in "-0",
-        struck=values.get("strike", "noStrike") != "noStrike",
-    )
-
-
-def with_symbols(text: str, font: str) -> str:
-    """A slide's run has a second font for the symbols that are inserted in it, which have private codes."""
-    return text if text.isascii() else re.sub("[\uf020-\uf0ff]", lambda code: symbol_text(font, code[0]), text)
-
-
 def _is_icon(drawing: Element) -> bool:
     objects = drawing.iter("{*}OLEObject", "{*}oleObj")
     return any(each.get("DrawAspect") == "Icon" or each.get("showAsIcon") in TRUE for each in objects)
 
 
-def _chart_or_diagram(package: Package, part: str) -> Aside:
+def _chart_or_diagram(package: Package, part: str, marks: AsideMarks) -> Aside:
     root = package.xml(part)
     if local_name(root) == "dataModel":
-        return Aside(place="diagram", flow=_diagram(root))
+        return Aside(place="diagram", flow=_diagram(root, marks))
     from dd_agents.extraction.drawings.charts import chart  # its number formats are slow to import
 
     choose_alternates(root)
-    aside = chart(root, in_workbook=part.startswith("xl/"))
+    aside = chart(root, part.startswith("xl/"), marks)
     for shapes in package.related(part, "chartUserShapes"):
-        aside.flow += shape_text(package.xml(shapes))
+        aside.flow += shape_text(package.xml(shapes), marks)
     return aside
 
 
-def _diagram(root: Element) -> Flow:
+def _diagram(root: Element, marks: AsideMarks) -> Flow:
     """The boxes as a nested list, which keeps who owns whom in a structure chart."""
     points = {point.get("modelId"): point for point in root.iterfind("{*}ptLst/{*}pt")}
     children: dict[str | None, list[str | None]] = {}
@@ -154,7 +117,7 @@ def _diagram(root: Element) -> Flow:
     while pending:
         id, level = pending.pop()
         if (point := points.pop(id, None)) is not None:
-            text = "\n".join(line.text for line in shape_text(point) if isinstance(line, Paragraph))
+            text = "\n".join(line.text for line in shape_text(point, marks) if isinstance(line, Paragraph))
             flow.append(Paragraph(numbered(BULLET, max(level, 1)) + text))
             pending += [(child, level + 1) for child in reversed(children.get(id, []))]
     return flow

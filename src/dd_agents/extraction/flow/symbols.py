@@ -2,9 +2,7 @@
 
 import re
 
-from dd_agents.extraction.symbol_fonts import symbol, tick_box
-
-__all__ = ["symbol_field", "tick_box"]
+from dd_agents.extraction.symbol_fonts import symbol
 
 
 def symbol_field(instruction: str) -> str | None:

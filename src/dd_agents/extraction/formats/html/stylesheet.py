@@ -57,7 +57,7 @@ class Styles:
         """What is declared for the element itself, or for a part of it such as `before`. Nothing is inherited yet."""
         found = self._matched.get((element, part), [])
         if part is None and (inline := element.get("style")):
-            found = [*found, _inline(inline)]
+            found = [*found, *_inline(inline)]
         declared = _of_attributes(element) if part is None and element.tag in _PRESENTATIONAL else ()
         for each in found:
             declared += each.usual
@@ -89,8 +89,14 @@ def _rules(nodes: list[Any]) -> Iterator[tuple[Any, _Declarations]]:
 
 
 @lru_cache(maxsize=4096)
-def _inline(style: str) -> _Declarations:
-    return _declarations(style)
+def _inline(style: str) -> list[_Declarations]:
+    """A filing has thousands of inline styles and few different declarations, so each of those is parsed once."""
+    return [found for each in ([style] if "url" in style else style.split(";")) if any(found := _parsed(each))]
+
+
+@lru_cache(maxsize=4096)
+def _parsed(declarations: str) -> _Declarations:
+    return _declarations(declarations)
 
 
 def _declarations(source: Any) -> _Declarations:

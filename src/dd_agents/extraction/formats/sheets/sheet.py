@@ -12,9 +12,9 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.flow.symbols import tick_box
 from dd_agents.extraction.packages.damage import BAD_DATA
 from dd_agents.extraction.reader import Picture, Reading
+from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Block, Flag, Gap, Merge, Page, Table, make_gap, rows_text
 
 RowColumn = tuple[int, int]

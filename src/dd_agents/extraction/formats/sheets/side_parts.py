@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from lxml import etree
 
-from dd_agents.extraction.drawings.drawingml import choose_alternates, graphics, shape_text
+from dd_agents.extraction.drawings.drawingml import choose_alternates, graphics
+from dd_agents.extraction.drawings.shape_text import shape_text
 from dd_agents.extraction.flow.items import Aside, AsideMarks
 from dd_agents.extraction.formats.sheets.drawings import put_asides, put_picture
 from dd_agents.extraction.formats.sheets.sheet import RowColumn, Sheet, parse_area
@@ -72,7 +73,7 @@ def _read_drawing(sheet: Sheet, package: Package, part: str) -> None:
         if corner is not None:
             cell = int(corner.findtext("{*}row") or 0) + 1, int(corner.findtext("{*}col") or 0) + 1
         texts = [
-            Aside("hidden" if is_on(properties.get("hidden")) else "body", flow=shape_text(shape))
+            Aside("hidden" if is_on(properties.get("hidden")) else "body", flow=shape_text(shape, marks))
             for shape in anchor.iter("{*}sp")
             if shape.find(".//{*}compatExt") is None  # with it, the shape is the double of a form control
             for properties in shape.iterfind("*/{*}cNvPr")

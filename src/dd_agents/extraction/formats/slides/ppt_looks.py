@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterator
 from itertools import groupby
 
-from dd_agents.extraction.drawings.drawingml import with_symbols
 from dd_agents.extraction.drawings.office_art import GROUP, SHAPE, ArtRecord, Shape
+from dd_agents.extraction.drawings.shape_text import with_symbols
 from dd_agents.extraction.drawings.stacking import behind
 from dd_agents.extraction.flow.items import AsideMarks, Flow, Paragraph
 from dd_agents.extraction.flow.unprinted import linked

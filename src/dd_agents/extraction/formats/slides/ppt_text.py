@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.drawingml import A, run_and_look
 from dd_agents.extraction.drawings.office_art import ArtRecord, records
+from dd_agents.extraction.drawings.shape_text import A, run_and_look
 from dd_agents.extraction.formats.slides.bullets import AutoNumber
 from dd_agents.extraction.packages.zip_package import Package, parse_xml
 

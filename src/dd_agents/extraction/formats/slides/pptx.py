@@ -10,8 +10,9 @@ from itertools import pairwise
 from lxml import etree
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.drawingml import TRUE, A, choose_alternates, graphics, link_address, shape_text
+from dd_agents.extraction.drawings.drawingml import TRUE, choose_alternates, graphics, link_address
 from dd_agents.extraction.drawings.pictures import picture
+from dd_agents.extraction.drawings.shape_text import A, shape_text
 from dd_agents.extraction.flow.compose import compose_slides
 from dd_agents.extraction.flow.conversion import check_for_loss
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
@@ -210,7 +211,9 @@ class _Deck:
                 etree.SubElement(formula, f"{A}t").text = text
         for cell in shape.iter(f"{A}tc"):
             if cell.get("hMerge") in TRUE or cell.get("vMerge") in TRUE:  # text under a merged cell is not shown
-                aside.flow.append(Paragraph(self.marks.at(Aside("hidden", "merged cell", flow=shape_text(cell)))))
+                aside.flow.append(
+                    Paragraph(self.marks.at(Aside("hidden", "merged cell", flow=shape_text(cell, self.marks))))
+                )
                 etree.strip_elements(cell, f"{A}r")
         looks.mark(shape, lambda link: link_address(self._package, part, link))
         etree.strip_elements(shape, f"{A}hlinkClick")
@@ -263,7 +266,7 @@ class _Deck:
                 self._authors = {each.get("id"): each.get("name") for name in lists for each in self._package.xml(name)}
             for comment in self._package.xml(comments).iter("{*}cm", "{*}reply"):
                 body = comment.find("{*}txBody")
-                flow = [Paragraph(comment.findtext(f"{P}text") or "")] if body is None else shape_text(body)
+                flow = [Paragraph(comment.findtext(f"{P}text") or "")] if body is None else shape_text(body, self.marks)
                 place = "resolved" if comment.get("status") in ("resolved", "closed") else None
                 author, date = self._authors.get(comment.get("authorId")), comment.get("dt") or comment.get("created")
                 yield Aside("comment", place, author, date, list(flow))

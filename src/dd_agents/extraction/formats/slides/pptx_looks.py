@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import groupby
 
-from dd_agents.extraction.drawings.drawingml import A, run_and_look
+from dd_agents.extraction.drawings.shape_text import A, run_and_look
 from dd_agents.extraction.drawings.stacking import behind
 from dd_agents.extraction.flow.items import AsideMarks
 from dd_agents.extraction.flow.unprinted import link_aside

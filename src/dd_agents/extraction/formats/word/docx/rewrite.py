@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from lxml import etree
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.drawings.drawingml import TRUE, choose_alternates, graphics, link_address, shape_text
+from dd_agents.extraction.drawings.drawingml import TRUE, choose_alternates, graphics, link_address
+from dd_agents.extraction.drawings.shape_text import shape_text
 from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.conversion import convert_in_pieces
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph

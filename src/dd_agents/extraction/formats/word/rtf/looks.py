@@ -13,7 +13,8 @@ from dd_agents.extraction.formats.word.rtf.syntax import decode, group_end
 from dd_agents.extraction.packages.ole_properties import packed_date
 from dd_agents.extraction.runs import BLACK, WHITE, Colour, Look, Revision, run_layer
 
-_FONT = re.compile(rb"\\f([0-9]{1,9})([^;]*);")
+_FONT = re.compile(rb"\\f([0-9]{1,9})([^;{}]*)")
+_NOT_A_NAME = re.compile(rb"\{\\\*[^{}]*\}|\\(?!f[0-9])[a-z]+-?[0-9]*")
 _COLOUR = re.compile(rb"\\red([0-9]{1,3})\s*\\green([0-9]{1,3})\s*\\blue([0-9]{1,3})")
 _CELL_PAINT = re.compile(rb"\\(?:cl|tr)(?:cbpat|shdng)(?:raw)?[1-9]|\\ts[0-9]")
 _OF_PARAGRAPH = ("cbpat", "shading", "intbl", "ilvl")
@@ -68,8 +69,8 @@ WORDS = frozenset((*Format._fields, "plain", "pard", "sub", "nosupersub", "dn", 
 class RunLooks:
     def __init__(self, data: bytes, codec: str) -> None:
         self._data = data
-        fonts = _FONT.findall(re.sub(rb"\{\\\*[^{}]*\}", b"", self._table(b"fonttbl")))
-        self._fonts = {int(number): decode(entry, codec).strip() for number, entry in fonts}
+        fonts = _FONT.findall(_NOT_A_NAME.sub(b"", self._table(b"fonttbl")))
+        self._fonts = {int(number): entry.decode("latin-1").strip() for number, entry in fonts}
         found = (_COLOUR.search(entry) for entry in self._table(b"colortbl").split(b";"))
         self._colours = {
             index: int(match[1]) << 16 | int(match[2]) << 8 | int(match[3])
