@@ -31,6 +31,7 @@ def test_objects_in_a_package_are_unwrapped_in_their_order(tmp_path):
         4: {"\3OCXNAME": b"x", "contents": b"a check box"},
         5: {"Equation Native": b"x"},
         6: {"\1Ole10Native": counted(packaged_file("cut.pdf", PDF))[:500]},
+        8: {"Workbook": b"\x09\x08\x10\x00\x80\x06\x05\x00"},  # a chart from Microsoft Graph
     }
     parts = {f"word/embeddings/oleObject{number}.bin": write_storage(tree) for number, tree in objects.items()}
     parts |= {"word/embeddings/oleObject7.bin": write_storage(DROPPED)[:600], "word/embeddings/plain.docx": inner}
@@ -40,6 +41,7 @@ def test_objects_in_a_package_are_unwrapped_in_their_order(tmp_path):
         ("oleObject5", "unread_content"),
         ("cut.pdf", "truncated"),
         ("oleObject7", "damaged"),
+        ("oleObject8", "unread_content"),
         ("oleObject10.docx", inner),
         ("plain.docx", inner),
     ]

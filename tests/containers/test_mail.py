@@ -82,6 +82,13 @@ def test_a_mail_reads_the_same_however_it_was_saved(tmp_path, save):
     assert read(tmp_path, save(bytes(mail()))).pages == read(tmp_path, bytes(mail())).pages
 
 
+def test_struck_words_do_not_come_back_in_a_plain_version_that_differs(tmp_path):
+    plain = "We do not\naccept. It is not final.\n\nForget the fee."
+    reading = read(tmp_path, bytes(mail(plain, "<p>We do <s>not</s> accept.<p><s>Forget the fee.</s>")))
+    live = [" ".join(block.text.split()) for block in reading.pages[0].blocks[3:] if block.layer == "body"]
+    assert live == ["We do accept.", "We do accept. It is not final."]
+
+
 def test_versions_that_say_the_same_are_read_once(tmp_path):
     plain = (
         "We *accept* the offer <https://seller.example/offer> of\nEUR 1,500. [cid:image001.png]\n\n"

@@ -1,5 +1,6 @@
 """The same formatting means the same in every format that can hold it."""
 
+import json
 from email.message import EmailMessage
 from itertools import dropwhile, takewhile
 
@@ -13,7 +14,7 @@ WEB = ["html", "html by markitdown", "eml"]
 
 
 def is_saved(format, case):
-    """LibreOffice leaves strike-outs out of a ppt file, so `test_slides` puts them in."""
+    """LibreOffice leaves strike-outs out of a ppt file, so `test_looks` puts them in."""
     return format != "ppt" or case.aside != STRUCK
 
 
@@ -88,3 +89,14 @@ def test_a_block_lists_its_pending_changes(reading_of, format):
         ("deletion", 13, 13, "five", "Counsel", "2026-05-04T10:00"),
         ("insertion", 13, 17, "", "Counsel", "2026-05-04T10:00"),
     ]
+
+
+@pytest.mark.parametrize(
+    "expected", json.loads((FIXTURES.parent / "misreads.expected.json").read_bytes()), ids=lambda each: each["file"]
+)
+def test_no_amount_sign_or_tick_is_misread(tmp_path, expected):
+    path = FIXTURES.parent / "misreads" / expected["file"]
+    reading = read(tmp_path, path.read_bytes(), path.suffix[1:])
+    text = " ".join(page.text for page in reading.pages)
+    assert [fact for fact in expected["must_contain"] if fact["text"] not in text] == []
+    assert ([wrong for wrong in expected["must_not_contain"] if wrong in text], reading.gaps) == ([], [])

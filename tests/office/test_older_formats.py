@@ -161,10 +161,10 @@ def test_an_ebook_is_read_and_its_missing_chapter_is_a_gap(tmp_path):
         '<rootfile full-path="book/index.opf"/></rootfiles></container>',
         "book/index.opf": '<package xmlns="http://www.idpf.org/2007/opf"><manifest><item id="a" href="a.xhtml"/>'
         '<item id="b" href="b.xhtml"/></manifest><spine><itemref idref="a"/><itemref idref="b"/></spine></package>',
-        "book/a.xhtml": '<html xmlns="http://www.w3.org/1999/xhtml"><body><h1>Leave</h1><p>25 days.</p></body></html>',
+        "book/a.xhtml": '<html xmlns="http://www.w3.org/1999/xhtml"><body><s/>25<sup>1</sup> days.</body></html>',
     }
     reading = read(tmp_path, zipped(book), "epub")
-    assert texts(reading) == ["Leave", "25 days."]
+    assert texts(reading) == ["25¹ days."]
     assert reasons(reading) == ["a chapter is missing or damaged"]
 
 
@@ -173,14 +173,16 @@ def test_word_95_gives_its_text_and_a_gap(tmp_path):
     stream = struct.pack("<HH20xII", 0xA5DC, 104, 32, 32 + len(text)) + text
     reading = extract(write_storage({"WordDocument": stream}))
     assert texts(reading) == ["Rent is £500 on 1 May.", "Signed."]
-    assert [gap.code for gap in reading.gaps] == ["unread_content"]
+    assert [(gap.code, "save it as .docx" in gap.remedy) for gap in reading.gaps] == [("unread_content", True)]
 
 
 def test_a_blank_packed_date_is_no_date():
     assert packed_date(0) is None
 
 
-@pytest.mark.parametrize("name", ["supply.doc", "supply.rtf", "supply.odt", "board.ppt", "board.odp"])
+@pytest.mark.parametrize(
+    "name", ["supply.doc", "supply.rtf", "supply.odt", "board.ppt", "board.odp", "formatted.ppt", "formatted.rtf"]
+)
 def test_a_damaged_file_gives_text_or_our_error_and_never_a_token(tmp_path, name):
     whole, chance = (FIXTURES / name).read_bytes(), random.Random(name)
     for round in range(30):

@@ -70,7 +70,7 @@ class Block(Struct, gc=False):
     # Where it starts in the clause tree. The store keeps these apart, and fills them in when it hands a document out.
     clause: str | None = None
     part: str | None = None
-    changes: list[Change] = []  # in the order of the text
+    changes: list[Change] = []  # in the order of the text, and none within another
 
 
 class Merge(Struct, frozen=True, gc=False):

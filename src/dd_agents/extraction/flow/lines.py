@@ -77,7 +77,7 @@ class LineDecoder:
             cover = _cover(spans) if spans else None
             if cover is None:
                 if spans and plain:
-                    _insert(line.changes, spans[-1], plain, live)
+                    _insert(line, spans[-1], plain, live)
                 live += plain
             elif plain:
                 _cut(line.ties, cover, plain, live)
@@ -116,13 +116,14 @@ def _cover(spans: list[Aside]) -> Aside | None:
     return next((span for layer in ("deleted", "hidden") for span in reversed(spans) if span.layer == layer), None)
 
 
-def _insert(insertions: list[Change], span: Aside, text: str, live: str) -> None:
+def _insert(line: Line, span: Aside, text: str, live: str) -> None:
     """Record inserted text. What one person typed in one place is one insertion, dated by its last part."""
-    last = insertions[-1] if insertions else None
-    if last and last.author == span.author and not live[last.end :].strip():
+    last = line.changes[-1] if line.changes else None
+    cut = next((tie.offset for tie in reversed(line.ties) if tie.aside.layer == "deleted"), -1)
+    if last and last.author == span.author and cut < last.end and not live[last.end :].strip():
         last.end, last.date = len(live) + len(text), max(last.date or "", span.date or "") or None
     else:
-        insertions.append(Change("insertion", len(live), len(live) + len(text), "", span.author, span.date))
+        line.changes.append(Change("insertion", len(live), len(live) + len(text), "", span.author, span.date))
 
 
 def _cut(ties: list[Tie], span: Aside, text: str, live: str) -> None:

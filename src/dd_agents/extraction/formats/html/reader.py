@@ -77,7 +77,12 @@ def mark_html(html: str, marks: AsideMarks, files: Files) -> tuple[Element, Meta
     title = " ".join((root.findtext("head/title") or "").split()) or None
     metadata = Metadata(title, names.get("author"), names.get("description"), names.get("generator"))
     sheets = list(_style_sheets(root, files))
-    styles = Styles(root, filter(None, sheets))
+    try:
+        styles = Styles(root, filter(None, sheets))
+    except RecursionError as error:
+        raise ReadError("the page's style sheet is nested too deeply to be read", "limit_exceeded", True) from error
+    if styles.is_partial:
+        marks.unread("what some of its style rules hide or add")
     for element in root.iter():
         element.text = element.text and _CONTROLS.sub(" ", element.text)
         element.tail = element.tail and _CONTROLS.sub(" ", element.tail)

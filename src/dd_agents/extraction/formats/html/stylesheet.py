@@ -26,6 +26,10 @@ _FONT = re.compile(r"(?:^|\s)([0-9.]+(?:[a-z]+|%)|0|[a-z-]*(?:small|medium|large
 _WIDTH = re.compile(r"\((min|max)-(?:device-)?width\s*:\s*([0-9]{1,5})(?:\.[0-9]+)?(px|r?em)\s*\)")
 _ATTRIBUTES = {"color": "color", "text": "color", "face": "font-family", "bgcolor": "background"}
 _ATTRIBUTES |= {"background": "background-image"}
+# The library takes quadratic time and memory over these selectors.
+_COMPARES_SIBLINGS = re.compile(r"~(?!=)|:nth-[\w-]*of-type|:has\(")
+_MANY_CHILDREN = 600
+_DECISIVE = ("display", "visibility", "content", "text-decoration")
 _PRESENTATIONAL = frozenset(("font", "body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"))
 
 
@@ -40,15 +44,21 @@ class Styles:
     def __init__(self, root: Element, sheets: Iterable[str]) -> None:
         self._matched: dict[tuple[Element, str | None], list[_Declarations]] = {}
         self.has_generated_text = False
+        self.is_partial = False  # a rule that may hide or add text was too slow to apply
         rules = [rule for css in sheets for rule in _rules(tinycss2.parse_stylesheet(css, True, True))]
         if not rules:
             return
         matcher = cssselect2.Matcher()
+        is_long = bool(root.xpath(f"boolean(//*[*[{_MANY_CHILDREN}]])"))
         for selectors, declarations in rules:
+            if is_long and _COMPARES_SIBLINGS.search(tinycss2.serialize(selectors)):
+                self.is_partial |= any(name in _DECISIVE for name, _ in declarations.usual + declarations.important)
+                continue
             with contextlib.suppress(cssselect2.SelectorError):  # a browser too drops a rule that it cannot parse
                 for selector in cssselect2.compile_selector_list(selectors):
                     matcher.add_selector(selector, declarations)
         for wrapper in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
+            _ = wrapper.ancestors  # cached from the top down, or the library would recurse to the page's depth
             for _, _, part, declarations in matcher.match(wrapper):
                 self._matched.setdefault((wrapper.etree_element, part), []).append(declarations)
                 self.has_generated_text |= part is not None
