@@ -95,7 +95,7 @@ def test_a_strike_out_in_the_records_of_a_ppt_file_is_read(tmp_path):
         streams = {name: storage.read(name) for name in storage.names()}
     plain = struct.pack("<IIH", len("Inherited") + 1, 0xF0000, 1)  # a run's length, its fields, and the first: its font
     struck = struct.pack("<IIH", len("Inherited") + 1, 0xE0100, 0x100)
-    streams["PowerPoint Document"] = streams["PowerPoint Document"].replace(plain, struck)
+    streams["PowerPoint Document"] = streams["PowerPoint Document"].replace(plain, struck, 1)
     assert texts(read(tmp_path, write_storage(streams), "ppt"), "deleted") == ["Inherited"]
 
 
