@@ -2,7 +2,6 @@
 
 import random
 import re
-import sqlite3
 
 from citations.made import aside, document
 from hypothesis import given, settings
@@ -10,9 +9,7 @@ from hypothesis import strategies as st
 
 from dd_agents.citations.document_text import DocumentText
 from dd_agents.citations.verify import QuoteChecker, verify_quote
-from dd_agents.search import index
 from dd_agents.search.locate import Haystack, literal_pattern, snippet
-from dd_agents.search.query import parse
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
@@ -114,16 +111,3 @@ def test_any_text_is_safe_and_a_whole_text_verifies_against_itself(text, quote):
     assert verify_quote(source, text)["found"] == bool(DocumentText(source).skeleton)
     answer = verify_quote(source, quote)
     assert answer["found"] or answer["reason"]
-
-
-@seeded
-@given(st.text(max_size=30) | st.text('"*():^-+ ORANDT1,.', max_size=20))
-def test_any_text_is_a_safe_query_that_finds_itself(text):
-    connection = sqlite3.connect(":memory:")
-    connection.execute("CREATE VIRTUAL TABLE page_index USING fts5(headings, text, tokenize='ascii')")
-    connection.execute("INSERT INTO page_index VALUES (?, ?)", index.terms_of(document(text).pages[0]))
-    query = parse(text)
-    literal_pattern(text, False)
-    if query.alternatives:
-        for expression in filter(None, [*query.tiers, query.ranking]):
-            assert connection.execute("SELECT rowid FROM page_index(?)", (expression,)).fetchall() == [(1,)]

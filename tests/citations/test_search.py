@@ -1,10 +1,7 @@
 import pytest
 import rooms
-from citations.made import aside, document
 
 from dd_agents.errors import UsageError
-from dd_agents.search import index, ranking
-from dd_agents.search.catalog import Catalog
 
 MSA = "Contracts/msa.pdf"
 GERMAN = "Foreign/pack.zip!/Müller.txt"
@@ -38,10 +35,11 @@ def paths(results):
     ],
 )
 def test_a_hit_has_a_snippet_that_verifies(room, query, path, shown):
-    (hit,) = room.search(query)["hits"]
+    (hit,) = [hit for hit in room.search(query)["hits"] if hit["match"] == "exact"]
     assert hit["source_path"] == path
     assert shown in hit["snippet"]
     assert room.verify_citation(path, hit["snippet"], hit["page_number"])["found"]
+    assert room.verify_citation(path, hit["text"], hit["page_number"])["found"]
 
 
 def test_a_hit_says_where_and_what_it_is(room):
@@ -73,8 +71,11 @@ def test_a_filter_takes_in_members_and_must_fit_something(room):
 
 def test_no_hits_says_what_in_scope_was_not_read(room):
     results = room.search("side letter")
-    assert "Contracts/msa.pdf page 3" in results["note"]
-    assert [(gap["code"], gap["pages"]) for gap in results["unread"]["gaps"]] == [("empty_file", ""), ("ocr_off", "3")]
+    assert "2 documents in scope were not read in full" in results["note"]
+    assert results["unread"] == {"documents": 2, "gaps": []}
+    assert [(gap["code"], gap["pages"]) for gap in room.search("side letter", MSA)["unread"]["gaps"]] == [
+        ("ocr_off", "3")
+    ]
     assert room.search("side letter", "Foreign")["note"] == "No hits. Every page in scope was read."
     assert "page 3 (ocr_off)" in room.search_in_file(MSA, "side letter")["note"]
     assert "no word" in room.search("§ *")["note"]
@@ -96,29 +97,6 @@ def test_search_in_file_is_literal_and_crosses_pages(room):
     assert (many["total_matches"], len(many["matches"]), many["next_offset"]) == (2_000, 50, 150)
 
 
-def test_ranking_puts_headings_and_repeats_first_also_when_too_many_pages_match(tmp_path, monkeypatch):
-    filler = " More words follow here." * 5
-    files = {f"{name}.txt": f"An indemnity, {name}.{filler}" for name in "abcd"}
-    files |= {f"other {number}.txt": f"Nothing {number}." for number in range(9)}
-    files |= {"often.txt": f"An indemnity, indemnity, indemnity.{filler}", "z.txt": f"9.1 Indemnity. It is.{filler}"}
-    room = rooms.ingest(rooms.make_room(tmp_path / "room", files), tmp_path / "out")
-    assert paths(room.search("indemnity"))[:2] == ["z.txt", "often.txt"]
-    monkeypatch.setattr(ranking, "MOST_RANKED", 2)
-    results = room.search("indemnity")
-    assert paths(results)[0] == "z.txt"
-    assert "pages match" in results["note"]
-
-
-def test_a_filter_finds_all_its_pages_when_they_lie_far_apart(tmp_path):
-    files = {f"{number}.pdf": rooms.pdf(*[f"The fee in file {number}."] * 250) for number in range(3)}
-    room = rooms.ingest(rooms.make_room(tmp_path / "room", files), tmp_path / "out")
-    for pattern in ("[01].pdf", "[02].pdf", "[12].pdf"):
-        scope = Catalog(room.store).scope(pattern)
-        found = list(ranking.matching(room.store.connection, "fee", scope))
-        assert found == sorted(page for entry in scope.entries for page in entry.ids)
-        assert len(found) == 500
-
-
 def test_a_changed_file_is_noticed_and_its_old_text_is_gone_after_the_next_ingest(tmp_path):
     folder = rooms.make_room(tmp_path / "room", {"a.txt": "The cap is nine million.", "b.txt": "A cap."})
     room = rooms.ingest(folder, tmp_path / "out")
@@ -132,8 +110,3 @@ def test_a_changed_file_is_noticed_and_its_old_text_is_gone_after_the_next_inges
     rooms.ingest(folder, tmp_path / "out")
     assert not room.verify_citation("a.txt", "cap is nine million")["found"]
     assert (paths(room.search("nine")), paths(room.search("two"))) == ([], ["a.txt"])
-
-
-def test_deleted_text_is_not_indexed():
-    (page,) = document(["kept words", aside("struck", "deleted")]).pages
-    assert index.terms_of(page) == ("", "kept word")

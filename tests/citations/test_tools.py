@@ -207,7 +207,9 @@ def test_a_wrong_citation_file_names_the_line(text, message):
 
 def test_the_search_command_prints_labels_snippets_and_what_was_not_read(room):
     done = rooms.run("search", "change", "of", "control", "--path", "Contracts", "--out", room.store.folder)
-    assert done.stdout.startswith("Contracts/msa.pdf, p. 1, clause 12.3\n    12.3 Assignment. Upon a change of control")
+    assert done.stdout.startswith(
+        "Contracts/msa.pdf, pp. 1-2, clause 12.3\n    12.3 Assignment. Upon a change of control"
+    )
     assert "1 document" in done.stderr
     done = rooms.run("search", "control", "--json", "--out", room.store.folder)
     assert json.loads(done.stdout) == room.search("control")

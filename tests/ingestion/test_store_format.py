@@ -49,7 +49,7 @@ def test_today_s_code_takes_the_sample_s_pages_out_of_its_index_exactly(out):
     for path in records(out):
         dd_agents.forget(path, out)
     with closing(sqlite3.connect(out / "room.sqlite")) as connection:
-        connection.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, page_index, row)")
+        connection.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, passage_index, row)")
         assert connection.execute("SELECT term FROM terms").fetchall() == []
 
 

@@ -97,52 +97,6 @@ class Verifications(TypedDict):
     results: list[Verification]
 
 
-class Hit(InClause):
-    source_path: str
-    page_number: int
-    label: str
-    snippet: str  # verifies as it stands
-    layer: Layer
-    method: str
-    doubtful: bool
-    source_changed: bool | None
-    also_in: list[str]  # other paths with the same bytes
-
-
-class Unread(TypedDict):
-    documents: int
-    gaps: list[GapNote]  # the first few; `get_coverage` pages through all
-
-
-class SearchResults(TypedDict):
-    query: str
-    hits: list[Hit]
-    next_offset: int | None
-    note: str | None
-    unread: Unread
-
-
-class FileMatch(InClause):
-    page_number: int
-    label: str
-    matched_text: str
-    snippet: str
-    layer: Layer
-    method: str
-    doubtful: bool
-
-
-class FileMatches(TypedDict):
-    source_path: str
-    query: str
-    total_matches: int
-    matches: list[FileMatch]
-    next_offset: int | None
-    note: str | None
-    gaps: list[GapNote]
-    source_changed: bool | None
-
-
 class PageText(TypedDict):
     page_number: int
     kind: PageKind

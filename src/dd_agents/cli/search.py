@@ -9,18 +9,21 @@ from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out
 from dd_agents.cli.output import count, note, plain, print_json
 
 if TYPE_CHECKING:
-    from dd_agents.citations.answers import SearchResults
     from dd_agents.tools.definitions import Tools
+    from dd_agents.tools.search_answers import SearchResults
+
+_QUERY_HELP = 'Plain words or a question. For exact hits only: "a phrase", prefix*, AND, OR, NOT, brackets, w/10.'
 
 
 def search(
-    query: Annotated[list[str], Argument(help='Words that must all be on a page. Also "a phrase", prefix* and OR.')],
+    query: Annotated[list[str], Argument(help=_QUERY_HELP)],
     out: Out = DEFAULT_STORE,
     path: Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")] = None,
     limit: Annotated[int, Option("--limit", "-n", help="How many hits to show.", metavar="N")] = 10,
+    whole: Annotated[bool, Option("--text", help="Show each whole passage, not only the matching words.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find pages in the room, best first.
+    """Find passages in the room, best first.
 
     Example: dd-agents search '"change of control" consent' --path Contracts
     """
@@ -32,7 +35,7 @@ def search(
     if as_json:
         print_json({**results, "query": plain(text)})
     else:
-        _show_hits(results)
+        _show_hits(results, whole)
 
 
 def mcp(out: Out = DEFAULT_STORE) -> None:
@@ -53,15 +56,26 @@ def open_tools(out: Path) -> "Tools":
     return Tools(open_store(out.expanduser()))
 
 
-def _show_hits(results: "SearchResults") -> None:
+def _show_hits(results: "SearchResults", whole: bool) -> None:
     for hit in results["hits"]:
-        remarks = ["doubtful OCR"] * hit["doubtful"] + ["file changed since"] * bool(hit["source_changed"])
-        remarks += [f"also in {copy}" for copy in hit["also_in"]]
+        remarks = ["related"] * (hit["match"] == "related") + ["doubtful OCR"] * hit["doubtful"]
+        remarks += ["file changed since"] * bool(hit["source_changed"])
+        remarks += [f"also in {copy}" for copy in _with_the_rest(hit["also_in"], hit["copies"])]
         print(plain(hit["label"] + (f" ({'; '.join(remarks)})" if remarks else "")))
-        print(f"    {plain(' '.join(hit['snippet'].split()))}\n")
+        for line in hit["text"].split("\n") if whole else [hit["snippet"]]:
+            print(f"    {plain(' '.join(line.split()))}")
+        print()
+    for path in _with_the_rest(results["named"]["paths"], results["named"]["documents"]):
+        print(plain(f"In the name: {path}"))
+    exact = results["exact"]
+    if results["understood"]:
+        found = f"{count(exact['passages'], 'exact passage')} in {count(exact['documents'], 'document')}"
+        note(plain(f"{'At least ' * exact['at_least']}{found} for: {results['understood']}"))
     if results["note"]:
         note(results["note"].replace("get_coverage", "`dd-agents coverage`"))
     if results["next_offset"]:
         note("There are more hits: raise --limit.")
-    if results["hits"] and (unread := results["unread"]["documents"]):
-        note(f"Not all of {count(unread, 'document')} could be read and searched: see `dd-agents coverage`.")
+
+
+def _with_the_rest(paths: list[str], total: int) -> list[str]:
+    return paths + [f"{total - len(paths):,} more"] * (total > len(paths))

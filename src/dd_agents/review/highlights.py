@@ -10,8 +10,7 @@ from dd_agents.citations import labels
 from dd_agents.citations.answers import Verification
 from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.model import Block, Box, Document, Page, Span, enclose
-from dd_agents.search.locate import Haystack, phrase_pattern, whole_words
-from dd_agents.search.query import parse
+from dd_agents.search.marks import part_of, query_marks
 
 # `near` is the passage closest to a quote that did not verify
 HighlightKind = Literal["quote", "near", "hit", "doubt"]
@@ -43,13 +42,10 @@ def quote_highlights(answer: Verification, page: int, kind: HighlightKind) -> li
 
 def hit_highlights(page: Page, query: str) -> list[Highlight]:
     """The query's words in a row, or where the page does not have them so, each of them."""
-    source = _text_of(page)
-    haystack, parsed = Haystack(source, range(len(page.blocks))), parse(query)
-    text = haystack.text.lower()
-    in_a_row = set(whole_words(phrase_pattern(parsed.as_typed), text)) if parsed.as_typed else None
-    spans = sorted(in_a_row or {span for one in parsed.phrases for span in whole_words(phrase_pattern(one), text)})
-    segments = (segment for span in spans for segment in haystack.segments(*span))
-    return [Highlight(*segment, "hit") for segment in segments if source.layers[segment.block] != "deleted"]
+    texts = {number: block.text for number, block in enumerate(page.blocks) if block.layer != "deleted"}
+    blocks = [Segment(number, 0, len(text)) for number, text in texts.items()]
+    marks = query_marks("\n".join(texts.values()), query)
+    return [Highlight(*segment, "hit") for start, end in marks for segment in part_of(blocks, start, end)]
 
 
 def doubt_highlights(page: Page) -> list[Highlight]:

@@ -13,6 +13,7 @@ from dd_agents.exports.coverage import Coverage, build_coverage, natural_order, 
 from dd_agents.model import Document, Status
 from dd_agents.review.page_strip import PageStrip, make_strip
 from dd_agents.room import Room
+from dd_agents.search.terms import fold, terms_of
 
 _DEEPEST = 60  # levels of folders that are shown; a name in an archive can have thousands
 
@@ -92,7 +93,7 @@ class RoomTree:
 
     def named(self, query: str) -> list[Node]:
         """The files and folders that have every word in their name."""
-        words = query.replace('"', " ").replace("*", " ").casefold().split()
+        words = terms_of(query)
         return [node for name, node in self._names if words and all(word in name for word in words)]
 
     def neighbour(self, path: str, step: int) -> str | None:
@@ -118,7 +119,7 @@ class RoomTree:
 
     @cached_property
     def _names(self) -> list[tuple[str, Node]]:
-        return [(node.name.casefold(), node) for node in self._nodes.values()]
+        return [(fold(node.name), node) for node in self._nodes.values()]
 
     @cached_property
     def _gap_starts(self) -> list[GapStart]:

@@ -1,9 +1,23 @@
-"""Finding text in a room, through the store's index.
+"""Finding passages in a room, through the store's index.
 
-terms      how text and queries are folded, so that spelling that varies does not hide a hit
-index      what the index is given for each page
-catalog    the room's current documents, and which rows of the index are theirs
-query      a search as typed, made into expressions for the index
-ranking    which pages match, best first
-locate     where on a page the words stand, and the snippet around them
+When a document is stored:
+
+terms        how text and queries are folded, so that spelling that varies does not hide a hit
+stems        what the forms of a word share, and the parts of German compounds
+statements   which pages hold a primary financial statement
+index        what the index is given for each passage; `keys` names all but the words
+
+From a query to its hits:
+
+parsing      the text as a tree of `query` nodes, which say what an exact hit must have
+question     the clues to rank by: the words, what the `glossary` adds, and the names and the `period`
+catalog      the room's current documents, with their `names`; a scope's passages are its `pool`
+candidates   a rough ranking of all passages, from the index
+subject      which documents the question is about
+scoring      a close ranking of the best, from their words
+ranking      those steps in order
+marks        where the words stand in a hit. It, `scoring` and `names` match through `wording`.
+
+`holders` gives the documents that may hold a quote, and `locate` finds a literal text in one and cuts snippets.
+`wordlists` reads the vocabulary in `data/`.
 """

@@ -1,15 +1,22 @@
-"""The room's current documents and the page ids that are theirs, as of one moment."""
+"""The room's current documents and the passages that are theirs, as of one moment."""
 
+import sqlite3
 import unicodedata
-from bisect import bisect_right
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from dd_agents.citations.answers import GapNote, gap_notes
 from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR, Document
+from dd_agents.search.glossary import Glossary, glossary_with
+from dd_agents.search.names import name_wording
+from dd_agents.search.wording import Wording
 from dd_agents.store.reader import Store
 from dd_agents.store.records import decode_document
+
+if TYPE_CHECKING:
+    from dd_agents.search.pool import Pool
 
 
 class Entry:
@@ -24,22 +31,22 @@ class Entry:
 
 
 class Scope:
-    """Some of the room's documents. The pages of replaced files stay in the index, but are in no scope."""
+    """Some of the room's documents. The passages of replaced files stay in the index, but are in no scope."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, connection: sqlite3.Connection, entries: list[Entry]) -> None:
+        self._connection = connection
         self.entries = entries
 
-    def owners(self, page_id: int) -> list[Entry]:
-        """The documents that have this page. Files with the same bytes share theirs."""
-        return self._by_ids[self._runs[bisect_right(self._runs, page_id, key=lambda ids: ids.start) - 1]]
+    @cached_property
+    def pool(self) -> "Pool":
+        from dd_agents.search.pool import Pool  # only a search needs numpy, which is slow to import
+
+        return Pool(self._connection, self.entries)
 
     @cached_property
-    def mask(self) -> bytes:
-        """A byte for each page id from 0, which is 1 for those in scope."""
-        mask = bytearray(self._runs[-1].stop if self._runs else 0)
-        for ids in self._runs:
-            mask[ids.start : ids.stop] = b"\x01" * len(ids)
-        return bytes(mask)
+    def names(self) -> Wording:
+        """The terms of each entry's path."""
+        return name_wording([entry.path for entry in self.entries])
 
     @cached_property
     def gaps(self) -> list[GapNote]:
@@ -54,18 +61,6 @@ class Scope:
     def documents_with_gaps(self) -> int:
         return len({note["source_path"] for note in self.gaps})
 
-    @cached_property
-    def _by_ids(self) -> dict[range, list[Entry]]:
-        owners: dict[range, list[Entry]] = {}
-        for entry in self.entries:
-            if entry.ids:
-                owners.setdefault(entry.ids, []).append(entry)
-        return owners
-
-    @cached_property
-    def _runs(self) -> list[range]:
-        return sorted(self._by_ids, key=lambda ids: ids.start)
-
 
 class Catalog:
     """It belongs to one thread's connection, since SQLite counts changes for each connection."""
@@ -75,7 +70,12 @@ class Catalog:
         self._version = store.data_version
         store.check_derived()
         self.entries = [Entry(*listed) for listed in store.listing()]
+        self._own_glossary = store.meta("glossary") or "[]"
         self.scope = lru_cache(maxsize=16)(self._scope)
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        return glossary_with(self._own_glossary)
 
     def is_current(self, store: Store) -> bool:
         return store.connection is self._connection and store.data_version == self._version
@@ -92,7 +92,7 @@ class Catalog:
         """A file with its members, a folder, or else a glob."""
         wanted = _comparable(path or "").rstrip("/")
         if wanted in ("", "."):
-            return Scope(self.entries)
+            return Scope(self._connection, self.entries)
         inside = (wanted + "/", wanted + MEMBER_SEPARATOR)
         entries = [entry for key, entry in self._keyed if key == wanted or key.startswith(inside)]
         if not entries:
@@ -100,7 +100,7 @@ class Catalog:
             entries = [entry for key, entry in self._keyed if _fits(key, pattern)]
         if not entries:
             raise UsageError(f"no document's path is {path!r}, lies in that folder or fits that pattern")
-        return Scope(entries)
+        return Scope(self._connection, entries)
 
     @cached_property
     def _keyed(self) -> list[tuple[str, Entry]]:

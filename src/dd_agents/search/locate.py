@@ -1,9 +1,8 @@
-"""Finding what was searched for in a document's own text, and the citable snippet around it."""
+"""Finding a literal text in a document, and the citable snippet around any hit."""
 
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
@@ -15,10 +14,9 @@ from dd_agents.citations.words import SPACED_LETTER, UNSPACED
 from dd_agents.model.amounts import GROUP_MARKS, thousands
 from dd_agents.model.folding import OPTIONAL_SPACE, SOFT_HYPHEN, plain_marks
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
-from dd_agents.search.query import Phrase, phrase_of
-from dd_agents.search.terms import fold_character, written_forms
+from dd_agents.search.terms import fold_character
 
-_SNIPPET_REACH = 130  # characters on each side of a hit
+SNIPPET_REACH = 130  # characters on each side of a hit
 
 _NOT_ASCII_CHARACTER = re.compile(r"[^\x00-\x7f]")
 _QUERY_PART = re.compile(
@@ -107,57 +105,9 @@ def _part_pattern(part: re.Match[str], follows: bool, leads: bool) -> str:
     return re.escape(text) + r"\s?" * leads
 
 
-@lru_cache(maxsize=256)
-def phrase_pattern(phrase: Phrase) -> re.Pattern[str]:
-    """What the index takes for this phrase, as it stands in a haystack's lower-case text."""
-    spellings = []
-    for terms in phrase.spellings:
-        words = [_SEPARATOR.join(term) if term.isdecimal() else _singular_or_plural(term) for term in terms]
-        spellings.append(r"[\W_]*".join(words))
-    is_open = phrase.is_prefix or not _STARTS_WORD.match(phrase.spellings[0][-1][-1])
-    return re.compile(f"(?:{'|'.join(spellings)})" + ("" if is_open else "(?![a-z0-9])"))
-
-
-def _singular_or_plural(term: str) -> str:
-    stem, endings = written_forms(term)
-    return f"{_letters(stem)}(?:{'|'.join(endings)})"
-
-
 def _letters(word: str) -> str:
     gaps = [r"\n?" if not _STARTS_WORD.match(letter) else _HYPHEN for letter in word[1:]]
     return "".join(gap + re.escape(letter) for gap, letter in zip(["", *gaps], word, strict=False))
-
-
-def best_place(source: DocumentText, blocks: range, phrases: list[Phrase]) -> list[Segment]:
-    """The hit on a page that has most of the other phrases near it. The longest, and so rarest, anchors it."""
-    haystack = Haystack(source, blocks)
-    text = haystack.text.lower()
-    phrases = sorted(phrases, key=lambda phrase: -len("".join(phrase.spellings[0])))
-    patterns = [phrase_pattern(phrase) for phrase in phrases]
-    words = [phrase_of(term) for phrase in phrases for term in phrase.spellings[0]]
-    for anchor in [*patterns, *(phrase_pattern(word) for word in words if word)]:
-        best: tuple[int, list[Segment]] | None = None
-        for start, end in whole_words(anchor, text):
-            segments = haystack.segments(start, end)
-            if source.layers[segments[0].block] == "deleted":
-                continue
-            near = sum(bool(one.search(text, max(0, start - _SNIPPET_REACH), end + _SNIPPET_REACH)) for one in patterns)
-            if best is None or near > best[0]:
-                best = near, segments
-            if near >= len(patterns) - 1:
-                break
-        if best:
-            return best[1]
-    first = next(block for block in blocks if source.layers[block] != "deleted")
-    return [Segment(first, 0, min(1, len(source.blocks[first].text)))]
-
-
-def whole_words(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
-    for count, hit in enumerate(pattern.finditer(text)):
-        if not (hit.start() and _STARTS_WORD.match(text[hit.start() - 1]) and _STARTS_WORD.match(hit[0])):
-            yield hit.span()
-        if count > 1_000:
-            return
 
 
 def snippet(source: DocumentText, segments: list[Segment]) -> list[Segment]:
@@ -172,14 +122,14 @@ def snippet(source: DocumentText, segments: list[Segment]) -> list[Segment]:
 def _cut_near(source: DocumentText, number: int, hit: int, step: int) -> int:
     """The farthest safe cut within reach of the hit, or failing that the nearest beyond."""
     block, whole = source.blocks[number], source.whole(number)
-    low, high = max(0, hit - 2 * _SNIPPET_REACH), min(len(block.text), hit + 2 * _SNIPPET_REACH)
+    low, high = max(0, hit - 2 * SNIPPET_REACH), min(len(block.text), hit + 2 * SNIPPET_REACH)
     if block.kind == "table":  # keep to the row
         low = max(low, block.text.rfind("\n", low, hit) + 1)
         high = high if (row_end := block.text.find("\n", hit, high)) < 0 else row_end
     points = {0, len(block.text), *(found.start() for found in _BREAK.finditer(block.text, max(0, low - 1), high + 1))}
     points = {point for point in points if low <= point <= high and (point - hit) * step >= 0}
     for point in sorted(
-        points, key=lambda point: (abs(point - hit) > _SNIPPET_REACH, abs(abs(point - hit) - _SNIPPET_REACH))
+        points, key=lambda point: (abs(point - hit) > SNIPPET_REACH, abs(abs(point - hit) - SNIPPET_REACH))
     ):
         if block.text[point : point + 1].isspace() if step < 0 else block.text[point - 1 : point].isspace():
             continue

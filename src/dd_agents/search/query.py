@@ -1,95 +1,141 @@
-"""A search as typed, made into FTS5 expressions. Only folded terms reach SQLite, so no text is a syntax error."""
+"""What a search asks for, as a tree. Each node can say itself to the index and to the user.
+
+Only folded terms reach SQLite, so no text is a syntax error there.
+"""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from dd_agents.errors import UsageError
 from dd_agents.model.amounts import YEAR, thousands
-from dd_agents.search.terms import fold, split
+from dd_agents.search.keys import EVERY_PASSAGE, english_key, german_key
+from dd_agents.search.terms import INNER_HYPHEN, terms_of
+from dd_agents.search.wordlists import word_list
 
-MAX_QUERY_CHARS = 2_000
-
-_PART = re.compile(r"""["“„«]([^"“”„«»]*)["”“»]|(\d{1,3}(?:\s\d{3})+(?!\S)|\S+)""")
+SHORTEST_PREFIX = 3
 _SPACED_NUMBER = re.compile(r"(?<![\w.,])[1-9]\d{0,2}(?:\s\d{3})+(?!\d)")
-_HYPHENATED = re.compile(r"[^\W\d_]+[-‐‑][^\W\d_]+\W*")
-_SHORTEST_PREFIX = 3
-_FILLERS = frozenset(
-    split(fold("a an and any are as at be by for from in is it not of on or shall such that the this to will with"))
-)
 
 Terms = tuple[str, ...]
 
 
-class Phrase(NamedTuple):
-    """Terms that stand in a row, in any of several spellings."""
+@dataclass(frozen=True)
+class Word:
+    """A word in any of its forms, and in German also as a part of a compound."""
 
-    spellings: tuple[Terms, ...]
-    is_prefix: bool = False
+    term: str
+    typed: str = field(compare=False)
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return english_key(self.term), german_key(self.term)
 
     @property
     def expression(self) -> str:
-        star = " *" if self.is_prefix else ""
-        return "(" + " OR ".join(f'"{" ".join(terms)}"{star}' for terms in self.spellings) + ")"
+        return '("{}" OR "{}")'.format(*self.keys)
+
+    def __str__(self) -> str:
+        return self.typed
 
 
-class Query(NamedTuple):
-    """A page matches when it has every phrase of one alternative."""
+@dataclass(frozen=True)
+class Phrase:
+    """Terms that stand in a row, in any of several spellings."""
 
-    alternatives: list[list[Phrase]]
-    as_typed: Phrase | None  # all the words in a row, which ranks first
-
-    @property
-    def phrases(self) -> list[Phrase]:
-        return [phrase for phrases in self.alternatives for phrase in phrases]
-
-    @property
-    def tiers(self) -> list[str]:
-        """What to match, best first. A page may match more than one."""
-        anywhere = " OR ".join(f"({' AND '.join(one.expression for one in all_of)})" for all_of in self.alternatives)
-        return [self.as_typed.expression, anywhere] if self.as_typed else [anywhere]
+    spellings: tuple[Terms, ...]
+    is_prefix: bool
+    typed: str = field(compare=False)
 
     @property
-    def ranking(self) -> str:
-        """The terms to score by. As phrases they would cost a second pass over every position in the index."""
-        terms = [
-            f'"{term}"' + (" *" if phrase.is_prefix and term == spelling[-1] else "")
-            for phrase in self.phrases
-            for spelling in phrase.spellings
-            for term in spelling
-            if term not in _FILLERS
-        ]
-        return " OR ".join(sorted(dict.fromkeys(terms), key=len, reverse=True)[:8])
+    def variants(self) -> list[str]:
+        return [f'"{" ".join(terms)}"' + " *" * self.is_prefix for terms in self.spellings]
+
+    @property
+    def expression(self) -> str:
+        return f"({' OR '.join(self.variants)})"
+
+    def __str__(self) -> str:
+        return self.typed if self.is_prefix and " " not in self.typed else f'"{self.typed}"'
 
 
-def parse(text: str) -> Query:
-    """Words must all be on the page. `"..."` is a phrase, `word*` a prefix, and `OR` divides alternatives."""
-    check_length(text)
-    alternatives: list[list[Phrase]] = [[]]
-    for part in _PART.finditer(text):
-        if part[0] == "OR" and alternatives[-1] and text[part.end() :].strip():
-            alternatives.append([])
-        elif (part[0] != "AND" or text.strip() == "AND") and (phrase := phrase_of(part[1] or part[0])):
-            alternatives[-1].append(phrase)
-    alternatives = [phrases for phrases in alternatives if phrases]
-    as_typed = phrase_of(text) if len(alternatives) == 1 and len(alternatives[0]) > 1 else None
-    return Query([_without_fillers(phrases) for phrases in alternatives], as_typed)
+@dataclass(frozen=True)
+class Near:
+    """In either order, and no more than `distance` words apart. Neighbours are one apart."""
+
+    left: Phrase
+    right: Phrase
+    distance: int
+
+    @property
+    def expression(self) -> str:
+        pairs = (f"{left} {right}" for left in self.left.variants for right in self.right.variants)
+        return f"({' OR '.join(f'NEAR({pair}, {self.distance - 1})' for pair in pairs)})"
+
+    def __str__(self) -> str:
+        return f"{self.left} w/{self.distance} {self.right}"
 
 
-def check_length(text: str) -> None:
-    if len(text) > MAX_QUERY_CHARS:
-        raise UsageError(f"the query is longer than {MAX_QUERY_CHARS:,} characters: search for a part of it")
+@dataclass(frozen=True)
+class AllOf:
+    wanted: tuple["Node", ...]
+    unwanted: tuple["Node", ...] = ()
+
+    @property
+    def expression(self) -> str:
+        wanted = " AND ".join(one.expression for one in self.wanted) or f'"{EVERY_PASSAGE}"'
+        if not self.unwanted:
+            return f"({wanted})"
+        return f"(({wanted}) NOT ({' OR '.join(one.expression for one in self.unwanted)}))"
+
+    def __str__(self) -> str:
+        return " AND ".join([*map(_bracketed, self.wanted), *(f"NOT {_bracketed(one)}" for one in self.unwanted)])
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    options: tuple["Node", ...]
+
+    @property
+    def expression(self) -> str:
+        return f"({' OR '.join(one.expression for one in self.options)})"
+
+    def __str__(self) -> str:
+        return " OR ".join(map(_bracketed, self.options))
+
+
+Sought = Word | Phrase
+Node = Word | Phrase | Near | AllOf | AnyOf
+
+
+def sought_in(node: Node) -> Iterator[Sought]:
+    """The words and phrases that a hit may have. Those that it must not have are left out."""
+    match node:
+        case Near(left, right):
+            yield from (left, right)
+        case AllOf(children) | AnyOf(children):
+            for child in children:
+                yield from sought_in(child)
+        case _:
+            yield node
+
+
+def word_or_phrase(text: str) -> Sought | None:
+    """What was typed between spaces. Only a word of letters has other forms."""
+    phrase = phrase_of(text)
+    if phrase is None or phrase.is_prefix or len(phrase.spellings[0]) > 1:
+        return phrase
+    (term,) = phrase.spellings[0]
+    return Word(term, text) if term.isalpha() and term not in word_list("fillers") else phrase
 
 
 def phrase_of(text: str) -> Phrase | None:
-    terms = tuple(split(fold(text)))
+    terms = tuple(terms_of(text))
     if not terms:
         return None
-    closed = tuple(split(fold(_SPACED_NUMBER.sub(lambda number: "".join(number[0].split()), text))))
-    spellings = [terms, closed, tuple(group for term in closed for group in _spaced_groups(term))]
-    if _HYPHENATED.fullmatch(text):
-        spellings.append(("".join(terms),))
-    is_prefix = text.endswith("*") and len(terms[-1]) >= _SHORTEST_PREFIX
-    return Phrase(tuple(dict.fromkeys(spellings)), is_prefix)
+    closed = tuple(terms_of(_SPACED_NUMBER.sub(lambda number: "".join(number[0].split()), text)))
+    spaced = tuple(group for term in closed for group in _spaced_groups(term))
+    spellings = dict.fromkeys([terms, closed, spaced, tuple(terms_of(INNER_HYPHEN.sub("", text)))])
+    is_prefix = text.endswith("*") and len(terms[-1]) >= SHORTEST_PREFIX
+    return Phrase(tuple(spellings), is_prefix, text if is_prefix else text.rstrip("*"))
 
 
 def _spaced_groups(term: str) -> list[str]:
@@ -99,6 +145,5 @@ def _spaced_groups(term: str) -> list[str]:
     return thousands(int(term))
 
 
-def _without_fillers(phrases: list[Phrase]) -> list[Phrase]:
-    telling = [one for one in phrases if len(one.spellings[0]) > 1 or one.spellings[0][0] not in _FILLERS]
-    return list(dict.fromkeys(telling or phrases))
+def _bracketed(node: Node) -> str:
+    return str(node) if isinstance(node, Sought) else f"({node})"

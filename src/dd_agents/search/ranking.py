@@ -1,60 +1,103 @@
-"""Which pages match a query, best first."""
+"""The passages that answer a query, best first."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
-from itertools import islice
+from collections import Counter, defaultdict
+from typing import NamedTuple
 
-from dd_agents.search.catalog import Scope
-from dd_agents.search.query import Query
-from dd_agents.store import derived
+import numpy as np
 
-# Scoring costs microseconds a page, and a common word is on every page. Past this many, headings decide who is scored.
-MOST_RANKED = 5_000
-_HEADING_WEIGHT = 8
+from dd_agents.search.candidates import Lookups, best_of
+from dd_agents.search.catalog import Entry, Scope
+from dd_agents.search.index import MARGINAL
+from dd_agents.search.parsing import Query
+from dd_agents.search.pool import Found, Numbers, Pool, Scores
+from dd_agents.search.query import Sought, sought_in, word_or_phrase
+from dd_agents.search.question import Clue, Question
+from dd_agents.search.scoring import bm25, length_factors
+from dd_agents.search.statements import statements
+from dd_agents.search.subject import subject_of
+from dd_agents.store.records import StoredPassage
 
-_MISSES_BEFORE_A_JUMP = 32
-_SHORTEST_JUMP = 200  # page ids
+MOST_EXACT = 50_000  # passages that are counted and ranked. A common word is in nearly all of them.
+_CLOSELY_RANKED = 150  # passages. Only so many can be related hits.
 
-
-def rank(connection: sqlite3.Connection, query: Query, scope: Scope, wanted: int) -> tuple[list[int], bool]:
-    """At least `wanted` page ids if there are so many, and whether more pages match than were ranked."""
-    ranked: dict[int, None] = {}
-    for expression in filter(None, query.tiers):
-        pages = list(islice(matching(connection, expression, scope), MOST_RANKED + 1))
-        overflows = len(pages) > MOST_RANKED
-        if overflows and query.ranking:
-            headed = islice(matching(connection, f"headings : ({expression})", scope), MOST_RANKED)
-            pages = list(dict.fromkeys([*headed, *pages]))
-        pages = [page for page in pages[:MOST_RANKED] if page not in ranked]
-        ranked.update(dict.fromkeys(_by_score(connection, query.ranking, pages)))
-        if overflows or len(ranked) >= wanted:
-            return list(ranked), overflows
-    return list(ranked), False
+# Beside 1 for the passage whose words fit best.
+_EXACT = 0.5
+_STATEMENT = 0.6
+_NAMED = 0.05  # the opening of a document that has the words only in its name
+_MARGINAL = 0.4  # a factor, for a header or a table of contents
+_SAME_PAGE = 0.7  # a factor, for each better hit on the page. A page that was shown is likely to be read.
+_LEAST_NAME_WEIGHT = 0.1
 
 
-def matching(connection: sqlite3.Connection, expression: str, scope: Scope) -> Iterator[int]:
-    """The matching pages in scope, by id. After many in a row outside it, it is faster to ask again further on."""
-    mask = scope.mask
-    may_jump = "*" not in expression  # a prefix is expanded anew each time
-    low = mask.find(1)
-    while low >= 0:
-        misses = 0
-        with closing(derived.matches(connection, expression, low, len(mask) - 1)) as pages:
-            for page in pages:
-                if mask[page]:
-                    misses = 0
-                    yield page
-                    continue
-                misses += 1
-                if may_jump and misses == _MISSES_BEFORE_A_JUMP and (low := mask.find(1, page)) > page + _SHORTEST_JUMP:
-                    break
-            else:
-                return
+class Ranking(NamedTuple):
+    numbers: list[int]  # of passages in the scope's pool
+    exact: Found
+    weights: dict[Sought, float]  # what each word and phrase counts for
+    absent: list[Sought]  # words of a plain query that no passage has
 
 
-def _by_score(connection: sqlite3.Connection, expression: str, pages: list[int]) -> list[int]:
-    if len(pages) < 2 or not expression:
-        return pages
-    scores = derived.scores(connection, expression, pages, _HEADING_WEIGHT)
-    return sorted(pages, key=lambda page: (scores.get(page, 0), page))
+def rank(scope: Scope, query: Query, question: Question, named: list[Entry], count: int) -> Ranking:
+    """At least `count` passages if there are so many. `named` are the documents whose name fits."""
+    pool, wanted = scope.pool, query.wanted
+    assert wanted
+    exact = pool.find(wanted.expression, MOST_EXACT * len(pool.ids) // max(1, pool.size) + 1)
+    lookups = Lookups(pool, question.clues)
+    subject = subject_of(question, scope, lookups.by_clue)
+    clues = [_as_sought(clue, subject.names) for clue in question.clues]
+    lookups.complete_in_leading(lookups.scores(clues), subject.weights)
+    bonus = np.zeros(len(pool.ids), np.float32)
+    bonus[exact.numbers] = _EXACT
+    rough = lookups.scores(clues)
+    if query.is_strict:
+        numbers = exact.numbers
+    else:
+        bonus[pool.openings(named)] += _NAMED
+        if bits := sum(statements()[name].bit for name in question.statements):
+            bonus[(pool.traits & bits > 0) & (rough > 0)] += _STATEMENT
+        numbers = np.flatnonzero(rough + bonus)
+
+    def combined(chosen: Numbers, fit: Scores) -> Scores:
+        weight = subject.weights[pool.reading_of[chosen]] * np.where(pool.traits[chosen] & MARGINAL, _MARGINAL, 1)
+        fit = fit * weight
+        scores: Scores = fit / (fit.max(initial=0) or 1) + bonus[chosen] * weight
+        return scores
+
+    roughly = combined(numbers, rough[numbers] / np.sqrt(length_factors(pool, numbers)))
+    passages = pool.read(best_of(numbers, roughly, _CLOSELY_RANKED).tolist())
+    weights = _weights(clues, lookups)
+    closely = combined(np.array(list(passages), np.int64), bm25(pool, passages, weights.items()))
+    ranked = _spread(pool, {number: passage for number, (_, passage) in passages.items()}, closely)
+    if len(ranked) < count:
+        rest = np.isin(numbers, exact.numbers) & ~np.isin(numbers, ranked)
+        ranked += best_of(numbers[rest], roughly[rest], count - len(ranked)).tolist()
+    found = lookups.by_clue
+    absent = [one for one in sought_in(wanted) if one in found and found[one].is_whole and not len(found[one].numbers)]
+    return Ranking(ranked, exact, weights, absent)
+
+
+def _as_sought(clue: Clue, names: dict[Sought, float]) -> Clue:
+    """A company's name chooses its documents, and says little about which passage in them is meant."""
+    return clue._replace(weight=clue.weight * max(_LEAST_NAME_WEIGHT, 1 - names.get(clue.sought, 0)))
+
+
+def _weights(clues: list[Clue], lookups: Lookups) -> dict[Sought, float]:
+    weights: dict[Sought, float] = defaultdict(float)
+    for clue in clues:
+        if clue.kind != "in a row":
+            weights[clue.sought] += clue.weight * lookups.rarity(clue.sought)
+    for clue in clues:
+        if clue.kind == "in a row":
+            parts = [weights[part] for part in map(word_or_phrase, clue.sought.typed.split()) if part in weights]
+            weights[clue.sought] += clue.weight * 2 * min(parts, default=1)
+    return dict(weights)
+
+
+def _spread(pool: Pool, passages: dict[int, StoredPassage], scores: Scores) -> list[int]:
+    """Best first, but with a page's further passages held back."""
+    seen: Counter[tuple[int, int]] = Counter()
+    final = {}
+    for score, number in sorted(zip((-scores).tolist(), passages, strict=True)):
+        page = int(pool.reading_of[number]), passages[number].pieces[0].page
+        final[number] = score * _SAME_PAGE ** min(seen[page], 2)
+        seen[page] += 1
+    return sorted(final, key=lambda number: (final[number], int(pool.reading_of[number]), number))

@@ -11,7 +11,7 @@ from dd_agents.model.amounts import GROUP_MARKS
 from dd_agents.model.folding import NOT_ASCII
 from dd_agents.model.spacing import UNSPACED_LETTERS
 
-_TERM = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
+_ASCII_MARKS_TO_SPACES = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 # Each pattern opens with a literal or a small class, which the engine scans for far faster than for a look-behind.
 _THOUSANDS = re.compile(
     rf"[{GROUP_MARKS}]"
@@ -20,9 +20,9 @@ _THOUSANDS = re.compile(
 _PLURAL_IES = re.compile(r"ies?(?<=[a-z]{4}.)(?![^\W_])")
 _PLURAL_S = re.compile(r"s(?<=[a-z]{2}[a-rt-z]s)(?![^\W_])")
 _PLURAL_E = re.compile(r"e(?![^\W_])(?:(?<=[cs]he)|(?<=sse)|(?<=[a-z]{2}xe))")
-# What those three may take off a word, or turn into `y`.
-_ENDINGS = ("ies", "ie", "ys", "es", "e", "s", "y", "")
-_INNER_HYPHEN = re.compile(r"-(?<=[^\W\d_]-)\s?(?=[^\W\d_])")
+
+INNER_HYPHEN = re.compile(r"[-‐‑\xad](?<=[^\W\d_].)\s?(?=[^\W\d_])")
+"""In `non-compete`, and in `termi- nation` where a line or a page ended."""
 
 _UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _OPTIONAL_MARKS = ("COMBINING", "ARABIC", "HEBREW", "VARIATION")
@@ -40,31 +40,14 @@ def fold(text: str) -> str:
     return _PLURAL_E.sub("", _PLURAL_S.sub("", _PLURAL_IES.sub("y", text)))
 
 
-def written_forms(term: str) -> tuple[str, list[str]]:
-    """The words that fold to a term, as a stem and its endings, longest first: `part`, and `ies` to `y`."""
-    stem = term.removesuffix("y")
-    return stem, [ending for ending in _ENDINGS if term in (stem + ending, fold(stem + ending))]
-
-
 def fold_character(character: str) -> str:
     """One character as the index holds it, or nothing if it only divides terms."""
     return _fold_character(character).strip()
 
 
-def split(folded: str) -> list[str]:
-    """The terms that SQLite's `ascii` tokenizer finds in folded text."""
-    return _TERM.findall(folded)
-
-
-def closed_compounds(folded: str) -> list[str]:
-    """`noncompete` for `non-compete`, and `termination` where a line-end hyphen was left in it."""
-    compounds = []
-    for hyphen in _INNER_HYPHEN.finditer(folded):
-        before = split(folded[max(0, hyphen.start() - 30) : hyphen.start()])
-        after = _TERM.match(folded, hyphen.end())
-        if before and after:
-            compounds.append(before[-1] + after[0])
-    return compounds
+def terms_of(text: str) -> list[str]:
+    """The words and numbers of a text, folded. Each letter of a script without spaces is one."""
+    return fold(text).encode().translate(_ASCII_MARKS_TO_SPACES).decode().split()
 
 
 @lru_cache(maxsize=8192)

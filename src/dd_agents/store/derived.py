@@ -1,35 +1,38 @@
 """The tables that are worked out from stored pages. Code of another version drops them and fills them again."""
 
+import json
 import sqlite3
 import zlib
-from collections.abc import Generator, Iterable
-from contextlib import closing
+from collections.abc import Iterable
 
 import msgspec
 
-from dd_agents.store.records import Derived
+from dd_agents.store.records import Derived, IndexedPassage, Profile, StoredPassage
 from dd_agents.store.schema import KEPT_TABLES, read_meta, write_meta
 from dd_agents.structure.outline import Outline
 
-# The index holds no text, so a row can leave it only by being given again: `derived.terms` keeps each for that.
-# The workers fold the text, so the writer needs only the cheapest tokenizer.
+# The index holds no text, so a row can leave it only by being given again: `derived.keys` is kept for that.
+# The workers fold the text, so the writer needs only the cheapest tokenizer. A reading's passages have ids in a row.
 _SCHEMA = (
-    "CREATE TABLE derived (content_id INTEGER PRIMARY KEY, terms BLOB NOT NULL)",
+    """CREATE TABLE derived (content_id INTEGER PRIMARY KEY,
+        first_id INTEGER NOT NULL, count INTEGER NOT NULL, profile BLOB NOT NULL, keys BLOB NOT NULL)""",
     "CREATE TABLE outlines (content_id INTEGER PRIMARY KEY, outline BLOB NOT NULL)",
-    "CREATE VIRTUAL TABLE page_index USING fts5(headings, text, content='', tokenize='ascii')",
+    "CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, words TEXT NOT NULL, passage BLOB NOT NULL)",
+    "CREATE VIRTUAL TABLE passage_index USING fts5(words, keys, content='', columnsize=0, tokenize='ascii')",
 )
 _WHOLE, _BEGUN = "derived", "deriving"  # keys of `meta`, whose value is a version
 _FASTEST_COMPRESSION = 1
 
-Terms = tuple[str, str]
-"""A page's headings and its text, folded for search."""
-
+_encode = msgspec.msgpack.encode
 _decode_outline = msgspec.msgpack.Decoder(Outline).decode
-_decode_terms = msgspec.msgpack.Decoder(list[Terms]).decode
+_decode_profile = msgspec.msgpack.Decoder(Profile).decode
+_decode_passage = msgspec.msgpack.Decoder(StoredPassage).decode
+_decode_keys = msgspec.msgpack.Decoder(list[str]).decode
 
 
-def pack_terms(pages: list[Terms]) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(pages), _FASTEST_COMPRESSION)
+def pack(outline: Outline, passages: list[IndexedPassage], profile: Profile) -> Derived:
+    keys = zlib.compress(_encode([one.keys for one in passages]), _FASTEST_COMPRESSION)
+    return Derived(_encode(outline), _encode(profile), [(one.words, _encode(one.passage)) for one in passages], keys)
 
 
 def version_of(connection: sqlite3.Connection) -> str | None:
@@ -56,19 +59,29 @@ def end(connection: sqlite3.Connection, version: str) -> None:
 
 
 def add(connection: sqlite3.Connection, content_id: int, derived: Derived) -> None:
-    connection.execute("INSERT INTO derived VALUES (?, ?)", (content_id, derived.terms))
+    (last_id,) = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone() or (0,)
+    ids = range(last_id + 1, last_id + 1 + len(derived.passages))
+    connection.execute(
+        "INSERT INTO derived VALUES (?, ?, ?, ?, ?)", (content_id, ids.start, len(ids), derived.profile, derived.keys)
+    )
     connection.execute("INSERT INTO outlines VALUES (?, ?)", (content_id, derived.outline))
-    rows = _index_rows(connection, content_id, derived.terms)
-    connection.executemany("INSERT INTO page_index(rowid, headings, text) VALUES (?, ?, ?)", rows)
+    rows = ((passage_id, *row) for passage_id, row in zip(ids, derived.passages, strict=True))
+    connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
+    entries = _index_entries(ids, (words for words, _ in derived.passages), derived.keys)
+    connection.executemany("INSERT INTO passage_index(rowid, words, keys) VALUES (?, ?, ?)", entries)
 
 
 def remove(connection: sqlite3.Connection, content_id: int) -> None:
-    """Take a reading out, while its pages are still stored."""
-    for (terms,) in connection.execute("SELECT terms FROM derived WHERE content_id = ?", (content_id,)).fetchall():
-        rows = _index_rows(connection, content_id, terms)
+    select = "SELECT first_id, count, keys FROM derived WHERE content_id = ?"
+    for first_id, count, keys in connection.execute(select, (content_id,)).fetchall():
+        ids = range(first_id, first_id + count)
+        own = "FROM passages WHERE id >= ? AND id < ?"
+        words = [row[0] for row in connection.execute(f"SELECT words {own} ORDER BY id", (ids.start, ids.stop))]
         connection.executemany(
-            "INSERT INTO page_index(page_index, rowid, headings, text) VALUES ('delete', ?, ?, ?)", rows
+            "INSERT INTO passage_index(passage_index, rowid, words, keys) VALUES ('delete', ?, ?, ?)",
+            _index_entries(ids, words, keys),
         )
+        connection.execute(f"DELETE {own}", (ids.start, ids.stop))
     for table in ("derived", "outlines"):
         connection.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
 
@@ -80,30 +93,33 @@ def read_outline(connection: sqlite3.Connection, content_id: int | None) -> Outl
 
 def purge(connection: sqlite3.Connection) -> None:
     """Rewrite the index without the terms that `remove` only marks. VACUUM then frees the file."""
-    connection.execute("INSERT INTO page_index(page_index) VALUES ('optimize')")
+    connection.execute("INSERT INTO passage_index(passage_index) VALUES ('optimize')")
 
 
-def matches(connection: sqlite3.Connection, expression: str, low: int, high: int) -> Generator[int]:
-    """The ids from `low` to `high` of the pages that match an FTS5 expression, ascending."""
-    select = "SELECT rowid FROM page_index WHERE page_index MATCH ? AND rowid BETWEEN ? AND ?"
-    with closing(connection.execute(select, (expression, low, high))) as rows:
-        for (page_id,) in rows:
-            yield page_id
+def matches(connection: sqlite3.Connection, expression: str, ids: range, limit: int) -> str:
+    """The first of these passages that match an FTS5 expression, as their ids with commas between them.
+
+    One text is many times faster to hand over than a row for each.
+    """
+    (found,) = connection.execute(
+        """SELECT group_concat(id) FROM (SELECT rowid AS id FROM passage_index
+        WHERE passage_index MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid LIMIT ?)""",
+        (expression, ids.start, ids.stop, limit),
+    ).fetchone()
+    return found or ""
 
 
-def scores(connection: sqlite3.Connection, expression: str, ids: list[int], heading_weight: float) -> dict[int, float]:
-    """BM25 of those of these pages that match, of which the lowest is the best."""
-    mask = bytearray(max(ids) + 1)  # SQLite tests a byte faster than it joins
-    for page_id in ids:
-        mask[page_id] = 1
-    rows = connection.execute(
-        "SELECT rowid, bm25(page_index, ?, 1) FROM page_index"
-        " WHERE page_index MATCH ? AND rowid BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01'",
-        (heading_weight, expression, min(ids), max(ids), mask),
-    )
-    return dict(rows)
+def read_profiles(connection: sqlite3.Connection, content_ids: list[int]) -> dict[int, Profile]:
+    select = "SELECT content_id, profile FROM derived WHERE content_id IN (SELECT value FROM json_each(?))"
+    return {key: _decode_profile(profile) for key, profile in connection.execute(select, (json.dumps(content_ids),))}
 
 
-def _index_rows(connection: sqlite3.Connection, content_id: int, terms: bytes) -> Iterable[tuple[int, str, str]]:
-    ids = connection.execute("SELECT id FROM pages WHERE content_id = ? ORDER BY number", (content_id,)).fetchall()
-    return [(page_id, *page) for (page_id,), page in zip(ids, _decode_terms(zlib.decompress(terms)), strict=True)]
+def read_passages(connection: sqlite3.Connection, ids: list[int]) -> dict[int, tuple[str, StoredPassage]]:
+    """The words and the record of each that is still stored."""
+    select = "SELECT id, words, passage FROM passages WHERE id IN (SELECT value FROM json_each(?))"
+    rows = connection.execute(select, (json.dumps(ids),))
+    return {passage_id: (words, _decode_passage(passage)) for passage_id, words, passage in rows}
+
+
+def _index_entries(ids: range, words: Iterable[str], keys: bytes) -> Iterable[tuple[int, str, str]]:
+    return zip(ids, words, _decode_keys(zlib.decompress(keys)), strict=True)

@@ -42,7 +42,7 @@ class Listed(NamedTuple):
     status: str
     record: bytes  # the Document, without its pages
     content_id: int | None
-    page_ids: range
+    passage_ids: range
 
 
 class _Connection(sqlite3.Connection):
@@ -150,13 +150,12 @@ class Store:
     def listing(self) -> list[Listed]:
         """Every file and every member, by path."""
         rows = self.connection.execute(
-            """SELECT path, status, document, content_id, low, high FROM entries
-            LEFT JOIN (SELECT content_id, min(id) AS low, max(id) AS high FROM pages GROUP BY content_id)
-            USING (content_id) ORDER BY path"""
+            """SELECT path, status, document, content_id, coalesce(first_id, 0), coalesce(count, 0) FROM entries
+            LEFT JOIN derived USING (content_id) ORDER BY path"""
         )
         return [
-            Listed(path, status, record, content_id, range(low, high + 1) if low else range(0))
-            for path, status, record, content_id, low, high in rows
+            Listed(path, status, record, content_id, range(first, first + count))
+            for path, status, record, content_id, first, count in rows
         ]
 
     def document(self, path: str, *, pages: bool = True) -> Document:
@@ -190,10 +189,6 @@ class Store:
     def outline(self, content_id: int | None) -> Outline:
         self.check_derived()
         return derived.read_outline(self.connection, content_id)
-
-    def page(self, page_id: int) -> Page | None:
-        row = self.connection.execute("SELECT data FROM pages WHERE id = ?", (page_id,)).fetchone()
-        return decode_page(row[0]) if row else None
 
     def page_records(self, path: str) -> Iterator[bytes]:
         """A document's encoded pages, for a caller that decodes only some of their fields."""

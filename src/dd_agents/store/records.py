@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from dd_agents.model import Document, Gap, Page
+from dd_agents.structure.outline import Piece
 
 Recipe = dict[str, str]
 """What a reading depended on: each facet, such as a setting or a reader's code, and the value that it had."""
@@ -20,11 +21,35 @@ class MemberRecord(Struct, frozen=True, gc=False):
     gap: Gap | None = None
 
 
+class StoredPassage(Struct, array_like=True, gc=False):
+    """A passage without its text, which is the pages'."""
+
+    pieces: list[Piece]
+    headings: list[str]
+    titles: int
+
+
+class IndexedPassage(NamedTuple):
+    passage: StoredPassage
+    words: str  # its terms, in order
+    keys: str  # all else by which the index finds it
+
+
+class Profile(Struct, array_like=True, gc=False):
+    """What ranking must know of a whole reading."""
+
+    lengths: bytes  # a byte for each passage
+    traits: bytes  # likewise
+    year: int | None  # that which it names most often
+
+
 class Derived(Struct):
     """What is worked out from one reading's pages. It is packed in the worker, so that the writer has little to do."""
 
-    terms: bytes  # see `derived.pack_terms`
     outline: bytes  # an encoded `Outline`
+    profile: bytes  # an encoded `Profile`
+    passages: list[tuple[str, bytes]]  # the words of each, and an encoded `StoredPassage`
+    keys: bytes  # see `derived.pack`
 
 
 class Finished(Struct):

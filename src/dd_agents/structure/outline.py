@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -15,6 +15,15 @@ Position = tuple[int, int, int]
 DivisionKind = Literal["part", "clause", "heading"]
 PREAMBLE, RECITALS, SIGNATURES = "Preamble", "Recitals", "Signatures"
 NOBODY = -1
+
+
+class Piece(NamedTuple):
+    """`text[start:end]` of a block, which is named by its page's number and its index on that page."""
+
+    page: int
+    block: int
+    start: int
+    end: int
 
 
 class Division(Struct, array_like=True, gc=False):

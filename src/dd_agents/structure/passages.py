@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from dd_agents.model import Block, Layer, Page
 from dd_agents.structure.lines import LONGEST_TITLE, is_title, last_mark
-from dd_agents.structure.outline import Division, Outline, Position
+from dd_agents.structure.outline import Division, Outline, Piece, Position
 
 LONGEST_PASSAGE = 2_000  # characters
 _SHORTEST_CUT = 400  # characters that a cut for length leaves on either side, so that no scrap stands alone
@@ -28,21 +28,13 @@ _CUTS_INSIDE_A_BLOCK = [
 ]
 
 
-class Piece(NamedTuple):
-    """`text[start:end]` of a block, which is named by its page's number and its index on that page."""
-
-    page: int
-    block: int
-    start: int
-    end: int
-
-
 class Passage(Struct, gc=False):
     pieces: list[Piece]
     text: str  # that of the pieces, with a line break between them
     headings: list[str]  # under which it stands, outermost first. The last may open its own text.
     layer: Layer = "body"
     is_contents: bool = False  # it is of a table of contents
+    titles: int = 0  # how many of its first pieces are only the titles of what holds its clause
 
     @property
     def start(self) -> Position:
@@ -218,7 +210,9 @@ def _passage(parts: list[_Part], section: list[_Part], outline: Outline) -> Pass
     is_body = first.block.layer == "body"
     headings = _headings(parts, section, outline) if is_body else []
     is_contents = is_body and outline.is_contents(first.start)
-    return Passage(pieces, "\n".join(texts), headings, first.page.layer_of(first.block), is_contents)
+    owner = _section_of(parts[-1].division, outline)
+    titles = sum((page, block, end) <= owner.start for page, block, _, end in pieces) if owner else 0
+    return Passage(pieces, "\n".join(texts), headings, first.page.layer_of(first.block), is_contents, titles)
 
 
 def _headings(parts: list[_Part], section: list[_Part], outline: Outline) -> list[str]:

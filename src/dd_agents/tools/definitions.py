@@ -13,10 +13,8 @@ from dd_agents.citations.answers import (
     Citation,
     Coverage,
     Documents,
-    FileMatches,
     PageContent,
     PageImage,
-    SearchResults,
     Tables,
     Verification,
     Verifications,
@@ -31,6 +29,7 @@ from dd_agents.tools import calling, clauses, contents, listing, searching, veri
 from dd_agents.tools.calling import Api, Tool
 from dd_agents.tools.clause_answers import ClauseText, DocumentOutline, TermDefinitions
 from dd_agents.tools.document_cache import Shelf
+from dd_agents.tools.search_answers import FileMatches, SearchResults
 
 MAX_BATCH = 200
 MAX_HITS = 50
@@ -71,17 +70,20 @@ class Tools:
     @_tool
     def search(
         self,
-        query: Annotated[str, Meta(description='Words that must all be on a page. Also "a phrase", prefix* and OR.')],
+        query: Annotated[str, Meta(description="Plain words or a whole question; or a strict query.")],
         path: PathFilter = None,
         max_results: Hits = 10,
         offset: Offset = 0,
     ) -> SearchResults:
-        """Find pages in the data room, best first. Each hit has a snippet that can be quoted as it stands.
+        """Find passages in the data room, best first. Each hit's `text` can be quoted as it stands.
 
-        Case, accents, English plurals and thousands separators are ignored, but other word endings are not: write
-        terminat* for terminate and termination. `unread` lists what could not be read, and so was not searched.
+        Ask in plain words, and name the company and year if they matter. A hit is `exact` if it has all the words, in
+        any form, and otherwise `related`. For exact hits only, use "a phrase", prefix*, AND, OR, NOT or -word, brackets
+        or nearness (assign* w/10 consent). Before you say that nothing has some words, check `exact` and `unread`.
         """
-        return searching.search_room(self._shelf, query, path, _limit(max_results, MAX_HITS), _start(offset))
+        from dd_agents.tools.room_search import search_room  # it imports numpy, which other tools need not wait for
+
+        return search_room(self._shelf, query, path, _limit(max_results, MAX_HITS), _start(offset))
 
     @_tool
     def search_in_file(

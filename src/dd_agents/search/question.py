@@ -1,0 +1,123 @@
+"""What a query gives the ranking to go by: its words, what they stand for, and the names and the period in it."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from dd_agents.config.glossary import GlossaryEntry, StatementName
+from dd_agents.search.glossary import Glossary
+from dd_agents.search.parsing import Query, bare, is_filler
+from dd_agents.search.period import Period, is_period, period_in
+from dd_agents.search.query import Sought, phrase_of, sought_in, word_or_phrase
+from dd_agents.search.terms import terms_of
+from dd_agents.search.wordlists import word_list
+
+_WHOLE_QUESTION = 6  # words. In fewer, each was chosen with care.
+_MOST_CLUES = 48  # of each kind
+
+# Weights, beside 1 for a word that was typed.
+_ASKING = 0.1
+_PERIOD = 0.3
+_PART = 0.5  # of a hyphenated word, or of a sentence in a script without spaces
+_IN_A_ROW = 0.4
+_GLOSSARY = 1.2  # shared among an entry's phrases, by the root of their number
+
+_POSSESSIVE = re.compile(r"['’]s?\W*$")
+
+
+class Clue(NamedTuple):
+    sought: Sought
+    weight: float
+    kind: Literal["typed", "glossary", "in a row"] = "typed"
+
+
+class Name(NamedTuple):
+    """A word that may say which document is meant."""
+
+    sought: Sought
+    is_proper: bool  # it is written as names are
+    joined: list[str]  # run together with the words after it, as in a file's name
+
+
+class Question(NamedTuple):
+    clues: list[Clue]
+    names: list[Name] = []  # noqa: RUF012
+    period: Period = Period()
+    statements: frozenset[StatementName] = frozenset()
+    glossary: list[GlossaryEntry] = []  # noqa: RUF012
+
+
+def question_of(query: Query, glossary: Glossary) -> Question:
+    if query.is_strict and query.wanted:
+        return Question([Clue(sought, 1) for sought in dict.fromkeys(sought_in(query.wanted))])
+    words = [(word, sought) for word in query.words if (sought := word_or_phrase(bare(word)))]
+    telling = [(word, sought) for word, sought in words if not is_filler(sought)] or words
+    is_whole = len(words) >= _WHOLE_QUESTION
+    terms = [term for word, _ in words for term in terms_of(bare(word))]
+    named = list(glossary.entries_in(terms))
+    entries = list(dict.fromkeys(entry for _, entry in named))
+    explained = {terms[index] for where, _ in named for index in where}
+    typed = [clue for _, sought in telling for clue in _typed_clues(sought, is_whole)]
+    in_a_row = list(_in_a_row([sought for _, sought in words], {clue.sought for clue in typed if clue.weight == 1}))
+    clues = [*_strongest(typed), *_strongest(list(_glossary_clues(entries))), *_strongest(in_a_row)]
+    statements = frozenset(name for entry in entries for name in entry.statements)
+    return Question(clues, list(_names(telling, explained)), period_in(query.text), statements, entries)
+
+
+def _typed_clues(sought: Sought, is_whole: bool) -> Iterator[Clue]:
+    terms = terms_of(sought.typed)
+    if is_whole and is_period(sought.typed):
+        years = period_in(sought.typed).years
+        yield from (Clue(year, _PERIOD) for year in map(phrase_of, map(str, years)) if year)
+        return
+    yield Clue(sought, _ASKING if is_whole and word_list("asking").issuperset(terms) else 1)
+    if len(terms) > 1:
+        is_unspaced = max(map(len, terms)) == 1 and not sought.typed.isascii()
+        parts = (
+            map("".join, pairwise(terms)) if is_unspaced else (term for term in terms if term.isalpha() and term[3:])
+        )
+        yield from (Clue(part, _PART) for part in map(word_or_phrase, parts) if part and not is_filler(part))
+
+
+def _glossary_clues(entries: list[GlossaryEntry]) -> Iterator[Clue]:
+    for entry in entries:
+        for text in entry.look_for:
+            if sought := phrase_of(text) if " " in text else word_or_phrase(text):
+                yield Clue(sought, _GLOSSARY / len(entry.look_for) ** 0.5, "glossary")
+
+
+def _in_a_row(words: list[Sought], telling: set[Sought]) -> Iterator[Clue]:
+    """Each telling word with the next, and any fillers between them: `change of control`."""
+    places = [index for index, word in enumerate(words) if not is_filler(word)]
+    for first, last in pairwise(places):
+        if words[first] in telling and words[last] in telling:
+            yield from _as_typed(words[first : last + 1])
+    if len(words) > 1 and len(places) != 2 and len(words) < 2 * _WHOLE_QUESTION:
+        yield from _as_typed(words)
+
+
+def _as_typed(words: list[Sought]) -> Iterator[Clue]:
+    if phrase := phrase_of(" ".join(word.typed for word in words)):
+        yield Clue(phrase, _IN_A_ROW, "in a row")
+
+
+def _strongest(clues: list[Clue]) -> list[Clue]:
+    """Each once."""
+    kept: dict[Sought, Clue] = {}
+    for clue in sorted(clues, key=lambda clue: -clue.weight):
+        kept.setdefault(clue.sought, clue)
+    return list(kept.values())[:_MOST_CLUES]
+
+
+def _names(words: list[tuple[str, Sought]], explained: set[str]) -> Iterator[Name]:
+    """Capitals show a name only where other words have none."""
+    has_lower_case = any(sought.typed.islower() or is_period(sought.typed) for _, sought in words)
+    for index, (word, sought) in enumerate(words[:_MOST_CLUES]):
+        terms = terms_of(sought.typed)
+        if is_period(sought.typed) or sought.typed.isdecimal() or word_list("asking").issuperset(terms):
+            continue
+        is_capitalised = has_lower_case and sought.typed != sought.typed.lower()
+        is_proper = bool(_POSSESSIVE.search(word)) or (is_capitalised and not explained.issuperset(terms))
+        runs = ("".join(one.typed for _, one in words[index : index + length]) for length in (1, 2, 3))
+        yield Name(sought, is_proper, ["".join(terms_of("".join(filter(str.isalnum, run)))) for run in runs])

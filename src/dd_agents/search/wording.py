@@ -1,0 +1,87 @@
+"""Where words and phrases stand in some folded texts: passages that are ranked, names, or a hit that is marked."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice, takewhile
+
+from dd_agents.search.query import AllOf, AnyOf, Near, Node, Sought, Word
+from dd_agents.search.stems import SHORTEST_PART, english_stem, german_stem
+
+Stretch = tuple[int, int]
+"""From one position in all the terms to past another."""
+
+
+class Wording:
+    def __init__(self, texts: Iterable[list[str]], may_be_german: bool) -> None:
+        self._may_be_german = may_be_german
+        self._terms: list[str] = []
+        self._starts: list[int] = []
+        for terms in texts:
+            self._starts.append(len(self._terms))
+            self._terms += terms
+            self._terms.append("")  # so that no phrase runs from one text into the next
+        self._positions: dict[str, list[int]] = defaultdict(list)
+        for position, term in enumerate(self._terms):
+            self._positions[term].append(position)
+
+    def text_at(self, position: int) -> int:
+        return bisect_right(self._starts, position) - 1
+
+    def find(self, sought: Sought) -> list[Stretch]:
+        if isinstance(sought, Word):
+            return [(position, position + 1) for form in self._forms(sought) for position in self._positions[form]]
+        return [stretch for terms in sought.spellings for stretch in self._in_a_row(terms, sought.is_prefix)]
+
+    def find_near(self, near: Near) -> list[Stretch]:
+        """Each side where the other is near it."""
+        rights = sorted(self.find(near.right))
+        longest = max((end - start for start, end in rights), default=0)
+        found = []
+        for left in self.find(near.left):
+            low = bisect_left(rights, (left[0] - near.distance - longest, 0))
+            for right in rights[low : bisect_left(rights, (left[1] + near.distance, 0))]:
+                if left[0] - right[1] < near.distance and self.text_at(left[0]) == self.text_at(right[0]):
+                    found += [left, right]
+        return found
+
+    def holders(self, node: Node) -> set[int]:
+        """The texts that have what the node asks for."""
+        match node:
+            case AnyOf(options):
+                return set().union(*map(self.holders, options))
+            case AllOf(wanted, unwanted):
+                kept = set.intersection(*map(self.holders, wanted)) if wanted else set(range(len(self._starts)))
+                return kept.difference(*map(self.holders, unwanted))
+        stretches = self.find_near(node) if isinstance(node, Near) else self.find(node)
+        return {self.text_at(start) for start, _ in stretches}
+
+    def starting_with(self, prefix: str) -> Iterator[str]:
+        following = islice(self._vocabulary, bisect_left(self._vocabulary, prefix), None)
+        return takewhile(lambda term: term.startswith(prefix), following)
+
+    @cached_property
+    def _vocabulary(self) -> list[str]:
+        return sorted(self._positions)
+
+    def _forms(self, word: Word) -> set[str]:
+        stem = english_stem(word.term)
+        alike = self.starting_with(stem[: max(2, len(stem) - 2)])  # stemming changes the last letters of some
+        forms = {term for term in alike if english_stem(term) == stem} | ({word.term} & self._positions.keys())
+        if self._may_be_german:
+            stem = german_stem(word.term)
+            forms.update(term for term in self.starting_with(stem[:2]) if german_stem(term) == stem)
+            if len(stem) >= SHORTEST_PART - 1:
+                forms.update(term for term in self._long_terms if stem in term and len(term) > len(stem) + 3)
+        return forms
+
+    @cached_property
+    def _long_terms(self) -> list[str]:
+        return [term for term in self._vocabulary if len(term) >= 2 * SHORTEST_PART]
+
+    def _in_a_row(self, terms: tuple[str, ...], is_prefix: bool) -> list[Stretch]:
+        *before, last = terms
+        endings = self.starting_with(last) if is_prefix else {last} & self._positions.keys()
+        ends = (end for term in endings for end in self._positions[term])
+        return [(end - len(before), end + 1) for end in ends if self._terms[max(0, end - len(before)) : end] == before]

@@ -1,0 +1,94 @@
+"""A stored passage made into a hit, with its text, its label and the place of the matching words."""
+
+from collections.abc import Iterable, Mapping
+
+from dd_agents.citations import labels
+from dd_agents.citations.document_text import DocumentText, Segment
+from dd_agents.model import Page
+from dd_agents.search.catalog import Entry
+from dd_agents.search.locate import snippet
+from dd_agents.search.marks import best_mark, marks_in, part_of
+from dd_agents.search.query import Sought
+from dd_agents.store.records import StoredPassage
+from dd_agents.structure.outline import Outline
+from dd_agents.tools.budget import size_of
+from dd_agents.tools.document_cache import Shelf
+from dd_agents.tools.search_answers import Hit
+
+_COPIES_LISTED = 20
+_COPIES_BYTES = 4_000
+
+
+class HitMaker:
+    """For one reply. It reads only the pages that its hits are on, each once."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._pages: dict[tuple[int | None, int], list[Page]] = {}
+        self._outlines: dict[int | None, Outline] = {}
+
+    def hit(
+        self,
+        entries: list[Entry],
+        passage: StoredPassage,
+        is_exact: bool,
+        weights: Mapping[Sought, float],
+        may_be_german: bool = False,
+    ) -> Hit | None:
+        """`entries` are the files with these bytes, and `weights` say which words matter. None if it was forgotten."""
+        first, *copies = entries
+        source = self._source(first, passage.pieces[0].page, passage.pieces[-1].page)
+        if not source.blocks:
+            return None
+        segments = [
+            Segment(source.on_pages(page, page).start + block, start, end) for page, block, start, end in passage.pieces
+        ]
+        text = source.text(segments)
+        mark = best_mark(marks_in(text, weights, may_be_german), weights)
+        matching = part_of(segments, mark.start, mark.end) if mark else part_of(segments, 0, 1)
+        page = source.pages[matching[0].block]
+        # Nobody cites a run of a sheet's rows, and its columns may be hidden or not.
+        cited = matching if page.kind == "sheet" else segments
+        division = labels.division_at(source, segments[passage.titles :])
+        return Hit(
+            source_path=first.path,
+            page_number=page.number,
+            label=labels.label(source, cited, division),
+            clause=division.clause if division else None,
+            part=division.part if division else None,
+            match="exact" if is_exact else "related",
+            heading=passage.headings[-1] if passage.headings else None,
+            text=text,
+            snippet=source.text(snippet(source, matching)),
+            layer=labels.layer_of(source, cited),
+            method=labels.method_of(source, segments),
+            doubtful=labels.is_doubtful(source, segments),
+            source_changed=self._shelf.changed(first.path),
+            copies=len(copies),
+            also_in=first_paths(copies, _COPIES_LISTED),
+        )
+
+    def _source(self, entry: Entry, first: int, last: int) -> DocumentText:
+        document, store = entry.document, self._shelf.store
+        document.pages = self._read(entry, range(first, last + 1))
+        if document.pages and document.pages[0].kind == "page":  # a stamp that is repeated there is no Bates number
+            document.pages = self._read(entry, range(first - 1, last + 2))
+        if entry.content_id not in self._outlines:
+            self._outlines[entry.content_id] = store.outline(entry.content_id)
+        return DocumentText(document, self._outlines[entry.content_id])
+
+    def _read(self, entry: Entry, numbers: range) -> list[Page]:
+        for number in numbers:
+            if (entry.content_id, number) not in self._pages:
+                self._pages[entry.content_id, number] = self._shelf.store.pages(entry.content_id, number, number)
+        return [page for number in numbers for page in self._pages[entry.content_id, number]]
+
+
+def first_paths(entries: Iterable[Entry], most: int) -> list[str]:
+    """Fewer where they are very long."""
+    paths: list[str] = []
+    for entry in entries:
+        if len(paths) == most or size_of([*paths, entry.path]) > _COPIES_BYTES:
+            break
+        paths.append(entry.path)
+    return paths
