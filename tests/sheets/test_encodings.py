@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import dd_agents
@@ -111,6 +113,13 @@ def test_one_windows_row_in_a_utf8_file_is_flagged_and_costs_one_letter_once_the
     assert extract(data, encoding="utf8").text == LEDGER.replace(",", "\t") + "Caf\ufffd\t9"
 
 
+@pytest.mark.parametrize(("name", "encoding"), [("dos", "cp850"), ("mixed", "utf-8"), ("windows", None)])
+def test_a_csv_that_is_easily_misread_is_flagged_and_can_be_put_right(name, encoding):
+    file = Path(__file__).parent / f"misreads/{name}.csv"
+    assert flags(extract(file)) == ["encoding_guessed"]
+    assert "Müller Söhne\t£4500" in extract(file, encoding=encoding).text
+
+
 def test_an_unknown_encoding_is_refused():
     with pytest.raises(UsageError, match="'dos' is not the name of an encoding"):
         extract(b"text", encoding="DOS")
@@ -134,7 +143,7 @@ def test_only_quotes_and_readings_that_rest_on_a_guess_depend_on_it(tmp_path):
         assert "encoding was guessed" in warnings(room, "old.csv", misread)
         assert "encoding" not in warnings(room, "old.csv", "Plain Trading") + warnings(room, "new.csv", "Müller Söhne")
     with ingest(encoding="cp850") as room:
-        assert room.last_run.read == 1
+        assert room.summary.unchanged == 1
         assert "encoding" not in warnings(room, "old.csv", "Müller Söhne")
     with ingest(encoding="auto") as room:
         assert flags(room.document("old.csv")) == ["encoding_guessed"]

@@ -8,6 +8,7 @@ import pytest
 from sheets.workbooks import build, edit, on_layer, png, read
 
 from dd_agents.extraction.formats.sheets import biff, ods, xls, xlsb, xlsx
+from dd_agents.extraction.formats.sheets.formulas.tokens import Decompiler
 from dd_agents.extraction.formats.sheets.sheet import Sheet
 
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -23,7 +24,7 @@ def links(*entries):
 
 
 def staff(workbook, sheet):
-    sheet.add_table("A1:B4", {"name": "Staff", "data": [["Clerk", 1], ["Cook", 2], ["Porter", 3]]})
+    sheet.add_table("A1:B4", {"name": "Staff", "data": [["Clerk", 1], ["Director", 91000.5], ["Porter", 3]]})
     workbook.add_worksheet("Cleared")
     workbook.define_name("Whole", "=Debtors!$A$1:$B$4")
     workbook.define_name("Lost", "=#REF!$A$1:$B$4")
@@ -123,6 +124,12 @@ def test_a_copy_of_the_sheets_or_an_empty_store_adds_nothing(tmp_path, data):
     assert (len(reading.pages), reading.gaps, on_layer(reading.pages[0], "deleted")) == (2, [], [])
 
 
+@pytest.mark.parametrize(("part", "value"), [("sharedStrings", "Director"), ("worksheets/sheet1", "91000.5")])
+def test_a_pivot_table_gives_its_records_if_its_source_was_overwritten(tmp_path, part, value):
+    data = edit(pivot('name="Staff"'), {f"xl/{part}.xml": lambda text: text.replace(value, "0")})
+    assert read(xlsx, data, tmp_path).pages[2].tables[0].rows[1] == ["Director", "91000.5"]
+
+
 def test_values_of_a_linked_workbook_keep_their_addresses(tmp_path):
     page = read(xlsx, linked(), tmp_path).pages[2]
     assert (page.label, page.hidden) == ("Linked data: [Board pack.xlsx]Bids", True)
@@ -132,11 +139,8 @@ def test_values_of_a_linked_workbook_keep_their_addresses(tmp_path):
 def test_tracked_changes_give_the_former_values_as_deleted(tmp_path):
     page = read(xlsx, shared(), tmp_path).pages[0]
     assert on_layer(page, "deleted") == [("B2", "900"), ("A5", "Dismissed")]
-    assert (page.blocks[-2].author, page.blocks[-2].date, page.blocks[-2].anchor) == (
-        "Finance",
-        "2030-03-20T10:00:00",
-        "1",
-    )
+    former = next(block for block in page.blocks if block.text == "900")
+    assert (former.author, former.date, former.anchor) == ("Finance", "2030-03-20T10:00:00", "1")
     assert "900" not in page.text
 
 
@@ -191,7 +195,7 @@ def test_xls_gives_the_picture_in_a_print_header():
     shape = art(15, 0xF002, art(15, 0xF004, art(0x13, 0xF00B, struct.pack("<HI", 0x4104, 1))))
     common, sheet = records((0x866, bytes(14) + store[:50]), (0x866, bytes(14) + store[50:])), Sheet()
     stream = biff.BiffStream(common + records((0x866, bytes(14) + shape)), None)
-    stream.read_rest(biff.SheetEntry("Data", False, 0, len(common)), sheet)
+    stream.read_rest(biff.SheetEntry("Data", False, 0, len(common)), sheet, Decompiler(False), {})
     assert [(picture.data, picture.layer) for picture in sheet.pictures] == [(png(), "furniture")]
 
 
@@ -238,7 +242,7 @@ def test_struck_words_are_not_live_and_prompts_are_kept(tmp_path, format):
     data = build(redlined) if format == "xlsx" else resaved(f"redlined.{format}")
     reading = read({"xlsx": xlsx, "xls": xls, "ods": ods}[format], data, tmp_path)
     page = reading.pages[0]
-    assert ([flag.detail for flag in reading.flags], reading.gaps) == (["struck-out cell A3"], [])
+    assert not reading.gaps
     assert on_layer(page, "note") == [("A1", "Before tax")]
-    assert page.tables[0].rows == [["Fee"], ["Capped at 9%"], ["Sent"]]
-    assert on_layer(page, "deleted") == [("A2", "5%")]
+    assert page.tables[0].rows == [["Fee"], ["Capped at 9%"]]
+    assert on_layer(page, "deleted") == [("A2", "5%"), ("A3", "Sent")]

@@ -9,19 +9,13 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from sheets.workbooks import build, debtors, edit, on_layer, read
+from sheets.workbooks import build, debtors, edit, on_layer, png, read, record
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets import ods, xls, xlsb, xlsx
 from dd_agents.model import Merge
 
 HERE = Path(__file__).parent
-
-
-def record(kind, layout="", *values, texts=()):
-    body = struct.pack("<" + layout, *values)
-    body += b"".join(struct.pack("<I", len(text)) + text.encode("utf-16-le") for text in texts)
-    return b"".join(bytes([n] if n < 128 else [n & 127 | 128, n >> 7]) for n in (kind, len(body))) + body
 
 
 def debtors_xlsb():
@@ -35,7 +29,11 @@ def debtors_xlsb():
 
     codes = ["[$£-809]#,##0", "0.0%", "dd/mm/yyyy", ";;;"]
     styles = [record(44, "H", key, texts=[code]) for key, code in enumerate(codes, 164)]
-    styles += [record(47, "3H", 0, 9, 0), record(617), *(record(47, "3H", 0, key, 0) for key in (0, *range(164, 168)))]
+    styles += [
+        record(47, "3H2x", 0, 9, 0),
+        record(617),
+        *(record(47, "3H2x", 0, key, 0) for key in (0, *range(164, 168))),
+    ]
     cells = [
         record(60, "4IH", 3, 3, 2000, 0, 1),
         *(row(2), record(7, "3I", 1, 0, 0)),
@@ -131,6 +129,21 @@ def test_an_ods_formula_without_its_result_is_a_gap(tmp_path):
         ["formula_without_result"],
         "=1+1",
     )
+
+
+def test_the_picture_behind_an_ods_page_is_read(tmp_path):
+    def change(xml):
+        image = '<style:background-image xlink:href="draft.png"/>'
+        return xml.replace("<style:header-style>", f"<style:header-style>{image}")
+
+    reading = read(ods, edit(FILES[ods], {"styles.xml": change, "draft.png": png("red")}), tmp_path)
+    assert (png("red"), "furniture", 1) in [(each.data, each.layer, each.page) for each in reading.pictures]
+
+
+def test_an_input_prompt_in_xlsb(tmp_path):
+    prompt = record(64, "6I", 0, 1, 2, 2, 1, 1, texts=["", "", "Rate", "Net of tax"])
+    data = edit(FILES[xlsb], {"xl/worksheets/sheet2.xml": prompt + record(130)})
+    assert on_layer(read(xlsb, data, tmp_path).pages[1], "note") == [("B3", "Rate\nNet of tax")]
 
 
 def test_an_ods_cell_repeated_without_end_is_refused(tmp_path):

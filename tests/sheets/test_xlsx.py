@@ -158,7 +158,7 @@ def test_prompts_struck_cells_and_chart_sheets(tmp_path):
         workbook.add_chartsheet("Trend").set_chart(chart)
 
     reading = read(xlsx, build(fill), tmp_path)
-    assert [(flag.code, flag.detail) for flag in reading.flags] == [("tracked_changes", "struck-out cell A1")]
+    assert on_layer(reading.pages[0], "deleted") == [("A1", "Lost contract")]
     assert on_layer(reading.pages[0], "note") == [("B1", "Leave out the claim")]
     assert "Churn doubles" in reading.pages[1].text
     assert not reading.gaps

@@ -16,7 +16,7 @@ class Step(NamedTuple):
 
 
 _PDF_LAYERS = "strike-outs, hidden text, comments and form fields, or take them for ordinary text"
-_SHEET_EXTRAS = "text boxes, charts, tick boxes, tracked changes, and the data behind pivot tables and links"
+_SHEET_EXTRAS = "text boxes, charts, alt text, tick boxes, tracked changes, and the data behind pivot tables and links"
 
 PDFIUM = Step("pdfium", "formats.pdf.reader:read", ("pypdfium2",))
 PDFTOTEXT = Step("pdftotext", "formats.pdf.pdftotext:read", program="pdftotext", loses=_PDF_LAYERS)
@@ -26,7 +26,7 @@ SLIDES = Step("anydoc", "formats.slides.reader:read", ("firecrawl-anydoc",))
 ANYDOC = Step("anydoc", "formats.anydoc:read", ("firecrawl-anydoc",))
 ANYDOC_SLIDES = ANYDOC._replace(loses="slide numbers, tables, pictures, comments and which slides are hidden")
 ANYDOC_SHEETS = ANYDOC._replace(
-    loses=f"hidden sheets, rows and columns, cell addresses, exact values, comments, pictures, {_SHEET_EXTRAS}"
+    loses=f"hidden sheets, rows and columns, cell addresses, exact values, comments, links, pictures, {_SHEET_EXTRAS}"
 )
 WORD_95 = Step(
     "word95",

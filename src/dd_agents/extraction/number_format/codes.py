@@ -5,10 +5,12 @@ import operator
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from dd_agents.extraction.number_format.colours import named_colour
 from dd_agents.extraction.number_format.dates import date_section, is_date
 from dd_agents.extraction.number_format.digits import FormatSymbol, Shown, general, number_section
+from dd_agents.extraction.runs import Colour
 
 # Those that follow the reader's locale are given in ISO 8601, which cannot be misread.
 _DATE, _TIME = "yyyy-mm-dd", "h:mm:ss"
@@ -52,7 +54,7 @@ _TOKEN = re.compile(r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[-+]|([ymdh
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?[0-9]*\.?[0-9]+(?:[Ee][-+]?[0-9]+)?)\s*\]")
 _CURRENCY_AND_LOCALE = re.compile(r"\[\$([^-\]]*)-?([^\]]*)\]")
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\]", re.IGNORECASE)
-_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -60,30 +62,41 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "=": operator.eq,
     "<>": operator.ne,
 }
+_ALWAYS, _NEGATIVE = ("<", math.inf), ("<", 0.0)
+_SAMPLE = 1_234_567_891.0  # has digits to show in thousands and millions too
 _MAX_CODE_CHARS = 255  # Excel's own limit
 
 
 class NumberFormat(NamedTuple):
     number: Callable[[float], Shown]
     text: Callable[[str], str] | None  # None leaves text as it is
+    colours: tuple[tuple[str, float, Colour | None], ...] = ()  # if it names any: each section's condition and colour
+    text_colour: Colour | None = None
+    signed: Callable[[float], Shown] | None = None  # `number` with the minus that the format leaves out
+
+    def colour_of(self, value: float) -> Colour | None:
+        return next((colour for sign, bound, colour in self.colours if COMPARISONS[sign](value, bound)), None)
 
 
 class _Section(NamedTuple):
     tokens: list[FormatSymbol]
     condition: tuple[str, float] | None
     locale: str
+    colour: Colour | None = None
 
 
 @lru_cache(maxsize=4096)
 def compile_format(code: str | None, date1904: bool = False) -> NumberFormat:
     """The functions that show values in the format `code`.
 
-    A format that hides a value, such as `;;;`, shows an empty string.
+    A format that hides a value, such as `;;;`, shows an empty string. Text has no colour, so where only a colour
+    marks a number as negative, as in `0;[Red]0`, it gets a minus.
     """
     sections = _sections(code if code and len(code) <= _MAX_CODE_CHARS else "General")
-    text = None
+    text = text_colour = None
     if len(sections) > 3 or FormatSymbol("@") in sections[-1].tokens:
-        text = _text_section(sections[min(3, len(sections) - 1)].tokens)
+        for_text = sections[min(3, len(sections) - 1)]
+        text, text_colour = _text_section(for_text.tokens), for_text.colour
         sections = sections[: min(3, len(sections) - 1)] or _sections("General")
     shows = [
         date_section(section.tokens, section.locale, date1904)
@@ -91,7 +104,15 @@ def compile_format(code: str | None, date1904: bool = False) -> NumberFormat:
         else number_section(section.tokens)
         for section in sections
     ]
-    return NumberFormat(_choose(sections, shows), text)
+    conditions = _conditions(sections)
+    colours = tuple((*condition, section.colour) for condition, section in zip(conditions, sections, strict=True))
+    format = NumberFormat(
+        shows[0], text, colours if any(each.colour is not None for each in sections) else (), text_colour
+    )
+    if len(sections) == 1 and not sections[0].condition:
+        return format
+    as_written = format._replace(number=_choose(conditions, shows))
+    return _with_sign(as_written) if _leaves_out_sign(as_written) else as_written
 
 
 def _sections(code: str) -> list[_Section]:
@@ -110,7 +131,9 @@ def _sections(code: str) -> list[_Section]:
         elif currency := _CURRENCY_AND_LOCALE.fullmatch(text):
             tokens.append(FormatSymbol(currency[1], literal=True))
             sections[-1] = sections[-1]._replace(locale=currency[2])
-        elif text[0] != "[" or _ELAPSED.fullmatch(text):  # other brackets hold colours and numeral systems
+        elif (colour := named_colour(text)) is not None:
+            sections[-1] = sections[-1]._replace(colour=colour)
+        elif text[0] != "[" or _ELAPSED.fullmatch(text):  # other brackets hold numeral systems
             tokens.append(FormatSymbol(text))
     return sections
 
@@ -120,17 +143,19 @@ def _text_section(tokens: list[FormatSymbol]) -> Callable[[str], str] | None:
     return None if parts == ["", ""] else lambda text: text.join(parts)
 
 
-def _choose(sections: list[_Section], shows: list[Callable[[float], Shown]]) -> Callable[[float], Shown]:
-    """Picks the section for a value. One that is for negative numbers alone writes their sign itself."""
-    if len(sections) == 1 and not sections[0].condition:
-        return shows[0]
-    usual = [(">=", 0.0), None] if len(sections) == 2 else [(">", 0.0), ("<", 0.0), None]
+def _conditions(sections: list[_Section]) -> list[tuple[str, float]]:
+    """When each section is used, if none before it is."""
+    usual = {1: [_ALWAYS], 2: [(">=", 0.0), _ALWAYS]}.get(len(sections), [(">", 0.0), _NEGATIVE, _ALWAYS])
     conditions = [section.condition or default for section, default in zip(sections, usual, strict=False)]
+    return [conditions[0], _NEGATIVE] if conditions == [(">=", 0.0), _ALWAYS] else conditions
+
+
+def _choose(conditions: list[tuple[str, float]], shows: list[Callable[[float], Shown]]) -> Callable[[float], Shown]:
+    """Picks the section for a value. One that is for negative numbers alone writes their sign itself."""
     rules = []
-    for index, (condition, show) in enumerate(zip(conditions, shows, strict=True)):
-        sign, bound = condition or (("<", 0.0) if index == 1 and conditions[0] == (">=", 0.0) else ("<", math.inf))
+    for (sign, bound), show in zip(conditions, shows, strict=True):
         unsigned = (sign in ("<", "<=") and bound <= 0) or (sign == "=" and bound < 0)
-        rules.append((_COMPARISONS[sign], bound, unsigned, show))
+        rules.append((COMPARISONS[sign], bound, unsigned, show))
 
     def show_by_section(value: float) -> Shown:
         for holds, bound, unsigned, show in rules:
@@ -142,3 +167,28 @@ def _choose(sections: list[_Section], shows: list[Callable[[float], Shown]]) -> 
         return general(value), None
 
     return show_by_section
+
+
+def _leaves_out_sign(format: NumberFormat) -> bool:
+    """Whether a negative number shows no bracket, minus or word that a positive one lacks."""
+    positive, negative = (format.number(value)[0] for value in (_SAMPLE, -_SAMPLE))
+    marks = [set(re.sub(r"[0-9.,\s]", "", text)) for text in (positive, negative)]
+    return (
+        all(re.search("[1-9]", text) for text in (positive, negative)) and marks[1] <= marks[0] and negative[0] != "-"
+    )
+
+
+def _with_sign(format: NumberFormat) -> NumberFormat:
+    """A sign that the format shows by colour becomes a minus. One that it hides is kept in the exact value."""
+
+    def signed(value: float) -> Shown:
+        text, exact = format.number(value)
+        return f"-{text}" if value < 0 and re.match("(?!-).*[1-9]", text) else text, exact
+
+    def unsigned(value: float) -> Shown:
+        text, exact = format.number(value)
+        return text, general(value) if value < 0 else exact
+
+    if format.colour_of(_SAMPLE) != format.colour_of(-_SAMPLE):
+        return format._replace(number=signed)
+    return format._replace(number=unsigned, signed=signed)

@@ -36,12 +36,13 @@ class OfficePackage:
         self._parts[name] = content
         self._types[name] = content_type if "/" in content_type else f"{_OFFICE_TYPE}{content_type}+xml"
 
-    def link(self, source: str, kind: str, target: str) -> str:
+    def link(self, source: str, kind: str, target: str, external: bool = False) -> str:
         """Add a relationship. Returns the id of the new relationship. The package itself is the source ""."""
         identifier = f"rId{len(self._links[source]) + 1}"
         kind = kind if "/" in kind else f"{RELATIONSHIPS}/{kind}"
-        relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
-        self._links[source].append(f'<Relationship Id="{identifier}" Type="{kind}" Target="{escape(relative)}"/>')
+        target = escape(target if external else posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}"))
+        mode = ' TargetMode="External"' if external else ""
+        self._links[source].append(f'<Relationship Id="{identifier}" Type="{kind}" Target="{target}"{mode}/>')
         return identifier
 
     def add_properties(self, root: Element) -> None:

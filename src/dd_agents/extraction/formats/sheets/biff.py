@@ -4,19 +4,29 @@ Records are laid out as in [MS-XLS].
 """
 
 import struct
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from dd_agents.extraction.drawings import office_art
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Paragraph
-from dd_agents.extraction.formats.sheets.display import BOOLEANS, UNKNOWN_FORMULA, put_print_text
+from dd_agents.extraction.formats.sheets.display import (
+    BOOLEANS,
+    PLAIN,
+    UNKNOWN_FORMULA,
+    Runs,
+    put_print_text,
+    show_runs,
+    split_runs,
+)
 from dd_agents.extraction.formats.sheets.drawings import put_asides, put_picture
-from dd_agents.extraction.formats.sheets.sheet import Sheet, address
+from dd_agents.extraction.formats.sheets.formulas.tokens import HYPERLINK_CALL, Decompiler
+from dd_agents.extraction.formats.sheets.sheet import RowColumn, Sheet, ShownCell, address, link_of
 from dd_agents.extraction.formats.sheets.xlsx_caches import linked_sheet
 from dd_agents.extraction.number_format.digits import general
+from dd_agents.extraction.runs import Look, run_text
 from dd_agents.model import Block
 
 _FORMULA, _EOF, _HEADER, _FOOTER, _CONTINUE, _OBJECT, _SHEET = 0x06, 0x0A, 0x14, 0x15, 0x3C, 0x5D, 0x85
@@ -31,6 +41,10 @@ _ANCHOR, _CLIENT_DATA = 0xF010, 0xF011
 WORKSHEET, MACRO_SHEET, _MODULE = 0, 1, 6
 # What programs that cannot calculate save as a formula's result: 0, or an empty string.
 _PLACEHOLDERS = (bytes(8), b"\x03\0\0\0\0\0\xff\xff")
+_PLAIN_CELLS = frozenset((0xBD, 0xBE, 0xFD, 0x201, 0x203, 0x204, 0x205, 0x208, 0x27E))
+
+_Record = tuple[int, bytes, list[bytes], int]
+"""Its kind, body, continuations and depth, which is 2 in a chart on the sheet."""
 
 
 class SheetEntry(NamedTuple):
@@ -44,7 +58,7 @@ class SheetEntry(NamedTuple):
 class _DrawingObject:
     kind: int
     fields: dict[int, bytes]
-    text: str = ""
+    runs: Runs = field(default_factory=list)
 
 
 class BiffStream:
@@ -52,6 +66,7 @@ class BiffStream:
         """Before Excel 97 the strings are in `encoding`."""
         self._data = data
         self._encoding = encoding
+        self._kept: tuple[SheetEntry | None, list[_Record]] = None, []
         self._globals = list(self._records(0)) if data[:2] == struct.pack("<H", _BOF) else []
         self.sheets = [
             SheetEntry(self._string(body, 7, body[6]), bool(body[4] & 3), body[5], _integer(body[:4]))
@@ -59,15 +74,32 @@ class BiffStream:
             if kind == _SHEET and body[5] != _MODULE
         ]
 
-    def read_rest(self, entry: SheetEntry, sheet: Sheet) -> None:
+    def records_of(self, entry: SheetEntry, kinds: Container[int]) -> Iterator[tuple[int, bytes]]:
+        return ((kind, body) for kind, body, _, depth in self._sheet_records(entry) if kind in kinds and depth == 1)
+
+    def _sheet_records(self, entry: SheetEntry) -> Iterator[_Record]:
+        """Without the cells that xlrd has read. The last sheet's are kept, since it takes long to walk past those."""
+        if self._kept[0] != entry:
+            kept = []
+            for record in self._records(entry.offset):
+                if record[0] not in _PLAIN_CELLS:
+                    kept.append(record)
+                    yield record
+            self._kept = entry, kept
+        else:
+            yield from self._kept[1]
+
+    def read_rest(self, entry: SheetEntry, sheet: Sheet, decompiler: Decompiler, fonts: Mapping[int, Look]) -> None:
         formulas: list[bytes] = []
         objects: list[_DrawingObject] = []
         drawing = bytearray()  # one tree of shapes, which the objects and their texts interrupt
         print_shapes = bytearray()
         chart_texts: dict[str, None] = {}
-        for kind, body, more, depth in self._records(entry.offset):
+        for kind, body, more, depth in self._sheet_records(entry):
             if kind == _FORMULA:
                 formulas.append(body)
+                if HYPERLINK_CALL in body[22:] and not self._encoding:
+                    sheet.put_link(_cell(body), link_of(decompiler.text(body[22:][: _integer(body[20:22])])))
             elif kind in (_HEADER, _FOOTER) and body and depth == 1:
                 width = 1 if self._encoding else 2
                 text = self._string(body, width, _integer(body[:width]))
@@ -89,20 +121,19 @@ class BiffStream:
                 put_picture(sheet, _old_picture(body + b"".join(more)), None)
             elif depth > 1:
                 if kind == _TEXT:
-                    chart_texts[_text(body, more)[0]] = None
+                    chart_texts[_plain(_text(body, more, fonts)[0])] = None
             elif kind == _DRAWING:
                 drawing += body + b"".join(more)
             elif kind == _OBJECT:
                 objects.append(_DrawingObject(_integer(body[4:6]), dict(_fields(body))))
                 drawing += b"".join(more)
             elif kind == _TEXT and objects:
-                objects[-1].text, rest = _text(body, more)
+                objects[-1].runs, rest = _text(body, more, fonts)
                 drawing += rest
         if not self._was_calculated and all(body[6:14] in _PLACEHOLDERS for body in formulas):
             for body in formulas:
-                cell = _integer(body[:2]) + 1, _integer(body[2:4]) + 1
-                sheet.without_result.append(cell)
-                sheet.put(*cell, UNKNOWN_FORMULA)
+                sheet.without_result.append(_cell(body))
+                sheet.put_shown(_cell(body), ShownCell(UNKNOWN_FORMULA, None, []))
         self._read_objects(objects, bytes(drawing), sheet)
         sheet.blocks += [Block(text, place="chart") for text in map(str.strip, chart_texts) if text]
         for record in _whole(bytes(print_shapes)).descendants(office_art.SHAPE):
@@ -147,11 +178,12 @@ class BiffStream:
             anchor = record.child(_ANCHOR) if record else None
             cell = (anchor.number(6, 2) + 1, anchor.number(2, 2) + 1) if anchor else None
             if each.kind in (_TICK_BOX, _OPTION_BUTTON):
-                sheet.put_control(cell, each.text, any(each.fields.get(_TICKED, b"")[:2]))
+                sheet.put_control(cell, _plain(each.runs), any(each.fields.get(_TICKED, b"")[:2]))
             elif each.kind != _NOTE and _EMBEDDED not in each.fields:  # an embedded file's picture is its preview
                 marks, shape = AsideMarks(), office_art.Shape(record) if record else None
-                text = Aside("hidden" if shape and shape.is_hidden else "body", flow=[Paragraph(each.text)])
-                put_asides(sheet, [text, *(shape.graphics(self._pictures, b"", marks) if shape else ())], marks, cell)
+                shown = show_runs((text, look or PLAIN) for text, look in each.runs)
+                sheet.put_text_box(cell, shown, "hidden" if shape and shape.is_hidden else "body")
+                put_asides(sheet, shape.graphics(self._pictures, b"", marks) if shape else (), marks, cell)
 
     @cached_property
     def _pictures(self) -> list[office_art.ArtRecord]:
@@ -170,8 +202,8 @@ class BiffStream:
         """Whether the formulas' results are real. Since Excel 2000, the program that calculated a workbook signs it."""
         return bool(self._encoding) or any(kind == _CALCULATED for kind, *_ in self._globals)
 
-    def _records(self, position: int) -> Iterator[tuple[int, bytes, list[bytes], int]]:
-        """The records of one sheet, each with its continuations and its depth, which is 2 in a chart on the sheet."""
+    def _records(self, position: int) -> Iterator[_Record]:
+        """The records of one sheet."""
         data, depth = self._data, 0
         while True:
             kind, size = struct.unpack_from("<HH", data, position)
@@ -240,6 +272,10 @@ def _strings(body: bytes, position: int) -> Iterator[tuple[str, int]]:
         yield _characters(body[start:position]), position
 
 
+def _cell(body: bytes) -> RowColumn:
+    return _integer(body[:2]) + 1, _integer(body[2:4]) + 1
+
+
 def _integer(data: bytes) -> int:
     return int.from_bytes(data, "little")
 
@@ -249,13 +285,19 @@ def _characters(data: bytes) -> str:
     return data[1:].decode("utf-16-le" if data and data[0] & 1 else "latin-1", "replace")
 
 
-def _text(body: bytes, more: list[bytes]) -> tuple[str, bytes]:
+def _text(body: bytes, more: list[bytes], fonts: Mapping[int, Look]) -> tuple[Runs, bytes]:
     """A shape's text, and what follows its characters and their formatting."""
     length, formatting = struct.unpack_from("<HH", body, 10)
     text, pieces = "", iter(more)
     while len(text.encode("utf-16-le")) < 2 * length and (piece := next(pieces, None)):
         text += _characters(piece)
-    return text.strip(), b"".join(pieces)[formatting:]
+    rest = b"".join(pieces)
+    starts = (struct.unpack_from("<HH", rest, offset) for offset in range(0, min(formatting, len(rest)) - 7, 8))
+    return split_runs(text, starts, fonts), rest[formatting:]
+
+
+def _plain(runs: Runs) -> str:
+    return "".join(run_text(text, look or PLAIN) for text, look in runs).strip()
 
 
 def _fields(description: bytes) -> Iterator[tuple[int, bytes]]:

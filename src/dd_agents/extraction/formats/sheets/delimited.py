@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from dd_agents.extraction.formats.sheets.sheet import Sheet, to_reading
+from dd_agents.extraction.formats.sheets.pages import to_reading
+from dd_agents.extraction.formats.sheets.sheet import Sheet
 from dd_agents.extraction.reader import Reading
 from dd_agents.model.amounts import CURRENCY_SIGNS
 

@@ -1,26 +1,23 @@
 """Excel's XML workbooks: xlsx, xlsm and their templates."""
 
-import re
-from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.sheets.book import Book, DefinedName, StoredCell, put_names
+from dd_agents.extraction.formats.sheets.colours import package_colours
+from dd_agents.extraction.formats.sheets.conditional import Rule, apply_rules, backdrop
 from dd_agents.extraction.formats.sheets.display import (
-    BOOLEANS,
-    UNKNOWN_FORMULA,
-    CellStyle,
-    CellStyles,
+    Runs,
     put_print_text,
-    put_value,
 )
+from dd_agents.extraction.formats.sheets.pages import to_reading
 from dd_agents.extraction.formats.sheets.sheet import (
+    WHOLE_SHEET,
     RowColumn,
     Sheet,
-    TextPieces,
-    column_number,
     parse_area,
-    to_reading,
 )
 from dd_agents.extraction.formats.sheets.xlsx_caches import (
     cached_sheets,
@@ -30,54 +27,66 @@ from dd_agents.extraction.formats.sheets.xlsx_caches import (
 )
 from dd_agents.extraction.formats.sheets.xlsx_cells import (
     CellScanner,
-    RawCell,
     is_on,
     resolve_controls,
     rich_text,
     shared_strings,
-    unescape,
 )
-from dd_agents.extraction.number_format.digits import Shown, show_general
+from dd_agents.extraction.formats.sheets.xlsx_styles import XlsxStyles, painted_areas
+from dd_agents.extraction.formats.sheets.xlsx_values import Filler, Workbook
 from dd_agents.extraction.packages.damage import damage_means
-from dd_agents.extraction.packages.zip_package import Element, Package, local_name
+from dd_agents.extraction.packages.zip_package import Element, Package, R, Relationship, local_name
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block
 
 METHOD = "xlsx"
 
-_ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
-_STRING, _INLINE, _GENERAL, _NUMBER, _OTHER = range(5)
-_KINDS = {"s": _STRING, "str": _INLINE, "inlineStr": _INLINE, "n": _NUMBER}
-
-
-class _Workbook(NamedTuple):
-    strings: list[str]
-    partly_struck: dict[int, TextPieces]  # by the index of the string
-    styles: CellStyles
-    epoch: datetime
-    recalculates: bool  # its writer asks Excel to calculate everything on opening it
-
 
 def read(request: Request) -> Reading:
     with Package(request.path) as package:
+        root = package.xml(package.main_part())
         changes, gaps = former_values(package)
-        reading = to_reading(_sheets(package, changes), METHOD)
+        names = defined_names(root)
+        reading = to_reading(_sheets(package, root, names, changes), METHOD)
+        put_names(reading.pages, names)
         reading.gaps += gaps + data_model_gaps(package)
         reading.metadata = package.metadata()
     return reading
 
 
-def _sheets(package: Package, changes: dict[str, list[Block]]) -> Iterator[Sheet]:
+def defined_names(root: Element) -> list[DefinedName]:
+    sheets = {str(index): each.get("name") for index, each in enumerate(root.iterfind("{*}sheets/{*}sheet"))}
+    return [
+        DefinedName(
+            each.get("name", ""), each.text or "", sheets.get(each.get("localSheetId", "")), each.get("comment", "")
+        )
+        for each in root.iterfind("{*}definedNames/*")
+    ]
+
+
+def _sheets(
+    package: Package, root: Element, names: list[DefinedName], changes: dict[str, list[Block]]
+) -> Iterator[Sheet]:
     main = package.main_part()
-    root = package.xml(main)
     workbook = _workbook(package, main, root)
+    references = {
+        entry: next((str(value) for name, value in entry.items() if str(name).endswith("}id")), None)
+        for entry in root.iterfind("{*}sheets/{*}sheet")
+    }
+    parts = {_name(entry): package.target(main, reference) for entry, reference in references.items()}
+    book = Book({name: partial(_stored_cells, package, part, workbook) for name, part in parts.items() if part}, names)
     filled_rows: dict[str, int] = {}
-    for entry in root.iterfind("{*}sheets/{*}sheet"):
-        sheet = Sheet(resolve_controls(entry.get("name", "")), entry.get("state", "visible").lower() != "visible")
-        reference = next((str(value) for name, value in entry.items() if str(name).endswith("}id")), None)
+    for entry, reference in references.items():
+        sheet = Sheet(_name(entry), entry.get("state", "visible").lower() != "visible")
         if part := package.target(main, reference):
-            with sheet.reading("some cells", "damaged_page"), package.open(part) as stream:
-                _read_cells(sheet, CellScanner(stream), workbook)
+            with sheet.reading("some cells", "damaged_page"):
+                with package.open(part) as stream:
+                    outline = _read_cells(sheet, CellScanner(stream, workbook.styles.runs), workbook)
+                _read_outline(sheet, outline, package.relationships(part))
+                with sheet.reading("the conditional formats"):
+                    rules = workbook.styles.rules(outline.iter("{*}conditionalFormatting"))
+                    rules += _backdrops(package, part, outline) if sheet.set_aside else []
+                    apply_rules(sheet, rules, book, workbook.styles.cells.values())
             if package.relationships(part):
                 from dd_agents.extraction.formats.sheets.side_parts import (
                     read_attached,  # it loads all the drawing code
@@ -87,57 +96,69 @@ def _sheets(package: Package, changes: dict[str, list[Block]]) -> Iterator[Sheet
         elif reference:  # without one it is a module of macros
             sheet.cannot_read("the cells", "damaged_page")
         sheet.blocks += changes.pop(entry.get("sheetId", ""), [])
-        filled_rows[entry.get("name", "")] = sum(map(bool, sheet.rows.values()))
+        filled_rows[_name(entry)] = sum(map(bool, sheet.rows.values()))
         yield sheet
-    yield from cached_sheets(package, root, filled_rows)
+    yield from cached_sheets(package, root, filled_rows, book)
     if changes:
         yield deleted_sheets(changes.values())
 
 
-def _workbook(package: Package, main: str, root: Element) -> _Workbook:
+def _name(entry: Element) -> str:
+    return resolve_controls(entry.get("name", ""))
+
+
+def _workbook(package: Package, main: str, root: Element) -> Workbook:
     def parts(kind: str) -> list[str]:
         usual = f"xl/{kind}.xml"
         return package.related(main, kind) or ([usual] if usual in package else [])
 
+    date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
+    with damage_means("the workbook's styles are damaged"):
+        styles = XlsxStyles(next(map(package.xml, parts("styles")), None), package_colours(package), date1904)
     strings: list[str] = []
-    struck: dict[int, TextPieces] = {}
+    rich: dict[int, Runs] = {}
     for part in parts("sharedStrings"):
         with package.open(part) as stream:
-            strings, struck = shared_strings(stream)
-    date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
-    styles = CellStyles((), {}, date1904)
-    for part in parts("styles"):
-        with damage_means("the workbook's styles are damaged"):
-            styles = _styles(package.xml(part), date1904)
+            strings, rich = shared_strings(stream, styles.runs)
     recalculates = any(is_on(each.get("fullCalcOnLoad")) for each in root.iterfind("{*}calcPr"))
     epoch = datetime(1904, 1, 1) if date1904 else datetime(1899, 12, 30)
-    return _Workbook(strings, struck, styles, epoch, recalculates)
+    return Workbook(strings, rich, styles, epoch, recalculates)
 
 
-def _styles(root: Element, date1904: bool) -> CellStyles:
-    codes = {int(each.get("numFmtId", 0)): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/{*}numFmt")}
-    struck = {
-        index
-        for index, font in enumerate(root.iterfind("{*}fonts/*"))
-        if any(is_on(strike.get("val", "1")) for strike in font.iterfind("{*}strike"))
-    }
-    cells = (next(entry.iter("{*}xf"), entry) for entry in root.iterfind("{*}cellXfs/*"))
-    return CellStyles(
-        ((int(xf.get("numFmtId") or 0), int(xf.get("fontId") or 0) in struck) for xf in cells), codes, date1904
-    )
-
-
-def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: _Workbook) -> None:
+def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: Workbook) -> Element:
+    """Gives the rest of the sheet's part."""
     sheet.hidden_rows = scanner.hidden_rows
-    filler = _Filler(sheet, workbook)
+    filler = Filler(sheet, workbook, scanner.rich)
     for cells in scanner:
         filler.fill(cells)
     filler.finish()
-    for cell, runs in scanner.partly_struck.items():
-        sheet.put_runs(cell, runs)
     outline = scanner.pieces.outline()
     if not local_name(outline).endswith("sheet"):
         raise ReadError("the part is not a sheet")
+    return outline
+
+
+def _stored_cells(package: Package, part: str, workbook: Workbook) -> Iterator[StoredCell]:
+    with package.open(part) as stream:
+        scanner = CellScanner(stream, workbook.styles.runs)
+        filler = Filler(Sheet(), workbook, scanner.rich)
+        for cells in scanner:
+            yield from filler.stored(cells)
+
+
+def _backdrops(package: Package, part: str, outline: Element) -> list[Rule]:
+    """What may lie behind cells that have no fill."""
+    if outline.find("{*}picture") is not None:
+        return [backdrop([WHOLE_SHEET])]
+    tables = package.related(part, "table") + package.related(part, "pivotTable")
+    return [backdrop(painted_areas(package.xml(table))) for table in tables]
+
+
+def _read_outline(sheet: Sheet, outline: Element, related: dict[str, Relationship]) -> None:
+    for link in outline.iterfind("{*}hyperlinks/*"):
+        area, target = parse_area(link.get("ref", "")), related.get(link.get(f"{R}id", ""))
+        place = f"#{link.get('location')}" if link.get("location") else ""
+        sheet.put_link(area and area[:2], target.target + place if target else "", link.get("tooltip", ""))
     for column in outline.iterfind("{*}cols/{*}col"):
         if is_on(column.get("hidden")) or float(column.get("width") or 1) == 0:
             sheet.hide_columns(int(column.get("min", 1)), int(column.get("max", 0)))
@@ -147,116 +168,6 @@ def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: _Workbook) -> None
         sheet.put_prompt(rule.get("sqref", ""), resolve_controls(text))
     for entry in outline.iterfind("{*}headerFooter/*"):
         put_print_text(sheet, local_name(entry)[-6:].lower(), resolve_controls(entry.text or ""))
-
-
-class _Filler:
-    """Puts scanned cells into a sheet."""
-
-    def __init__(self, sheet: Sheet, workbook: _Workbook) -> None:
-        self._sheet = sheet
-        self._workbook = workbook
-        self._columns: dict[str, int] = {}
-        # By a cell's attributes: what `fill` needs, and what `_put` needs.
-        self._kinds: dict[str, tuple[int, Callable[[float], Shown]]] = {}
-        self._descriptions: dict[str, tuple[CellStyle, dict[str, str]]] = {}
-        # Programs that cannot calculate save 0 for every formula. These are the formulas so far, while that holds.
-        self._zeros: dict[RowColumn, str] | None = {} if workbook.recalculates else None
-
-    def fill(self, cells: list[RawCell]) -> None:
-        """Put a batch of cells into the sheet.
-
-        This loop is most of the time that a large sheet takes, so strings and numbers are done in place.
-        """
-        rows, exact_values = self._sheet.rows, self._sheet.exact_values
-        strings, kinds, columns = self._workbook.strings, self._kinds, self._columns
-        current = ""
-        for letters, digits, attributes, formula, value in cells:
-            if digits != current:
-                current, row = digits, rows.setdefault(int(digits), {})
-            try:
-                kind, show = kinds[attributes]
-                if formula and self._zeros is not None:
-                    text = ""
-                elif kind == _STRING:
-                    text = strings[int(value)]
-                elif (
-                    kind == _GENERAL and len(value) < 16 and value[-1] != "0" and "E" not in value and "e" not in value
-                ):
-                    text = value  # it is written just as it is displayed
-                elif kind == _INLINE:
-                    text = unescape(value)
-                elif kind == _OTHER:
-                    text = ""
-                else:
-                    text, exact = show(float(value))
-                    if exact and text:
-                        exact_values[letters + digits] = exact
-                if text:
-                    row[columns[letters]] = text
-                    continue
-            except (KeyError, ValueError, IndexError):  # the first cell of its style or column, or an odd one
-                pass
-            self._put(letters, digits, attributes, formula, value)
-
-    def finish(self) -> None:
-        for place, formula in (self._zeros or {}).items():
-            self._put_formula(place, formula)
-
-    def _describe(self, attributes: str) -> tuple[CellStyle, dict[str, str]]:
-        if attributes not in self._descriptions:
-            values = dict(_ATTRIBUTE.findall(attributes))
-            style = self._workbook.styles[int(values.get("s") or 0)]
-            kind = _KINDS.get(values.get("t", "n"), _OTHER)
-            if style.struck or (kind != _NUMBER and style.format.text):
-                kind = _OTHER
-            elif kind == _NUMBER and style.format.number is show_general:
-                kind = _GENERAL
-            self._kinds[attributes] = kind, style.format.number
-            self._descriptions[attributes] = style, values
-        return self._descriptions[attributes]
-
-    def _put(self, letters: str, digits: str, attributes: str, formula: str, raw: str) -> None:
-        style, values = self._describe(attributes)
-        self._columns[letters] = column_number(letters)
-        kind, place, text = values.get("t", "n"), (int(digits), self._columns[letters]), unescape(raw)
-        if formula and not text and kind not in ("str", "inlineStr"):
-            self._put_formula(place, formula)
-            return
-        if formula and self._zeros is not None:
-            if text == "0" and kind == "n":
-                self._zeros[place] = formula
-            else:
-                self._zeros = None
-        if not text:
-            return
-        if kind == "e":
-            self._sheet.put(*place, text)
-            if "vm" in values and text == "#VALUE!":
-                self._sheet.cannot_read("a picture or linked record inside a cell")
-        elif kind == "s" and text.isdecimal() and (runs := self._workbook.partly_struck.get(int(text))):
-            self._sheet.put_runs(place, runs)
-        elif kind == "b":
-            self._sheet.put(*place, BOOLEANS[text.lower() in ("1", "true")])
-        else:
-            put_value(self._sheet, *place, self._value(kind, text), style)
-
-    def _value(self, kind: str, text: str) -> float | str:
-        if kind == "s":
-            if text.isdecimal() and int(text) < len(self._workbook.strings):
-                return self._workbook.strings[int(text)]
-            self._sheet.cannot_read("the text of some cells", "damaged_page")
-            return ""
-        try:
-            if kind == "d":
-                return (datetime.fromisoformat(text).replace(tzinfo=None) - self._workbook.epoch) / timedelta(days=1)
-            return float(text) if kind == "n" else text
-        except ValueError:
-            return text
-
-    def _put_formula(self, place: RowColumn, formula: str) -> None:
-        self._sheet.without_result.append(place)
-        source = unescape(formula.partition(">")[2].partition("<")[0]).removeprefix("=")
-        self._sheet.put(*place, f"={source}" if source else UNKNOWN_FORMULA)
 
 
 def _notes(package: Package, part: str) -> Iterator[tuple[RowColumn, str, str | None]]:

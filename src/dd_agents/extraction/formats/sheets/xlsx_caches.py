@@ -1,12 +1,14 @@
 """Data that an xlsx file keeps outside its sheets: behind pivot tables, from linked workbooks, and former values."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import unquote
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.sheets.display import BOOLEANS
+from dd_agents.extraction.formats.sheets.book import Book
+from dd_agents.extraction.formats.sheets.display import BOOLEANS, plain_value
 from dd_agents.extraction.formats.sheets.sheet import Sheet, parse_area
 from dd_agents.extraction.formats.sheets.xlsx_cells import XmlPieces, is_on, resolve_controls, rich_text
 from dd_agents.extraction.number_format.digits import general
@@ -14,6 +16,8 @@ from dd_agents.extraction.packages.zip_package import Element, Package, R, integ
 from dd_agents.model import Block, Gap, make_gap
 
 PIVOT_DATA, CHANGES = "the data behind a pivot table", "the workbook's tracked changes"
+
+_PIVOT_VALUE = re.compile(r'[<:]([ns]) v="([^"]*)"')
 
 
 def unread(what: str) -> Gap:
@@ -38,19 +42,22 @@ def linked_file(package: Package, part: str) -> str:
     return next((link.target for link in package.relationships(part).values()), "")
 
 
-def cached_sheets(package: Package, workbook: Element, filled_rows: Mapping[str, int]) -> Iterator[Sheet]:
+def cached_sheets(package: Package, workbook: Element, filled_rows: Mapping[str, int], book: Book) -> Iterator[Sheet]:
     """A hidden sheet for each table that the real sheets, whose names and sizes are given, do not have."""
     main = package.main_part()
     for number, part in enumerate(sorted(package.related(main, "pivotCacheDefinition")), 1):
         sheet = Sheet(f"Pivot table data {number}", hidden=True)
         with sheet.reading(PIVOT_DATA):
             cache = package.xml(part)
-            # Rows that were deleted from the source since the last refresh are still in the cache.
+            # What was deleted or overwritten in the source since the last refresh is still in the cache.
             source_rows = _source_rows(package, workbook, cache, filled_rows)
-            if source_rows > integer(cache.get("recordCount"), 0):
+            is_as_long = source_rows > integer(cache.get("recordCount"), 0)
+            longest_first = sorted(filled_rows, key=filled_rows.__getitem__, reverse=True)
+            is_current = source_rows > 0 and _are_in_sheets(_pivot_values(package, part, cache), book, longest_first)
+            if is_as_long and is_current:
                 continue
             _read_pivot(sheet, package, part, cache)
-            if source_rows >= max(len(sheet.rows), 1):  # the other records were empty
+            if is_current and source_rows >= max(len(sheet.rows), 1):  # the other records were empty
                 continue
         if sheet.rows or sheet.blocks or sheet.faults:
             yield sheet
@@ -76,6 +83,26 @@ def _source_rows(package: Package, workbook: Element, cache: Element, filled_row
         found = re.search(r"('(?:[^']|'')+'|[^\s(,=]+)!(?!#REF)", defined.get(name, ""))
         sheet = found[1].strip("'").replace("''", "'") if found else ""
     return filled_rows.get(sheet, 0)
+
+
+def _pivot_values(package: Package, part: str, cache: Element) -> set[str]:
+    """The texts and numbers in a pivot table's records."""
+    found = {(local_name(item), item.get("v", "")) for item in cache.iterfind("{*}cacheFields/*/{*}sharedItems/*")}
+    if records := package.target(part, cache.get(f"{R}id")):
+        with package.open(records) as stream:
+            for piece in XmlPieces(stream, "pivotCacheRecords", "r"):
+                found.update((kind, html.unescape(value)) for kind, value in set(_PIVOT_VALUE.findall(piece)))
+    return {_shown(kind, value).strip().casefold() for kind, value in found if kind in ("n", "s")} - {""}
+
+
+def _are_in_sheets(values: set[str], book: Book, sheets: Iterable[str]) -> bool:
+    for name in sheets:
+        if values:
+            stored = (plain_value(value) for _, _, value, _ in book.stream(name))
+            values = values - {
+                general(each) if isinstance(each, float) else str(each).strip().casefold() for each in stored
+            }
+    return not values
 
 
 def _read_pivot(sheet: Sheet, package: Package, part: str, cache: Element) -> None:

@@ -8,16 +8,19 @@ import html
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.sheets.sheet import RowColumn, TextPieces, column_letters, parse_area
+from dd_agents.extraction.formats.sheets.display import Runs
+from dd_agents.extraction.formats.sheets.sheet import RowColumn, column_letters, parse_area
 from dd_agents.extraction.packages.zip_package import Element, local_name, parse_xml
 
 RawCell = tuple[str, str, str, str, str]
 """Column letters, row number, other attributes, the formula's element if it has one, and the value or inline string.
 All is as it stands in the XML."""
+
+RunReader = Callable[[Element], Runs]
 
 _PIECE_CHARS = 1 << 18
 _DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml[^>]*>")
@@ -96,47 +99,37 @@ def rich_text(element: Element) -> str:
     return "".join(run.text or "" for run in runs if run is not None and local_name(run) == "t")
 
 
-def shared_strings(stream: IO[bytes]) -> tuple[list[str], dict[int, TextPieces]]:
-    """The workbook's table of strings.
-
-    A string with struck-out words is empty in the list, and is given as runs by its index.
-    """
+def shared_strings(stream: IO[bytes], runs: RunReader) -> tuple[list[str], dict[int, Runs]]:
+    """The workbook's table of strings. One that has fonts of its own is empty in the list, and given by its index."""
     pieces = XmlPieces(stream, "sst", "si")
     x = re.escape(pieces.prefix)
     plain = re.compile(rf'<{x}si><{x}t(?: xml:space="preserve")?>([^<]*)</{x}t></{x}si>')
     strings: list[str] = []
-    struck: dict[int, TextPieces] = {}
+    rich: dict[int, Runs] = {}
     for piece in pieces:
         found = plain.findall(piece)
         if len(found) == piece.count(f"<{pieces.prefix}si") and pieces.is_plain(piece):
             strings += map(unescape if "&" in piece or "_x" in piece else str.strip, found)
         else:
             for item in pieces.parse(piece).iter("{*}si"):
-                if runs := _struck_runs(item):
-                    struck[len(strings)] = runs
-                strings.append("" if len(strings) in struck else resolve_controls(rich_text(item)).strip())
-    return strings, struck
+                if _has_fonts(item):
+                    rich[len(strings)] = runs(item)
+                strings.append("" if len(strings) in rich else resolve_controls(rich_text(item)).strip())
+    return strings, rich
 
 
-def _struck_runs(item: Element) -> TextPieces:
-    """All the runs of a string, if any of them is struck out."""
-    if next(item.iter("{*}strike"), None) is None:
-        return []
-    runs = [
-        (resolve_controls(rich_text(run)), any(is_on(each.get("val", "1")) for each in run.iter("{*}strike")))
-        for run in item.iterfind("{*}r")
-    ]
-    return runs if any(is_struck for _, is_struck in runs) else []
+def _has_fonts(string: Element) -> bool:
+    return next(string.iter("{*}rPr"), None) is not None
 
 
 class CellScanner:
     """The cells of a worksheet. Its declared size is never consulted."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: IO[bytes], runs: RunReader) -> None:
+        self._runs = runs
         self.pieces = XmlPieces(stream, "sheetData", "row")
         self.hidden_rows: set[int] = set()
-        # Inline strings, which are not among the cells that it yields.
-        self.partly_struck: dict[RowColumn, TextPieces] = {}
+        self.rich: dict[RowColumn, Runs] = {}  # inline strings with fonts of their own, whose cells hold a space
         self._row = 0
 
     def __iter__(self) -> Iterator[list[RawCell]]:
@@ -172,8 +165,8 @@ class CellScanner:
                 name = local_name(child)
                 if name == "f":
                     formula = child.text or ""
-                elif name == "is" and (runs := _struck_runs(child)):
-                    self.partly_struck[number, column] = runs
+                elif name == "is" and _has_fonts(child):
+                    self.rich[number, column], value = self._runs(child), " "
                 elif name == "is":
                     value = rich_text(child)
                 elif name == "v" and not value:

@@ -1,31 +1,37 @@
 """An xlsx workbook as openpyxl sees it, for when our own reader fails.
 
-openpyxl holds every cell in memory and is many times slower, but it shares no parsing with `xlsx`.
+openpyxl holds every cell in memory and is many times slower, but it shares no parser with `xlsx`.
 """
 
 import io
 import warnings
 from collections.abc import Iterator
 from datetime import date, time, timedelta
+from functools import partial
 from typing import Any
 
-from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.stylesheet import write_stylesheet
 from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet.worksheet import Worksheet
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.sheets.book import Book, DefinedName, StoredCell, put_names
+from dd_agents.extraction.formats.sheets.colours import Colours, package_colours
+from dd_agents.extraction.formats.sheets.conditional import Rule, apply_rules, backdrop
 from dd_agents.extraction.formats.sheets.display import (
-    BOOLEANS,
     UNKNOWN_FORMULA,
-    CellStyle,
+    CellValue,
+    ErrorValue,
     put_print_text,
     put_value,
 )
 from dd_agents.extraction.formats.sheets.drawings import put_picture
-from dd_agents.extraction.formats.sheets.sheet import Sheet, to_reading
+from dd_agents.extraction.formats.sheets.pages import to_reading
+from dd_agents.extraction.formats.sheets.sheet import Sheet, ShownCell, link_of
 from dd_agents.extraction.formats.sheets.xlsx_cells import resolve_controls
-from dd_agents.extraction.number_format.codes import BUILT_IN, compile_format
+from dd_agents.extraction.formats.sheets.xlsx_styles import XlsxStyles, painted_areas
 from dd_agents.extraction.packages.zip_package import Package
 from dd_agents.extraction.reader import Reading, Request
 
@@ -33,9 +39,15 @@ METHOD = "openpyxl"
 
 
 def read(request: Request) -> Reading:
-    with warnings.catch_warnings(action="ignore"):  # openpyxl's warnings quote the file
-        reading = to_reading(_sheets(request.path.read_bytes()), METHOD)
-    with Package(request.path) as package:
+    data = request.path.read_bytes()
+    with Package(request.path) as package, warnings.catch_warnings(action="ignore"):  # they quote the file
+        # openpyxl gives a formula or its result, never both.
+        results, formulas = _load(data, data_only=True, rich_text=True), _load(data, read_only=True).wb
+        if not results.wb.sheetnames:  # as in every Strict OOXML file, which the next step may read
+            raise ReadError("openpyxl finds no sheets")
+        names = _defined_names(results.wb)
+        reading = to_reading(_sheets(results, formulas, names, _styles(results.wb, package_colours(package))), METHOD)
+        put_names(reading.pages, names)
         reading.metadata = package.metadata()  # openpyxl makes up an author and dates where the file has none
     return reading
 
@@ -47,56 +59,61 @@ def _load(data: bytes, **options: bool) -> Any:
     return reader
 
 
-def _sheets(data: bytes) -> Iterator[Sheet]:
-    # openpyxl gives a formula or its result, never both.
-    results, formulas = _load(data, data_only=True, rich_text=True), _load(data, read_only=True).wb
-    if not results.wb.sheetnames:  # as in every Strict OOXML file, which the next step may read
-        raise ReadError("openpyxl finds no sheets")
+def _defined_names(workbook: Any) -> list[DefinedName]:
+    holders = [(None, workbook), *((each.title, each) for each in workbook.worksheets)]
+    return [
+        DefinedName(name, each.attr_text or "", sheet, each.comment or "")
+        for sheet, holder in holders
+        for name, each in holder.defined_names.items()
+    ]
+
+
+def _styles(workbook: Any, colours: Colours) -> XlsxStyles:
+    """What the styles mean is decided in one place, so openpyxl writes out again those that it has parsed."""
+    return XlsxStyles(write_stylesheet(workbook), colours, workbook.epoch.year == 1904)
+
+
+def _sheets(results: Any, formulas: Any, names: list[DefinedName], styles: XlsxStyles) -> Iterator[Sheet]:
+    book = Book({each.title: partial(_stored_cells, each, styles) for each in results.wb.worksheets}, names)
     for entry in results.parser.sheets:
         sheet = Sheet(resolve_controls(entry.name), entry.state != "visible")
         if entry.name not in results.wb:
             sheet.cannot_read("the cells", "damaged_page")
         elif isinstance(source := results.wb[entry.name], Worksheet):
-            _put_cells(sheet, source)
-            _put_formulas_without_result(sheet, source, formulas[entry.name])
+            for cell in _stored_cells(source, styles):
+                put_value(sheet, *cell)
+            _put_formulas(sheet, source, formulas[entry.name])
+            apply_rules(sheet, _rules(source, styles), book, styles.cells.values())
             _put_layout(sheet, source)
             _put_attached(sheet, source)
         yield sheet
 
 
-def _put_cells(sheet: Sheet, source: Any) -> None:
-    epoch = source.parent.epoch
-    styles: dict[int, CellStyle] = {}
+def _stored_cells(source: Any, styles: XlsxStyles) -> Iterator[StoredCell]:
     for (row, column), cell in source._cells.items():  # `iter_rows` would make every empty cell between them
-        value = cell.value
-        if value is None:
-            continue
-        if cell.style_id not in styles:
-            styles[cell.style_id] = _style(cell, date1904=epoch.year == 1904)
-        style = styles[cell.style_id]
-        if isinstance(value, CellRichText):
-            sheet.put_runs((row, column), [_run(piece, style) for piece in value])
-        elif isinstance(value, bool):
-            sheet.put(row, column, BOOLEANS[value])
-        elif isinstance(value, str):
-            put_value(sheet, row, column, resolve_controls(value), style)
-        else:
-            number = to_excel(value, epoch) if isinstance(value, date | time | timedelta) else value
-            put_value(sheet, row, column, float(number), style)
+        if cell.value is not None:
+            yield row, column, _value(cell, styles), styles.cells[cell.style_id]
 
 
-def _style(cell: Any, date1904: bool) -> CellStyle:
-    """How a cell is shown. A built-in format is looked up by its number, since openpyxl has only the American ones."""
-    code = BUILT_IN.get(cell._style.numFmtId, cell.number_format)
-    return CellStyle(compile_format(code, date1904), bool(cell.font.strike))
+def _value(cell: Any, styles: XlsxStyles) -> CellValue:
+    value = cell.value
+    if isinstance(value, CellRichText):
+        return styles.runs(value.to_tree())
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return ErrorValue(value) if cell.data_type == "e" else resolve_controls(value)
+    return float(to_excel(value, cell.parent.parent.epoch) if isinstance(value, date | time | timedelta) else value)
 
 
-def _run(piece: Any, style: CellStyle) -> tuple[str, bool]:
-    is_struck = bool(piece.font and piece.font.strike) if isinstance(piece, TextBlock) else style.struck
-    return resolve_controls(str(piece)), is_struck
+def _rules(source: Any, styles: XlsxStyles) -> list[Rule]:
+    tables = [each.to_tree() for each in (*source.tables.values(), *source._pivots)]
+    rules = styles.rules(group.to_tree() for group in source.conditional_formatting)
+    return rules + [backdrop(painted_areas(table)) for table in tables]
 
 
-def _put_formulas_without_result(sheet: Sheet, results: Any, source: Any) -> None:
+def _put_formulas(sheet: Sheet, results: Any, source: Any) -> None:
+    """Their links, and those that have no result."""
     source.reset_dimensions()  # the size that a sheet states may be wrong
     formulas = [cell for row in source.iter_rows() for cell in row if cell.data_type == "f"]
     saved = [results.cell(cell.row, cell.column) for cell in formulas]
@@ -104,10 +121,15 @@ def _put_formulas_without_result(sheet: Sheet, results: Any, source: Any) -> Non
     calculation = results.parent.calculation
     is_uncalculated = calculation and calculation.fullCalcOnLoad and all(cell.value in (0, None) for cell in saved)
     for formula, result in zip(formulas, saved, strict=True):
+        place, text = (
+            (formula.row, formula.column),
+            formula.value if isinstance(formula.value, str) else UNKNOWN_FORMULA,
+        )
+        sheet.put_link(place, link_of(text[1:]))
         is_empty_text = result.value is None and result.data_type == "str"
         if not is_empty_text and (result.value is None or is_uncalculated):
-            sheet.without_result.append((formula.row, formula.column))
-            sheet.put(formula.row, formula.column, formula.value if isinstance(formula.value, str) else UNKNOWN_FORMULA)
+            sheet.without_result.append(place)
+            sheet.put_shown(place, ShownCell(text, None, []))
 
 
 def _put_layout(sheet: Sheet, source: Any) -> None:
@@ -119,7 +141,7 @@ def _put_layout(sheet: Sheet, source: Any) -> None:
 
 
 def _put_attached(sheet: Sheet, source: Any) -> None:
-    """What is not in a cell: input prompts, print headers, comments and pictures."""
+    """What is not in a cell: input prompts, print headers, links, comments and pictures."""
     for rule in source.data_validations.dataValidation:
         if rule.prompt:
             sheet.put_prompt(str(rule.sqref), resolve_controls(f"{rule.promptTitle or ''}\n{rule.prompt}"))
@@ -127,6 +149,9 @@ def _put_attached(sheet: Sheet, source: Any) -> None:
         for place in ("Header", "Footer"):
             put_print_text(sheet, place.lower(), resolve_controls(str(getattr(source, pages + place) or "")))
     for position, cell in source._cells.items():
+        if link := cell.hyperlink:
+            place = f"#{link.location}" if link.location else ""
+            sheet.put_link(position, (link.target or "") + place, link.tooltip or "")
         if cell.comment:
             sheet.comment(position, resolve_controls(cell.comment.text), cell.comment.author)
     for image in source._images:

@@ -2,5 +2,5 @@
 
 repackage    the step itself, with Flat OPC and flat OpenDocument
 word_2003    Word 2003 XML as docx
-excel_2003   Excel 2003 XML as xlsx
+excel_2003   Excel 2003 XML as xlsx, with excel_2003_styles
 """
