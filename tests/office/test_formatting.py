@@ -57,6 +57,7 @@ def line_of(reading, start):
 def test_a_run_reads_as_it_looks(reading_of, format, case):
     line = line_of(reading_of(format), f"{case.name} ")
     assert [(block.layer, block.text) for block in line] == case.expected
+    assert [change.text for change in line[0].changes] == [text for layer, text in case.expected if layer == "deleted"]
 
 
 @pytest.mark.parametrize("format", WORD + SLIDES + WEB)

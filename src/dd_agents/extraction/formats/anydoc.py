@@ -1,5 +1,6 @@
 """The anydoc library: its document model as a flow, its errors as ours, and the step that uses it alone."""
 
+from itertools import groupby
 from typing import cast
 
 import anydoc
@@ -95,12 +96,10 @@ class _Walker:
 
     def _text(self, inlines: list[anydoc.Inline]) -> str:
         pieces = []
-        for inline in inlines:
-            if text := inline.text:
-                is_struck = (style := inline.style) is not None and style.strike
-                pieces.append(self._marks.open("deleted") + text + CLOSE if is_struck else text)
-            else:
-                pieces.append(self._special(inline))
+        # A token may come in several inlines, and must not be cut by another.
+        for is_struck, run in groupby(inlines, lambda inline: (style := inline.style) is not None and style.strike):
+            text = "".join([inline.text or self._special(inline) for inline in run])
+            pieces.append(self._marks.open("deleted") + text + CLOSE if is_struck else text)
         return "".join(pieces)
 
     def _special(self, inline: anydoc.Inline) -> str:
