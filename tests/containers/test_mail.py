@@ -71,6 +71,7 @@ def test_a_wrongly_declared_charset(tmp_path, charset, encoding):
     [
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: b"\r\n" + data,
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: data.replace(b"\n", b"\r\r\n"),
         lambda data: b"Received: by a relay\nthat did not indent\nX-Spam: no\nReceived: twice\n" + data,
         lambda data: data.decode().encode("utf-16"),
@@ -80,6 +81,11 @@ def test_a_wrongly_declared_charset(tmp_path, charset, encoding):
 )
 def test_a_mail_reads_the_same_however_it_was_saved(tmp_path, save):
     assert read(tmp_path, save(bytes(mail()))).pages == read(tmp_path, bytes(mail())).pages
+
+
+def test_a_padded_soft_line_break_does_not_cut_an_amount(tmp_path):
+    data = HEADERS + b"Content-Transfer-Encoding: quoted-printable\r\n\r\nPay EUR 1,5= \t\r\n00 now."
+    assert body(read(tmp_path, data)) == ["Pay EUR 1,500 now."]
 
 
 def test_struck_words_do_not_come_back_in_a_plain_version_that_differs(tmp_path):

@@ -145,6 +145,7 @@ def _is_wide_text(text: str) -> bool:
 
 def _mail_kind(text: str) -> str | None:
     """A memo also starts with "From:" and "To:", but has no transport header and no address."""
+    text = text if "\n" in text else text.replace("\r", "\n")  # as an old Mac ends its lines
     found = re.match(f"{MAIL_PREAMBLE}({_MAIL_HEADERS})", text)
     if not found:
         return None

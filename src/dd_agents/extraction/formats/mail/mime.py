@@ -58,6 +58,8 @@ class _Policy(Compat32):
 def parse_file(data: bytes, is_web_page: bool = False) -> Mail:
     if (encoding := json.detect_encoding(data)) != "utf-8":  # saved again from a text editor
         data = data.decode(encoding, "replace").encode()
+    if b"\n" not in data:  # saved on an old Mac
+        data = data.replace(b"\r", b"\n")
     preamble = re.match(MAIL_PREAMBLE.encode(), data)
     if preamble:
         length = preamble[0].strip()
@@ -131,10 +133,12 @@ def _base64(text: bytes) -> bytes:
 def _content(part: Message) -> bytes:
     encoding = part.get("Content-Transfer-Encoding", "").strip(' ";\t').lower()
     del part["Content-Transfer-Encoding"]
-    if encoding != "base64":
+    if encoding not in ("base64", "quoted-printable"):
         part["Content-Transfer-Encoding"] = encoding
     data = part.get_payload(decode=True)
     data = data if isinstance(data, bytes) else b""
+    if encoding == "quoted-printable":  # a relay may pad the lines, and a soft break would then show as "="
+        return binascii.a2b_qp(re.sub(rb"=[ \t]+(?=\r?\n)", b"=", data))
     return _base64(data) if encoding == "base64" else data
 
 

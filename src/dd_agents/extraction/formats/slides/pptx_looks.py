@@ -31,6 +31,7 @@ class SlideLooks:
 
     def __init__(self, pages: list[Element], theme: Callable[[], Element | None], marks: AsideMarks) -> None:
         self._pages, self._theme, self._marks = pages, theme, marks
+        self._backgrounds: dict[Element, Colour | None] = {}
 
     def mark(self, shape: Element, address_of: Callable[[Element], str]) -> None:
         """Write into the shape's text its bullets and numbers, its links, and what the look of each run means."""
@@ -94,6 +95,11 @@ class SlideLooks:
             return self._colour(highlight)
         for cell in run.iterancestors(f"{A}tc"):  # without a fill of its own, it has that of the table's style
             return self._colour(_fill(cell.find(f"{A}tcPr")))
+        if lineage[0] not in self._backgrounds:
+            self._backgrounds[lineage[0]] = self._shape_background(lineage)
+        return self._backgrounds[lineage[0]]
+
+    def _shape_background(self, lineage: list[Element]) -> Colour | None:
         if (fill := _paint(lineage)) is not None:
             return self._colour(fill)
         box = _box(lineage) if parent_of(lineage[0]).tag == f"{P}spTree" else None
