@@ -18,6 +18,7 @@ A numbered clause with a deleted word and a comment reaches the converter as:
     Check this with the seller.
 
 It comes out as the list item "8.2 Consent is required.", the deleted block "not", and a comment anchored on "required".
+Which runs are marked, and with what, follows from their looks: see `extraction.runs`.
 An aside whose token the converter swallows is put at the end, and fewer letters out than in is a gap.
 
     items        the flow, asides and tokens

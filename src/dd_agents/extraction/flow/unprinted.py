@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, without_tokens
+from dd_agents.extraction.packages.zip_package import Element
 
 _WITHIN_THE_FILE = re.compile(r"(?i)#|(?:javascript|data|cid|about|ppaction):")
 _USUAL_PARTS = re.compile(r"(?i)^(?:https?://|mailto:|tel:)?(?:www\.)?|/$")
@@ -32,6 +33,13 @@ def linked(text: str, address: str, marks: AsideMarks) -> str:
         return text
     inner = text.removesuffix(CLOSE)
     return marks.start(aside) + inner + marks.at(aside) + text[len(inner) :]
+
+
+def mark_link(texts: list[Element], address: str, marks: AsideMarks) -> None:
+    """Tie a link to the text of these elements."""
+    if texts and (aside := link_aside(address, "".join(text.text or "" for text in texts))):
+        texts[0].text = marks.start(aside) + (texts[0].text or "")
+        texts[-1].text = (texts[-1].text or "") + marks.at(aside)
 
 
 def field_address(instruction: str) -> str:

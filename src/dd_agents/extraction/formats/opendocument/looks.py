@@ -10,7 +10,7 @@ from dd_agents.extraction.formats.opendocument.styles import PARAGRAPHS, TABLE, 
 from dd_agents.extraction.packages.zip_package import Element
 from dd_agents.extraction.runs import Colour, Look, Revision, hex_colour, is_notable
 
-Change = tuple[str, Revision]
+TrackedChange = tuple[str, Revision]
 """Whether it is an insertion or a deletion, and whose."""
 
 _POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4}
@@ -66,9 +66,9 @@ def _rise(position: str, look: Look) -> float:
 class RunMarker:
     """Writes into a story's text what its formatting and its tracked changes mean."""
 
-    def __init__(self, styles: OdfStyles, changes: dict[str | None, Change], marks: AsideMarks) -> None:
+    def __init__(self, styles: OdfStyles, changes: dict[str | None, TrackedChange], marks: AsideMarks) -> None:
         self._styles, self._changes, self._marks = styles, changes, marks
-        self._open: dict[str | None, Change] = {}
+        self._open: dict[str | None, TrackedChange] = {}
         self._found: dict[tuple[Look, str], Look] = {}
 
     def mark(self, root: Element, outermost: Look, covered: set[Element]) -> None:

@@ -22,7 +22,7 @@ from dd_agents.extraction.formats.opendocument.backgrounds import (
     shape_style,
     slide_backgrounds,
 )
-from dd_agents.extraction.formats.opendocument.looks import Change, RunMarker, styled
+from dd_agents.extraction.formats.opendocument.looks import RunMarker, TrackedChange, styled
 from dd_agents.extraction.formats.opendocument.styles import (
     DRAW,
     OFFICE,
@@ -110,7 +110,7 @@ class _Rewriter:
         if local_name(body) == "text":
             self._outermost[body] = Look(background=page_colour(self._common, self._master_styles))
             self._covered = covered_paragraphs(body, self._common)
-        self._changes: dict[str | None, Change] = {}
+        self._changes: dict[str | None, TrackedChange] = {}
         self._deletions: dict[str | None, Element] = {}
         # A header keeps its own list of changes.
         for region in chain(body.iter(f"{TEXT}changed-region"), self._common.iter(f"{TEXT}changed-region")):

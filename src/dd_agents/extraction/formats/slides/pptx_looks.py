@@ -7,7 +7,7 @@ from itertools import groupby
 from dd_agents.extraction.drawings.shape_text import A, run_and_look
 from dd_agents.extraction.drawings.stacking import behind
 from dd_agents.extraction.flow.items import AsideMarks
-from dd_agents.extraction.flow.unprinted import link_aside
+from dd_agents.extraction.flow.unprinted import mark_link
 from dd_agents.extraction.formats.slides.bullets import AutoNumber, Bullet, ListLabels
 from dd_agents.extraction.packages.zip_package import Element, integer, local_name, parent_of
 from dd_agents.extraction.runs import WHITE, Colour, hex_colour
@@ -60,10 +60,8 @@ class SlideLooks:
             return "" if own is None else "".join(map(address_of, own.iterchildren(f"{A}hlinkClick")))
 
         for target, group in groupby(texts, address):
-            linked = list(group)
-            if target and (aside := link_aside(target, "".join(text.text or "" for text in linked))):
-                linked[0].text = self._marks.start(aside) + (linked[0].text or "")
-                linked[-1].text = (linked[-1].text or "") + self._marks.at(aside)
+            if target:
+                mark_link(list(group), target, self._marks)
 
     def _mark_run(self, text: Element, defaults: list[Element], lineage: list[Element]) -> None:
         own = text.getprevious()

@@ -8,9 +8,9 @@ from lxml import etree
 
 from dd_agents.extraction.flow.items import AsideMarks
 from dd_agents.extraction.flow.symbols import symbol_field
-from dd_agents.extraction.flow.unprinted import field_address, link_aside
+from dd_agents.extraction.flow.unprinted import field_address, mark_link
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers
-from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, VAL, W, become_text, child, is_on, value
+from dd_agents.extraction.formats.word.docx.wordml import DELETIONS, VAL, W, child, is_on, value
 from dd_agents.extraction.packages.zip_package import Element, integer
 from dd_agents.extraction.symbol_fonts import tick_box
 
@@ -22,13 +22,6 @@ class _Field:
     arguments: list[Element] = field(default_factory=list)  # text within the instruction, such as an IF's branches
     in_result: bool = False
     result: list[Element] = field(default_factory=list)
-
-
-def mark_link(texts: list[Element], address: str, marks: AsideMarks) -> None:
-    """Tie a link to these text elements."""
-    if texts and (aside := link_aside(address, "".join(text.text or "" for text in texts))):
-        become_text(texts[0], marks.start(aside) + (texts[0].text or ""))
-        become_text(texts[-1], (texts[-1].text or "") + marks.at(aside))
 
 
 def read_fields(root: Element, marks: AsideMarks) -> Iterator[tuple[Element, str]]:

@@ -15,7 +15,7 @@ from dd_agents.extraction.flow.compose import compose_section
 from dd_agents.extraction.flow.conversion import convert_in_pieces
 from dd_agents.extraction.flow.items import Aside, AsideMarks, Flow, Paragraph
 from dd_agents.extraction.flow.numbering import NOTE_FORMATS
-from dd_agents.extraction.formats.word.docx.fields import mark_link
+from dd_agents.extraction.flow.unprinted import mark_link
 from dd_agents.extraction.formats.word.docx.looks import Paper, RunLooks
 from dd_agents.extraction.formats.word.docx.numbers import ClauseNumbers, note_numbers
 from dd_agents.extraction.formats.word.docx.story_text import (
