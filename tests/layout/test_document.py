@@ -116,3 +116,9 @@ def test_a_number_that_a_wrap_brings_to_the_head_of_a_line_starts_no_paragraph()
     sheet = Sheet()
     sheet.lines(["3.1 The buyer shall pay the whole of the price within thirty", "(30) days."], 72, 150)
     assert [block.text[-17:] for block in document(sheet)[0].blocks] == ["thirty (30) days."]
+
+
+def test_a_line_that_is_clipped_here_and_shown_on_the_next_page_is_no_hidden_text():
+    first = prose().put("Other Terms", 72, 700, layer="hidden").put("Side deal", 72, 730, layer="hidden")
+    pages = document(first, prose().put("Other Terms", 72, 150))
+    assert texts(pages[0], "hidden") == ["Side deal"]

@@ -40,6 +40,7 @@ def in_font(name, before, code, after, mapped_to=None):
         ("Wingdings2", "\uf052", "☑"),
         ("Webdings", "a", "✓"),
         ("RupeeForadian", "`", "₹"),
+        ("OpenSymbol", "\uf0b3", "≥"),
         ("SegoeUISymbol", "£", "£"),
     ],
 )

@@ -57,7 +57,7 @@ def _gutters(lines: list[Line], obstacles: Obstacles, by_order: bool) -> Iterato
             ends = {foot, _end_of_turn(lines, start, foot, x), _end_of_band(lines, start, foot)} if by_order else {foot}
             for end in ends:
                 if not by_order:
-                    start, end = _without_margins(lines, start, end)
+                    start, end = _without_margins(lines, start, end, x)
                 left, right = _sides(lines[start:end], x)
                 if (
                     min(len(left), len(right)) < fewest
@@ -178,19 +178,36 @@ def _first_beside(lines: list[Line], start: int, end: int, x: float) -> int:
 
 _MARGIN_SPACE = 1.2  # line heights: more than an empty line
 _MARGIN_LINES = 2  # the most that a header or footer has
+_OFF_CENTRE = 3  # line heights by which the room on the two sides of a centred heading may differ
 _SHORTEST_COLUMN = 3  # lines that must be left
 
 
-def _without_margins(lines: list[Line], start: int, end: int) -> tuple[int, int]:
+def _without_margins(lines: list[Line], start: int, end: int, x: float) -> tuple[int, int]:
     """The range of lines without a header or footer that stands off from the columns."""
     for first in range(start + _MARGIN_LINES, start, -1):
         if end - first >= _SHORTEST_COLUMN and _space_above(lines, first) > _MARGIN_SPACE:
+            if _heads_columns(lines[first - 1], lines[first:end], x):
+                continue
             start = first
             break
     for footer in range(end - _MARGIN_LINES, end):
         if footer - start >= _SHORTEST_COLUMN and _space_above(lines, footer) > _MARGIN_SPACE:
             return start, footer
     return start, end
+
+
+def _heads_columns(line: Line, below: list[Line], x: float) -> bool:
+    """Whether a line has a heading for each column, flush with it or centred. A header keeps to the page's edges."""
+    for is_right in (False, True):
+        own = [run for run in line.runs if (run.x0 >= x) == is_right]
+        column = [run for other in below for run in other.runs if (run.x0 >= x) == is_right]
+        if not (own and column):
+            return False
+        left, right = min(run.x0 for run in column), max(run.x1 for run in column)
+        is_centred = abs(own[0].x0 + own[-1].x1 - left - right) < _OFF_CENTRE * line.size
+        if is_figure(own[-1]) or not (is_centred or abs(own[0].x0 - left) < _EDGE_SPREAD):
+            return False
+    return True
 
 
 def _space_above(lines: list[Line], index: int) -> float:

@@ -1,15 +1,10 @@
 """What only the pages together can tell."""
 
-import re
-from itertools import pairwise
-
 from dd_agents.extraction.layout.bullets import set_bullet_levels
 from dd_agents.extraction.layout.furniture import mark_furniture
 from dd_agents.extraction.layout.heading_levels import set_heading_levels, type_size
-from dd_agents.model import Block, Page, Table
-
-_CONTINUED = re.compile(r"(?i)\b(?:continued|cont['’]?d|cont\.|fortsetzung|suite)(?!\w)")
-_LONGEST_CONTINUED = 200  # characters: a table's title, and not a paragraph that has the word
+from dd_agents.extraction.layout.tables.continued import link_tables
+from dd_agents.model import Block, Page, enclose
 
 
 def finish(pages: list[Page]) -> None:
@@ -18,38 +13,26 @@ def finish(pages: list[Page]) -> None:
     mark_furniture(pages, body_size)
     set_heading_levels(pages, body_size)
     set_bullet_levels(pages)
-    for before, page in pairwise(pages):
-        if before.tables and page.tables and page.number == before.number + 1:
-            last, first = _outer_table(before, before.blocks[::-1]), _outer_table(page, page.blocks)
-            if last and first:
-                first.continues = _has_same_columns(last, first)
+    link_tables(pages)
+    _drop_overlaps(pages)
 
 
-def _outer_table(page: Page, blocks: list[Block]) -> Table | None:
-    """The table with which these blocks begin, past furniture, notes and a line that says "continued"."""
-    for block in blocks:
-        if block.layer == "body":
-            if block.table is not None:
-                return page.tables[block.table]
-            if len(block.text) > _LONGEST_CONTINUED or not _CONTINUED.search(block.text):
-                return None
-    return None
+def _drop_overlaps(pages: list[Page]) -> None:
+    """Drops the line that is clipped off the head or foot of a page and shown on the next, as it hides nothing."""
+    for index, page in enumerate(pages):
+        if hidden := [block for block in page.blocks if block.layer == "hidden" and _is_outside(block, page)]:
+            around = [
+                block for other in pages[max(index - 1, 0) : index + 2] if other is not page for block in other.blocks
+            ]
+            shown = "".join("".join(block.text for block in around if block.layer in ("body", "furniture")).split())
+            doubles = {id(block) for block in hidden if "".join(block.text.split()) in shown}
+            page.blocks = [block for block in page.blocks if id(block) not in doubles]
 
 
-def _has_same_columns(first: Table, second: Table) -> bool:
-    """Whether two tables have the same headings, or columns at the same places."""
-    if len(first.rows[0]) != len(second.rows[0]):
+def _is_outside(block: Block, page: Page) -> bool:
+    """Whether it lies above or below all of the page's body."""
+    body = [other.box for other in page.blocks if other.layer == "body" and other.box]
+    if not (body and block.box):
         return False
-    if first.rows[0] == second.rows[0]:
-        return True
-    if not (first.box and second.box and first.cell_boxes and second.cell_boxes):
-        return False
-    # Facing pages have different margins.
-    shifts = (0.0, second.box[0] - first.box[0])
-    columns = list(zip(_column_extents(first), _column_extents(second), strict=True))
-    return any(all(a[0] + shift < b[1] and b[0] < a[1] + shift for a, b in columns) for shift in shifts)
-
-
-def _column_extents(table: Table) -> list[tuple[float, float]]:
-    columns = [[box for box in column if box] for column in zip(*table.cell_boxes, strict=True)]
-    return [(min((b[0] for b in boxes), default=0), max((b[2] for b in boxes), default=0)) for boxes in columns]
+    _, top, _, bottom = enclose(body)
+    return not top < (block.box[1] + block.box[3]) / 2 < bottom

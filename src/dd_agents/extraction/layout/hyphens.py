@@ -10,6 +10,7 @@ _LAST_PART = re.compile(r"[^\W\d_]+$")
 _FIRST_PART = re.compile(r"[^\W\d_]+")
 _WHOLE_WORD = re.compile(r"\w{3,}(?:al|ive|ly|ed|ing|tion|ment|ness)")
 _SUFFIX_START = re.compile(r"i[szt]|a[lrt]|ness|ment|ful|less")
+_SHORTEST_AFTER_CO = 6  # letters, as in "co-branded"; single words are seldom broken so early
 _LONGEST_SYLLABLE = 3  # letters: so short a part may look like a word by chance
 
 
@@ -71,6 +72,8 @@ class Hyphenation:
         if head + tail in self._page_text or tail in _ENDINGS:
             return True
         if head in _OPENERS or tail in _CLOSERS or f"{head}-{tail}" in _COMPOUNDS:
+            return False
+        if head == "co" and len(tail) >= _SHORTEST_AFTER_CO and tail[0] not in "aeiouh":  # not "co-operate"
             return False
         if any(sign in before + after for sign in "@/_"):
             return False

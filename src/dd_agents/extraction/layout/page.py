@@ -8,6 +8,7 @@ from dd_agents.extraction.layout.direction import by_direction, has_right_to_lef
 from dd_agents.extraction.layout.hyphens import Hyphenation
 from dd_agents.extraction.layout.line_numbers import split_line_numbers
 from dd_agents.extraction.layout.lines import Line, WordRun, find_lines, find_runs, line_size, run_gap, turned_runs
+from dd_agents.extraction.layout.margin_notes import MarginNote, split_margin_notes
 from dd_agents.extraction.layout.paragraphs import Paragraph, find_paragraphs, runs_on
 from dd_agents.extraction.layout.roles import anchor_notes, classify, mark_notes
 from dd_agents.extraction.layout.ruling import Ruling, split_typed_rules
@@ -75,6 +76,7 @@ class _LayerLayout:
                 runs = [run for run in runs if not run.words[0].turned]
         self._lines, typed = split_typed_rules(find_lines(runs, widest_gap))
         self._ruling = ruling.plus(typed)
+        self._margin_notes: list[MarginNote] = []
         self._body_size = line_size(self._lines)
         raised = (word for line in self._lines for run in line.runs if not run.plain for word in run.words[1:])
         self._marks = {word.text.strip("(),") for word in raised if word.superscript}
@@ -84,6 +86,8 @@ class _LayerLayout:
         items = self._flow()
         for grid in sorted(self._ruled, key=lambda grid: (grid.box[1], grid.box[0])):
             items.insert(_position(grid.box, items), grid)
+        for note in self._margin_notes:
+            items.insert(_beside(note, items), Paragraph(note.lines, self._leftwards, is_note=note.is_small))
         blocks: list[Block] = []
         for item in items:
             if isinstance(item, Paragraph):
@@ -124,12 +128,20 @@ class _LayerLayout:
     def _parts(self) -> Iterator[list[Line] | Grid]:
         """The unruled tables, and between them the groups of lines that are each read from top to bottom."""
         obstacles = Obstacles([grid.box for grid in self._ruled], self._ruling)
-        for region in find_regions(self._lines, obstacles, self._leftwards):
+        for region in find_regions(self._without_notes(self._lines), obstacles, self._leftwards):
             for part in split_tables(region, self._ruling) if self._tables else [region]:
                 if isinstance(part, Grid):
                     yield part
                 else:
-                    yield from find_regions(part, obstacles, self._leftwards, by_order=True)
+                    lines = self._without_notes(part, any_size=True)
+                    yield from find_regions(lines, obstacles, self._leftwards, by_order=True)
+
+    def _without_notes(self, lines: list[Line], any_size: bool = False) -> list[Line]:
+        """Sets aside the notes in the margin, to be read beside their paragraphs."""
+        if self._layer == "body":
+            lines, notes = split_margin_notes(lines, any_size=any_size)
+            self._margin_notes += notes
+        return lines
 
     def _write(self, paragraph: Paragraph) -> list[Block]:
         layer = "note" if paragraph.is_note else self._layer
@@ -154,6 +166,15 @@ def _turned_paragraphs(runs: list[WordRun]) -> list[list[WordRun]]:
             groups.append([])
         groups[-1].append(run)
     return groups
+
+
+def _beside(note: MarginNote, items: list[Paragraph | Grid]) -> int:
+    """Where a margin note is read: before its paragraph if it stands on the left, and otherwise after it."""
+    for index, item in enumerate(items):
+        if isinstance(item, Paragraph) and any(run is note.beside for line in item.lines for run in line.runs):
+            return index if note.is_left else index + 1
+    line = note.lines[0]
+    return _position((line.x0, line.top, line.x1, line.bottom), items)
 
 
 _SIDEWAYS_WEIGHT = 3  # distance to the side counts this many times, since text there is likely in another column

@@ -11,6 +11,9 @@ these steps, since even a drawn grid leaves some of its rows and columns unruled
 6. `merged_cells` lets cells spread where a rule is missing (`ruled` only).
 7. `grid` holds the cells. Once `ruled` or `aligned` has judged that they make a table, it writes that and its text.
 
+`side_by_side` tells where a borderless grid is really two tables, and `continued` links a table to the one on the page
+before, whose columns it takes.
+
 A rail is a horizontal rule, a post is a vertical one, and a band is what lies between two rails. A label is the text in
 a row's first column.
 """

@@ -13,6 +13,7 @@ from dd_agents.extraction.layout.tables.grid import Grid, GridCell, box_around, 
 from dd_agents.extraction.layout.tables.headings import count_head_lines, has_values, head_cells
 from dd_agents.extraction.layout.tables.pieces import cut_line, is_amount
 from dd_agents.extraction.layout.tables.row_grouping import Extent, TableLine, column_extents, group_rows, place_lines
+from dd_agents.extraction.layout.tables.side_by_side import find_divide
 from dd_agents.extraction.layout.tables.stretches import CAPTION, as_pieces, find_stretches, lines_up
 from dd_agents.extraction.layout.tolerances import HAIR, RULE_IN_LOWER, RULE_IN_UPPER
 
@@ -34,7 +35,7 @@ def split_tables(lines: list[Line], ruling: Ruling) -> Iterator[list[Line] | Gri
             parts = _by_party(lines[start:end])
         elif found := _read(pieces, done, start, end, ruling):
             grid, start, end = found
-            parts = [grid]
+            parts = _as_several(grid, lines[start:end], ruling) or [grid]
         if parts:
             if start > done:
                 yield lines[done:start]
@@ -42,6 +43,22 @@ def split_tables(lines: list[Line], ruling: Ruling) -> Iterator[list[Line] | Gri
             done = end
     if done < len(lines):
         yield lines[done:]
+
+
+def _as_several(grid: Grid, lines: list[Line], ruling: Ruling) -> list[list[Line] | Grid]:
+    """The parts of each side in turn, if the grid is really tables side by side."""
+    if (x := find_divide(grid)) is None:
+        return []
+    sides = [list(split_tables(side, ruling)) for side in _divided([cut_line(line) for line in lines], x)]
+    are_tables = len(sides) == 2 and all(any(isinstance(part, Grid) for part in side) for side in sides)
+    return [part for side in sides for part in side] if are_tables else []
+
+
+def _divided(lines: list[Line], x: float) -> list[list[Line]]:
+    """The lines to the left of `x` and those to the right, if there are any."""
+    runs = [run for line in lines for run in line.runs]
+    sides = [find_lines(run for run in runs if (run.x0 >= x) == is_right) for is_right in (False, True)]
+    return [side for side in sides if side]
 
 
 def read_whole(lines: list[Line], ruling: Ruling) -> Grid | None:
@@ -80,10 +97,7 @@ def _by_party(lines: list[Line]) -> list[list[Line]]:
     ]
     if not seconds:
         return []
-    x = min(seconds) - _PARTY_OUTDENT * lines[0].size
-    runs = [run for line in lines for run in line.runs]
-    sides = [find_lines(run for run in runs if (run.x0 >= x) == is_right) for is_right in (False, True)]
-    return [side for side in sides if side]
+    return _divided(lines, min(seconds) - _PARTY_OUTDENT * lines[0].size)
 
 
 def _read(lines: list[Line], floor: int, start: int, end: int, ruling: Ruling) -> tuple[Grid, int, int] | None:

@@ -22,7 +22,9 @@ _CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩƫŌƞ]|[ƟƩƫƞ](?=[a-z])")
 
 # What may be a symbol font's code in the middle of a word. It keeps the rupee sign at the backtick.
 _MAY_BE_CODE = re.compile("[`\xa1-\xff\uf020-\uf0ff]")
-_BARCODE_OR_ICON = re.compile(r"dings|dingbat|awesome|icon|barcode|code ?(?:39|128)|micr\b|opensymbol|starsymbol", re.I)
+# A font that stands in for Symbol, or has lost its name, keeps its codes. These are rare in the other symbol fonts.
+_AS_IN_SYMBOL = {code: symbol_text("Symbol", code) for code in "\uf0a3\uf0b0\uf0b1\uf0b3\uf0b4\uf0b8\uf0b9\uf0bb"}
+_BARCODE_OR_ICON = re.compile(r"dings|dingbat|awesome|icon|barcode|code ?(?:39|128)|micr\b|opensymbol", re.I)
 
 
 def respell(tokens: list[PdfToken], text: TextPage) -> tuple[list[PdfToken], bool]:
@@ -54,6 +56,7 @@ def _as_printed(token: PdfToken, text: TextPage) -> str:
         if character == UNKNOWN and style.alpha and not style.font.garbled:
             is_in_word = any(map(str.isalpha, printed[max(index - 1, 0) : index + 2])) and not style.font.is_symbolic
             sign = None if is_in_word else sign_at(text, token.start + index)
+            sign = sign or _AS_IN_SYMBOL.get(token.text[index])
             printed[index] = sign or (ORNAMENT if _BARCODE_OR_ICON.search(style.font.name) else UNKNOWN)
     return "".join(printed)
 

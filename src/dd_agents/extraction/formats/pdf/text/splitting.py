@@ -40,14 +40,22 @@ _DEEPEST_SUBSCRIPT = 0.4
 
 
 def _is_step(before: PdfToken, glyph: PdfToken, size: float) -> bool:
+    if (before.text + glyph.text).isdigit() and differ_in_size(before.style, glyph.style):
+        return True  # a smaller figure is no digit of an amount, however little it is raised or lowered
     step = abs(glyph.baseline - before.baseline)
     letters = before.style is glyph.style and (before.text + glyph.text).isalpha()
     if step <= (_PLAY_OF_LETTERS if letters else _PLAY) * size or rtl.is_mark(before.text, glyph.text):
         return False
-    # A lowered figure, as in CO2, stays in its word, but is no digit of a figure before it.
+    # A lowered figure, as in CO2, stays in its word.
     lower = glyph if glyph.baseline > before.baseline else before
-    is_subscript = lower.style.size < size and step < _DEEPEST_SUBSCRIPT * size
-    return not is_subscript or (before.text + glyph.text).isdigit()
+    return not (lower.style.size < size and step < _DEEPEST_SUBSCRIPT * size)
+
+
+_PLAINLY_SMALLER = 0.85  # times the size of the other type
+
+
+def differ_in_size(one: TextStyle, other: TextStyle) -> bool:
+    return min(one.size, other.size) < _PLAINLY_SMALLER * max(one.size, other.size)
 
 
 _MIN_SIZE_RATIO, _MAX_SIZE_RATIO = 0.45, 2.2  # room for small capitals and subscripts within a word

@@ -202,9 +202,10 @@ class PageWords:
             if source != token.source:
                 style, x, y = text.placements[source]
                 rise = token.baseline - self.frame.into.point(x, y)[1]
-                if abs(rise) > _RAISED * style.size or not (
-                    style is token.style or splitting.may_share_word(style, token.style)
-                ):
+                is_alike = style is token.style or (
+                    splitting.may_share_word(style, token.style) and not splitting.differ_in_size(style, token.style)
+                )
+                if abs(rise) > _RAISED * style.size or not is_alike:
                     yield index
 
     def _by_glyphs(self, start: int, end: int, earlier: list[PdfToken]) -> list[PdfToken]:
