@@ -10,7 +10,7 @@ from dd_agents.model.amounts import YEAR
 from dd_agents.search.keys import EVERY_PASSAGE, ON_COVER, PROMINENT, english_key, german_key
 from dd_agents.search.statements import statement_pages
 from dd_agents.search.stems import Compounds, is_german, stemmer_version
-from dd_agents.search.terms import INNER_HYPHEN, terms_of
+from dd_agents.search.terms import INNER_HYPHEN, closed_up, is_broken_off, terms_of
 from dd_agents.search.wordlists import data_version, word_list
 from dd_agents.store.records import IndexedPassage, Profile, StoredPassage
 from dd_agents.structure.passages import Passage
@@ -23,8 +23,6 @@ _REPEATED = 3  # times
 _COVER_TERMS = 250
 _GERMAN_DOCUMENT = 0.25  # the share of its terms that stand in German passages
 _YEAR = re.compile(rf" ({YEAR})(?= )")
-_BROKEN_OFF = re.compile(r"\n(?<=[-‐‑\xad]\n)|- (?<=[^\W\d_]- )(?=[a-z])|\n[0-9]{1,3}\n(?=[a-z])")
-_PAGE_NUMBER = re.compile(r"\n[0-9]{1,3}(?=\n[a-z])")
 _WORD_REACH = 40  # characters on each side of a hyphen
 
 
@@ -67,7 +65,7 @@ def _keys(text: str, terms: list[str], headings: list[str], compounds: Compounds
     keys = [EVERY_PASSAGE, *_stem_keys(counts, compounds)]
     keys += [PROMINENT + key for key in _stem_keys(prominent, compounds)]
     # Where a word or a phrase was broken off, the text is given once more as it was meant, so that phrases are found.
-    return keys + (terms_of(INNER_HYPHEN.sub("", _PAGE_NUMBER.sub("", text))) if _BROKEN_OFF.search(text) else closed)
+    return keys + (terms_of(closed_up(text)) if is_broken_off(text) else closed)
 
 
 def _stem_keys(terms: Iterable[str], compounds: Compounds | None) -> list[str]:

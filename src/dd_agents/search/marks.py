@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from dd_agents.citations.document_text import Segment
@@ -12,17 +13,16 @@ from dd_agents.search.locate import SNIPPET_REACH
 from dd_agents.search.parsing import parse
 from dd_agents.search.query import Sought, phrase_of, sought_in
 from dd_agents.search.stems import is_german
-from dd_agents.search.terms import INNER_HYPHEN, terms_of
+from dd_agents.search.terms import INNER_HYPHEN, closed_up, is_broken_off, terms_of
 from dd_agents.search.wording import Wording
 
-_MOST_WEIGHED = 200  # marks, of the weightiest words
+_MOST_WEIGHED = 12  # marks, of the weightiest words
 
 # What stands between spaces, without the punctuation around it.
 _INSIDE = rf"[^\s/{UNSPACED_LETTERS}]*[^\s!-/:-@\[-`{{-¿\u2000-\u206f\u3000-\u303f{UNSPACED_LETTERS}]"
 _SPACED = rf"[^\W_{UNSPACED_LETTERS}](?:{_INSIDE})?"
 _WORD = re.compile(rf"[{UNSPACED_LETTERS}]|{_SPACED}")
 _UNBROKEN_WORD = re.compile(rf"[{UNSPACED_LETTERS}]|{_SPACED}(?:[-‐‑\xad]\s(?:[0-9]{{1,3}}\n)?{_SPACED})?")
-_PAGE_NUMBER = re.compile(r"\n[0-9]{1,3}(?=\n)")
 
 
 class Mark(NamedTuple):
@@ -33,12 +33,17 @@ class Mark(NamedTuple):
 
 def marks_in(text: str, sought: Iterable[Sought], may_be_german: bool) -> list[Mark]:
     """In the order of the text, which is read both with its hyphens and without, as the index reads it."""
-    readings = [[(term, *word.span()) for word in _WORD.finditer(text) for term in _terms(word[0])]]
-    if INNER_HYPHEN.search(text):
-        readings.append(list(_closed_up(text)))
-    wording = Wording(([term for term, _, _ in reading] for reading in readings), may_be_german)
-    places = [place for reading in readings for place in (*reading, ("", 0, 0))]
-    marks = {Mark(places[start][1], places[end - 1][2], one) for one in sought for start, end in wording.find(one)}
+    words = [(word[0], word.span()) for word in _WORD.finditer(text)]
+    if is_broken_off(text):
+        closed = [(closed_up(word[0]), word.span()) for word in _UNBROKEN_WORD.finditer(text)]
+    else:
+        closed = [(closed_up(word), span) for word, span in words if not word.isalnum() and INNER_HYPHEN.search(word)]
+    terms = [_terms(word) for word, _ in words] + [[""]] + [_terms(word) for word, _ in closed]
+    spans = [span for (_, span), own in zip([*words, ("", (0, 0)), *closed], terms, strict=True) for _ in own]
+    found = Wording([list(chain.from_iterable(terms))], may_be_german).find_each(sought)
+    marks = {
+        Mark(spans[start][0], spans[end - 1][1], one) for one, stretches in found.items() for start, end in stretches
+    }
     return sorted(marks, key=lambda mark: (mark.start, -mark.end, mark.sought.typed))
 
 
@@ -72,12 +77,6 @@ def part_of(segments: list[Segment], start: int, end: int) -> list[Segment]:
             found.append(Segment(block, low + max(0, start - offset), min(high, low + end - offset)))
         offset += high - low + 1
     return found
-
-
-def _closed_up(text: str) -> Iterator[tuple[str, int, int]]:
-    for word in _UNBROKEN_WORD.finditer(text):
-        closed = word[0] if word[0].isalnum() else INNER_HYPHEN.sub("", _PAGE_NUMBER.sub("", word[0]))
-        yield from ((term, *word.span()) for term in _terms(closed))
 
 
 _terms = lru_cache(maxsize=2**15)(terms_of)

@@ -6,6 +6,7 @@ Only folded terms reach SQLite, so no text is a syntax error there.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from dd_agents.model.amounts import YEAR, thousands
 from dd_agents.search.keys import EVERY_PASSAGE, english_key, german_key
@@ -127,6 +128,7 @@ def word_or_phrase(text: str) -> Sought | None:
     return Word(term, text) if term.isalpha() and term not in word_list("fillers") else phrase
 
 
+@lru_cache(maxsize=4096)
 def phrase_of(text: str) -> Phrase | None:
     terms = tuple(terms_of(text))
     if not terms:

@@ -45,7 +45,6 @@ class Question(NamedTuple):
     names: list[Name] = []  # noqa: RUF012
     period: Period = Period()
     statements: frozenset[StatementName] = frozenset()
-    glossary: list[GlossaryEntry] = []  # noqa: RUF012
 
 
 def question_of(query: Query, glossary: Glossary) -> Question:
@@ -61,8 +60,9 @@ def question_of(query: Query, glossary: Glossary) -> Question:
     typed = [clue for _, sought in telling for clue in _typed_clues(sought, is_whole)]
     in_a_row = list(_in_a_row([sought for _, sought in words], {clue.sought for clue in typed if clue.weight == 1}))
     clues = [*_strongest(typed), *_strongest(list(_glossary_clues(entries))), *_strongest(in_a_row)]
-    statements = frozenset(name for entry in entries for name in entry.statements)
-    return Question(clues, list(_names(telling, explained)), period_in(query.text), statements, entries)
+    asks_why = terms[0] in word_list("why") or not word_list("reasons").isdisjoint(terms)  # no statement says why
+    statements = frozenset(name for entry in entries for name in entry.statements if not asks_why)
+    return Question(clues, list(_names(telling, explained)), period_in(query.text), statements)
 
 
 def _typed_clues(sought: Sought, is_whole: bool) -> Iterator[Clue]:

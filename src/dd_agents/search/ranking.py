@@ -65,7 +65,7 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
     roughly = combined(numbers, rough[numbers] / np.sqrt(length_factors(pool, numbers)))
     passages = pool.read(best_of(numbers, roughly, _CLOSELY_RANKED).tolist())
     weights = _weights(clues, lookups)
-    closely = combined(np.array(list(passages), np.int64), bm25(pool, passages, weights.items()))
+    closely = combined(np.array(list(passages), np.int64), bm25(pool, passages, weights))
     ranked = _spread(pool, {number: passage for number, (_, passage) in passages.items()}, closely)
     if len(ranked) < count:
         rest = np.isin(numbers, exact.numbers) & ~np.isin(numbers, ranked)
@@ -84,7 +84,7 @@ def _weights(clues: list[Clue], lookups: Lookups) -> dict[Sought, float]:
     weights: dict[Sought, float] = defaultdict(float)
     for clue in clues:
         if clue.kind != "in a row":
-            weights[clue.sought] += clue.weight * lookups.rarity(clue.sought)
+            weights[clue.sought] = max(weights[clue.sought], clue.weight * lookups.rarity(clue.sought))
     for clue in clues:
         if clue.kind == "in a row":
             parts = [weights[part] for part in map(word_or_phrase, clue.sought.typed.split()) if part in weights]

@@ -1,6 +1,6 @@
 """The second, close ranking: BM25 over the words and headings of the passages that the first one chose."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -22,17 +22,17 @@ def length_factors(pool: Pool, numbers: Numbers) -> Scores:
     return 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * pool.lengths(numbers) / np.float32(pool.usual_length)
 
 
-def bm25(pool: Pool, passages: dict[int, tuple[str, StoredPassage]], weights: Iterable[tuple[Sought, float]]) -> Scores:
+def bm25(pool: Pool, passages: dict[int, tuple[str, StoredPassage]], weights: Mapping[Sought, float]) -> Scores:
     numbers = np.array(list(passages), np.int64)
     texts = [words.split() for words, _ in passages.values()]
     headings = [_heading_terms(tuple(passage.headings)) for _, passage in passages.values()]
     wording = Wording(texts + headings, may_be_german=bool((pool.traits[numbers] & GERMAN).any()))
     factors, scores = length_factors(pool, numbers), np.zeros(len(numbers), np.float32)
-    for sought, weight in weights:
-        if holders := [wording.text_at(start) for start, _ in wording.find(sought)]:
+    for sought, stretches in wording.find_each(weights).items():
+        if holders := [wording.text_at(start) for start, _ in stretches]:
             in_text, in_headings = np.bincount(holders, minlength=2 * len(numbers)).reshape(2, -1)
             count = in_text / factors + _HEADING * (in_headings > 0)
-            scores += weight * count * (_SATURATION + 1) / (count + _SATURATION)
+            scores += weights[sought] * count * (_SATURATION + 1) / (count + _SATURATION)
     return scores
 
 

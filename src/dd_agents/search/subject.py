@@ -1,5 +1,6 @@
 """Which documents a question is about, by the company and the period that it names."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,14 +8,16 @@ import numpy as np
 from dd_agents.search.catalog import Scope
 from dd_agents.search.keys import ON_COVER
 from dd_agents.search.period import QUARTERS, Period, period_in
-from dd_agents.search.pool import Found, Pool, Reading, Scores
+from dd_agents.search.pool import Found, Numbers, Reading, Scores
 from dd_agents.search.query import Phrase, Sought, Word
 from dd_agents.search.question import Name, Question
 
 # How surely a document is that of a name, beside 1 for having it in its path.
-_ON_COVER = 0.8
-_MOST_MENTIONS = 0.6
-_ORDINARY_WORD = 0.25  # where it is not written as a name
+_ON_COVER = 0.9
+_MENTIONED = 0.6
+_ORDINARY_WORD = 0.2  # in its path, but neither written as a name nor peculiar to it
+_SURE = 0.5  # from here on, weaker kinds of evidence only break ties
+_TIE_BREAK = 0.2
 _SHORTEST_START = 3  # letters of a name with which a longer word in a path starts
 
 _LEAST_WEIGHT = 0.2  # of a document that is not the one named. It can still give a hit that is far better.
@@ -32,13 +35,23 @@ class Subject(NamedTuple):
 
 def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> Subject:
     pool = scope.pool
-    fit, used = np.zeros(len(pool.readings), np.float32), {}
+    fit, used = np.zeros(len(pool.readings)), dict[Sought, float]()
     if len(pool.readings) < 2:
         return Subject(fit + 1, {})
-    for name in question.names:
-        evidence = _evidence(name, scope, found.get(name.sought))
-        fit += evidence
-        used[name.sought] = float(evidence.max())
+    mentions = {
+        name.sought: pool.count_by_reading(found[name.sought].numbers)
+        for name in question.names
+        if name.sought in found and found[name.sought].is_whole
+    }
+    for kind in (_by_path, _by_cover, _by_mentions):
+        part = _TIE_BREAK if fit.max() >= _SURE else 1
+        for name in question.names:
+            if used.get(name.sought, 0) < _SURE:
+                evidence = kind(name, scope, mentions.get(name.sought))
+                evidence = part * (evidence - evidence.min())  # what fits all documents says nothing of any
+                fit += evidence
+                if kind is not _by_mentions:
+                    used[name.sought] = max(used.get(name.sought, 0), float(evidence.max()))
     sureness = min(1.0, float(fit.max()))
     weights = _LEAST_WEIGHT ** np.minimum(1, (fit.max() - fit) / max(1, float(fit.max())) * 1.5)
     if sureness or question.period.years:
@@ -49,35 +62,53 @@ def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> 
     return Subject((weights / weights.max()).astype(np.float32), used)
 
 
-def _evidence(name: Name, scope: Scope, mentions: Found | None) -> Scores:
-    """From 0 to 1 for each reading. A word that fits most documents says little of any."""
-    pool = scope.pool
-    evidence = np.zeros(len(pool.readings), np.float32)
-    if name.is_proper and mentions and mentions.is_whole and len(mentions.numbers):
-        counts = pool.count_by_reading(mentions.numbers)
-        on_cover = _on_cover(name.sought, pool)
-        # A name is mentioned mostly in its own documents, and any other word everywhere.
-        if on_cover.any():
-            evidence = on_cover * np.float32(_ON_COVER * counts[on_cover].sum() / counts.sum())
-        evidence = np.maximum(evidence, _MOST_MENTIONS * counts / counts.sum()).astype(np.float32)
-    numbers = pool.openings(scope.entries[index] for index in _in_paths(name, scope))
-    evidence[pool.reading_of[numbers]] = 1 if name.is_proper else _ORDINARY_WORD
-    evidence -= evidence.min()
+def _by_path(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
+    """`Fenwold Marine` fits `fenwold_2031.pdf`, `FENWOLDMARINE.pdf` and `FENWOLDMARINEGROUP.pdf`, and so does `FM`."""
+    pool, names = scope.pool, scope.names
+
+    def having(holders: set[int]) -> Scores:
+        evidence = np.zeros(len(pool.readings))
+        evidence[pool.reading_of[pool.openings(scope.entries[index] for index in holders)]] = 1
+        return evidence
+
+    spellings = [Phrase(((joined,),), False, joined) for joined in name.joined[::-1]]
+    for phrase in [*spellings, name.sought] if isinstance(name.sought, Phrase) else spellings:
+        if holders := names.holders(phrase):
+            evidence = having(holders)
+            is_name = name.is_proper or phrase in spellings[:-1]
+            return evidence if is_name else evidence * max(_ORDINARY_WORD, _peculiarity(evidence, mentions) ** 2)
+    if name.is_proper:
+        for phrase in spellings:
+            if len(phrase.typed) >= _SHORTEST_START and (holders := names.holders(replace(phrase, is_prefix=True))):
+                evidence = having(holders)
+                return evidence * _peculiarity(evidence, mentions) if phrase is spellings[-1] else evidence
+        if len(initials := "".join(filter(str.isupper, name.sought.typed)).lower()) > 1:
+            evidence = having(names.with_initials(initials))
+            return evidence * _peculiarity(evidence, mentions)
+    return having(set())
+
+
+def _by_cover(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
+    if mentions is None or not mentions.any():
+        return np.zeros(len(scope.pool.readings))
+    terms = (name.sought.term,) if isinstance(name.sought, Word) else name.sought.spellings[0]
+    found = scope.pool.find(" AND ".join(f'"{ON_COVER}{term}"' for term in terms))
+    evidence: Scores = np.minimum(1.0, scope.pool.count_by_reading(found.numbers))
+    return evidence * _peculiarity(evidence, mentions) * (_ON_COVER if name.is_proper else _ORDINARY_WORD)
+
+
+def _by_mentions(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
+    if not name.is_proper or mentions is None or not mentions.any():
+        return np.zeros(len(scope.pool.readings))
+    evidence: Scores = _MENTIONED * mentions / mentions.sum()
     return evidence
 
 
-def _on_cover(sought: Sought, pool: Pool) -> "np.typing.NDArray[np.bool_]":
-    terms = (sought.term,) if isinstance(sought, Word) else sought.spellings[0]
-    return pool.count_by_reading(pool.find(" AND ".join(f'"{ON_COVER}{term}"' for term in terms)).numbers) > 0
-
-
-def _in_paths(name: Name, scope: Scope) -> set[int]:
-    """`Fenwold Marine` fits `fenwold_2031.pdf`, `FENWOLDMARINE.pdf` and `FENWOLDMARINEGROUP.pdf`."""
-    for joined in name.joined[::-1]:
-        is_start = name.is_proper and len(joined) >= _SHORTEST_START
-        if holders := scope.names.holders(Phrase(((joined,),), is_start, joined)):
-            return holders
-    return scope.names.holders(name.sought) if isinstance(name.sought, Phrase) else set()
+def _peculiarity(documents: Scores, mentions: Numbers | None) -> float:
+    """The share of a word's mentions that these documents have: most for their name, and few for any other word."""
+    if mentions is None:  # too many to count
+        return 0
+    return float(mentions @ documents / mentions.sum()) if mentions.any() else 1
 
 
 def _period_fit(asked: Period, reading: Reading) -> float:

@@ -23,6 +23,8 @@ _PLURAL_E = re.compile(r"e(?![^\W_])(?:(?<=[cs]he)|(?<=sse)|(?<=[a-z]{2}xe))")
 
 INNER_HYPHEN = re.compile(r"[-‐‑\xad](?<=[^\W\d_].)\s?(?=[^\W\d_])")
 """In `non-compete`, and in `termi- nation` where a line or a page ended."""
+_BROKEN_OFF = re.compile(r"\n(?<=[-‐‑\xad]\n)|- (?<=[^\W\d_]- )(?=[a-z])|\n[0-9]{1,3}\n(?=[a-z])")
+_STRAY_PAGE_NUMBER = re.compile(r"\n[0-9]{1,3}(?=\n[a-z])")
 
 _UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _OPTIONAL_MARKS = ("COMBINING", "ARABIC", "HEBREW", "VARIATION")
@@ -48,6 +50,16 @@ def fold_character(character: str) -> str:
 def terms_of(text: str) -> list[str]:
     """The words and numbers of a text, folded. Each letter of a script without spaces is one."""
     return fold(text).encode().translate(_ASCII_MARKS_TO_SPACES).decode().split()
+
+
+def is_broken_off(text: str) -> bool:
+    """Whether a word in it is cut at the end of a line or a page, or a page's number stands inside a sentence."""
+    return bool(_BROKEN_OFF.search(text))
+
+
+def closed_up(text: str) -> str:
+    """Without the hyphens inside words, and without a page's number inside a sentence."""
+    return INNER_HYPHEN.sub("", _STRAY_PAGE_NUMBER.sub("", text))
 
 
 @lru_cache(maxsize=8192)
