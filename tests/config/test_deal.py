@@ -31,6 +31,11 @@ def test_paths_start_at_the_config_and_foreign_sections_are_ignored(load, tmp_pa
     assert config.usage.per_document == Decimal("0.003")
 
 
+@pytest.mark.parametrize("line", ["\tpath: a\xa0b", "\xa0\xa0path:\xa0a\xa0b"])
+def test_tabs_and_no_break_spaces_may_set_a_config_out(load, tmp_path, line):
+    assert load(f"data_room:\n{line}\n").data_room.path == str(tmp_path / "a\xa0b")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_config_and_passwords_read_the_same_however_they_were_saved(load, tmp_path, encoding):
     assert load("data_room:\r\n  path: Verträge\r\n", encoding).data_room.path == str(tmp_path / "Verträge")

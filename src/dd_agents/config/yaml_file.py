@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import yaml
 
 from dd_agents.config.text_file import read_text
 from dd_agents.errors import UsageError
+
+_LINE_START = re.compile(r"^[ \t\xa0]*(?:-[ \xa0]+)?(?:\w+:[ \xa0]+)?", re.MULTILINE)
 
 
 class _Loader(yaml.SafeLoader):
@@ -37,7 +40,8 @@ def read_yaml(path: Path) -> Any:
     try:
         return json.loads(text)  # JSON indented with tabs is not YAML
     except ValueError:
-        pass
+        # Editors indent with tabs, and text that is copied from a web page has no-break spaces. YAML takes neither.
+        text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " ").expandtabs(), text)
     try:
         return yaml.load(io.StringIO(text), _Loader)  # from a stream, errors do not quote lines that may be secret
     except yaml.YAMLError as error:

@@ -25,7 +25,7 @@ FLAGS: dict[FlagCode, str] = {
     "failed_redaction": "Failed redactions",
     "hidden_sheet": "Hidden sheets",
     "hidden_slide": "Hidden slides",
-    "hidden_cells": "Hidden rows and columns",
+    "hidden_cells": "Hidden rows, columns and cells",
     "hidden_text": "Hidden text",
     "tracked_changes": "Tracked changes",
     "comments": "Comments",

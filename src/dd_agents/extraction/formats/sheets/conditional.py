@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from dd_agents.extraction.formats.sheets.book import Book
 from dd_agents.extraction.formats.sheets.display import CellStyle, CellValue, show
-from dd_agents.extraction.formats.sheets.formulas.evaluate import Evaluator
 from dd_agents.extraction.formats.sheets.sheet import Area, RowColumn, Sheet, ShownCell, address, cells_in
 from dd_agents.extraction.number_format.codes import NumberFormat
 from dd_agents.extraction.runs import run_layer
@@ -60,6 +59,8 @@ def apply_rules(sheet: Sheet, rules: Sequence[Rule], book: Book, styles: Collect
     in_doubt = {cell for rule in rules for area in rule.areas for cell in cells_in(area, sheet.set_aside)}
     if not (telling or in_doubt):  # most rules only colour, and then nothing need be read again
         return
+    from dd_agents.extraction.formats.sheets.formulas.evaluate import Evaluator  # few workbooks need it
+
     stored = book.cells(name)
     in_doubt.update(cell for rule in telling for area in rule.areas for cell in cells_in(area, stored))
     in_doubt = in_doubt.intersection(stored).difference(sheet.without_result)
