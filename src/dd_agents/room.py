@@ -1,7 +1,7 @@
 """An ingested room, as programs and front ends use it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +16,7 @@ from dd_agents.tools.definitions import Tools
 if TYPE_CHECKING:
     from dd_agents.exports.coverage import Coverage
     from dd_agents.ingestion.summary import Summary
+    from dd_agents.lists.clauses import ClauseTable
     from dd_agents.store.changes import Changes
 
 
@@ -50,6 +51,13 @@ class Room(Tools):
         with store_errors(self.store.file):
             documents = [entry.document for entry in self._shelf.catalog.scope(path).entries]
             return build_coverage(self.store, documents, path)
+
+    def clauses(self, topics: str | Iterable[str] | None = None, path: str | None = None) -> "ClauseTable":
+        """The clause table. Going through it gives a cell for each contract and topic."""
+        from dd_agents.lists.clauses import ClauseTable
+
+        with store_errors(self.store.file):
+            return ClauseTable(self.store, self._shelf.catalog, topics, path)
 
     def changes(
         self,

@@ -21,6 +21,8 @@ BAD = {"source_path": MSA, "exact_quote": "shall pay $1,350,000"}
 CALLS = {
     "search": {"query": "control"},
     "search_in_file": {"source_path": MSA, "query": "control", "case_sensitive": True, "max_results": 5},
+    "find_clauses": {"topic": "change of control"},
+    "get_clause_table": {"topics": ["change of control"]},
     "get_outline": {"source_path": MSA},
     "get_clause": {"source_path": MSA, "clause": "12.3"},
     "get_definition": {"source_path": MSA, "term": "Supplier"},

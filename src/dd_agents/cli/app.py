@@ -19,6 +19,7 @@ COMMANDS = {
     "outline": "clauses:outline",
     "clause": "clauses:clause",
     "define": "clauses:define",
+    "clauses": "lists:clauses",
     "verify": "verify:verify",
     "mcp": "search:mcp",
     "fields run": "fields:run",

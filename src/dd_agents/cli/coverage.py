@@ -1,25 +1,19 @@
 """`dd-agents coverage`."""
 
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from itertools import groupby
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import msgspec
 from typer import Option
 
 from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, Quiet
 from dd_agents.cli.output import count, note, plain
-from dd_agents.errors import UsageError
+from dd_agents.cli.reports import Destination, Format
 
 if TYPE_CHECKING:
     from dd_agents.exports.coverage import Coverage
 
-Format = Literal["table", "json", "xlsx", "html"]
-
-_BY_SUFFIX: dict[str, Format] = {".json": "json", ".xlsx": "xlsx", ".html": "html", ".htm": "html"}
 _SHOWN_ON_SCREEN = 10  # of each list
 
 
@@ -38,26 +32,15 @@ def coverage(
 
     Example: dd-agents coverage --format xlsx -o requests.xlsx
     """
-    from dd_agents.exports.target import output_file
     from dd_agents.room import Room
-    from dd_agents.sources.choose import local_path
 
-    output = None if output == Path("-") else output and output.expanduser()
-    if as_json and format not in (None, "json"):
-        raise UsageError(f"--json and --format {format} ask for different things: give one")
-    format = "json" if as_json else format or _BY_SUFFIX.get(output.suffix.lower() if output else "", "table")
-    on_screen = output is None and sys.stdout.isatty()
-    if format == "xlsx" and on_screen:
-        raise UsageError("name a file for the request list, as in -o requests.xlsx")
+    destination = Destination.of(format, as_json, output, "requests.xlsx")
     room = Room.open(out)
-    if output and output.resolve() == room.store.file.resolve():
-        raise UsageError(f"{output} is the store itself: name another place with --output")
-    report, identity = room.coverage(path), room.store.meta("room")
-    folder = local_path(identity) if identity else None
-    with output_file(output, room=folder) if output else nullcontext(sys.stdout.buffer) as stream:
-        written = _write(report, format, stream, _SHOWN_ON_SCREEN if on_screen else None)
-    if output and not quiet:
-        note(f"Wrote {written} to {output}.")
+    report = room.coverage(path)
+    with destination.open(room.store) as stream:
+        written = _write(report, destination.format, stream, _SHOWN_ON_SCREEN if destination.is_screen else None)
+    if destination.file and not quiet:
+        note(f"Wrote {written} to {destination.file}.")
 
 
 def _write(report: "Coverage", format: Format, stream: BinaryIO, most: int | None) -> str:

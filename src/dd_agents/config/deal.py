@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from dd_agents.config.settings import AUTO_LANGUAGES, Settings
+from dd_agents.config.topics import OwnTopic
 from dd_agents.decoding import known_encoding
 from dd_agents.errors import UsageError
 from dd_agents.model import PageSelection
@@ -53,6 +54,7 @@ class DealConfig(Struct, frozen=True):
     output: Output = Output()
     extraction: Settings = Settings()
     usage: Pricing | None = None
+    topics: tuple[OwnTopic, ...] = ()
 
 
 def is_url(text: str) -> bool:
@@ -208,4 +210,5 @@ def load_deal(path: Path) -> DealConfig:
         output=Output(output.path and beside(path, output.path)),
         extraction=load_settings(sections, path),
         usage=convert_section(sections["usage"], Pricing, "usage") if sections.get("usage") else None,
+        topics=convert_section(sections.get("topics") or [], tuple[OwnTopic, ...], "topics"),
     )

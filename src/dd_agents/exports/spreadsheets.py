@@ -74,7 +74,7 @@ def write_xlsx(sheets: Iterable[Worksheet], out: BinaryIO) -> None:
                         target.set_column(0, len(part[0]) - 1, None, wrapped)
                     for row, values in enumerate(part):
                         for column, value in enumerate(values[left : left + _MAX_COLUMNS]):
-                            _write_cell(target, row, column, value)
+                            write_cell(target, row, column, value)
                     target.autofit(400)
 
 
@@ -100,14 +100,17 @@ def _merge(target: Any, merges: Sequence[Merge]) -> None:
                 continue  # Excel refuses a file that has one; the cells keep their text
 
 
-def _write_cell(target: Any, row: int, column: int, value: CellValue) -> None:
+def write_cell(target: Any, row: int, column: int, value: CellValue, look: Any = None) -> None:
+    """Text stays text. `look` is a format of the workbook."""
     if not isinstance(value, str):
-        target.write(row, column, value)
+        target.write(row, column, value, look)
         return
     if len(value) > _MAX_CELL_CHARS:
         value = value[: _MAX_CELL_CHARS - len(_CUT_NOTICE)] + _CUT_NOTICE
     if value.startswith("<r>") and value.endswith("</r>"):
         # XlsxWriter would copy such a string into the file as XML.
-        target.write_rich_string(row, column, value[0], value[1], value[2:])
+        target.write_rich_string(row, column, value[0], value[1], value[2:], *filter(None, [look]))
     elif value:
-        target.write_string(row, column, value)
+        target.write_string(row, column, value, look)
+    elif look:
+        target.write_blank(row, column, None, look)

@@ -23,6 +23,7 @@ from dd_agents.ingestion.trees import TreeReader, recipe_of, unread
 from dd_agents.ingestion.usage import Meter
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import make_gap
+from dd_agents.search.topics.vocabulary import check_topics
 from dd_agents.sources.choose import list_files
 from dd_agents.sources.source import Entry, Source
 from dd_agents.store.writer import Writer
@@ -50,6 +51,8 @@ def ingest_room(
     """Bring the store in `out` up to date. Without `chosen`, the config's settings count as they are."""
     start = time.perf_counter()
     read_passwords(config.extraction.passwords_file)  # a wrong name is refused before any store is made
+    if config.topics:
+        check_topics(config.topics)
     entries = list(list_files(source, config.data_room))
     warnings: list[str] = []
 
@@ -71,6 +74,8 @@ def ingest_room(
         with closing(Workers(settings, cluster)) as workers:
             run = Run(writer, workers, Recipes(settings), Meter(config.usage), passwords, warn)
             meta = {"room": source.identity, "settings": msgspec.json.encode(settings).decode()}
+            if chosen is None or chosen.in_config is not None:  # a run without a config keeps the last one's topics
+                meta["topics"] = msgspec.json.encode(config.topics).decode()
             writer.set_meta(meta | {"config": config_file.absolute().as_uri() if config_file else ""})
             writer.begin_run()
             changed, removed = _plan(run, entries, moved)

@@ -11,6 +11,7 @@ from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR, Document
 from dd_agents.search.glossary import Glossary, glossary_with
 from dd_agents.search.names import name_wording
+from dd_agents.search.topics.vocabulary import Vocabulary, vocabulary_with
 from dd_agents.search.wording import Wording
 from dd_agents.store.reader import Store
 from dd_agents.store.records import decode_document
@@ -71,11 +72,16 @@ class Catalog:
         store.check_derived()
         self.entries = [Entry(*listed) for listed in store.listing()]
         self._own_glossary = store.meta("glossary") or "[]"
+        self._own_topics = store.meta("topics") or "[]"
         self.scope = lru_cache(maxsize=16)(self._scope)
 
     @cached_property
     def glossary(self) -> Glossary:
         return glossary_with(self._own_glossary)
+
+    @cached_property
+    def topics(self) -> Vocabulary:
+        return vocabulary_with(self._own_topics)
 
     def is_current(self, store: Store) -> bool:
         return store.connection is self._connection and store.data_version == self._version

@@ -38,7 +38,7 @@ class Found(NamedTuple):
 
 class Pool:
     def __init__(self, connection: sqlite3.Connection, entries: list["Entry"]) -> None:
-        self._connection = connection
+        self.connection = connection
         copies: dict[int, list[Entry]] = {}
         for entry in entries:
             if entry.ids and entry.content_id:
@@ -66,7 +66,7 @@ class Pool:
         """The passages that match. The index stops after `limit` rows, whether they are in scope or not."""
         within = range(len(self.ids)) if within is None else within
         ids = self.ids[within.start : within.stop]
-        rows = np.fromstring(derived.matches(self._connection, expression, ids, limit or -1), np.int64, sep=",")
+        rows = np.fromstring(derived.matches(self.connection, expression, ids, limit or -1), np.int64, sep=",")
         is_whole = limit is None or len(rows) < limit
         looked_at = len(ids) if is_whole else int(rows[-1]) - ids.start + 1
         numbers = rows - self.ids.start
@@ -74,7 +74,7 @@ class Pool:
 
     def read(self, numbers: list[int]) -> dict[int, tuple[str, StoredPassage]]:
         """The words and the record of each. One that was forgotten meanwhile is left out."""
-        rows = derived.read_passages(self._connection, [self.ids[number] for number in numbers])
+        rows = derived.read_passages(self.connection, [self.ids[number] for number in numbers])
         return {number: rows[self.ids[number]] for number in numbers if self.ids[number] in rows}
 
     def reading(self, number: int) -> Reading:

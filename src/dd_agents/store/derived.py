@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from dd_agents.store import topics
 from dd_agents.store.records import Derived, IndexedPassage, Profile, StoredPassage
 from dd_agents.store.schema import KEPT_TABLES, read_meta, write_meta
 from dd_agents.structure.outline import Outline
@@ -19,6 +20,7 @@ _SCHEMA = (
     "CREATE TABLE outlines (content_id INTEGER PRIMARY KEY, outline BLOB NOT NULL)",
     "CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, words TEXT NOT NULL, passage BLOB NOT NULL)",
     "CREATE VIRTUAL TABLE passage_index USING fts5(words, keys, content='', columnsize=0, tokenize='ascii')",
+    *topics.SCHEMA,
 )
 _WHOLE, _BEGUN = "derived", "deriving"  # keys of `meta`, whose value is a version
 _FASTEST_COMPRESSION = 1
@@ -30,9 +32,10 @@ _decode_passage = msgspec.msgpack.Decoder(StoredPassage).decode
 _decode_keys = msgspec.msgpack.Decoder(list[str]).decode
 
 
-def pack(outline: Outline, passages: list[IndexedPassage], profile: Profile) -> Derived:
+def pack(outline: Outline, passages: list[IndexedPassage], profile: Profile, scored: topics.Topics) -> Derived:
     keys = zlib.compress(_encode([one.keys for one in passages]), _FASTEST_COMPRESSION)
-    return Derived(_encode(outline), _encode(profile), [(one.words, _encode(one.passage)) for one in passages], keys)
+    rows = [(one.words, _encode(one.passage)) for one in passages]
+    return Derived(_encode(outline), _encode(profile), rows, keys, scored)
 
 
 def version_of(connection: sqlite3.Connection) -> str | None:
@@ -69,6 +72,7 @@ def add(connection: sqlite3.Connection, content_id: int, derived: Derived) -> No
     connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
     entries = _index_entries(ids, (words for words, _ in derived.passages), derived.keys)
     connection.executemany("INSERT INTO passage_index(rowid, words, keys) VALUES (?, ?, ?)", entries)
+    topics.add(connection, content_id, ids, derived.topics)
 
 
 def remove(connection: sqlite3.Connection, content_id: int) -> None:
@@ -82,6 +86,7 @@ def remove(connection: sqlite3.Connection, content_id: int) -> None:
             _index_entries(ids, words, keys),
         )
         connection.execute(f"DELETE {own}", (ids.start, ids.stop))
+        topics.remove(connection, content_id, ids)
     for table in ("derived", "outlines"):
         connection.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
 

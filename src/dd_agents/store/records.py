@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from dd_agents.model import Document, Gap, Page
+from dd_agents.store.topics import Topics
 from dd_agents.structure.outline import Piece
 
 Recipe = dict[str, str]
@@ -50,6 +51,7 @@ class Derived(Struct):
     profile: bytes  # an encoded `Profile`
     passages: list[tuple[str, bytes]]  # the words of each, and an encoded `StoredPassage`
     keys: bytes  # see `derived.pack`
+    topics: Topics
 
 
 class Finished(Struct):

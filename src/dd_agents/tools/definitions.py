@@ -30,6 +30,7 @@ from dd_agents.tools.calling import Api, Tool
 from dd_agents.tools.clause_answers import ClauseText, DocumentOutline, TermDefinitions
 from dd_agents.tools.document_cache import Shelf
 from dd_agents.tools.search_answers import FileMatches, SearchResults
+from dd_agents.tools.topic_answers import ClauseCells, ClauseHits
 
 MAX_BATCH = 200
 MAX_HITS = 50
@@ -97,6 +98,39 @@ class Tools:
         """Find every place in one document where some text stands, in order, across line and page ends."""
         limit = _limit(max_results, MAX_HITS)
         return searching.search_file(self._shelf, source_path, query, case_sensitive, limit, _start(offset))
+
+    @_tool
+    def find_clauses(
+        self,
+        topic: Annotated[str, Meta(description="Such as change of control or liability cap; or a question about one.")],
+        path: PathFilter = None,
+        max_results: Hits = 10,
+        offset: Offset = 0,
+    ) -> ClauseHits:
+        """Find the clauses on a due-diligence topic, in whatever words they are drafted. Each document's best is first.
+
+        It knows some forty topics, and lists them if it does not know yours. Read each hit: a `weak` one is often
+        beside the point. It misses some clauses, as `note` says, so also search before you say that there is none.
+        """
+        from dd_agents.tools.topics import find_clauses
+
+        return find_clauses(self._shelf, topic, path, _limit(max_results, MAX_HITS), _start(offset))
+
+    @_tool
+    def get_clause_table(
+        self,
+        topics: Annotated[list[str] | None, Meta(description="As for find_clauses. Default: eight red flags.")] = None,
+        path: PathFilter = None,
+        offset: Offset = 0,
+    ) -> ClauseCells:
+        """For every contract and topic, get the key sentence with its label, or `not_found`, or `unknown` and why.
+
+        The default topics are change of control, assignment, term and renewal, termination for convenience,
+        exclusivity, non-compete, liability cap and governing law. get_clause gives the whole of a clause.
+        """
+        from dd_agents.tools.topics import clause_table
+
+        return clause_table(self._shelf, topics, path, _start(offset))
 
     @_tool
     def get_outline(

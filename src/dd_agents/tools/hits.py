@@ -1,16 +1,14 @@
 """A stored passage made into a hit, with its text, its label and the place of the matching words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from dd_agents.citations import labels
-from dd_agents.citations.document_text import DocumentText, Segment
-from dd_agents.model import Page
 from dd_agents.search.catalog import Entry
+from dd_agents.search.excerpts import Excerpts
 from dd_agents.search.locate import snippet
 from dd_agents.search.marks import best_mark, marks_in, part_of
 from dd_agents.search.query import Sought
 from dd_agents.store.records import StoredPassage
-from dd_agents.structure.outline import Outline
 from dd_agents.tools.budget import size_of
 from dd_agents.tools.document_cache import Shelf
 from dd_agents.tools.search_answers import Hit
@@ -24,8 +22,7 @@ class HitMaker:
 
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
-        self._pages: dict[tuple[int | None, int], list[Page]] = {}
-        self._outlines: dict[int | None, Outline] = {}
+        self._excerpts = Excerpts(shelf.store)
 
     def hit(
         self,
@@ -34,22 +31,25 @@ class HitMaker:
         is_exact: bool,
         weights: Mapping[Sought, float],
         may_be_german: bool = False,
+        focus: Callable[[str], tuple[int, int]] | None = None,
     ) -> Hit | None:
-        """`entries` are the files with these bytes, and `weights` say which words matter. None if it was forgotten."""
+        """`entries` are the files with these bytes, and `weights` say which words matter. None if it was forgotten.
+
+        `focus`, in place of the weights, tells which stretch of the passage's text matters.
+        """
         first, *copies = entries
-        source = self._source(first, passage.pieces[0].page, passage.pieces[-1].page)
-        if not source.blocks:
+        excerpt = self._excerpts.of(first, passage)
+        if excerpt is None:
             return None
-        segments = [
-            Segment(source.on_pages(page, page).start + block, start, end) for page, block, start, end in passage.pieces
-        ]
-        text = source.text(segments)
-        mark = best_mark(marks_in(text, weights, may_be_german), weights)
-        matching = part_of(segments, mark.start, mark.end) if mark else part_of(segments, 0, 1)
+        source, segments, division, text = excerpt
+        if focus:
+            matching = part_of(segments, *focus(text))
+        else:
+            mark = best_mark(marks_in(text, weights, may_be_german), weights)
+            matching = part_of(segments, mark.start, mark.end) if mark else part_of(segments, 0, 1)
         page = source.pages[matching[0].block]
         # Nobody cites a run of a sheet's rows, and its columns may be hidden or not.
         cited = matching if page.kind == "sheet" else segments
-        division = labels.division_at(source, segments[passage.titles :])
         return Hit(
             source_path=first.path,
             page_number=page.number,
@@ -67,21 +67,6 @@ class HitMaker:
             copies=len(copies),
             also_in=first_paths(copies, _COPIES_LISTED),
         )
-
-    def _source(self, entry: Entry, first: int, last: int) -> DocumentText:
-        document, store = entry.document, self._shelf.store
-        document.pages = self._read(entry, range(first, last + 1))
-        if document.pages and document.pages[0].kind == "page":  # a stamp that is repeated there is no Bates number
-            document.pages = self._read(entry, range(first - 1, last + 2))
-        if entry.content_id not in self._outlines:
-            self._outlines[entry.content_id] = store.outline(entry.content_id)
-        return DocumentText(document, self._outlines[entry.content_id])
-
-    def _read(self, entry: Entry, numbers: range) -> list[Page]:
-        for number in numbers:
-            if (entry.content_id, number) not in self._pages:
-                self._pages[entry.content_id, number] = self._shelf.store.pages(entry.content_id, number, number)
-        return [page for number in numbers for page in self._pages[entry.content_id, number]]
 
 
 def first_paths(entries: Iterable[Entry], most: int) -> list[str]:
