@@ -130,3 +130,9 @@ def test_common_words_tell_the_languages(text, packs):
 def test_every_language_has_a_known_pack_and_words_without_its_own_letters():
     for language in LANGUAGES:
         assert scripts_read_by([language.pack]) and set(language.letters).isdisjoint(language.words)
+
+
+def test_blurred_english_is_not_taken_for_another_script():
+    image = page(CLAUSES * 2)
+    blurred = image.reduce(6).resize(image.size, Image.Resampling.BILINEAR)
+    assert codes(read(blurred, "auto")) in (["ocr_doubtful"], ["ocr_failed"])

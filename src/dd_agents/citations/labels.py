@@ -9,6 +9,7 @@ from dd_agents.citations.answers import InClause, PageBox, TextSpan
 from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.model import Block, Box, Layer, Page, Span, Table, enclose
 from dd_agents.model.geometry import area
+from dd_agents.model.page import is_ocr
 from dd_agents.structure.cited import division_of, own_place
 from dd_agents.structure.outline import Division
 
@@ -122,9 +123,14 @@ def doubtful_words(source: DocumentText, segments: list[Segment]) -> list[str]:
     ]
 
 
+_DOUBTFUL_GAPS = ("ocr_doubtful", "ocr_trimmed", "unsupported_script", "unsupported_language")
+
+
 def is_doubtful(source: DocumentText, segments: list[Segment]) -> bool:
-    pages = {source.pages[segment.block].number for segment in segments}
-    gaps = (gap for gap in source.document.gaps if gap.code in ("ocr_doubtful", "ocr_trimmed", "unsupported_script"))
+    """The doubt of a page is about what OCR read there, and not about typed text beside it."""
+    read = ((source.pages[segment.block], source.blocks[segment.block]) for segment in segments)
+    pages = {page.number for page, block in read if is_ocr(block.method or page.method)}
+    gaps = (gap for gap in source.document.gaps if gap.code in _DOUBTFUL_GAPS)
     return bool(doubtful_words(source, segments)) or any(not pages.isdisjoint(gap.pages) for gap in gaps)
 
 

@@ -8,6 +8,7 @@ from dd_agents.exports.captions import one_line
 from dd_agents.exports.coverage import Coverage, PlacedGap, natural_order
 from dd_agents.exports.spreadsheets import Worksheet, write_xlsx
 from dd_agents.model import MEMBER_SEPARATOR, format_pages
+from dd_agents.model.gaps import A_PICTURE
 
 HEADER = ("File", "Pages", "Problem", "What we ask for")
 
@@ -32,7 +33,12 @@ REQUESTS = {
     "audio_or_video": ("The file is a recording.", "Please upload a transcript, if there is one."),
     "ocr_failed": ("We cannot make out all of these pages.", _BETTER_SCAN),
     "ocr_doubtful": ("The scan is hard to read.", _BETTER_SCAN),
+    A_PICTURE: (
+        "A picture of a table or of text is hard to read.",
+        "Please upload what it shows as a file of its own.",
+    ),
 }
+_NO_PACK = ("unsupported_script", "unsupported_language")
 _OUR_LIMITS = ("max_file_mb", "max_pages")
 
 
@@ -40,7 +46,8 @@ def request_rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
     """One row for each file and problem."""
     pages: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
     for gap, numbers in _for_the_seller(coverage):
-        pages[gap.path, gap.code].append(numbers)
+        is_picture = gap.code.startswith("ocr_") and A_PICTURE in gap.reason
+        pages[gap.path, A_PICTURE if is_picture else gap.code].append(numbers)
     return [
         (_file_name(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *REQUESTS[code])
         for (path, code), lists in sorted(pages.items(), key=lambda item: natural_order(item[0][0]))
@@ -65,7 +72,7 @@ def _for_the_seller(coverage: Coverage) -> Iterator[tuple[PlacedGap, list[int]]]
     )
     untold = {(flag.path, page) for flag in hidden for page in flag.pages}
     # A scan is not to blame for reading badly without its language pack.
-    foreign = {(gap.path, page) for gap in gaps if gap.code == "unsupported_script" for page in gap.pages}
+    foreign = {(gap.path, page) for gap in gaps if gap.code in _NO_PACK for page in gap.pages}
     not_for_scans = untold | foreign
     for gap in gaps:
         if gap.code in REQUESTS and not any(setting in gap.reason for setting in _OUR_LIMITS):

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from copy import deepcopy
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from dd_agents.extraction.failures import as_defect
 from dd_agents.extraction.part import Part, Slot
 from dd_agents.extraction.writing_systems import count_letters
 from dd_agents.model import (
+    Block,
     Document,
     Flag,
     FlagCode,
@@ -22,6 +24,8 @@ from dd_agents.model import (
     name_pages,
     timestamp,
 )
+from dd_agents.model.gaps import A_PICTURE
+from dd_agents.model.page import is_ocr
 
 _FLAG_OF_LAYER: dict[str, FlagCode] = {"comment": "comments", "deleted": "tracked_changes", "hidden": "hidden_text"}
 _WHY_NO_OCR = {
@@ -47,6 +51,9 @@ def assemble(parts: list[Part], settings: Settings) -> Document:
             ocr_pages.update(page.number for page in part.pages if page.has_ocr or part.ocr_steps)
             for step in part.ocr_steps:
                 ocr_steps[step].add(part.ocr_page)
+    for part in parts:
+        for number, source in part.repeats.items():
+            _copy_letterhead(pages[source], pages[number])
     pictures = {part.picture: part for part in parts if part.picture}
     # From the end, so that the positions of the earlier pictures stay true.
     for slot in sorted(first.slots, key=lambda slot: slot.position)[::-1]:
@@ -112,6 +119,19 @@ def _join_layout(pages: list[Page]) -> list[Gap]:
     return []
 
 
+def _copy_letterhead(source: Page, page: Page) -> None:
+    """Give a page what OCR read at the head and foot of an earlier one. A gap there is listed for that page alone."""
+    head: list[Block] = []
+    for block in source.blocks:
+        if block.box and is_ocr(block.method or source.method):
+            copy = deepcopy(block)
+            if block.table is not None:
+                copy.table = len(page.tables)
+                page.tables.append(deepcopy(source.tables[block.table]))
+            (head if block.box[1] < (source.height or 0) / 2 else page.blocks).append(copy)
+    page.blocks[:0] = head
+
+
 def _place_picture(picture: Part, slot: Slot, page: Page) -> bool:
     """Put a picture's text in its slot, and say whether it had any. Its boxes measure the picture, so they go."""
     if not picture.pages or not picture.pages[0].blocks:
@@ -133,7 +153,7 @@ def _place_picture(picture: Part, slot: Slot, page: Page) -> bool:
 
 
 def _picture_gap(gap: Gap, page: Page) -> Gap:
-    picture = "a picture" if page.kind == "section" else f"a picture on {page.kind} {page.number}"
+    picture = A_PICTURE if page.kind == "section" else f"{A_PICTURE} on {page.kind} {page.number}"
     if gap.code in _WHY_NO_OCR:
         reason = f"{_WHY_NO_OCR[gap.code]} {picture}: extracted text is incomplete"
     else:
@@ -143,7 +163,7 @@ def _picture_gap(gap: Gap, page: Page) -> Gap:
 
 def _scan_gap(gap: Gap, pages: dict[int, Page]) -> Gap:
     """One wording for every way in which OCR left a page unread."""
-    if gap.code not in _WHY_NO_OCR:
+    if gap.code not in _WHY_NO_OCR or A_PICTURE in gap.reason:
         return gap
     if any(len(pages[number].text) > _TEXT_LAYER_CHARACTERS for number in gap.pages if number in pages):
         reason = f"{_WHY_NO_OCR[gap.code]} what the text layer leaves out on {{pages}}"

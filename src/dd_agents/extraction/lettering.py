@@ -21,6 +21,7 @@ _SHORT_WORD = 3
 _FEW_LABELS = 12
 # Shares of a picture's strokes that lie in lines of print.
 _MOSTLY_PRINT = 0.5
+_ONLY_PRINT = 0.85
 _PRINT_BY_CHANCE = 0.25  # texture makes a few bands too
 _LINE_SHARE = 0.75  # a line leaves room for a frame or an underline
 _WORD_SHARE = 0.8  # fewer letters are less proof, so less else may be there
@@ -42,6 +43,11 @@ class Lettering(NamedTuple):
     @property
     def is_photograph(self) -> bool:
         return not self.plain and self.letters < _SURELY_TEXT and self.share < _PRINT_BY_CHANCE
+
+    @property
+    def may_be_artwork(self) -> bool:
+        """Whether it holds more than print on a plain ground. OCR then looks for a chart or a photograph."""
+        return self.is_text and not (self.plain and self.share > _ONLY_PRINT)
 
     def is_few_words(self, tallest: float) -> bool:
         """A word or two with nothing else, such as an amount, or the labels of a small diagram."""

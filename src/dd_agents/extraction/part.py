@@ -23,6 +23,7 @@ class Part(Struct, kw_only=True):
     chain: list[str] = []
     missing_tools: list[str] = []
     needs_ocr: list[int] = []
+    repeats: dict[int, int] = {}  # see `Reading`
     # Only the first part of a file has these.
     format: str = "unknown"
     page_count: int = 0

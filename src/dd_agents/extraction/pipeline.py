@@ -85,6 +85,7 @@ def run_chain(request: Request) -> tuple[Part, Reading]:
         part.gaps += reading.gaps + _unseen_by(step, request.format, reading)
         part.flags += reading.flags
         part.needs_ocr += reading.needs_ocr
+        part.repeats |= {page: source for page, source in reading.repeats.items() if page not in reading.needs_ocr}
         failed = {number: failed.get(number, why) for number, why in reading.failed_pages.items()}
         if not failed:
             part.chain.append(step.name)

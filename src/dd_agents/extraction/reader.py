@@ -52,6 +52,8 @@ class Reading(Struct, kw_only=True):
     flags: list[Flag] = []
     # Pages that need OCR. Each is also in `pages`, with the text that can be trusted without it.
     needs_ocr: list[int] = []
+    # Pages that need OCR only for a letterhead, each with the page in `needs_ocr` that has the same one.
+    repeats: dict[int, int] = {}
     failed_pages: dict[int, str] = {}  # not in `pages`, with why; the chain's next step is asked for them
     pictures: list[Picture] = []
     # May be lazy. A ReadError raised on the way becomes a gap, and the members so far are kept.

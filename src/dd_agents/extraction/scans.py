@@ -9,6 +9,7 @@ from dd_agents.extraction.layout.page import lay_out
 from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block, Box, Flag, Page, Table, make_gap
+from dd_agents.model.gaps import A_PICTURE
 from dd_agents.model.geometry import Transform
 
 
@@ -40,6 +41,14 @@ def without_doubt(result: OcrResult) -> OcrResult:
     if not result.problems:
         return result
     return replace(result, problems=[], words=[word for word in result.words if not word.doubtful])
+
+
+def as_picture(result: OcrResult) -> OcrResult:
+    """For a picture among typed text: its problems are the picture's, and not the page's."""
+    problems = [
+        replace(one, reason=one.reason.replace("{pages}", f"{A_PICTURE} on {{pages}}")) for one in result.problems
+    ]
+    return replace(result, problems=problems)
 
 
 def reading_of(page: Page, results: Sequence[OcrResult]) -> Reading:

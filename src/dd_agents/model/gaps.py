@@ -15,6 +15,8 @@ class GapKind(NamedTuple):
     transient: bool = False  # the cause lies outside the file, so every run tries again
 
 
+A_PICTURE = "a picture"  # in the reason of a gap that leaves the typed text around it sound
+
 _NEW_COPY = "Ask the seller for a new copy."
 _BY_EYE = "Read it by eye, or ask the seller for a better copy."
 

@@ -71,7 +71,7 @@ def read_picture(data: bytes, recogniser: Recogniser) -> Reading:
         return Reading(gaps=gaps)
     if recogniser.settings.ocr == "never":
         return Reading(needs_ocr=[1])
-    reading = _recognise(frame, 1, recogniser, sure=found.is_text)
+    reading = _recognise(frame, 1, recogniser, sure=found.is_text, may_be_artwork=found.may_be_artwork)
     reading.gaps += gaps
     return reading
 
@@ -206,8 +206,10 @@ def _glance(frame: _Frame) -> lettering.Lettering:
     return lettering.measure(frame.image.reduce(_reduction(frame.image.size, _GLANCE_PIXELS)))
 
 
-def _recognise(frame: _Frame, number: int, recogniser: Recogniser, sure: bool = True) -> Reading:
-    result = recogniser.read(frame.image, frame.dpi)
+def _recognise(
+    frame: _Frame, number: int, recogniser: Recogniser, sure: bool = True, may_be_artwork: bool = False
+) -> Reading:
+    result = recogniser.read(frame.image, frame.dpi, may_be_artwork)
     if result.problems and (not sure or _glance(frame).is_photograph):
         result = scans.without_doubt(result)
     to_page = Transform(frame.size[0] / frame.image.width, 0, 0, 0, frame.size[1] / frame.image.height, 0)

@@ -41,15 +41,17 @@ def ocr_code_version() -> str:
     return code_version("extraction.ocr.cascade", without=_NOT_OCR)
 
 
-def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
+def read_image(
+    image: Image.Image, dpi: tuple[float, float] | None, settings: Settings, may_be_artwork: bool = False
+) -> OcrResult:
     """The settings are resolved, so a model that has gone since then is a failure and not a silent change of engine."""
     if settings.ocr_backend in _WITH_MODEL:
         from dd_agents.extraction.ocr.glm import reader
 
-        return reader.read_image(image, dpi, settings)
+        return reader.read_image(image, dpi, settings, may_be_artwork)
     from dd_agents.extraction.ocr import cascade
 
-    return cascade.read_image(image, dpi, settings)
+    return cascade.read_image(image, dpi, settings, may_be_artwork)
 
 
 def _model_digest(settings: Settings) -> str | None:

@@ -8,6 +8,7 @@ from PIL import Image
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.ocr import installed, problems
 from dd_agents.extraction.ocr.checks import (
+    artwork,
     foreign_script,
     ink_check,
     ink_marks,
@@ -44,7 +45,9 @@ _LONG_LINE = 15  # sizes; a picture seldom has such a row of letter-like shapes
 _UNREAD_LINES = 2  # that make a page a failure; one may be a signature or a logo
 
 
-def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
+def read_image(
+    image: Image.Image, dpi: tuple[float, float] | None, settings: Settings, may_be_artwork: bool = False
+) -> OcrResult:
     """Read an image without GLM-OCR. Raises MissingToolError when a language cannot be read on this machine."""
     program_only = settings.ocr_backend == "pytesseract"
     languages = PageLanguages(settings)
@@ -55,6 +58,9 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
     if pose is None:
         return given.result(None, [], [], [name], [])
     cascade = _Cascade(given, languages, name)
+    if may_be_artwork and (trial := artwork.trial_if_artwork(given.grey, pose, languages.readers)):
+        result = cascade.read_by_program(trial.page, trial.reader) if program_only else cascade.read_artwork(trial)
+        return replace_fields(result, problems=[], is_artwork=True)
     return cascade.read_by_program(*cascade.upright(pose)) if program_only else cascade.read(pose)
 
 
@@ -92,12 +98,27 @@ class _Cascade:
             return self._reread(page, readings, reader, needed=bool(script) or "Han" in readers.scripts)
         return self._finished(page, readings)
 
+    def read_artwork(self, trial: orient.Trial) -> OcrResult:
+        """Read the labels of a chart or photograph quickly. Only another script is worth the other engines' time."""
+        page, reader, _, _ = self.languages.suit_sample(trial)
+        readings = self._first_reading(page, reader)
+        suspects = [one for one in foreign_script.suspects(readings) if one.strip.line.looks_printed]
+        script = foreign_script.script_of_suspects(suspects, page, self.readers)
+        if self.languages.add_for_page(readings, script, page) or script in self.readers.scripts:
+            return self.read(page.pose)
+        self._turned, readings = sideways.read_sideways(page, readings, reader)
+        return self._finished(
+            page, [one for one in readings if artwork.is_label(one) and not (script and one in suspects)]
+        )
+
     def upright(self, pose: Pose) -> tuple[PageImage, LineReader]:
         """The page taken apart the right way up, and the reader that suits it best."""
         made = orient.trials(self.given.grey, pose, self.readers)
         self._printed = sum(
             to_words.shows_text(strip) and strip.line.width > _LONG_LINE for strip in made[0].page.strips
         )
+        if len(made) > 1 and artwork.shows_table(made[0].page):  # its lines are short, and none read convincingly
+            self._printed += _UNREAD_LINES
         chosen = self.languages.suit_sample(orient.choose(made, self.readers))
         return chosen.page, chosen.reader
 

@@ -51,14 +51,15 @@ class Recogniser:
         self.model_failures: list[str] = []  # with any, the reading is a stopgap that no cache may keep
         self._memory = memory
 
-    def read(self, image: Image.Image, dpi: tuple[float, float] | None) -> OcrResult:
+    def read(self, image: Image.Image, dpi: tuple[float, float] | None, may_be_artwork: bool = False) -> OcrResult:
+        """`may_be_artwork` is for a picture among typed text: a chart or photograph is then read quickly."""
         if self._memory is None:
-            return self._recognise(image, dpi)
-        digest = hashlib.sha256(repr((self._memory.engines, image.mode, image.size, dpi)).encode())
+            return self._recognise(image, dpi, may_be_artwork)
+        digest = hashlib.sha256(repr((self._memory.engines, image.mode, image.size, dpi, may_be_artwork)).encode())
         digest.update(image.tobytes())
         key = digest.hexdigest()
         if (packed := self._memory.recall(key)) is None:
-            result = self._recognise(image, dpi)
+            result = self._recognise(image, dpi, may_be_artwork)
             if result.model_failure:
                 return result
             packed = zlib.compress(pack(result))
@@ -67,8 +68,8 @@ class Recogniser:
         # A new result is unpacked too, so that a page reads the same the first time as later.
         return msgspec.msgpack.decode(zlib.decompress(packed), type=OcrResult)
 
-    def _recognise(self, image: Image.Image, dpi: tuple[float, float] | None) -> OcrResult:
-        result = backends.read_image(image, dpi, self.settings)
+    def _recognise(self, image: Image.Image, dpi: tuple[float, float] | None, may_be_artwork: bool) -> OcrResult:
+        result = backends.read_image(image, dpi, self.settings, may_be_artwork)
         if result.model_failure:
             self.model_failures.append(result.model_failure)
         return result

@@ -28,4 +28,5 @@ class OcrResult(Struct, kw_only=True):
     steps: list[str] = []  # the engines that ran, in order, a failed one with why
     problems: list[Problem] = []
     disputed_numbers: int = 0  # numbers on which a generative model and the fast reader disagree
+    is_artwork: bool = False  # a chart or photograph, whose doubt is no gap
     model_failure: str | None = None  # why the model did not answer; such a result is not kept

@@ -1,5 +1,6 @@
 """Read a PDF with PDFium, and name the pages that need OCR."""
 
+from collections.abc import Hashable
 from contextlib import closing
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def ocr_page(request: Request, recogniser: Recogniser) -> Reading:
 
 def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading) -> None:
     unchecked, broken, empty, pinned = [], [], [], []
+    letterheads: dict[Hashable, int] = {}  # the first page that has each
     with closing(PageReader(pdf)) as pages:
         for number in numbers:
             try:
@@ -58,7 +60,10 @@ def _read_pages(pdf: Pdf, numbers: list[int], request: Request, reading: Reading
                 continue
             reading.flags += content.flags
             reading.gaps += content.gaps
-            if content.audit.needs_ocr or request.settings.ocr == "always":
+            always, letterhead = request.settings.ocr == "always", content.audit.letterhead
+            if letterhead and not always and letterheads.setdefault(letterhead, number) != number:
+                reading.repeats[number] = letterheads[letterhead]
+            elif content.audit.needs_ocr or always:
                 reading.needs_ocr.append(number)
             if not content.audit.scan:  # a scan is checked when it is decoded for OCR
                 unchecked.append(number)

@@ -1,5 +1,7 @@
 """Check and mend what the engines read. `cascade` calls these in this order:
 
+accents          (for `languages`) find and mend words whose ink has accents that their reading lacks
+artwork          0. tell a chart or photograph, which is read quickly, from a table or terms
 orient           1. find the way up and the best language, by reading a few lines
 ink_marks        2. lift footnote marks and bullets out of their lines; find strike-throughs and nil dashes
 reread_words     3. read doubtful words again with the fast readers, and before step 8 with PP-OCR

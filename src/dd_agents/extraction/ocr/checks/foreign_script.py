@@ -9,6 +9,7 @@ from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
 from dd_agents.extraction.ocr.engines.read_lines import LineReading, read_strips, sureness
 from dd_agents.extraction.ocr.engines.readers import Readers
 from dd_agents.extraction.ocr.image.page_image import PageImage
+from dd_agents.extraction.ocr.image.strips import SOLID
 from dd_agents.extraction.ocr.installed import PP_OCR_SCRIPTS
 from dd_agents.extraction.writing_systems import count_letters, scripts_read_by
 
@@ -44,7 +45,7 @@ def _unread_print(reading: LineReading) -> float:
 _SAMPLE_LINES, _SAMPLE_SIZES = 3, 10  # PP-OCR is slow, so it sees only the starts of the worst lines
 _SURE_WORD = 0.7  # the share of a word's characters that are sure, for its letters to count
 _FEWEST_FOREIGN, _FOREIGN_SHARE = 3, 0.4  # letters, and their share of the line; a stray one is a misreading
-_SILENT = 0.5  # letters for each size of ink; Latin print has about 1.6
+_SILENT = 0.5  # letters and digits for each size of ink; Latin print has about 1.6
 _GREEK_LETTERS = 4  # different ones; a formula has fewer
 
 
@@ -55,13 +56,14 @@ def script_of_suspects(readings: Sequence[LineReading], page: PageImage, readers
     glimpsed = ""
     for reading in readings[:_SAMPLE_LINES]:
         [seen] = read_strips(PpOcrReader(), [reading.strip.start(_SAMPLE_SIZES)])
-        letters = count_letters("".join(word.text for word in seen.words if word.sure >= _SURE_WORD * len(word.text)))
+        sure = "".join(word.text for word in seen.words if word.sure >= _SURE_WORD * len(word.text))
+        letters = count_letters(sure)
         others = {script: count for script, count in letters.items() if script not in tried}
         is_foreign = sum(others.values()) >= max(_FEWEST_FOREIGN, _FOREIGN_SHARE * seen.length)
         if is_foreign and (found := _commonest(others, seen, reading)):
             return found
         # PP-OCR falls silent on a script that it lacks, where on poor print it makes mistakes.
-        if sum(letters.values()) < _SILENT * seen.strip.inked_width:
+        if sum(map(str.isalnum, sure)) < _SILENT * seen.strip.inked_width:
             unexplained.append(reading)
             glimpsed += seen.text
     if script := _by_other_packs(unexplained, readers):
@@ -118,7 +120,8 @@ def _without_packs(
     if not are_most or sum(reading.strip.inked_width for reading in text) < _LEAST_SILENT_INK:
         return None
     script = program.detect_script(page.grey, page.unit)
-    if script is not None and script not in tried:
+    # Blur joins Latin letters, and `osd` is then sure of Arabic.
+    if script is not None and script not in tried and (script != "Arabic" or _is_crisp(text)):
         return script
     return UNKNOWN if _is_crisp(text) else None
 
@@ -173,10 +176,15 @@ def is_clear_of_junk(reading: LineReading) -> bool:
 
 
 _CORE, _EDGE = 190, 60  # the shades of a stroke's core, and of its blurred edge
-_CRISP_SHARE = 0.4  # of the ink is core
+_CRISP_EDGE = 0.055  # sizes; a scan at 100 dpi has 0.05, and print too blurred to read has more
 
 
 def _is_crisp(readings: Sequence[LineReading]) -> bool:
     """Whether the print is sharp. If no engine reads it even so, it is in another script, and not merely blurred."""
-    core = sum(int((reading.strip.ink > _CORE).sum()) for reading in readings)
-    return core > _CRISP_SHARE * sum(int((reading.strip.ink > _EDGE).sum()) for reading in readings)
+    blurred = outline = 0.0
+    for reading in readings:
+        ink = reading.strip.ink
+        solid = ink > SOLID
+        blurred += ((ink > _EDGE) & (ink < _CORE)).sum() / reading.strip.line.size
+        outline += (solid[:, 1:] != solid[:, :-1]).sum() + (solid[1:] != solid[:-1]).sum()
+    return bool(blurred < _CRISP_EDGE * outline)

@@ -84,10 +84,10 @@ def trials(grey: Pixels, pose: Pose, readers: Readers) -> list[Trial]:
         if turns == 2:  # a clear winner of the first two spares the sideways trials
             if not readers.are_named and (foreign := _in_other_script(made, readers)):
                 return [foreign]
-            better = _best(made)
+            better = best(made)
             if better.score >= max(_LEGIBLE, min(one.score for one in made) + _CLEAR_LEAD):
                 return [better]
-    if _best(made).score < _LEGIBLE:  # a scan can be stored as its mirror image
+    if best(made).score < _LEGIBLE:  # a scan can be stored as its mirror image
         for turns in (0, 2):
             mirrored = trial_in_each(take_apart(grey, pose.turned(turns)._replace(mirrored=True)), readers)
             if mirrored.score >= _CONVINCING:
@@ -101,7 +101,7 @@ _FOREIGN_LETTERS = 0.6  # of a sample's characters; figures read well in every s
 def _in_other_script(made: Sequence[Trial], readers: Readers) -> Trial | None:
     """The trial of a reader of another script, if it reads the page convincingly and clearly better."""
     attempts = [(own, witness, _SAMPLE_LINES) for own in made for witness in readers.witnesses()]
-    if _best(made).score < _CHANCE and _is_legible(made[0].page):
+    if best(made).score < _CHANCE and _is_legible(made[0].page):
         attempts.append((made[0], PpOcrReader(), _SLOW_SAMPLE_LINES - 1))
     for own, witness, count in attempts:
         tried = trial(own.page, [witness], count)
@@ -118,16 +118,16 @@ _PP_OCR_READS_IT = 0.6  # a lower score may mean a script that PP-OCR lacks
 
 def choose(made: Sequence[Trial], readers: Readers) -> Trial:
     """The trial of the right way up. Where none has a clear lead, other readers are asked."""
-    chosen = _best(made)
+    chosen = best(made)
     rivals = [one.page for one in made if one.score > chosen.score - _CLEAR_LEAD]
     legible = list(filter(_is_legible, rivals))
     if len(rivals) == 1 or not legible:
         return chosen
     # The page is poor or in another script, and a reader that suits it better may know its way up.
     others = [trial(page, [PpOcrReader()], _SLOW_SAMPLE_LINES) for page in legible]
-    if _best(others).score < _PP_OCR_READS_IT and (witnesses := readers.witnesses()):
+    if best(others).score < _PP_OCR_READS_IT and (witnesses := readers.witnesses()):
         others += [trial(page, witnesses) for page in legible]
-    page = _best([chosen, *others]).page
+    page = best([chosen, *others]).page
     return next(one for one in made if one.page is page)
 
 
@@ -135,7 +135,7 @@ def _is_legible(page: PageImage) -> bool:
     return any(len(strip.line.letters) >= _TELLING_LETTERS for strip in page.strips)
 
 
-def _best(made: Sequence[Trial]) -> Trial:
+def best(made: Sequence[Trial]) -> Trial:
     """The trial with the best score. A page is turned only on real evidence: a lone 6 is not a 9."""
     highest = max(one.score for one in made)
     bias = _UPRIGHT_BIAS if highest > _CHANCE else _BIAS_BY_CHANCE

@@ -51,16 +51,18 @@ _MAX_HANGS, _REST_SECONDS = 2, 900
 _hangs: dict[str, list[float]] = defaultdict(list)  # by host: when it timed out, since it last answered
 
 
-def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Settings) -> OcrResult:
+def read_image(
+    image: Image.Image, dpi: tuple[float, float] | None, settings: Settings, may_be_artwork: bool = False
+) -> OcrResult:
     """The model's checked reading, or the cascade's if the model fails. Raises MissingToolError if neither reads."""
     missing = None
     try:
-        fast = cascade.read_image(image, dpi, settings)
+        fast = cascade.read_image(image, dpi, settings, may_be_artwork)
     except MissingToolError as error:
         missing, fast = error, _unread(image, dpi, str(error))
     if not fast.words and not fast.problems:
         return fast  # on a blank page or a photograph, a generative model could only make text up
-    if settings.ocr_backend == "auto" and not _is_doubtful(fast):
+    if settings.ocr_backend == "auto" and (fast.is_artwork or not _is_doubtful(fast)):
         return fast
     try:
         result = check(*_ask(_upright_png(image, fast), fast, settings), fast)
@@ -71,7 +73,7 @@ def read_image(image: Image.Image, dpi: tuple[float, float] | None, settings: Se
     if missing:
         result.problems = [problem for problem in result.problems if problem.code != UNCONFIRMED.code] + fast.problems
         result.disputed_numbers = 0
-    return result
+    return replace(result, problems=[]) if fast.is_artwork else result
 
 
 def _is_doubtful(fast: OcrResult) -> bool:

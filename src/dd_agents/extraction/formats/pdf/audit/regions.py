@@ -26,6 +26,7 @@ class Region(Struct):
     shapes: list[DrawnShape]
     stamp: bool = False  # it is an annotation's
     sure: bool = True  # false for a few words that may be a brand or a signature, whose doubt is no gap
+    may_be_artwork: bool = False  # a chart or photograph, as far as a glance can tell
 
 
 def find_regions(drawing: Drawing) -> list[Region]:

@@ -35,6 +35,7 @@ class Audit(Struct):
     poor_layer: list[PdfToken] = []  # a scanner's OCR that is not to be trusted
     damaged: bool = False  # a picture cannot be decoded
     redacted: bool = False  # such a layer has words where the picture is blacked out
+    letterhead: Hashable = None  # a key of the regions, when they are all that OCR must read and lie in the margins
 
     @property
     def needs_ocr(self) -> bool:
@@ -84,10 +85,27 @@ def audit_page(words: PageWords, drawing: Drawing, stamps: list[Box], glances: G
             unread = glances[key].is_text or _has_few_words(glances[key], box, words)
             banner = box[3] < _BANNER_DEPTH * words.frame.height and box[1] < _MARGIN * words.frame.height
             region.sure = glances[key].is_text and not (banner and glances[key].letters < _BANNER_LETTERS)
+            # A scan with a typed stamp or watermark is still the page itself.
+            region.may_be_artwork = (
+                glances[key].may_be_artwork and not region.stamp and (not large or typed >= _FEW_WORDS)
+            )
         if unread:
             audit.scan |= large
             audit.regions.append(region)
+    if audit.regions and not (audit.garbled or audit.incomplete or audit.poor_layer or words.turn):
+        audit.letterhead = _letterhead_key(audit.regions, words)
     return audit
+
+
+def _letterhead_key(regions: list[Region], words: PageWords) -> Hashable:
+    """The same for pages with the same pictures in the same places, if each stands apart at the head or foot."""
+    for region in regions:
+        near = grow(region.box, _LINE_PLAY)
+        if not _at_head_or_foot(region.box, words) or any(area(overlap(near, box_of(t))) for t in words.tokens):
+            return None
+        if _follows_words(region.box, words):
+            return None
+    return words.bounds, tuple((signature(region), region.box) for region in regions)
 
 
 def _find_unreadable(words: PageWords, audit: Audit) -> None:
@@ -131,6 +149,7 @@ def _glance(region: Region, words: PageWords, drawing: Drawing) -> "Lettering":
 
 _FEW_WORDS = 10  # a page with fewer has only a number or a stamp
 _LINE_LETTERS = 12  # two or three words
+_VALUE_LETTERS = 4  # a short amount
 _VALUE_SHARE, _LINE_SHARE = 0.8, 0.9  # of a picture's strokes in print: with no words before it, more is asked
 
 
@@ -140,10 +159,11 @@ def _has_few_words(lettering: "Lettering", box: Box, words: PageWords) -> bool:
         return lettering.letters >= _LINE_LETTERS or lettering.is_few_words(math.inf)
     if lettering.plain and lettering.letters and lettering.share > _VALUE_SHARE and _follows_words(box, words):
         return True
-    whole_line = (
-        lettering.letters >= _LINE_LETTERS and lettering.share > _LINE_SHARE and lettering.height <= _SMALL_PRINT_POINTS
-    )
-    return lettering.is_few_words(_SMALL_PRINT_POINTS) and (whole_line or not _is_letterhead(box, words))
+    # One small line may be a date or an amount. A brand is larger, or has a device beside it.
+    is_small_line = lettering.letters >= _VALUE_LETTERS and lettering.height <= _SMALL_PRINT_POINTS
+    if is_small_line and lettering.share > _LINE_SHARE:
+        return lettering.plain
+    return lettering.is_few_words(_SMALL_PRINT_POINTS) and not _is_letterhead(box, words)
 
 
 _LINE_PLAY = 2  # points by which a picture set into a line may miss its place there
@@ -163,14 +183,16 @@ _LETTERHEAD_DEPTH = 1.6 * _MARGIN  # a logo starts in the margin and may reach p
 _WORD_REACH = 12  # points: a picture this near to a word is part of its line
 
 
+def _at_head_or_foot(box: Box, words: PageWords) -> bool:
+    top, bottom = box[1] / words.frame.height, box[3] / words.frame.height
+    return (top < _MARGIN and bottom < _LETTERHEAD_DEPTH) or (bottom > 1 - _MARGIN and top > 1 - _LETTERHEAD_DEPTH)
+
+
 def _is_letterhead(box: Box, words: PageWords) -> bool:
     """Whether a picture is at the head or foot of the page, and not part of a line of text."""
-    top, bottom = box[1] / words.frame.height, box[3] / words.frame.height
-    at_head = top < _MARGIN and bottom < _LETTERHEAD_DEPTH
-    at_foot = bottom > 1 - _MARGIN and top > 1 - _LETTERHEAD_DEPTH
-    if not (at_head or at_foot):
+    if not _at_head_or_foot(box, words):
         return False
-    if bottom < _MARGIN / 2 or top > 1 - _MARGIN / 2:
+    if box[3] < _MARGIN / 2 * words.frame.height or box[1] > (1 - _MARGIN / 2) * words.frame.height:
         return True
     beside = (box[0] - _WORD_REACH, box[1], box[2] + _WORD_REACH, box[3])
     return box[3] - box[1] > _TALLEST_LINE or not any(area(overlap(beside, box_of(t))) for t in words.tokens)

@@ -120,6 +120,8 @@ def _is_jpeg(image: Handle) -> bool:
 
 
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"  # the markers before the pixels and after them
+# Some makers blank the last few bytes, end marker and all, which costs a corner of a few pixels.
+_FEWEST_PADDED, _MOST_PADDED = 8, 0.005  # zero bytes, and their share of all
 
 
 def is_cut_short(shape: DrawnShape) -> bool:
@@ -127,6 +129,8 @@ def is_cut_short(shape: DrawnShape) -> bool:
     if not shape.is_picture or not _is_jpeg(shape.source):
         return False
     data = raw_image_data(shape.source)
+    if _FEWEST_PADDED <= len(data) - len(data.rstrip(b"\0")) <= _MOST_PADDED * len(data):
+        return _JPEG_SCAN not in data
     return data.rfind(_JPEG_END) < data.rfind(_JPEG_SCAN) or _JPEG_SCAN not in data
 
 

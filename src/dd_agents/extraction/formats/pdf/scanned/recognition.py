@@ -3,16 +3,18 @@
 from contextlib import closing
 from typing import NamedTuple
 
+from dd_agents.config.settings import Settings
 from dd_agents.extraction import scans
 from dd_agents.extraction.formats.pdf.audit import damage
 from dd_agents.extraction.formats.pdf.audit.regions import Region, merge
 from dd_agents.extraction.formats.pdf.page import PageContent, PageReader
 from dd_agents.extraction.formats.pdf.pdfium.document import reopen_pdf
 from dd_agents.extraction.formats.pdf.pdfium.raster import draw, fitting_scale, is_undecodable
-from dd_agents.extraction.formats.pdf.scanned import bitmaps
+from dd_agents.extraction.formats.pdf.scanned import bitmaps, letterhead
 from dd_agents.extraction.formats.pdf.scanned.bitmaps import Bitmap
 from dd_agents.extraction.formats.pdf.scanned.merge import Merger
 from dd_agents.extraction.ocr.memory import Recogniser
+from dd_agents.extraction.ocr.result import OcrResult
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Box, enclose
 from dd_agents.model.geometry import area, box_of, grow, overlap
@@ -49,18 +51,35 @@ def read_page(request: Request, recogniser: Recogniser) -> Reading:
         )
         broken = broken or bool(damage.broken_pages(pdf, [number], images=True))
     # PDFium is free for others while the engines run.
-    merger = Merger(content, request.settings)
-    for bitmap, region in tasks:
-        result = recogniser.read(bitmap.image, bitmap.dpi)
+    results = [_recognise(task, audit.scan, recogniser) for task in tasks]
+    if audit.letterhead and not always:
+        read = [(result, task.bitmap) for result, task in zip(results, tasks, strict=True)]
+        reading = scans.reading_of(letterhead.page_with(content, read, request.settings), results)
+    else:
+        reading = _merged(content, tasks, results, request.settings)
+    reading.flags += content.flags
+    if broken:
+        reading.gaps.append(damage.gap([number]))
+    return reading
+
+
+def _recognise(task: _Task, is_scan: bool, recogniser: Recogniser) -> OcrResult:
+    bitmap, region = task
+    result = recogniser.read(bitmap.image, bitmap.dpi, may_be_artwork=bool(region and region.may_be_artwork))
+    if region and not region.sure:
+        return scans.without_doubt(result)
+    return scans.as_picture(result) if region and not is_scan else result
+
+
+def _merged(content: PageContent, tasks: list[_Task], results: list[OcrResult], settings: Settings) -> Reading:
+    merger = Merger(content, settings)
+    for (bitmap, region), result in zip(tasks, results, strict=True):
         if region is None:
             merger.add_text(result, bitmap)
         else:
-            merger.add_picture(result if region.sure else scans.without_doubt(result), bitmap)
+            merger.add_picture(result, bitmap)
     reading = scans.reading_of(merger.page(), merger.results)
-    reading.flags += content.flags
     reading.gaps += merger.gaps
-    if broken:
-        reading.gaps.append(damage.gap([number]))
     return reading
 
 
