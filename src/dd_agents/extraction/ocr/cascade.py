@@ -71,6 +71,7 @@ class _Cascade:
         self.given, self.languages, self.steps = given, languages, [name]
         self._remeasured = False
         self._printed = 0  # long lines of print that our finder saw, and that the detector may not
+        self._shows_table = False  # that no way up read convincingly; its lines are too short to count as print
         self._turned: list[Word] = []
 
     @property
@@ -117,8 +118,7 @@ class _Cascade:
         self._printed = sum(
             to_words.shows_text(strip) and strip.line.width > _LONG_LINE for strip in made[0].page.strips
         )
-        if len(made) > 1 and artwork.shows_table(made[0].page):  # its lines are short, and none read convincingly
-            self._printed += _UNREAD_LINES
+        self._shows_table |= len(made) > 1 and artwork.shows_table(made[0].page)
         chosen = self.languages.suit_sample(orient.choose(made, self.readers))
         return chosen.page, chosen.reader
 
@@ -251,7 +251,7 @@ class _Cascade:
     def _shortfall(self, words: list[Word], unread: int) -> Problem | None:
         """The problem of a page that has text which was not read, or too much that is doubtful."""
         if not words:
-            return problems.FAILED if unread or self._printed >= _UNREAD_LINES else None
+            return problems.FAILED if unread or self._shows_table or self._printed >= _UNREAD_LINES else None
         if unread >= _UNREAD_LINES:
             return problems.FAILED
         return problems.DOUBTFUL if problems.doubtful_share(words) > problems.DOUBTFUL_SHARE else None
