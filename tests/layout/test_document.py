@@ -119,6 +119,6 @@ def test_a_number_that_a_wrap_brings_to_the_head_of_a_line_starts_no_paragraph()
 
 
 def test_a_line_that_is_clipped_here_and_shown_on_the_next_page_is_no_hidden_text():
-    first = prose().put("Other Terms", 72, 700, layer="hidden").put("Side deal", 72, 730, layer="hidden")
-    pages = document(first, prose().put("Other Terms", 72, 150))
-    assert texts(pages[0], "hidden") == ["Side deal"]
+    first = prose().put("Other Terms", 72, 700, layer="hidden")
+    second = prose().put("Other Terms", 72, 150).put("ninety days", 72, 700, layer="hidden")
+    assert [texts(page, "hidden") for page in document(first, second, prose())] == [[], ["ninety days"], []]

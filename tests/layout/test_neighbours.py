@@ -108,3 +108,9 @@ def test_small_notes_in_the_margin_stay_out_of_the_sentences(x, drop, prepare):
 def test_a_note_in_the_texts_own_type_does_so_too(x):
     page = with_notes(x, 10, 12, [["Check with", "counsel"], []]).in_line_order().page()
     assert sorted(texts(page)) == sorted([*PARAGRAPHS, "Check with counsel"])
+
+
+@pytest.mark.parametrize("x", [60, 485])
+def test_two_notes_beside_one_paragraph_keep_their_order(x):
+    sheet = with_notes(x, 8, 0, [["First note"], []]).put("Second note", x, 224, size=8)
+    assert sheet.texts("note") == ["First note", "Second note"]

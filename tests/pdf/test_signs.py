@@ -115,3 +115,13 @@ def test_a_lone_sign_of_another_shape_is_a_gap(tmp_path, before, after):
 def test_a_sign_of_any_shape_that_opens_an_item_is_a_bullet(tmp_path):
     document = read(tmp_path, with_glyph(RUPEE, (70, 0, 680, 710), "", " Keep records"))
     assert (layer(document), document.gaps) == (f"{PROSE} • Keep records", [])
+
+
+@pytest.mark.parametrize("pair", ["35", "25", "23", "57", "69", "08"])
+def test_a_map_that_swaps_two_digits_is_noticed(tmp_path, pair):
+    def draw(canvas):
+        canvas.setFont("Vera", 12)
+        prose(canvas)
+
+    data = remap(make(draw), lambda character: character.translate(str.maketrans(pair, pair[::-1])))
+    assert gaps(read(tmp_path, data, ocr="never")) == [("ocr_off", [1])]

@@ -1,6 +1,7 @@
 """Boxes, and the maps between a PDF's own space, the page as shown, and text turned upright."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dd_agents.model import Box
@@ -91,6 +92,11 @@ class Frame(NamedTuple):
 
 def box_of(word: Word) -> Box:
     return word.x0, word.top, word.x1, word.bottom
+
+
+def bounds(points: Iterable[tuple[float, float]]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def area(box: Box) -> float:

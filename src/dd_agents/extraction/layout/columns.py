@@ -205,7 +205,8 @@ def _heads_columns(line: Line, below: list[Line], x: float) -> bool:
             return False
         left, right = min(run.x0 for run in column), max(run.x1 for run in column)
         is_centred = abs(own[0].x0 + own[-1].x1 - left - right) < _OFF_CENTRE * line.size
-        if is_figure(own[-1]) or not (is_centred or abs(own[0].x0 - left) < _EDGE_SPREAD):
+        is_heading = not (is_figure(own[-1]) or own[0].words[0].text[0].islower())
+        if not is_heading or not (is_centred or abs(own[0].x0 - left) < _EDGE_SPREAD):
             return False
     return True
 

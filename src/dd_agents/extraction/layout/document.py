@@ -1,9 +1,12 @@
 """What only the pages together can tell."""
 
+from itertools import pairwise
+
 from dd_agents.extraction.layout.bullets import set_bullet_levels
 from dd_agents.extraction.layout.furniture import mark_furniture
 from dd_agents.extraction.layout.heading_levels import set_heading_levels, type_size
 from dd_agents.extraction.layout.tables.continued import link_tables
+from dd_agents.extraction.layout.tolerances import HAIR
 from dd_agents.model import Block, Page, enclose
 
 
@@ -18,21 +21,23 @@ def finish(pages: list[Page]) -> None:
 
 
 def _drop_overlaps(pages: list[Page]) -> None:
-    """Drops the line that is clipped off the head or foot of a page and shown on the next, as it hides nothing."""
-    for index, page in enumerate(pages):
-        if hidden := [block for block in page.blocks if block.layer == "hidden" and _is_outside(block, page)]:
-            around = [
-                block for other in pages[max(index - 1, 0) : index + 2] if other is not page for block in other.blocks
-            ]
-            shown = "".join("".join(block.text for block in around if block.layer in ("body", "furniture")).split())
-            doubles = {id(block) for block in hidden if "".join(block.text.split()) in shown}
-            page.blocks = [block for block in page.blocks if id(block) not in doubles]
+    """Drops the line that a page break has clipped off one page and shown on the next, as it hides nothing."""
+    for before, page in pairwise(pages):
+        _drop_shown(before, page, is_below=True)
+        _drop_shown(page, before, is_below=False)
 
 
-def _is_outside(block: Block, page: Page) -> bool:
-    """Whether it lies above or below all of the page's body."""
-    body = [other.box for other in page.blocks if other.layer == "body" and other.box]
-    if not (body and block.box):
-        return False
+def _drop_shown(page: Page, other: Page, is_below: bool) -> None:
+    hidden = [(block, block.box) for block in page.blocks if block.layer == "hidden" and block.box]
+    body = [block.box for block in page.blocks if block.layer == "body" and block.box] if hidden else []
+    if not body:
+        return
     _, top, _, bottom = enclose(body)
-    return not top < (block.box[1] + block.box[3]) / 2 < bottom
+    beyond = [block for block, box in hidden if (box[3] > bottom + HAIR if is_below else box[1] < top - HAIR)]
+    shown = _letters([block for block in other.blocks if block.layer == "body"])
+    if (shown.startswith if is_below else shown.endswith)(_letters(beyond)):
+        page.blocks = [block for block in page.blocks if not any(block is double for double in beyond)]
+
+
+def _letters(blocks: list[Block]) -> str:
+    return "".join("".join(block.text for block in blocks).split())

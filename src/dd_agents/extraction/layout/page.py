@@ -86,7 +86,8 @@ class _LayerLayout:
         items = self._flow()
         for grid in sorted(self._ruled, key=lambda grid: (grid.box[1], grid.box[0])):
             items.insert(_position(grid.box, items), grid)
-        for note in self._margin_notes:
+        # Those on the right go in from the last, as each comes straight after its paragraph.
+        for note in sorted(self._margin_notes, key=lambda note: note.lines[0].top * (1 if note.is_left else -1)):
             items.insert(_beside(note, items), Paragraph(note.lines, self._leftwards, is_note=note.is_small))
         blocks: list[Block] = []
         for item in items:

@@ -129,9 +129,9 @@ class PageReader:
         covered = hide_covered(words, drawing, nearby, optional, annotations.patches)
         if covered:  # words that are partly covered have been split
             nearby = Nearby(words.tokens)
-        strikes.label_strikes(words, drawing, nearby, annotations.strikes)
+        is_struck = strikes.label_strikes(words, drawing, nearby, annotations.strikes)
         has_pen_marks = strikes.label_pen_strokes(words, drawing.strokes, annotations.strokes)
-        has_insertions = insertions.mark_insertions(words, drawing, [link.box for link in annotations.links])
+        has_insertions = insertions.mark_insertions(words, drawing, [link.box for link in annotations.links], is_struck)
         audit = audit_page(words, drawing, annotations.pictures, self._glances)
         visibility.drop_hidden_leftovers(words)
         tickboxes.spell_out(words, drawing)

@@ -16,7 +16,7 @@ _VIVID = 50  # of 255, between the strongest and the weakest of red, green and b
 _SAME_COLOUR = 30  # of 255, in each of the three
 
 
-def mark_insertions(words: PageWords, drawing: Drawing, links: list[Box]) -> bool:
+def mark_insertions(words: PageWords, drawing: Drawing, links: list[Box], has_deletions: bool) -> bool:
     """Mark the inserted words, and say whether there are any.
 
     Links, headings and totals are underlined too. So the page must also show a deletion, or a change bar in the margin
@@ -24,19 +24,19 @@ def mark_insertions(words: PageWords, drawing: Drawing, links: list[Box]) -> boo
     """
     if not drawing.rules:
         return False
-    has_deletions = any(token.layer == "deleted" for token in words.tokens)
     coloured = {style for style in words.text.styles.values() if _is_vivid(style.colour)}
     if not (coloured or has_deletions):
         return False
     nearby = Nearby(words.tokens)
-    candidates = [t for t in words.tokens if has_deletions or t.style in coloured]
+    linked = {token.start for link in links for token in nearby.under(link) if holds_centre(link, token)}
+    candidates = [t for t in words.tokens if (has_deletions or t.style in coloured) and t.start not in linked]
     lines = [rule for rule in drawing.rules if isinstance(rule, DrawnLine) and _is_level(rule)]
     lines.sort(key=_height)
     underlined = {
         token.start: (token, under)
         for token in candidates
         if token.layer == "body" and not token.turned and (under := _lines_under(token, lines, nearby))
-        if not _ADDRESS.search(token.text) and not any(holds_centre(link, token) for link in links)
+        if not _ADDRESS.search(token.text)
     }
     if not underlined:
         return False

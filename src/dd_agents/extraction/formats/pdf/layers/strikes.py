@@ -10,7 +10,7 @@ from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER, PdfToke
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box, enclose
-from dd_agents.model.geometry import grow, holds_centre
+from dd_agents.model.geometry import bounds, grow, holds_centre
 from dd_agents.model.words import Rule
 
 # Between these heights above the baseline, as shares of the font size, a line runs through the small letters.
@@ -20,15 +20,15 @@ _BASELINES_TRIED = 6  # below a rule: columns and raised marks each have their o
 _STRIKE_REACH = 40  # points from a strike down to the baseline of the largest print
 
 
-def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: Iterable[Rule]) -> None:
-    """Label words with a line through them as deleted, and take that line out of the rules.
+def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: Iterable[Rule]) -> bool:
+    """Label words with a line through them as deleted, and take that line out of the rules. True if there are any.
 
     `marked` are the lines that annotations draw.
     """
     flat = [rule for rule in drawing.rules if rule.shade is None and rule.x1 - rule.x0 > rule.bottom - rule.top]
     flat += marked
     if not flat:
-        return
+        return False
     lines = sorted({token.baseline: token.style.size for token in words.tokens}.items())
     struck: dict[int, PdfToken] = {}
     strikes: list[Rule] = []
@@ -60,6 +60,7 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
         words.relabel(struck.values(), label)
         used = set(map(id, strikes))
         drawing.rules = [rule for rule in drawing.rules if id(rule) not in used]
+    return bool(strikes)
 
 
 def _runs_through(rule: Rule, token: PdfToken) -> bool:
@@ -131,7 +132,7 @@ def label_pen_strokes(words: PageWords, drawn: list[Figure], annotated: list[Fig
     level, slanting = [], []
     for figure in figures:
         if crossed := _crossed(figure, nearby):
-            _, top, _, bottom = _bounds(figure)
+            _, top, _, bottom = bounds(figure)
             if bottom - top < _TALLEST_LEVEL * crossed[0].style.size and _runs_along(figure, crossed):
                 level.append((figure, crossed))
             elif _is_straight(figure) or _are_prose(crossed, nearby):
@@ -140,23 +141,18 @@ def label_pen_strokes(words: PageWords, drawn: list[Figure], annotated: list[Fig
     for (one, crossed), (other, more) in combinations(slanting, 2):
         if _make_cross(one, other) and (_are_prose(crossed + more, nearby) or one in annotated):
             is_marked = True
-            for token in _crossed_out(enclose(map(_bounds, (one, other))), nearby):
+            for token in _crossed_out(enclose(map(bounds, (one, other))), nearby):
                 token.layer = "deleted"
     level = [(figure, crossed) for figure, crossed in level if figure in annotated or _are_prose(crossed, nearby)]
 
     def label(glyphs: list[PdfToken]) -> None:
-        for left, top, right, bottom in (_bounds(figure) for figure, _ in level):
+        for left, top, right, bottom in (bounds(figure) for figure, _ in level):
             for glyph in glyphs:
                 if left <= (glyph.x0 + glyph.x1) / 2 <= right and glyph.top < (top + bottom) / 2 < glyph.baseline:
                     glyph.layer = "deleted"
 
     words.relabel({token.start: token for _, crossed in level for token in crossed}.values(), label)
     return is_marked or bool(level)
-
-
-def _bounds(figure: Figure) -> Box:
-    xs, ys = zip(*figure, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
 
 
 # Shares of the font size.
@@ -166,7 +162,7 @@ _TALLEST_LEVEL = 1.1  # a stroke that stays within one line
 
 def _crossed(figure: Figure, nearby: Nearby) -> list[PdfToken]:
     """The words of the body through whose small letters a stroke passes."""
-    left, top, right, bottom = _bounds(figure)
+    left, top, right, bottom = bounds(figure)
     return [
         token
         for token in nearby.between(top, bottom + _STRIKE_REACH)
@@ -190,7 +186,7 @@ _SHORTEST_PEN_STRIKE = 2  # times its height: a shorter stroke may be part of a 
 
 def _runs_along(figure: Figure, crossed: list[PdfToken]) -> bool:
     """Whether a stroke keeps to the middle of its words, as an underline and a ring around them do not."""
-    left, top, right, bottom = _bounds(figure)
+    left, top, right, bottom = bounds(figure)
     size, baseline = crossed[0].style.size, crossed[0].baseline
     inked = sum(min(token.x1, right) - max(token.x0, left) for token in crossed)
     is_closed = abs(figure[0][0] - figure[-1][0]) < (right - left) / 2 and bottom - top > _LETTERS_HIGH * size
@@ -211,7 +207,7 @@ def _is_straight(figure: Figure) -> bool:
 
 def _cuts_across(figure: Figure, crossed: list[PdfToken]) -> bool:
     """Whether a stroke is a slash or a Z over several lines, and not a frame, a bracket or a signature's loop."""
-    left, top, right, bottom = _bounds(figure)
+    left, top, right, bottom = bounds(figure)
     is_wide = right - left > _STRUCK_INDENT * crossed[0].style.size
     return is_wide and any(
         abs(a[0] - b[0]) > (right - left) / 2 and abs(a[1] - b[1]) > (bottom - top) / 2
@@ -249,7 +245,7 @@ def _make_cross(one: Figure, other: Figure) -> bool:
     slopes = [(figure[-1][0] - figure[0][0]) * (figure[-1][1] - figure[0][1]) for figure in (one, other)]
     if slopes[0] * slopes[1] >= 0 or not (_is_straight(one) and _is_straight(other)):
         return False
-    first, second = _bounds(one), _bounds(other)
+    first, second = bounds(one), bounds(other)
     sides = [first[2] - first[0], first[3] - first[1]] * 2
     return all(abs(a - b) < _CROSS_PLAY * side for a, b, side in zip(first, second, sides, strict=True))
 

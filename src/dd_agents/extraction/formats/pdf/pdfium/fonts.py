@@ -17,8 +17,7 @@ from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     text_of,
 )
 from dd_agents.extraction.symbol_fonts import is_symbol_font
-from dd_agents.model import Box
-from dd_agents.model.geometry import Transform
+from dd_agents.model.geometry import Transform, bounds
 
 UNKNOWN_GLYPH = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 
@@ -38,6 +37,7 @@ _SAME_GLYPH = 0.04  # an outline that differs more in height from the glyph on t
 # A font is garbled when both the count and the share are reached: a sound one may have a few such characters.
 _MIN_UNREADABLE, _UNREADABLE_SHARE = 4, 0.5
 _MIN_RARE, _RARE_SHARE = 5, 0.25
+_OUTLINED = glyph_check.COUNTED_BY_HOLES | glyph_check.COUNTED_BY_SHAPE
 _DIGITS_FOR_PROOF = 7  # of the ten: a map can be wrong in its digits alone
 
 
@@ -73,6 +73,7 @@ class Font:
         self.signs: dict[Hashable, str | None] = {}  # what such glyphs have been seen to be
         self._inks: dict[str, glyph_check.Ink] = {}
         self._holes: dict[str, bool] = {}
+        self._misshapen = 0  # digits
 
     def examine(self, text_page: Handle, places: Mapping[str, int], upright: Transform, size: float) -> None:
         """Learn from characters not seen before, each given with an index at which the page shows it at `size`."""
@@ -90,18 +91,22 @@ class Font:
                 baseline = upright.point(*origin)[1]
                 if box[3] - box[1] > _LEAST_INK * size:
                     self._inks[character] = glyph_check.Ink((baseline - box[3]) / size, (baseline - box[1]) / size)
-                if character in glyph_check.COUNTED_BY_HOLES and not self.is_type3:
-                    self._look_for_hole(character, (box[3] - box[1]) / size)
+                if character in _OUTLINED and not self.is_type3:
+                    self._look_at_outline(character, (box[3] - box[1]) / size)
         self._judge()
 
-    def _look_for_hole(self, character: str, height: float) -> None:
+    def _look_at_outline(self, character: str, height: float) -> None:
         # The heights of the lower case already vouch for the capitals.
         if character.isalpha() and any(map(str.islower, self.seen)):
             return
-        contours = _contours(self.handle, character)
+        outline = _outline(self.handle, character)
+        contours = list(map(bounds, outline))
         # PDFium finds the outline through the map backwards, which may lead to another glyph.
         if contours and abs(max(c[3] for c in contours) - min(c[1] for c in contours) - height) < _SAME_GLYPH:
-            self._holes[character] = glyph_check.has_hole(contours)
+            if character in glyph_check.COUNTED_BY_HOLES:
+                self._holes[character] = glyph_check.has_hole(contours)
+            if character in glyph_check.COUNTED_BY_SHAPE:
+                self._misshapen += glyph_check.is_misshapen(character, outline)
 
     def _judge(self) -> None:
         """Decide from all that has been seen whether the font is garbled, proved sound, or as yet neither."""
@@ -114,15 +119,15 @@ class Font:
         mostly_unreadable = unreadable >= _MIN_UNREADABLE and unreadable > _UNREADABLE_SHARE * len(self.seen)
         rare = len(_RARE_LETTER.findall("".join(self.seen)))
         outlandish = rare >= _MIN_RARE and rare > _RARE_SHARE * sum(map(str.isalpha, self.seen))
-        self.garbled = fit.wrong or mostly_unreadable or outlandish or glyph_check.holes_misfit(self._holes)
+        wrong_digits = self._misshapen >= glyph_check.MIN_MISSHAPEN or glyph_check.holes_misfit(self._holes)
+        self.garbled = fit.wrong or mostly_unreadable or outlandish or wrong_digits
         self.proved = fit.right and not self.garbled and sum(map(str.isdigit, self.seen)) >= _DIGITS_FOR_PROOF
 
 
 _MIN_CONTOUR_POINTS = 3  # fewer enclose nothing
 
 
-def _contours(font: Handle, character: str) -> list[Box]:
-    """The box around each closed part of a character's outline."""
+def _outline(font: Handle, character: str) -> glyph_check.Outline:
     path = pdfium.FPDFFont_GetGlyphPath(font, ord(character), 1.0)
     count = pdfium.FPDFGlyphPath_CountGlyphSegments(path) if path else 0
     if count <= 0:
@@ -132,7 +137,7 @@ def _contours(font: Handle, character: str) -> list[Box]:
     kinds = map(bare.FPDFPathSegment_GetType, segments)
     starts = [index for index, kind in enumerate(kinds) if kind == constants.FPDF_SEGMENT_MOVETO]
     spans = [slice(start, end) for start, end in pairwise([*starts, count]) if end - start >= _MIN_CONTOUR_POINTS]
-    return [(min(xs[span]), min(ys[span]), max(xs[span]), max(ys[span])) for span in spans]
+    return [list(zip(xs[span], ys[span], strict=True)) for span in spans]
 
 
 class Fonts(dict[Handle, Font]):

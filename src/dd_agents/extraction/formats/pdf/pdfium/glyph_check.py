@@ -7,10 +7,12 @@ with a hole in it, is not what it says.
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from dd_agents.model import Box
+from dd_agents.model import Box, enclose
+from dd_agents.model.geometry import bounds
 
 _SHORT = frozenset("acemnorsuvwxzgqyавгежзиклмнопстхчшъыьэюяруαεικνοπστυω")
 _TALL = frozenset("bdfhklбйδθλ")
@@ -132,7 +134,11 @@ def _letter_misfits(character: str, ink: Ink, x_height: float | None) -> bool | 
 
 def has_hole(contours: Sequence[Box]) -> bool:
     """Whether one of a glyph's contours lies inside another. Overlapping strokes make several, but no hole."""
-    return any(a[0] < b[0] and a[1] < b[1] and a[2] > b[2] and a[3] > b[3] for a in contours for b in contours)
+    return any(_is_hole(contour, contours) for contour in contours)
+
+
+def _is_hole(box: Box, contours: Sequence[Box]) -> bool:
+    return any(a[0] < box[0] and a[1] < box[1] and a[2] > box[2] and a[3] > box[3] for a in contours)
 
 
 _MIN_WRONG_DIGITS, _MIN_WRONG_CAPITALS = 1, 3  # a wrong digit changes an amount, and faces take liberties with capitals
@@ -150,5 +156,35 @@ def holes_misfit(holes: Mapping[str, bool]) -> bool:
         extra = sum(hole for character, hole in seen.items() if character in _WITHOUT_HOLE)
         mixed = any(seen.values()) and not all(seen.values())
         if mixed and extra and lacking + extra >= max(enough, _MIN_WRONG_SHARE * len(seen)):
+            return True
+    return False
+
+
+Outline = list[list[tuple[float, float]]]
+"""The points of each closed part of a glyph, with y rising."""
+
+# Where a digit has ink at its right edge: in its upper bowl, and in its lower one. None is either.
+_RIGHT_SIDE = {"2": (True, False), "3": (True, True), "5": (False, True), "7": (None, False)}
+_HOLE_HEIGHTS = {"6": (0, 0.45), "9": (0.55, 1), "0": (0.4, 0.6)}  # of the middle of its one hole
+COUNTED_BY_SHAPE = frozenset((*_RIGHT_SIDE, *_HOLE_HEIGHTS, "8"))
+_UPPER_BOWL, _LOWER_BOWL = 0.72, 0.3  # of a digit's height
+_SHORT_OF_EDGE, _AT_EDGE = 0.65, 0.85  # of its width; in between, faces differ
+MIN_MISSHAPEN = 2  # digits: a map that is wrong for one of them is wrong for another, and a face may have an odd one
+
+
+def is_misshapen(digit: str, outline: Outline) -> bool:
+    """Whether an outline is plainly that of another digit, of the same height and as many holes or as few."""
+    boxes = [bounds(contour) for contour in outline]
+    left, low, right, high = enclose(boxes)
+    if digit not in _RIGHT_SIDE:
+        holes = [((box[1] + box[3]) / 2 - low) / (high - low) for box in boxes if _is_hole(box, boxes)]
+        lowest, highest = _HOLE_HEIGHTS.get(digit, (0, 0))
+        return not lowest < holes[0] < highest if len(holes) == 1 else len(holes) > 1 and digit != "8"
+    for share, has_ink in zip((_UPPER_BOWL, _LOWER_BOWL), _RIGHT_SIDE[digit], strict=True):
+        y = low + share * (high - low)
+        sides = (side for contour in outline for side in pairwise([*contour, contour[0]]))
+        xs = [x0 + (x1 - x0) * (y - y0) / (y1 - y0) for (x0, y0), (x1, y1) in sides if (y0 < y) != (y1 < y)]
+        reach = (max(xs, default=left) - left) / ((right - left) or 1)
+        if xs and has_ink is not None and (reach < _SHORT_OF_EDGE if has_ink else reach > _AT_EDGE):
             return True
     return False
