@@ -7,6 +7,7 @@ from citations.made import aside, document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dd_agents.citations.claims import Claim
 from dd_agents.citations.document_text import DocumentText
 from dd_agents.citations.verify import QuoteChecker, verify_quote
 from dd_agents.search.locate import Haystack, literal_pattern, snippet
@@ -51,9 +52,9 @@ def test_any_excerpt_verifies_on_its_page_however_it_is_typed():
     for seed in range(50):
         for chance, checker, words, page, _ in excerpts(seed):
             quote = retype(chance, words)
-            answer = checker.verify(quote, page)
+            answer = checker.verify(quote, Claim.of(page))
             assert answer["found"], (seed, quote, answer["reason"])
-            assert checker.verify(answer["matched_text"], page)["found"]
+            assert checker.verify(answer["matched_text"], Claim.of(page))["found"]
 
 
 def alter(chance, words):

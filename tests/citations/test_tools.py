@@ -36,7 +36,7 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize("path", ["msa.pdf", "../room/Contracts/msa.pdf", "/etc/passwd", "", "Contracts/memo.docx"])
+@pytest.mark.parametrize("path", ["msa.pdf", "../room/Contracts/msa.pdf", "/etc/passwd", "Contracts/memo.docx"])
 def test_a_wrong_file_never_verifies_and_the_answer_says_where_the_quote_is(room, path):
     answer = room.verify_citation(path, GOOD["exact_quote"])
     assert not answer["found"]
@@ -59,10 +59,13 @@ def test_a_batch_keeps_its_order_and_stays_bounded(room):
     other = {"source_path": "Contracts/memo.docx", "exact_quote": "Either party", "finding": "ignored"}
     batch = room.batch_verify_citations([GOOD, other, BAD, GOOD | {"page": 3}])
     assert [one["found"] for one in batch["results"]] == [True, True, False, False]
-    assert (batch["verified"], batch["failed"], batch["results"][0]) == (2, 2, room.verify_citation(**GOOD))
-    long = room.batch_verify_citations([GOOD] * 200)
-    assert (long["verified"], long["results"][0]["boxes"]) == (200, [])
-    assert "short" in long["note"]
+    assert (batch["verified"], batch["failed"], batch["results"][0]) == (
+        2,
+        2,
+        room.verify_citation(**GOOD) | {"index": 0},
+    )
+    long = room.batch_verify_citations([GOOD] * 199 + [BAD])
+    assert [one["found"] for one in long["results"]] == [True] * 199 + [False]
     for wrong in ([GOOD] * 201, [{"source_path": MSA}]):
         with pytest.raises(UsageError):
             room.batch_verify_citations(wrong)
@@ -85,7 +88,7 @@ def test_a_long_sheet_is_paged_without_loss(room):
         texts.append(content["pages"][0]["text"])
         resume = content["next"]
     assert len(texts) > 1
-    assert max(map(len, texts)) <= 30_000
+    assert max(map(len, texts)) <= 24_000
     assert all(f"| Customer {number} |" in "".join(texts) for number in range(1, 2_001))
     assert room.verify_citation(SHEET, texts[1][:300].rpartition("\n")[0])["found"]
 
@@ -146,7 +149,7 @@ def test_each_api_gets_valid_schemas_and_results_in_its_own_shape(room):
     for name, schema in schemas.items():
         jsonschema.validate(CALLS[name], schema)
         assert "$ref" not in json.dumps(schema)
-    assert schemas["verify_citation"]["required"] == ["source_path", "exact_quote"]
+    assert schemas["verify_citation"]["required"] == ["exact_quote"]
     assert {tool["name"]: tool["parameters"] for tool in room.tool_schemas("openai_responses")} == schemas
     assert {tool["function"]["name"] for tool in room.tool_schemas("openai")} == CALLS.keys() - {"get_page_image"}
 
@@ -191,7 +194,7 @@ def test_the_verify_command_answers_each_line_and_fails_if_one_does(room, tmp_pa
     done = rooms.run("verify", listing, "--out", room.store.folder, "--json")
     assert (done.returncode, [json.loads(line)["found"] for line in done.stdout.splitlines()]) == (1, [False, True])
     done = rooms.run("verify", "-", "--out", room.store.folder, input=json.dumps([GOOD], indent=2))
-    assert (done.returncode, done.stdout) == (0, "1. verified: Contracts/msa.pdf, pp. 1-2, clause 12.3\n")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "1. check: Contracts/msa.pdf, pp. 1-2, clause 12.3")
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_typography_is_forgiven(source, quote):
         ("may resign", "may re-sign"),
         ("the Sellers' rights", "the Seller's rights"),
         ("we'll pay", "well pay"),
-        ("shall pay, unless late", "shall pay."),
+        ("shall pay, unless late", "shall pay. Unless late"),
         ("assets, and debts", "assets and debts"),
         ("resume work", "résumé work"),
         ("a fee of 1.5 units", "a fee of 15 units"),

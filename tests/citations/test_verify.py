@@ -21,10 +21,10 @@ ACROSS = document(
     ["", "Page 7", "1 See Annex B. Page 7 Supply Agreement", "Page 7\nACME Confidential", "1 See Annex B."],
 )
 def test_a_quote_crosses_pages_with_or_without_what_is_printed_between(between):
-    answer = verify_quote(ACROSS, f"cap is {between} ten per cent")
+    answer = verify_quote(ACROSS, f"cap is {between} ten per cent of fees")
     assert (answer["found"], answer["page_number"], answer["end_page_number"]) == (True, 1, 2)
     assert answer["label"] == "msa.pdf, pp. 1-2"
-    assert answer["segments"][-1] == {"page": 2, "block": 0, "start": 0, "end": 12}
+    assert answer["segments"][-1] == {"page": 2, "block": 0, "start": 0, "end": 20}
     assert bool(answer["warnings"]) == bool(between)
 
 
@@ -112,12 +112,12 @@ def test_the_asked_page_is_found_past_a_thousand_earlier_occurrences():
 
 
 def test_an_ellipsis_shows_what_it_leaves_out():
-    source = document("The Seller is a company. The Seller shall not, save for fraud, be liable.")
+    source = document("The Seller is a company. The Seller shall, at law, be liable.")
     for dots in ("...", "…", ". . .", "[...]", "[…]"):
         answer = verify_quote(source, f"The Seller {dots} be liable.")
         assert answer["matched_text"] == "The Seller … be liable."
-        assert answer["omitted"] == ["shall not, save for fraud,"]
-        assert "leaves out 'not'" in answer["warnings"][0]
+        assert answer["omitted"] == ["shall, at law,"]
+        assert "leaves out part of a sentence" in answer["warnings"][0]
 
 
 def test_each_piece_of_an_ellipsis_is_held_to_the_rules():
@@ -131,7 +131,7 @@ def test_each_piece_of_an_ellipsis_is_held_to_the_rules():
 
 def test_a_quote_that_stops_short_of_a_negation_carries_a_warning():
     source = document("The Seller shall not be liable unless it lied.")
-    assert [text.split("'")[1] for text in verify_quote(source, "be liable")["warnings"]] == ["not", "unless"]
+    assert "leaves out “not”, “unless”" in verify_quote(source, "be liable")["warnings"][0]
     assert verify_quote(source, "shall not be liable unless it lied.")["warnings"] == []
 
 
@@ -144,7 +144,7 @@ def test_a_quote_that_stops_short_of_a_negation_carries_a_warning():
         ("shall pay $1,500 within days", [("", "thirty")]),
         ("within thirty months", [("months", "days")]),
         ("pay $1,500 with- in thirty days of the order date", [("order", "invoice")]),
-        ("pay $1,500, within thirty days.", [("$1,500,", "$1,500"), ("days.", "days")]),
+        ("pay $1,500, within thirty days.", [("$1,500,", "$1,500")]),
         ("500", [("500", "$1,500")]),
     ],
 )

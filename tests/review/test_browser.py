@@ -98,7 +98,7 @@ def test_a_pasted_quote_is_highlighted_on_its_own_words(page, name, angle):
     document(page, f"Contracts/{name}").keyboard.press("v")
     page.keyboard.insert_text(QUOTE)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text(f"Verified. Contracts/{name}, p. 1")
+    expect(page.get_by_role("status")).to_contain_text(f"Verified, with a warning. Contracts/{name}, p. 1")
     assert " ".join(page.locator(".text-pane mark.quote").all_inner_texts()) == QUOTE
     assert_on_the_quote(page, angle)
 
@@ -112,7 +112,7 @@ def test_turning_the_image_takes_the_highlight_along(page):
 def test_an_altered_quote_is_refused_and_the_closest_passage_is_not_shown_as_verified(page):
     document(page, "Contracts/native.pdf", quote=QUOTE.replace("ninety", "thirty"))
     expect(page.get_by_role("status")).to_contain_text("Not verified.")
-    expect(page.get_by_role("status")).to_contain_text("'ninety' where the quote has 'thirty'")
+    expect(page.get_by_role("status")).to_contain_text("“ninety” where the quote has “thirty”")
     assert highlights(page) == [] and len(highlights(page, "near")) == 2
 
 

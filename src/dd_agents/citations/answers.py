@@ -1,17 +1,23 @@
 """What the tools return. Each answer is a plain dict, ready for `json.dumps`."""
 
 from collections.abc import Iterable
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict, get_args
 
 from dd_agents.model import Flag, Gap, Layer, PageKind, Status, format_pages
 
 _LONGEST_PAGE_LIST = 300  # characters
 
 
+Verdict = Literal["failed", "adapted", "check", "verified"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)  # the worst comes first
+
+
 class Citation(TypedDict):
-    source_path: str
+    source_path: NotRequired[str | None]  # without it, the whole room is searched
     exact_quote: str
     page: NotRequired[int | None]
+    clause: NotRequired[str | None]
+    part: NotRequired[str | None]
 
 
 class GapNote(TypedDict):
@@ -50,6 +56,14 @@ class Occurrence(InClause):
     page_number: int
     label: str
     layer: Layer
+    position: list[int]  # where it starts: the page, an index into that page's blocks, and an offset in that block
+
+
+class Figure(TypedDict):
+    value: str
+    row: str | None
+    column: str | None
+    unit: str | None  # "in thousands"
 
 
 class Difference(TypedDict):
@@ -65,14 +79,19 @@ class Nearest(TypedDict):
 
 
 class Verification(InClause):
-    found: bool
+    verdict: Verdict
+    found: bool  # the verdict is `verified` or `check`
+    exact_quote: str
     source_path: str
     page_number: int | None  # where the quote starts
     end_page_number: int | None
     matched_text: str | None
     context_before: str | None
     context_after: str | None
+    sentence: str | None  # the whole of it, with the lead-in of its list
     omitted: list[str]  # what each ellipsis leaves out
+    adaptations: list[Difference]  # what each pair of square brackets stands for
+    figures: list[Figure]  # those that the quote takes from a table
     label: str | None
     segments: list[TextSpan]
     boxes: list[PageBox]
@@ -83,6 +102,7 @@ class Verification(InClause):
     warnings: list[str]
     occurrence_count: int
     occurrences: list[Occurrence]
+    document_count: int  # how many documents hold it, of those that were searched
     reason: str | None  # why it was not found
     nearest: Nearest | None
     elsewhere: list[Occurrence]  # other documents that do hold it
@@ -90,11 +110,17 @@ class Verification(InClause):
     source_changed: bool | None  # None when the original cannot be looked at
 
 
+class NumberedVerification(Verification):
+    index: int  # of the citation, from 0
+
+
 class Verifications(TypedDict):
-    verified: int
-    failed: int
+    verified: int  # found, with or without warnings
+    failed: int  # not found
+    verdicts: dict[Verdict, int]
     note: str | None
-    results: list[Verification]
+    next_offset: int | None
+    results: list[NumberedVerification]
 
 
 class PageText(TypedDict):
@@ -187,6 +213,53 @@ class Coverage(TypedDict):
     next_offset: int | None
 
 
+def refusal(path: str, reason: str, sha256: str | None = None) -> Verification:
+    return Verification(
+        verdict="failed",
+        found=False,
+        exact_quote="",
+        source_path=path,
+        page_number=None,
+        end_page_number=None,
+        matched_text=None,
+        context_before=None,
+        context_after=None,
+        sentence=None,
+        omitted=[],
+        adaptations=[],
+        figures=[],
+        label=None,
+        clause=None,
+        part=None,
+        segments=[],
+        boxes=[],
+        layer=None,
+        method=None,
+        doubtful=False,
+        sha256=sha256,
+        warnings=[],
+        occurrence_count=0,
+        occurrences=[],
+        document_count=0,
+        reason=reason,
+        nearest=None,
+        elsewhere=[],
+        gaps=[],
+        source_changed=None,
+    )
+
+
+def severity(answer: Verification) -> int:
+    """Sorts the worst first."""
+    return VERDICTS.index(answer["verdict"])
+
+
+def add_warning(answer: Verification, warning: str) -> None:
+    answer["warnings"].append(warning)
+    if answer["verdict"] == "verified":
+        answer["verdict"] = "check"
+
+
 def gap_notes(path: str, gaps: Iterable[Gap], first: int = 1, last: int | None = None) -> list[GapNote]:
     """The gaps of the file as a whole, and those that touch these pages."""
     return [
@@ -224,6 +297,11 @@ def clip(text: str, length: int) -> str:
         return text
     half = length // 2
     return f"{text[:half]} [{len(text) - 2 * half:,} more characters] {text[-half:]}"
+
+
+def shown(text: str) -> str:
+    """Document text within a message: on one line, with a bar between cells, and in quotation marks."""
+    return "“" + " ".join(text.strip().replace("\t", " | ").split()) + "”"
 
 
 def _touches(pages: list[int], first: int, last: int | None) -> bool:

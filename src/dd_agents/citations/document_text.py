@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dd_agents.citations.words import WordSpans, skeleton
 from dd_agents.model import Block, Document, Layer, Page
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS, raised
@@ -170,6 +172,22 @@ class DocumentText:
     def _read_pages(self) -> set[int]:
         in_gaps = {number for gap in self.document.gaps for number in gap.pages}
         return {page.number for page in self.document.pages} - in_gaps
+
+
+def without_hidden_columns(document: Document) -> Document | None:
+    """The sheets as Excel shows them, if that differs. Hidden cells become spaces, so every offset still holds."""
+    if not any(table.hidden_columns for page in document.pages for table in page.tables):
+        return None
+    pages = [replace(page, blocks=[_as_shown(page, block) for block in page.blocks]) for page in document.pages]
+    return replace(document, pages=pages) if pages != document.pages else None
+
+
+def _as_shown(page: Page, block: Block) -> Block:
+    if block.table is None or not (hidden := set(page.tables[block.table].hidden_columns)):
+        return block
+    rows = (enumerate(line.split("\t")) for line in block.text.split("\n"))
+    lines = ("\t".join([" " * len(cell) if column in hidden else cell for column, cell in row]) for row in rows)
+    return replace(block, text="\n".join(lines))
 
 
 def _page_number(page: Page) -> int:

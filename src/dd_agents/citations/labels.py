@@ -25,6 +25,10 @@ class TableCell(NamedTuple):
     column: int
 
     @property
+    def text(self) -> str:
+        return " ".join((self.table.rows[self.row][self.column] or "").split())
+
+    @property
     def address(self) -> str:
         return f"{self.table.column_letters[self.column]}{self.table.row_numbers[self.row]}"
 

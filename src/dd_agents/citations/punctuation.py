@@ -49,6 +49,8 @@ def same_marks(quoted: str, source: str, surroundings: Surroundings, *, starts_l
     if _is_foot_or_inch(source, surroundings) and quoted[:1] != source[0]:
         return False
     quoted_forms, source_forms = {quoted}, {source, without_footnote_marks(source, surroundings)}
+    if "\t" in source and surroundings.before:  # `Revenue: 12,480` for two cells
+        quoted_forms.add(quoted.replace(": ", " ", 1))
     if starts_line or "\n" in source:
         # Markdown opens a line with marks of its own; but before a number, a dash or `>` may be a sign.
         before_number = surroundings.after[:1].isdigit()

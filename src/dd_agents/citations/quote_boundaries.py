@@ -12,7 +12,12 @@ from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 REACH = 60  # characters looked at on each side of a cut
 
 _CURRENCY = r"(?:(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}) ?)?"
-_SCALE = r"(?i:thousand|[mb]illions?|trillion|millionen|milliarden?|milliards?|millones|mio|mrd|mn|bn|lakhs?|crores?)\b"
+_SCALE = (
+    r"(?i:thousands?|[mb]illions?|trillion|tausend|[mb]illionen|milliarden?|milliards?|millones|milioni|miljoen"
+    r"|tsd|mio|mill?|mln|mrd|mn|bn|lakhs?|crores?|млн|млрд|тыс)\b"
+)
+_MONEY = r"(?:EUR|USD|GBP|CHF|SEK|NOK|DKK|Euro|\p{Sc})"
+_SCALED_MONEY = rf"(?:[TkKM]|Mio\.? ?){_MONEY}"  # TEUR is thousands of euros
 _NUMBER_WORD = (
     r"(?i:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)"
@@ -35,6 +40,11 @@ _BONDS = [
         rf"\b(?:{_NUMBER_WORD}|{_POWER_WORD}) {_POWER_WORD}\b|\b{_POWER_WORD} (?:and )?{_NUMBER_WORD}\b",
         r"(?<=[.,]\d{1,2})\d-(?!\S)",  # a ledger's trailing minus
         rf"\d ?[%‰¼½¾⅓⅔⅛⅜⅝⅞]|\d[ \n]{_SCALE}|[\d{_NUMERALS}]{_NUMERALS}",
+        rf"\d (?:mm?|MM|k|{_SCALED_MONEY}|(?i:per ?cent|prozent|basis points|bps))(?![\p{{L}}²³])"
+        rf"|\b{_SCALED_MONEY} ?\d",
+        rf"(?<={_MONEY} ?[\d.,]*)\d [KMB]\b",
+        # The scale of a range stands after its second figure.
+        rf"(?<={_MONEY} ?[\d.,]*)\d (?=(?:to|and|or|bis|und|-) {_CURRENCY}[\d.,]+ ?(?:{_SCALE}|[mk]\b))",
         r"\b[A-Z]{1,3}\p{Sc}|\b(?:U\.?S\.?|HK|NZ|CAD?|AUD?) \$|(?<![^\W\d])(?:[kcm]?m|ft|yd)[²³]",
     )
 ]

@@ -1,62 +1,49 @@
-"""Checking a quote against a document. Only typography is forgiven."""
+"""Checking a quote against a document. Only typography is forgiven, and a quote that misleads does not pass."""
 
-from itertools import islice, pairwise
+from functools import cache, cached_property, partial
+from itertools import islice
 
 from dd_agents.citations import labels
-from dd_agents.citations.answers import Nearest, Occurrence, Verification, clip, gap_notes, unread_sentence
+from dd_agents.citations.answers import (
+    VERDICTS,
+    Difference,
+    Nearest,
+    Occurrence,
+    Verification,
+    clip,
+    gap_notes,
+    refusal,
+    shown,
+    unread_sentence,
+)
 from dd_agents.citations.block_runs import TooRepetitiveError
-from dd_agents.citations.cautions import cautions
-from dd_agents.citations.document_text import DocumentText, Segment
+from dd_agents.citations.claims import Claim, Doubt, doubts, name_range
+from dd_agents.citations.document_text import DocumentText, Segment, without_hidden_columns
+from dd_agents.citations.judgement import Judgement, segments_of
 from dd_agents.citations.match import MAX_OMITTED_LETTERS, Matcher, PieceMatch
 from dd_agents.citations.quote import QuotePiece, interpretations
+from dd_agents.citations.sentences import Prose
 from dd_agents.model import Document, name_pages
-from dd_agents.structure.outline import Outline
+from dd_agents.model.placeholders import REDACTION
+from dd_agents.structure.lookup import Lookup
+from dd_agents.structure.outline import Outline, Position
 
 MAX_QUOTE_CHARS = 20_000
 MAX_PIECES = 20
 MAX_COUNTED = 1_000
 MAX_LISTED = 25
 _NOT_SEEN = ("comment", "hidden", "unprinted")
-_CONTEXT_CHARS = 200
-_MAX_BOXES = 100
 _MAX_DIFFERENCES = 20
+_LONGEST_WORD = 30  # characters
 
 Chain = list[PieceMatch]
 
 
-def verify_quote(document: Document, quote: str, page: int | None = None) -> Verification:
-    """Whether the document says this, on that page if one is given."""
-    return QuoteChecker(document).verify(quote, page)
-
-
-def refusal(path: str, reason: str, sha256: str | None = None) -> Verification:
-    return Verification(
-        found=False,
-        source_path=path,
-        page_number=None,
-        end_page_number=None,
-        matched_text=None,
-        context_before=None,
-        context_after=None,
-        omitted=[],
-        label=None,
-        clause=None,
-        part=None,
-        segments=[],
-        boxes=[],
-        layer=None,
-        method=None,
-        doubtful=False,
-        sha256=sha256,
-        warnings=[],
-        occurrence_count=0,
-        occurrences=[],
-        reason=reason,
-        nearest=None,
-        elsewhere=[],
-        gaps=[],
-        source_changed=None,
-    )
+def verify_quote(
+    document: Document, quote: str, page: int | None = None, clause: str | None = None, part: str | None = None
+) -> Verification:
+    """Whether the document says this, at that place if one is given."""
+    return QuoteChecker(document).verify(quote, Claim.of(page, clause, part))
 
 
 class QuoteChecker:
@@ -64,23 +51,41 @@ class QuoteChecker:
 
     def __init__(self, document: Document, outline: Outline | None = None) -> None:
         self.source = DocumentText(document, outline)
+        self._prose = cache(partial(Prose, self.source))
 
-    def verify(self, quote: str, page: int | None = None) -> Verification:
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.source.outline)
+
+    def verify(self, quote: str, claim: Claim | None = None, *, explain: bool = True) -> Verification:
+        """Without `explain`, no time is spent on why a quote is not there."""
+        try:
+            answer = self._verify(quote, claim or Claim(), explain)
+        except TooRepetitiveError:
+            answer = self._refusal("The document repeats itself too much to check this quote: cite a shorter passage.")
+        answer["exact_quote"] = clip(quote, MAX_QUOTE_CHARS)
+        return answer
+
+    def _verify(self, quote: str, claim: Claim, explain: bool) -> Verification:
         if len(quote) > MAX_QUOTE_CHARS:
             return self._refusal(f"The quote is longer than {MAX_QUOTE_CHARS:,} characters: cite it in parts.")
-        options = interpretations(quote)
-        if not options:
+        matcher, tried = Matcher(self.source), None
+        for pieces in interpretations(quote):
+            if len(pieces) > MAX_PIECES:
+                return self._refusal(f"The quote has more than {MAX_PIECES} pieces: cite it in parts.")
+            if chains := self._occurrences(matcher, pieces):
+                return self._choose(pieces, chains, claim)
+            tried = pieces
+        if tried is None:
             return self._refusal("The quote is empty, or it or a piece of it has no word or number to check.")
-        matcher = Matcher(self.source)
-        try:
-            for pieces in options:
-                if len(pieces) > MAX_PIECES:
-                    return self._refusal(f"The quote has more than {MAX_PIECES} pieces: cite it in parts.")
-                if chains := self._occurrences(matcher, pieces):
-                    return self._choose(pieces, chains, page)
-            return self._not_found(options[-1], matcher)
-        except TooRepetitiveError:
-            return self._refusal("The document repeats itself too much to check this quote: cite a shorter passage.")
+        if self._as_shown and (answer := self._as_shown.verify(quote, claim, explain=False))["occurrences"]:
+            return answer
+        return self._not_found(tried, matcher) if explain else self._refusal("The quote is not in the document.")
+
+    @cached_property
+    def _as_shown(self) -> "QuoteChecker | None":
+        document = without_hidden_columns(self.source.document)
+        return QuoteChecker(document, self.source.outline) if document else None
 
     def _occurrences(self, matcher: Matcher, pieces: list[QuotePiece]) -> list[Chain]:
         chains: list[Chain] = []
@@ -92,52 +97,58 @@ class QuoteChecker:
                 raise
         return chains
 
-    def _choose(self, pieces: list[QuotePiece], chains: list[Chain], page: int | None) -> Verification:
-        source = self.source
-        fitting = [chain for chain in chains if page is None or page in self._pages(chain)]
-        if page is not None and not fitting and len(chains) == MAX_COUNTED:
-            blocks = source.on_pages(page - 1, page)
-            later = Matcher(source).chains(pieces, source.positions[blocks.start], source.positions[blocks.stop])
-            fitting = list(islice((chain for chain in later if page in self._pages(chain)), 1))
-        if fitting:
-            # What a reader of the document sees comes before a comment or hidden text that says the same.
-            seen = (one for one in fitting if labels.layer_of(source, _segments(one)) not in _NOT_SEEN)
-            answer = self._found(next(seen, fitting[0]))
+    def _choose(self, pieces: list[QuotePiece], chains: list[Chain], claim: Claim) -> Verification:
+        candidates = chains
+        if len(chains) == MAX_COUNTED and (pages := claim.pages or (claim.position and claim.position[:1])):
+            blocks, positions = self.source.on_pages(pages[0] - 1, pages[-1]), self.source.positions
+            later = Matcher(self.source).chains(pieces, positions[blocks.start], positions[blocks.stop])
+            candidates = [*chains, *islice(later, MAX_COUNTED)]
+        if place := claim.position:
+            candidates = [min(candidates, key=lambda chain: _distance(self._position(segments_of(chain)), place))]
+        if judgement := self._best(pieces, candidates, claim):
+            answer = judgement.answer()
         else:
-            where = clip(name_pages(min(self._pages(chain)) for chain in chains), 200)
-            answer = self._refusal(f"The quote is not on page {page}. It is on {where}.")
-            answer["gaps"] = gap_notes(source.document.path, source.document.gaps, page or 1, page)
-        answer["occurrence_count"] = len(chains)
-        answer["occurrences"] = [self._occurrence(_segments(chain)) for chain in chains[:MAX_LISTED]]
+            answer = self._misplaced(chains, claim)
+        answer["occurrence_count"], answer["document_count"] = len(chains), 1
+        answer["occurrences"] = [self._occurrence(segments_of(chain)) for chain in chains[:MAX_LISTED]]
         return answer
 
-    def _found(self, chain: Chain) -> Verification:
-        source, segments, pages = self.source, _segments(chain), self._pages(chain)
-        before = source.text(source.before(segments[0], _CONTEXT_CHARS))
-        after = source.text(source.after(segments[-1], _CONTEXT_CHARS))
-        omitted = [
-            source.text(source.between(left.segments[-1], right.segments[0])).strip() for left, right in pairwise(chain)
-        ]
-        return {
-            **self._refusal(""),
-            "found": True,
-            "reason": None,
-            "page_number": min(pages),
-            "end_page_number": max(pages),
-            "matched_text": " … ".join(source.text(match.segments) for match in chain),
-            "context_before": before,
-            "context_after": after,
-            "omitted": [clip(text, 2_000) for text in omitted],
-            "label": labels.label(source, segments),
-            **labels.clause_and_part(source, segments),
-            "segments": labels.text_spans(source, segments)[:_MAX_BOXES],
-            "boxes": labels.boxes(source, segments)[:_MAX_BOXES],
-            "layer": labels.layer_of(source, segments),
-            "method": labels.method_of(source, segments),
-            "doubtful": labels.is_doubtful(source, segments),
-            "warnings": list(cautions(source, segments, before, after, omitted)),
-            "gaps": gap_notes(source.document.path, source.document.gaps, min(pages), max(pages)),
+    def _best(self, pieces: list[QuotePiece], chains: list[Chain], claim: Claim) -> Judgement | None:
+        """Of the occurrences at the claimed place, the first with the best verdict."""
+        judged = []
+        for chain in sorted(chains, key=self._is_aside) if len(chains) > 1 else chains:
+            warnings = [doubt.warning for doubt in self._doubts(chain, claim)]
+            if None in warnings:
+                continue
+            judged.append(Judgement(self.source, self._prose, pieces, chain))
+            judged[-1].findings.warnings.extend(filter(None, warnings))
+            if judged[-1].verdict == "verified" or len(judged) == MAX_LISTED:
+                break
+        return max(judged, key=lambda one: VERDICTS.index(one.verdict), default=None)
+
+    def _is_aside(self, chain: Chain) -> bool:
+        """What a reader of the terms sees comes before a comment, hidden text or a table of contents."""
+        segments = chain[0].segments
+        return labels.layer_of(self.source, segments) in _NOT_SEEN or self.source.outline.is_contents(
+            self._position(segments)
+        )
+
+    def _doubts(self, chain: Chain, claim: Claim) -> list[Doubt]:
+        return list(doubts(self.source, self.lookup, segments_of(chain), claim))
+
+    def _misplaced(self, chains: list[Chain], claim: Claim) -> Verification:
+        source, document = self.source, self.source.document
+        wrong = {
+            doubt.about for chain in chains[:MAX_LISTED] for doubt in self._doubts(chain, claim) if not doubt.warning
         }
+        if claim.pages and wrong == {"page"}:
+            where = clip(name_pages(source.pages[chain[0].segments[0].block].number for chain in chains), 200)
+            reason = f"The quote is not on {name_range(claim.pages)}. It is on {where}."
+        else:
+            places = dict.fromkeys(labels.label(source, segments_of(chain)) for chain in chains[:3])
+            reason = f"The quote is not at {claim}. It is in {' and in '.join(places)}."
+        first, last = (claim.pages[0], claim.pages[-1]) if claim.pages else (1, None)
+        return {**self._refusal(reason), "gaps": gap_notes(document.path, document.gaps, first, last)}
 
     def _not_found(self, pieces: list[QuotePiece], matcher: Matcher) -> Verification:
         source = self.source
@@ -162,6 +173,8 @@ class QuoteChecker:
         else:
             nearest = self._nearest(missing)
             reason = f"{subject} {_explain(nearest, 'cut' in matcher.faults)}"
+            if nearest and any(REDACTION.search(one["source"]) for one in nearest["differences"]):
+                reason += " Words cannot be closed up over a redaction."
         gaps = gap_notes(source.document.path, source.document.gaps)
         return {**self._refusal(reason + unread_sentence(gaps)), "nearest": nearest, "gaps": gaps}
 
@@ -171,10 +184,11 @@ class QuoteChecker:
         found = find_nearest(self.source, piece)
         if found is None:
             return None
+        segments = found.segments if found.differences else _with_next_words(self.source, found.segments)
         return Nearest(
-            page_number=self.source.pages[found.segments[0].block].number,
-            label=labels.label(self.source, found.segments),
-            text=self.source.text(found.segments),
+            page_number=self.source.pages[segments[0].block].number,
+            label=labels.label(self.source, segments),
+            text=self.source.text(segments),
             differences=found.differences[:_MAX_DIFFERENCES],
         )
 
@@ -184,27 +198,42 @@ class QuoteChecker:
             page_number=self.source.pages[segments[0].block].number,
             label=labels.label(self.source, segments),
             layer=labels.layer_of(self.source, segments),
+            position=list(self._position(segments)),
             **labels.clause_and_part(self.source, segments),
         )
 
-    def _pages(self, chain: Chain) -> set[int]:
-        return {self.source.pages[segment.block].number for segment in _segments(chain)}
+    def _position(self, segments: list[Segment]) -> Position:
+        return self.source.locate(segments[0].block, segments[0].start)
 
     def _refusal(self, reason: str) -> Verification:
         return refusal(self.source.document.path, reason, self.source.document.sha256)
 
 
-def _segments(chain: Chain) -> list[Segment]:
-    return [segment for match in chain for segment in match.segments]
+def _with_next_words(source: DocumentText, segments: list[Segment]) -> list[Segment]:
+    """Where the words are all the same, it is a neighbour that the quote was cut from."""
+    first, last = segments[0], segments[-1]
+    start = source.blocks[first.block].text.rfind(" ", 0, max(0, first.start - 1)) + 1
+    text = source.blocks[last.block].text
+    end = text.find(" ", last.end + 1) % (len(text) + 1)
+    segments = [first._replace(start=max(start, first.start - _LONGEST_WORD)), *segments[1:]]
+    return [*segments[:-1], segments[-1]._replace(end=min(end, last.end + _LONGEST_WORD))]
+
+
+def _distance(position: Position, other: Position) -> list[int]:
+    return [abs(ours - theirs) for ours, theirs in zip(position, other, strict=True)]
 
 
 def _explain(nearest: Nearest | None, is_cut: bool) -> str:
     if nearest is None:
         return "is not in the document, and no passage is close to it."
-    changes = [
-        f"{clip(change['source'], 80)!r} where the quote has {clip(change['quote'], 80)!r}"
-        for change in nearest["differences"][:3]
-    ]
     problem = "starts or ends inside a word, number or amount" if is_cut else "is not in the document"
-    detail = f"has {'; '.join(changes)}" if changes else f"is {clip(nearest['text'], 160)!r}"
+    changes = "; ".join(map(_describe, nearest["differences"][:3]))
+    detail = changes or f"is {shown(clip(nearest['text'], 160))}"
     return f"{problem}. The nearest passage, on page {nearest['page_number']}, {detail}."
+
+
+def _describe(difference: Difference) -> str:
+    ours, theirs = (shown(clip(text, 80)) for text in (difference["quote"], difference["source"]))
+    if difference["quote"] and difference["source"]:
+        return f"has {theirs} where the quote has {ours}"
+    return f"lacks {ours}" if difference["quote"] else f"also has {theirs}"

@@ -46,7 +46,7 @@ def verify(
 
 def _show_answer(number: int, answer: "Verification") -> None:
     if answer["found"]:
-        print(f"{number}. verified: {plain(answer['label'] or '')}")
+        print(f"{number}. {answer['verdict']}: {plain(answer['label'] or '')}")
     else:
         print(f"{number}. NOT VERIFIED: {plain(answer['source_path'])}: {plain(answer['reason'] or '')}")
     for line in [*(f"left out: {text}" for text in answer["omitted"]), *answer["warnings"]]:

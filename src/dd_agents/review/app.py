@@ -158,7 +158,9 @@ class Views:
             path, near = self._tree.node(path).path, _number("page")
             page = page_of(check_quote(self._room, path, quote, near)) if quote else None
             return redirect(VIEWS + link("document", path=path, page=page or near, quote=quote))
-        found = self._room.verify_citation("", quote)["elsewhere"] if quote else []
+        answer = self._room.verify_citation(None, quote)
+        places = answer["occurrences"] if answer["document_count"] else []
+        found = list({place["source_path"]: place for place in reversed(places)}.values())[::-1]
         if len(found) == 1:
             return redirect(
                 VIEWS + link("document", path=found[0]["source_path"], page=found[0]["page_number"], quote=quote)

@@ -13,6 +13,13 @@ from dd_agents.errors import UsageError
 Api = Literal["anthropic", "openai", "openai_responses"]
 
 
+class _Required(str):
+    """The default of an argument that a model must give, though it follows one that may be left out."""
+
+
+REQUIRED = _Required()
+
+
 class Tool:
     def __init__(self, method: Callable[..., object]) -> None:
         self.name = method.__name__
@@ -20,10 +27,7 @@ class Tool:
         self._method = method
 
     def schema(self) -> dict[str, Any]:
-        """With no references and no unions, which some clients and models do not take."""
-        whole = msgspec.json.schema(self._arguments)
-        schema: dict[str, Any] = _flatten(whole, whole["$defs"])
-        return schema
+        return schema_of(self._arguments)
 
     def parse(self, arguments: Mapping[str, Any] | str | None) -> dict[str, Any]:
         """Models send numbers as strings, clause 3 as a number, and null for what they leave to the default."""
@@ -41,10 +45,19 @@ class Tool:
     def _arguments(self) -> type[msgspec.Struct]:
         _, *parameters = inspect.signature(self._method).parameters.values()
         fields = [
-            (one.name, one.annotation) if one.default is one.empty else (one.name, one.annotation, one.default)
+            (one.name, one.annotation)
+            if one.default is one.empty or one.default is REQUIRED
+            else (one.name, one.annotation, one.default)
             for one in parameters
         ]
-        return msgspec.defstruct(self.name, fields, forbid_unknown_fields=True)
+        return msgspec.defstruct(self.name, fields, forbid_unknown_fields=True, kw_only=True)
+
+
+def schema_of(shape: type) -> dict[str, Any]:
+    """With no references and no unions, which some clients and models do not take."""
+    whole = msgspec.json.schema(shape)
+    schema: dict[str, Any] = _flatten(whole, whole["$defs"])
+    return schema
 
 
 def schemas(tools: Iterable[Tool], api: Api) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """A document's pages and tables, in replies of bounded size."""
 
-from collections.abc import Iterator
+from itertools import islice
 
 import msgspec
 
@@ -17,13 +17,14 @@ from dd_agents.citations.answers import (
 from dd_agents.citations.labels import page_name
 from dd_agents.errors import UsageError
 from dd_agents.exports.markdown import page_markdown
-from dd_agents.model import Document, Layer, Page, Table
+from dd_agents.model import Document, Layer, Page
+from dd_agents.tools.budget import REPLY_BYTES, fitting_length, size_of
 from dd_agents.tools.document_cache import Shelf
 
-REPLY_CHARS = 30_000  # about 8,000 tokens
 _PAGES_A_REPLY = 50
 _CELL_CHARS = 2_000
-_TABLE_OVERHEAD = 200  # characters that a table's own details add to a reply
+_PAGE_OVERHEAD = 150  # bytes that a page's own details add to a reply
+_ENVELOPE = 200  # bytes of a reply's own keys
 
 
 def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: int) -> PageContent:
@@ -34,21 +35,27 @@ def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: 
     stored = {page.number: page for page in shelf.store.cited_pages(content_id, first, numbers.stop - 1)}
     pages: list[PageText] = []
     resume = Resume(start_page=numbers.stop, offset=0) if numbers.stop <= last else None
-    room = REPLY_CHARS
+    notes = [
+        document.path,
+        gap_notes(document.path, document.gaps, first, last),
+        flag_notes(document.flags, first, last),
+    ]
+    room = _room_beside(notes)
     for number in numbers:
         page = stored.get(number) or Page(number)
         text = page_markdown(page, [gap for gap in document.gaps if number in gap.pages])[offset:]
-        if len(text) > room and pages:
+        room -= _PAGE_OVERHEAD
+        if pages and size_of(text) > room:
             resume = Resume(start_page=number, offset=0)
             break
-        length = _fitting_length(text, room)
+        length = fitting_length(text, room)
         pages.append(
             PageText(page_number=number, kind=page.kind, label=page.label, method=page.method, text=text[:length])
         )
         if length < len(text):
             resume = Resume(start_page=number, offset=offset + length)
             break
-        room, offset = room - length, 0
+        room, offset = room - size_of(text), 0
     shown = pages[-1]["page_number"] if pages else first
     return PageContent(
         source_path=document.path,
@@ -70,31 +77,35 @@ def tables(shelf: Shelf, path: str, number: int | None, offset: int) -> Tables:
         (page, index) for page in document.pages if number in (None, page.number) for index in range(len(page.tables))
     ]
     parts: list[TableRows] = []
-    room, position, resume = REPLY_CHARS, 0, None
+    gaps = gap_notes(document.path, document.gaps, number or 1, number)
+    room, position, resume = _room_beside([document.path, gaps]), 0, None
     for page, index in found:
         table = page.tables[index]
         first = max(0, offset - position)
-        rows: list[list[str | None]] = []
-        for row in _rows(table, first):
-            room -= len(msgspec.json.encode(row)) * (2 if table.exact_values else 1)
-            if room < 0 and (rows or parts):
-                resume = position + first + len(rows)
+        if first < len(table.rows):
+            part = _fitting_rows(document, page, index, first, room)
+            if size_of(part) > room and parts:
+                resume = position + first
                 break
-            rows.append(row)
-        if rows:
-            parts.append(_table_rows(document, page, index, first, rows))
-            room -= _TABLE_OVERHEAD
-        if resume is not None:
-            break
+            parts.append(part)
+            room -= size_of(part) + 1
+            if first + len(part["rows"]) < len(table.rows):
+                resume = position + first + len(part["rows"])
+                break
         position += len(table.rows)
     return Tables(
         source_path=document.path,
         table_count=len(found),
         tables=parts,
         next_offset=resume,
-        gaps=gap_notes(document.path, document.gaps, number or 1, number),
+        gaps=gaps,
         source_changed=shelf.changed(document.path),
     )
+
+
+def _room_beside(notes: object) -> int:
+    """The bytes that are left for text. Too many notes are cut later, and never crowd the text out."""
+    return max(REPLY_BYTES - _ENVELOPE - size_of(notes), REPLY_BYTES * 2 // 3)
 
 
 def _check_pages(document: Document, first: int, last: int | None) -> None:
@@ -104,17 +115,17 @@ def _check_pages(document: Document, first: int, last: int | None) -> None:
         raise UsageError(f"{document.path} has no page {first}: it has {document.page_count}")
 
 
-def _fitting_length(text: str, room: int) -> int:
-    """Cut after a paragraph, or else a line or a word, so that what is quoted from the reply is whole."""
-    if len(text) <= room:
-        return len(text)
-    ends = (text.rfind(mark, room // 2, room) for mark in ("\n\n", "\n", " "))
-    return next((end + 1 for end in ends if end > 0), room)
-
-
-def _rows(table: Table, first: int) -> Iterator[list[str | None]]:
-    for index in range(first, len(table.rows)):
-        yield [cell and clip(cell, _CELL_CHARS) for cell in table.rows[index]]
+def _fitting_rows(document: Document, page: Page, index: int, first: int, room: int) -> TableRows:
+    """As many rows from `first` on as fit with their details, and at least one."""
+    rows: list[list[str | None]] = []
+    used = 0
+    for row in islice(page.tables[index].rows, first, None):
+        rows.append([cell and clip(cell, _CELL_CHARS) for cell in row])
+        if (used := used + size_of(rows[-1])) > room:
+            break
+    while (size := size_of(part := _table_rows(document, page, index, first, rows))) > room and len(rows) > 1:
+        rows = rows[: max(1, len(rows) * room // size)]
+    return part
 
 
 def _table_rows(document: Document, page: Page, index: int, first: int, rows: list[list[str | None]]) -> TableRows:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
@@ -18,17 +18,19 @@ from dd_agents.citations.answers import (
     Tables,
     Verification,
     Verifications,
+    clip,
 )
-from dd_agents.citations.verify import MAX_QUOTE_CHARS, refusal
+from dd_agents.citations.citation_file import Cited, read_citation
+from dd_agents.citations.claims import Claim
 from dd_agents.errors import DDAgentsError, UsageError
 from dd_agents.model import Status
-from dd_agents.model.packing import scrub_text
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
 from dd_agents.tools import calling, clauses, contents, listing, searching, verifying
-from dd_agents.tools.calling import Api, Tool
+from dd_agents.tools.calling import REQUIRED, Api, Tool
 from dd_agents.tools.clause_answers import ClauseText, DocumentOutline, TermDefinitions
 from dd_agents.tools.document_cache import Shelf
+from dd_agents.tools.replies import within_budget
 from dd_agents.tools.search_answers import FileMatches, SearchResults
 from dd_agents.tools.topic_answers import ClauseCells, ClauseHits
 
@@ -36,11 +38,16 @@ MAX_BATCH = 200
 MAX_HITS = 50
 MAX_DOCUMENTS = 200
 IMAGE_EDGE = 1568  # pixels; models scale larger images down to about this
+_LONGEST_ERROR = 2_000  # characters; a message may repeat an argument
 
 SourcePath = Annotated[str, Meta(description="A document's path, exactly as search or list_documents gives it.")]
 PathFilter = Annotated[str | None, Meta(description="Only this file, folder or glob, such as Contracts or *.xlsx.")]
 Offset = Annotated[int, Meta(description="To go on, the next_offset of the last reply.")]
 Hits = Annotated[int, Meta(description=f"At most {MAX_HITS} a reply.")]
+Citations = Annotated[
+    Sequence[Mapping[str, Any]],  # whole, so that a claim under an unknown key is not dropped unseen
+    Meta(description=f"At most {MAX_BATCH}.", extra_json_schema={"items": calling.schema_of(Citation)}),
+]
 
 TOOLS: dict[str, Tool] = {}
 
@@ -211,50 +218,32 @@ class Tools:
     @_tool
     def verify_citation(
         self,
-        source_path: SourcePath,
-        exact_quote: Annotated[str, Meta(description="The document's own words. Mark any omission with ...")],
+        source_path: Annotated[str | None, Meta(description="The document. Without it, all are searched.")] = None,
+        exact_quote: Annotated[
+            str, Meta(description="The document's own words. Mark any omission with ...")
+        ] = REQUIRED,
         page: Annotated[int | None, Meta(description="The page that you mean to cite, if you have one.")] = None,
+        clause: Annotated[str | None, Meta(description="The clause that you mean to cite, such as 8.2(b).")] = None,
+        part: Annotated[str | None, Meta(description="The exhibit or schedule that you mean to cite.")] = None,
     ) -> Verification:
-        """Check that a document says exactly this. Call it for every quote before you report it.
+        """Check that a document says exactly this, there. Call it for every quote before you report it.
 
-        Only typography is forgiven. If `found`, cite `label` and pass on any `warnings`. If not, `reason` and
-        `nearest` say what the document does say: correct the quote and check again.
+        `verified`: cite `label`. `check`: the words are there, but pass on the `warnings` or quote the whole
+        `sentence`. `adapted`: your square brackets stand for other words. `failed`: `reason` and `nearest` say what
+        the document does say, so correct the quote and check again.
         """
-        source_path, exact_quote = scrub_text(source_path), scrub_text(exact_quote)
-        try:
-            checker = self._shelf.load(source_path)
-        except UsageError as error:
-            answer = refusal(source_path, str(error))
-        else:
-            answer = checker.verify(exact_quote, page)
-            answer["source_changed"] = self._shelf.changed(answer["source_path"])
-        if answer["source_changed"]:
-            answer["warnings"].append("The file has changed or gone since it was read. This is about the old version.")
-        if not (answer["occurrences"] or answer["nearest"]) and len(exact_quote) <= MAX_QUOTE_CHARS:
-            answer["elsewhere"] = verifying.find_elsewhere(self._shelf, exact_quote)
-            if labels := [place["label"] for place in answer["elsewhere"]]:
-                answer["reason"] = f"{answer['reason']} The quote is in {' and in '.join(labels)}."
-        return answer
+        given = {"source_path": source_path, "exact_quote": exact_quote, "page": page, "clause": clause, "part": part}
+        return self.verify_all([given])[0]
 
     @_tool
-    def batch_verify_citations(
-        self, citations: Annotated[list[Citation], Meta(description=f"At most {MAX_BATCH}.")]
-    ) -> Verifications:
-        """Check many quotes at once, as verify_citation does. The results are in the order given."""
+    def batch_verify_citations(self, citations: Citations, offset: Offset = 0) -> Verifications:
+        """Check many quotes at once, as verify_citation does. Each result has the `index` of its citation.
+
+        When they do not fit one reply, the results are short and failures come first.
+        """
         if len(citations) > MAX_BATCH:
             raise UsageError(f"a batch holds at most {MAX_BATCH} citations, and this one has {len(citations):,}")
-        try:
-            results = self.verify_all(msgspec.convert(citations, list[Citation], strict=False))
-        except msgspec.ValidationError as error:
-            raise UsageError(f"each citation needs a source_path and an exact_quote: {error}") from None
-        note = None
-        if len(str(results)) > 2 * contents.REPLY_CHARS:
-            note = "To stay short, this reply leaves out context and places. verify_citation gives them."
-            for result in results:
-                result.update({"context_before": None, "context_after": None})
-                result.update({"segments": [], "boxes": [], "occurrences": []})
-        verified = sum(result["found"] for result in results)
-        return Verifications(verified=verified, failed=len(results) - verified, note=note, results=results)
+        return verifying.summarise(self.verify_all(citations), _start(offset))
 
     @_tool
     def list_documents(
@@ -273,27 +262,37 @@ class Tools:
         """How much of the data room was read, and every gap. Check it before saying that something is absent."""
         return listing.coverage(self._shelf.catalog.scope(path), _start(offset))
 
-    def verify_all(self, citations: list[Citation]) -> list[Verification]:
-        """Full answers for any number of citations, in their order. Each document is loaded once."""
-        by_document = sorted(enumerate(citations), key=lambda item: item[1]["source_path"])
-        answers = {
-            index: self.verify_citation(one["source_path"], one["exact_quote"], one.get("page"))
-            for index, one in by_document
-        }
-        return [answers[index] for index in range(len(citations))]
+    def verify_all(self, citations: Sequence[Mapping[str, Any] | Cited]) -> list[Verification]:
+        """Full answers for any number of citations, in their order."""
+        try:
+            cited = [one if isinstance(one, Cited) else read_citation(msgspec.convert(one, dict)) for one in citations]
+        except msgspec.ValidationError as error:
+            raise UsageError(f"each citation needs an exact_quote, and may have a source_path: {error}") from None
+        with store_errors(self.store.file):
+            return verifying.verify_all(self._shelf, cited)
+
+    def verify_at(self, source_path: str, exact_quote: str, position: Sequence[int]) -> Verification:
+        """Of a quote's several occurrences, the one nearest to this page, block and offset."""
+        page, block, offset = position
+        cited = read_citation({"source_path": source_path, "exact_quote": exact_quote})
+        return self.verify_all([cited._replace(claim=Claim(position=(page, block, offset)))])[0]
 
     def tool_schemas(self, api: Api) -> list[dict[str, Any]]:
         """The `tools` argument for Anthropic's Messages API, or OpenAI's Chat Completions or Responses API."""
         return calling.schemas(TOOLS.values(), api)
 
     def call_tool(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> dict[str, Any]:
-        """Run a model's call, whose arguments may still be JSON. A mistake comes back as `{"error": message}`."""
+        """Run a model's call, whose arguments may still be JSON. A mistake comes back as `{"error": message}`.
+
+        The answer is brought within what clients take in one reply.
+        """
         try:
             if name not in TOOLS:
                 raise UsageError(f"there is no tool {name[:100]!r}; the tools are {', '.join(TOOLS)}")
-            return dict(getattr(self, name)(**TOOLS[name].parse(arguments)))
+            given = TOOLS[name].parse(arguments)
+            return within_budget(name, dict(getattr(self, name)(**given)), given)
         except DDAgentsError as error:
-            return {"error": str(error)}
+            return {"error": clip(str(error), _LONGEST_ERROR)}
 
     def tool_result(self, api: Api, call_id: str, name: str, arguments: Mapping[str, Any] | str) -> dict[str, Any]:
         """Run a model's call, and wrap the answer as that API takes it back."""

@@ -12,7 +12,6 @@ from dd_agents.search.locate import Haystack
 from dd_agents.store.reader import Store
 from dd_agents.store.records import decode_document
 from dd_agents.structure.body import BodyText
-from dd_agents.structure.lookup import Lookup
 
 if TYPE_CHECKING:  # their patterns take time to compile, which a search need not spend
     from dd_agents.structure.definitions import Definitions
@@ -27,10 +26,6 @@ class Loaded(QuoteChecker):
     @cached_property
     def haystack(self) -> Haystack:
         return Haystack(self.source, range(len(self.source.blocks)))
-
-    @cached_property
-    def lookup(self) -> Lookup:
-        return Lookup(self.source.outline)
 
     @cached_property
     def body(self) -> BodyText:
