@@ -30,6 +30,7 @@ CALLS = {
     "get_tables": {"source_path": SHEET},
     "get_page_image": {"source_path": MSA, "page": 3},
     "verify_citation": GOOD,
+    "verify_memo": {"text": "It must “observe the non-compete” (msa.pdf, p. 2)."},
     "batch_verify_citations": {"citations": [GOOD, BAD]},
     "list_documents": {"status": "failed"},
     "get_coverage": {},

@@ -114,6 +114,11 @@ class NumberedVerification(Verification):
     index: int  # of the citation, from 0
 
 
+class MemoVerification(Verification):
+    cited_as: str | None  # the memo's own words for the place
+    where: str  # in the memo: "line 7", "footnote 3"
+
+
 class Verifications(TypedDict):
     verified: int  # found, with or without warnings
     failed: int  # not found

@@ -8,7 +8,11 @@ from dd_agents.errors import UsageError
 
 
 def read_text(path: Path) -> str:
-    return decode(_read_bytes(path), among=_typed_code_pages())
+    return decode_typed(read_bytes(path))
+
+
+def decode_typed(data: bytes) -> str:
+    return decode(data, among=_typed_code_pages())
 
 
 def read_passwords(path: str | None) -> tuple[str, ...]:
@@ -18,7 +22,7 @@ def read_passwords(path: str | None) -> tuple[str, ...]:
     """
     if path is None:
         return ()
-    data = _read_bytes(Path(path))
+    data = read_bytes(Path(path))
     lines = [line for page in _typed_code_pages() for line in decode(data, page).splitlines() if "\ufffd" not in line]
     return tuple(dict.fromkeys(form for line in lines for form in (line, line.strip()) if form))
 
@@ -28,7 +32,7 @@ def _typed_code_pages() -> tuple[str, ...]:
     return *code_pages(), known_encoding(locale.getencoding()) or "ascii"
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:

@@ -4,7 +4,7 @@ import base64
 import io
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, ParamSpec, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -13,6 +13,7 @@ from dd_agents.citations.answers import (
     Citation,
     Coverage,
     Documents,
+    MemoVerification,
     PageContent,
     PageImage,
     Tables,
@@ -24,6 +25,7 @@ from dd_agents.citations.citation_file import Cited, read_citation
 from dd_agents.citations.claims import Claim
 from dd_agents.errors import DDAgentsError, UsageError
 from dd_agents.model import Status
+from dd_agents.model.packing import scrub_text
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
 from dd_agents.tools import calling, clauses, contents, listing, searching, verifying
@@ -34,7 +36,12 @@ from dd_agents.tools.replies import within_budget
 from dd_agents.tools.search_answers import FileMatches, SearchResults
 from dd_agents.tools.topic_answers import ClauseCells, ClauseHits
 
+if TYPE_CHECKING:
+    from dd_agents.memos.pairing import CitedQuotation
+    from dd_agents.memos.story import Story
+
 MAX_BATCH = 200
+MAX_MEMO_CHARS = 2_000_000
 MAX_HITS = 50
 MAX_DOCUMENTS = 200
 IMAGE_EDGE = 1568  # pixels; models scale larger images down to about this
@@ -246,6 +253,26 @@ class Tools:
         return verifying.summarise(self.verify_all(citations), _start(offset))
 
     @_tool
+    def verify_memo(
+        self,
+        text: Annotated[str, Meta(description="The whole memo or report, as Markdown or plain text.")],
+        offset: Offset = 0,
+    ) -> Verifications:
+        """Check every quotation of a memo, with the document, page and clause that it is cited to.
+
+        Call it on your final report. When the results do not fit one reply, they are short and failures come first.
+        """
+        from dd_agents.memos.reading import read_markdown
+
+        if len(text) > MAX_MEMO_CHARS:
+            raise UsageError(f"a memo holds at most {MAX_MEMO_CHARS:,} characters: check it in parts")
+        checked = self.check_story(read_markdown(scrub_text(text)))
+        answer = verifying.summarise([one for _, one in checked], _start(offset))
+        if not checked:
+            answer["note"] = "The text has no quotations, so nothing was checked."
+        return answer
+
+    @_tool
     def list_documents(
         self,
         path: PathFilter = None,
@@ -270,6 +297,13 @@ class Tools:
             raise UsageError(f"each citation needs an exact_quote, and may have a source_path: {error}") from None
         with store_errors(self.store.file):
             return verifying.verify_all(self._shelf, cited)
+
+    def check_story(self, story: "Story") -> "list[tuple[CitedQuotation, MemoVerification]]":
+        """The answer for each quotation of a memo that `dd_agents.memos` has read."""
+        from dd_agents.tools.memo_check import check_memo
+
+        with store_errors(self.store.file):
+            return check_memo(self._shelf, story)
 
     def verify_at(self, source_path: str, exact_quote: str, position: Sequence[int]) -> Verification:
         """Of a quote's several occurrences, the one nearest to this page, block and offset."""

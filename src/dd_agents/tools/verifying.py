@@ -40,6 +40,16 @@ def verify(shelf: Shelf, cited: Cited) -> Verification:
     return answer
 
 
+def verify_among(shelf: Shelf, cited: Cited, paths: Sequence[str]) -> Verification:
+    """In whichever of these documents it fares best, where a name fits several."""
+    if len(paths) > 1:
+        likely = [path for path in _likely_paths(shelf, cited.quote) if path in paths]
+        answers = list(_answers(shelf, likely[:MOST_SEARCHED], cited))
+        best = max(answers, key=lambda one: (severity(one), bool(one["occurrences"])), default=None)
+        paths = [best["source_path"]] if best else paths
+    return verify(shelf, cited._replace(path=paths[0]))
+
+
 def verify_all(shelf: Shelf, citations: Sequence[Cited]) -> list[Verification]:
     """In their order. Each document that is named is loaded once."""
     by_document = sorted(enumerate(citations), key=lambda item: item[1].path)
@@ -96,7 +106,9 @@ def _in_room(shelf: Shelf, cited: Cited) -> Verification:
 
 def _nowhere(shelf: Shelf, cited: Cited, paths: list[str]) -> Verification:
     """The nearest passage among the documents that have most of the quote's words."""
-    if len(cited.quote) > MAX_QUOTE_CHARS or not skeleton(cited.quote):  # any document says what is wrong with the quote itself
+    if len(cited.quote) > MAX_QUOTE_CHARS or not skeleton(
+        cited.quote
+    ):  # any document says what is wrong with the quote itself
         return QuoteChecker(Document(path="")).verify(cited.quote)
     tried = (shelf.load(path).verify(cited.quote) for path in paths[:_LIKELIEST_EXPLAINED])
     near = [(len(str(one["nearest"]["differences"])), one) for one in tried if one["nearest"]]

@@ -1,0 +1,12 @@
+"""Finding the quotations of a memo, and what each is cited to. `tools/verifying.py` then checks them.
+
+story         a memo's text with its paragraphs, table rows and notes, whatever its format
+reading       Markdown, text and PDF as a story; `word_file` does the same for Word
+quotations    what stands in quotation marks or is set off as a block, less the defined terms
+names         the room's documents by path, file name, title or the memo's own short name
+references    the mentions of a document, page, clause or part
+pairing       which of those each quotation is cited to
+
+report        the verdicts as one HTML file
+word_comments a copy of a Word memo with a comment on each quotation
+"""

@@ -1,0 +1,50 @@
+"""A memo's text with its paragraphs, table rows and notes, whatever its format."""
+
+from bisect import bisect_right
+from typing import Literal, NamedTuple
+
+# `indented` is a block quote only if a citation says so.
+Kind = Literal["text", "heading", "block_quote", "indented", "cell"]
+
+
+class Paragraph(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    where: str  # for a person to find it by: "line 7", "p. 2", "footnote 3"
+    row: int | None = None  # the same for the cells of one row
+    header: str = ""  # of a cell's column
+
+
+class Story:
+    """The body of a memo, or one of its notes. Paragraphs are joined by line breaks."""
+
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self.paragraphs: list[Paragraph] = []
+        self.notes: list[tuple[int, Story]] = []  # each with the offset of its mark, which is not in the text
+        self._rows = 0
+
+    @property
+    def text(self) -> str:
+        if len(self._texts) > 1:
+            self._texts = ["\n".join(self._texts)]
+        return self._texts[0] if self._texts else ""
+
+    def add(
+        self, text: str, kind: Kind, where: str, notes: "list[tuple[int, Story]] | None" = None, header: str = ""
+    ) -> Paragraph:
+        start = self.paragraphs[-1].end + 1 if self.paragraphs else 0
+        self._texts.append(text)
+        self.paragraphs.append(
+            Paragraph(start, start + len(text), kind, where, self._rows if kind == "cell" else None, header)
+        )
+        self.notes += [(start + offset, note) for offset, note in notes or ()]
+        return self.paragraphs[-1]
+
+    def start_row(self) -> None:
+        self._rows += 1
+
+    def index_at(self, offset: int) -> int:
+        """Of the paragraph that holds the offset."""
+        return bisect_right(self.paragraphs, offset, key=lambda paragraph: paragraph.start) - 1
