@@ -19,16 +19,33 @@ HEADING = ParagraphStyle("heading", fontName="Times-Bold", fontSize=15, leading=
 
 SUPPLY = [
     "# Supply Agreement",
-    "This Agreement is made between Brackwater Pumps GmbH (the Supplier) and Orlenmoor Utilities plc (the Customer).",
+    "This Agreement is made on 3 March 2025 between Brackwater Pumps GmbH (the Supplier) and Orlenmoor Utilities plc "
+    "(the Customer).",
     "# 1. Supply",
     "1.1 The Supplier grants the Customer a non-exclusive right to buy the Products at the prices in this table.",
     [["Product", "2025", "2026"], ["Pump P40", "1,204", "1,260"], ["Pump P90", "3,480", "3,615"]],
     "1.2 The Customer shall buy Products worth at least EUR 1,500,000 in each calendar year.",
+    "1.3 The Customer earns a rebate of [***]% on the Products that are listed in Schedule 2.",
     None,
     "# 2. Change of control",
     "2.1 If control of the Supplier changes, the Customer may terminate this Agreement on 30 days' written notice.",
     "# 3. Liability",
     "3.1 The Supplier's total liability shall not exceed EUR 2,000,000, except for death or personal injury.",
+    "# 4. Governing law",
+    "4.1 This Agreement is governed by the laws of England and Wales.",
+    "IN WITNESS WHEREOF the parties have signed this Agreement.",
+    "Brackwater Pumps GmbH<br/>By: /s/ Managing Director",
+    "Orlenmoor Utilities plc<br/>By: /s/ Director",
+]
+AMENDMENT = [
+    "# Amendment No. 1 to the Distribution Agreement",
+    "This Amendment is made on 12 May 2026 between Brackwater Pumps GmbH (the Supplier) and Tessaly Trading B.V. "
+    "(the Distributor). It amends the Distribution Agreement dated 1 February 2022.",
+    "1. The Supplier appoints the Distributor as its exclusive distributor in the Netherlands and Belgium.",
+    "2. The term is extended until 31 December 2030, and then renews automatically for one year at a time.",
+    "IN WITNESS WHEREOF the parties have signed this Amendment.",
+    "Brackwater Pumps GmbH<br/>By: ____________________",
+    "Tessaly Trading B.V.<br/>By: ____________________",
 ]
 LEASE = [
     "# Warehouse Lease",
@@ -77,6 +94,7 @@ def place(name):
 
 def main():
     place("Contracts/Supply Agreement.pdf").write_bytes(text_pdf(SUPPLY))
+    place("Contracts/Distribution Amendment.pdf").write_bytes(text_pdf(AMENDMENT))
     place("Finance/Tax Audit Report.pdf").write_bytes(
         text_pdf(["# Tax Audit Report", "The audit assessed additional tax of EUR 218,400."], encrypt="example")
     )

@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Self
 
 from dd_agents.config.deal import DEFAULT_OUT
 from dd_agents.config.settings import Settings
+from dd_agents.facts.omissions import RoomFacts
+from dd_agents.facts.rows import IndexRow, index_rows
 from dd_agents.ingestion.opening import open_store
 from dd_agents.model import Document
+from dd_agents.store.comparison import Comparison
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
+from dd_agents.tools.comparing import compare
 from dd_agents.tools.definitions import Tools
 
 if TYPE_CHECKING:
@@ -50,7 +54,18 @@ class Room(Tools):
 
         with store_errors(self.store.file):
             documents = [entry.document for entry in self._shelf.catalog.scope(path).entries]
-            return build_coverage(self.store, documents, path)
+            return build_coverage(self.store, self._shelf.catalog.facts, documents, path)
+
+    def index(self, path: str | None = None, party: str | None = None) -> list[IndexRow]:
+        """What each document is and what was left out of it, all at once. `get_index` gives it a reply at a time."""
+        with store_errors(self.store.file):
+            catalog = self._shelf.catalog
+            return list(index_rows(catalog.facts, [entry.path for entry in catalog.scope(path).entries], party))
+
+    @property
+    def facts(self) -> RoomFacts:
+        """Those of every document, as the room is now."""
+        return self._shelf.catalog.facts
 
     def clauses(self, topics: str | Iterable[str] | None = None, path: str | None = None) -> "ClauseTable":
         """The clause table. Going through it gives a cell for each contract and topic."""
@@ -75,6 +90,11 @@ class Room(Tools):
 
         with store_errors(self.store.file):
             return find_changes(self.store, since, until, path, text)
+
+    def compare(self, old_path: str, new_path: str) -> Comparison:
+        """Every edit between two documents of the room, in full."""
+        with store_errors(self.store.file):
+            return compare(self._shelf, old_path, new_path)
 
     def close(self) -> None:
         self.store.close()

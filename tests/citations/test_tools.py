@@ -33,6 +33,8 @@ CALLS = {
     "verify_memo": {"text": "It must “observe the non-compete” (msa.pdf, p. 2)."},
     "batch_verify_citations": {"citations": [GOOD, BAD]},
     "list_documents": {"status": "failed"},
+    "get_index": {},
+    "compare_documents": {"old_path": MSA, "new_path": SHEET},
     "get_coverage": {},
 }
 

@@ -36,7 +36,7 @@ def test_a_text_pdf_is_extracted_without_the_heavy_libraries():
 def test_the_example_room_from_ingest_to_verify(tmp_path):
     done = run("ingest", PROJECT / "examples/deal.yaml", "--out", tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
-    assert re.search(r"5 files: \d+ pages, 1 read by OCR.*Complete +4.*Incomplete +0.*Failed +1", done.stdout, re.S)
+    assert re.search(r"6 files: \d+ pages, 1 read by OCR.*Complete +5.*Incomplete +0.*Failed +1", done.stdout, re.S)
     assert "Finance/Tax Audit Report.pdf" in done.stdout
     assert done.stdout.endswith(f"Next: dd-agents coverage --out {tmp_path}\n")
     assert run("ingest", PROJECT / "examples/deal.yaml", "--out", tmp_path, "--strict", "--quiet").returncode == 1

@@ -11,6 +11,7 @@ from rooms import TRAPS, Scan, archive, ingest, make_room, pdf, run
 from dd_agents.exports.coverage import build_coverage
 from dd_agents.exports.coverage_html import to_html
 from dd_agents.exports.coverage_requests import HEADER, REQUESTS, request_rows
+from dd_agents.facts.omissions import RoomFacts
 from dd_agents.model import GAP_KINDS, Document, Flag, make_gap
 
 HOSTILE = '=1+1 <img src=x onerror="alert(1)">\x1b[2J\u202efdp.exe'
@@ -38,7 +39,7 @@ def room(tmp_path_factory):
 
 
 def listed(room, *documents):
-    return build_coverage(room.store, documents)
+    return build_coverage(room.store, RoomFacts([(one.path, None) for one in documents], []), documents)
 
 
 def test_totals_agree_with_the_folders_the_methods_and_the_agent_tool(room):

@@ -54,7 +54,7 @@ def test_today_s_code_takes_the_sample_s_pages_out_of_its_index_exactly(out):
 
 
 def test_an_ingest_goes_on_from_the_sample(out):
-    assert ingest(PROJECT / "examples/room", out, room_moved=True).summary.complete == 4
+    assert ingest(PROJECT / "examples/room", out, room_moved=True).summary.complete == 5
 
 
 def test_a_migrated_store_has_the_tables_of_a_new_one(out, tmp_path):

@@ -214,6 +214,7 @@ class Coverage(TypedDict):
     pages_with_gaps: int
     gap_counts: dict[str, int]
     flag_counts: dict[str, int]
+    omission_counts: dict[str, int]  # documents with each kind; `get_index` lists them
     gaps: list[GapNote]
     next_offset: int | None
 

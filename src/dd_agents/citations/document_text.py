@@ -77,6 +77,9 @@ class DocumentText:
         number = self.pages[block].number
         return number, block - self.on_pages(number, number).start, offset
 
+    def bounds(self, segments: list[Segment]) -> tuple[Position, Position]:
+        return self.locate(segments[0].block, segments[0].start), self.locate(segments[-1].block, segments[-1].end)
+
     def stretch(self, start: Position, end: Position) -> list[Segment]:
         """The body text from one place of the outline to another, without furniture, notes or comments."""
         segments = []

@@ -1,4 +1,4 @@
-"""`changes` and `forget`."""
+"""`changes`, `compare` and `forget`."""
 
 import sys
 from collections import Counter
@@ -44,6 +44,29 @@ def changes(
         return
     for line in map(_run_name, found.runs) if runs else _describe(found, in_full=bool(path)):
         print(plain(line))
+
+
+def compare(
+    old: Annotated[str, Argument(help="The earlier document, by its path in the room.")],
+    new: Annotated[str, Argument(help="The later one.")],
+    out: Out = DEFAULT_STORE,
+    as_json: AsJson = False,
+) -> None:
+    """Show the words that differ between two documents, such as a draft and the signed copy.
+
+    Example: dd-agents compare "Drafts/Supply v3.docx" "Contracts/Supply signed.pdf"
+    """
+    from dd_agents.room import Room
+
+    found = Room.open(out).compare(old, new)
+    if as_json:
+        print_json(found)
+        return
+    for edit in found.edits or ():
+        for line in _describe_edit(edit, sys.maxsize):
+            print(plain(line.removeprefix("    ")))
+    if found.note:
+        print(found.note)
 
 
 def forget(

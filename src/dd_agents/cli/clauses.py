@@ -67,6 +67,8 @@ def clause(
     print(plain(answer["label"] + (" (doubtful OCR)" if answer["doubtful"] else "")), end="\n\n")
     for line in "\n".join(filter(None, [answer["lead_in"], answer["text"]])).split("\n"):
         print(plain(line.replace("\t", " | ")))
+    for omission in answer["omissions"]:
+        print(f"\nLeft out: {plain(omission)}")
     _show("Refers to", answer["references"])
     _show("Definitions", answer["definitions"])
     _show("Referred to by", answer["referred_to_by"])

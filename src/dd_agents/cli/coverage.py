@@ -8,8 +8,8 @@ import msgspec
 from typer import Option
 
 from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, Quiet
-from dd_agents.cli.output import count, note, plain
-from dd_agents.cli.reports import Destination, Format
+from dd_agents.cli.output import count, note
+from dd_agents.cli.reports import Destination, Format, write_lines
 
 if TYPE_CHECKING:
     from dd_agents.exports.coverage import Coverage
@@ -56,7 +56,7 @@ def _write(report: "Coverage", format: Format, stream: BinaryIO, most: int | Non
     elif format == "json":
         stream.write(msgspec.json.encode(report) + b"\n")
     else:
-        stream.write("".join(f"{plain(line)}\n" for line in _describe(report, most)).encode())
+        write_lines(_describe(report, most), stream)
     return "the coverage report"
 
 
@@ -97,6 +97,10 @@ def _describe(report: "Coverage", most: int | None) -> Iterator[str]:
             yield f"  {remedy}"
             yield from (f"    {_place(gap.path, gap.pages, gap.reason)}" for gap in gaps)
         yield from _rest(len(group.gaps), most)
+    if report.omissions:
+        yield from ("", "Left out by the seller")
+    for left in report.omissions:
+        yield from _section(left.title, [_place(one.path, one.pages, one.name or "") for one in left.omissions], most)
     yield from _scripts(report)
     if report.flags or report.duplicates:
         yield from ("", "Read, and worth a look")

@@ -93,6 +93,8 @@ def _shown(setting: object) -> str:
 
 
 def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
+    from dd_agents.facts.omissions import OMISSIONS
+
     inside = f" and {summary.members:,} more inside them" if summary.members else ""
     yield (
         f"{count(summary.files, 'file')}{inside}: {count(summary.pages, 'page')}, "
@@ -122,5 +124,8 @@ def _describe(summary: "Summary", folder: Path) -> Iterator[str]:
     for placed in summary.worst_gaps:
         yield f"  {plain(placed.path)}: {plain(placed.gap.reason)}"
         yield f"      {plain(placed.gap.remedy)}"
+    if summary.omissions:
+        yield "\nLeft out by the seller:"
+        yield from (f"  {OMISSIONS[code]}: {count(number, 'document')}" for code, number in summary.omissions.items())
     where = "" if folder == options.DEFAULT_STORE else f" --out {plain(shlex.quote(str(folder)))}"
-    yield f"\nNext: dd-agents {'coverage' if summary.gaps else 'review'}{where}"
+    yield f"\nNext: dd-agents {'coverage' if summary.gaps or summary.omissions else 'review'}{where}"

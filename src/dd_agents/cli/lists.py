@@ -1,4 +1,4 @@
-"""The deal team's lists: `clauses`."""
+"""The deal team's lists: `index` and `clauses`."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, BinaryIO
@@ -7,8 +7,8 @@ import msgspec
 from typer import Option
 
 from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, Quiet
-from dd_agents.cli.output import count, note, plain, progress_bar
-from dd_agents.cli.reports import Destination, Format
+from dd_agents.cli.output import count, note, progress_bar
+from dd_agents.cli.reports import Destination, Format, write_lines
 
 if TYPE_CHECKING:
     from dd_agents.lists.report import Report
@@ -17,6 +17,37 @@ _TOPICS_HELP = "Topics, with commas between them. Default: eight red flags, from
 
 ListPath = Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")]
 ListFormat = Annotated[Format | None, Option("--format", help="Default: by the output's name, else table.")]
+
+
+def index(
+    out: Out = DEFAULT_STORE,
+    path: ListPath = None,
+    party: Annotated[str | None, Option("--party", help="Only the agreements of this party.", metavar="NAME")] = None,
+    format: ListFormat = None,
+    output: OutputFile = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """List what each document is, with its parties, date and law, and what the seller left out of it.
+
+    Example: dd-agents index --party Brackwater -o index.xlsx
+    """
+    from dd_agents.exports.coverage import room_name
+    from dd_agents.lists.index_report import index_report
+    from dd_agents.room import Room
+
+    destination = Destination.of(format, as_json, output, "index.xlsx")
+    room = Room.open(out)
+    rows = room.index(path, party)
+    with destination.open(room.store) as stream:
+        if destination.format == "json":
+            write_json_lines(rows, stream)
+        else:
+            write_report(index_report(rows, room_name(room.store)), destination.format, stream)
+    if destination.file and not quiet:
+        note(f"Wrote the index of {count(len(rows), 'document')} to {destination.file}.")
+    elif not (rows or quiet):
+        note("No document fits.")
 
 
 def clauses(
@@ -70,4 +101,4 @@ def write_report(report: "Report", format: Format, stream: BinaryIO) -> None:
     else:
         from dd_agents.lists.text import lines_of
 
-        stream.writelines(f"{plain(line)}\n".encode() for line in lines_of(report))
+        write_lines(lines_of(report), stream)

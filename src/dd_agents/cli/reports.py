@@ -1,10 +1,12 @@
 """Where a report goes, and in which format, for the commands that write one."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple, Self
 
+from dd_agents.cli.output import plain
 from dd_agents.errors import UsageError
 
 if TYPE_CHECKING:
@@ -45,3 +47,7 @@ class Destination(NamedTuple):
             raise UsageError(f"{self.file} is the store itself: name another place with --output")
         identity = store.meta("room")
         return output_file(self.file, room=local_path(identity) if identity else None)
+
+
+def write_lines(lines: Iterable[str], stream: BinaryIO) -> None:
+    stream.writelines(f"{plain(line)}\n".encode() for line in lines)

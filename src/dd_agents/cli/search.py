@@ -64,6 +64,8 @@ def _show_hits(results: "SearchResults", whole: bool) -> None:
         print(plain(hit["label"] + (f" ({'; '.join(remarks)})" if remarks else "")))
         for line in hit["text"].split("\n") if whole else [hit["snippet"]]:
             print(f"    {plain(' '.join(line.split()))}")
+        for omission in hit["omissions"]:
+            print(f"    Left out: {plain(omission)}")
         print()
     for path in _with_the_rest(results["named"]["paths"], results["named"]["documents"]):
         print(plain(f"In the name: {path}"))

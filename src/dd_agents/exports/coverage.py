@@ -11,6 +11,8 @@ from msgspec import Struct
 
 from dd_agents.extraction.ocr.installed import usable_languages
 from dd_agents.extraction.writing_systems import audit
+from dd_agents.facts.omissions import OMISSIONS, RoomFacts, describe
+from dd_agents.facts.record import OmissionCode
 from dd_agents.model import GAP_KINDS, MEMBER_SEPARATOR, Action, Document, FlagCode, is_ocr
 from dd_agents.store.reader import Store
 
@@ -87,6 +89,19 @@ class FlagGroup(Struct):
     flags: list[PlacedFlag]
 
 
+class PlacedOmission(Struct):
+    path: str
+    name: str | None
+    pages: list[int]
+    detail: str
+
+
+class OmissionGroup(Struct):
+    code: OmissionCode
+    title: str
+    omissions: list[PlacedOmission]
+
+
 class Script(Struct):
     script: str
     letters: int
@@ -107,6 +122,7 @@ class Coverage(Struct, kw_only=True):
     methods: list[Method]
     gaps: list[GapGroup]
     scripts: list[Script]
+    omissions: list[OmissionGroup]
     flags: list[FlagGroup]
     duplicates: list[list[str]]
 
@@ -187,7 +203,7 @@ def room_name(store: Store) -> str:
 
 
 def build_coverage(
-    store: Store, documents: Sequence[Document], path: str | None = None, *, methods: bool = True
+    store: Store, facts: RoomFacts, documents: Sequence[Document], path: str | None = None, *, methods: bool = True
 ) -> Coverage:
     """`documents` need no pages. Only counting `methods` goes through the stored pages."""
     languages = usable_languages(store.settings)
@@ -203,6 +219,7 @@ def build_coverage(
         methods=_methods(store, documents) if methods else [],
         gaps=_gap_groups(documents),
         scripts=_scripts(documents, languages),
+        omissions=_omission_groups(facts, documents),
         flags=_flag_groups(documents),
         duplicates=_duplicates(documents),
     )
@@ -248,6 +265,14 @@ def _gap_groups(documents: Sequence[Document]) -> list[GapGroup]:
         for action, title in ACTIONS.items()
         if action in gaps
     ]
+
+
+def _omission_groups(facts: RoomFacts, documents: Sequence[Document]) -> list[OmissionGroup]:
+    found: dict[OmissionCode, list[PlacedOmission]] = defaultdict(list)
+    for path in sorted((document.path for document in documents if document.path in facts.facts), key=natural_order):
+        for one in facts.omissions(path):
+            found[one.code].append(PlacedOmission(path, one.name, one.pages, describe(one)))
+    return [OmissionGroup(code, title, found[code]) for code, title in OMISSIONS.items() if code in found]
 
 
 def _flag_groups(documents: Sequence[Document]) -> list[FlagGroup]:

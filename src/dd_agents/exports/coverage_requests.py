@@ -1,4 +1,7 @@
-"""The request list for the seller. Its wording is fixed, so nothing that we read or found can reach it."""
+"""The request list for the seller. Its wording is fixed, so nothing that we found in the documents can reach it.
+
+Only the name of what is missing goes into it, as the seller's own document gives that name.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,6 +10,7 @@ from typing import BinaryIO
 from dd_agents.exports.captions import one_line
 from dd_agents.exports.coverage import Coverage, PlacedGap, natural_order
 from dd_agents.exports.spreadsheets import Worksheet, write_xlsx
+from dd_agents.facts.record import OmissionCode
 from dd_agents.model import MEMBER_SEPARATOR, format_pages
 from dd_agents.model.gaps import A_PICTURE
 
@@ -39,6 +43,14 @@ REQUESTS = {
     ),
 }
 _NO_PACK = ("unsupported_script", "unsupported_language")
+OMISSION_REQUESTS: dict[OmissionCode, str] = {
+    "redacted": "Please upload a copy without the redactions.",
+    "missing_attachment": "Please upload {name}.",
+    "missing_base_agreement": "Please upload the {name}, with any other amendments to it.",
+    "missing_pages": "Please upload a copy with all its pages.",
+    "unsigned": "Please upload a copy that all parties have signed.",
+    "left_blank": "Please upload the final version, with the blanks filled in.",
+}
 _OUR_LIMITS = ("max_file_mb", "max_pages")
 
 
@@ -48,10 +60,16 @@ def request_rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
     for gap, numbers in _for_the_seller(coverage):
         is_picture = gap.code.startswith("ocr_") and A_PICTURE in gap.reason
         pages[gap.path, A_PICTURE if is_picture else gap.code].append(numbers)
-    return [
+    rows = [
         (_file_name(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *REQUESTS[code])
-        for (path, code), lists in sorted(pages.items(), key=lambda item: natural_order(item[0][0]))
+        for (path, code), lists in pages.items()
     ]
+    rows += [
+        (_file_name(one.path), format_pages(one.pages), one.detail, OMISSION_REQUESTS[group.code].format(name=one.name))
+        for group in coverage.omissions
+        for one in group.omissions
+    ]
+    return sorted(rows, key=lambda row: natural_order(row[0]))
 
 
 def write_requests(coverage: Coverage, out: BinaryIO) -> int:

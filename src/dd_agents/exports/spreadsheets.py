@@ -31,7 +31,7 @@ class Worksheet(NamedTuple):
     name: str  # made legal and distinct when written
     rows: Iterable[Sequence[CellValue]]
     merged: Sequence[Merge] = ()
-    header: bool = False  # the first row is bold and stays in view
+    header: bool = False  # the first row is bold, stays in view and has filters
 
 
 def csv_cell(value: CellValue) -> str:
@@ -71,6 +71,7 @@ def write_xlsx(sheets: Iterable[Worksheet], out: BinaryIO) -> None:
                     if part is first and sheet.header:
                         target.set_row(0, None, bold)
                         target.freeze_panes(1, 0)
+                        target.autofilter(0, 0, len(part) - 1, len(part[0]) - 1)
                         target.set_column(0, len(part[0]) - 1, None, wrapped)
                     for row, values in enumerate(part):
                         for column, value in enumerate(values[left : left + _MAX_COLUMNS]):

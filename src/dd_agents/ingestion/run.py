@@ -12,6 +12,7 @@ import msgspec
 from dd_agents.config.deal import DealConfig
 from dd_agents.config.text_file import read_passwords
 from dd_agents.errors import SourceError, StoreError
+from dd_agents.facts.omissions import RoomFacts
 from dd_agents.ingestion.futures import each, run_to_end
 from dd_agents.ingestion.opening import open_writer
 from dd_agents.ingestion.reading import Run
@@ -26,6 +27,7 @@ from dd_agents.model import make_gap
 from dd_agents.search.topics.vocabulary import check_topics
 from dd_agents.sources.choose import list_files
 from dd_agents.sources.source import Entry, Source
+from dd_agents.store.facts import read_room_facts
 from dd_agents.store.writer import Writer
 
 Progress = Callable[[float, int, int], None]
@@ -85,6 +87,8 @@ def ingest_room(
         if changed or removed:
             writer.drop_leftovers(run.recipes.is_by_this_code)
         summary = summarise(writer.documents())
+        facts = RoomFacts(*read_room_facts(writer.connection))
+        summary.omissions = facts.counts(facts.facts)
         summary.unchanged, summary.removed = len(entries) - len(changed), removed
         summary.usage, summary.warnings, summary.seconds = run.meter.usage, warnings, time.perf_counter() - start
         summary.settings_remembered, summary.settings_changed = remembered, changed_settings

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from dd_agents.facts.record import OmissionCode
 from dd_agents.ingestion.remembered import SettingChange
 from dd_agents.ingestion.usage import Usage
 from dd_agents.model import Document, Gap
@@ -30,6 +31,7 @@ class Summary(Struct, kw_only=True):
     failed: int = 0
     gaps: int = 0
     worst_gaps: list[PlacedGap] = []
+    omissions: dict[OmissionCode, int] = {}  # documents with each kind
     unchanged: int = 0  # files that this run did not need to open
     removed: int = 0
     seconds: float = 0.0

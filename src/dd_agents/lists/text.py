@@ -18,7 +18,8 @@ def lines_of(report: Report) -> Iterator[str]:
         yield from ("", name.text)
         for title, field in zip(titles, fields, strict=True):
             if field.text or field.quotes:
-                yield f"  {title:{width}}  {field.text}".rstrip()
+                first, *more = field.text.split("\n")
+                yield from (f"  {title:{width}}  {first}".rstrip(), *(indent + line for line in more))
             for place, text in field.quotes:
                 yield from fill(f"{place}: {text}", _WIDTH, initial_indent=indent, subsequent_indent=indent).split("\n")
     yield ""

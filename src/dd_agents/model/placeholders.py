@@ -2,6 +2,9 @@
 
 import re
 
+SIGNATURE = "[signature]"
+"""A picture or pen work on a typed page, where that asks for a signature. It is a block on the `form` layer."""
+
 REDACTION_BAR = "[redacted]"
 """A black bar in a line of print. Any words that the file still has beneath it are hidden text."""
 

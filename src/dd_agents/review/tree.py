@@ -70,7 +70,7 @@ class RoomTree:
     def __init__(self, room: Room, version: str) -> None:
         self.version = version
         self.root = Node("", None)
-        self._store = room.store
+        self._room, self._store = room, room.store
         self._nodes = {"": self.root}
         for document in list(room.documents(pages=False)):  # a container comes before its members
             node = self._add(document.path, document)
@@ -131,7 +131,7 @@ class RoomTree:
         return sorted(gap_starts)
 
     def _coverage(self, node: Node) -> Coverage:
-        return build_coverage(self._store, list(node.documents()), node.path or None, methods=False)
+        return build_coverage(self._store, self._room.facts, list(node.documents()), node.path or None, methods=False)
 
     def _strip(self, node: Node) -> PageStrip | None:
         return make_strip(node.document, page_heads(self._store, node.document)) if node.document else None

@@ -13,10 +13,12 @@ from dd_agents.search.glossary import Glossary, glossary_with
 from dd_agents.search.names import name_wording
 from dd_agents.search.topics.vocabulary import Vocabulary, vocabulary_with
 from dd_agents.search.wording import Wording
+from dd_agents.store.facts import read_room_facts
 from dd_agents.store.reader import Store
 from dd_agents.store.records import decode_document
 
 if TYPE_CHECKING:
+    from dd_agents.facts.omissions import RoomFacts
     from dd_agents.search.pool import Pool
 
 
@@ -82,6 +84,12 @@ class Catalog:
     @cached_property
     def topics(self) -> Vocabulary:
         return vocabulary_with(self._own_topics)
+
+    @cached_property
+    def facts(self) -> "RoomFacts":
+        from dd_agents.facts.omissions import RoomFacts
+
+        return RoomFacts(*read_room_facts(self._connection))
 
     def is_current(self, store: Store) -> bool:
         return store.connection is self._connection and store.data_version == self._version

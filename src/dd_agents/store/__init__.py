@@ -5,6 +5,7 @@ records   the values that go in and come out
 reader    `Store`, for any number of threads and processes
 writer    `Writer`, for the one process that holds the lock; `locking` opens one
 derived   the tables that are worked out from stored pages, and so are no part of the format
+facts     one of those: what each reading is, and what is left out of it
 migrate   from each released format to the next
 changes   what differs between two runs; `redline` compares the words
 erasure   taking documents out, from every table and from the file's free space

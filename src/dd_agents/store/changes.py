@@ -11,9 +11,9 @@ from rapidfuzz import fuzz, process
 
 from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR
+from dd_agents.store.comparison import compare_readings
 from dd_agents.store.reader import Store
-from dd_agents.store.records import decode_document
-from dd_agents.store.redline import Edit, compare_pages
+from dd_agents.store.redline import Edit
 
 Kind = Literal["replaced", "removed", "moved", "added"]
 KINDS: tuple[Kind, ...] = ("replaced", "removed", "moved", "added")
@@ -218,22 +218,5 @@ def _are_alike(store: Store, *versions: Version) -> bool:
 
 
 def _compare_texts(store: Store, change: Change, old: Version, new: Version) -> None:
-    query = "SELECT document FROM contents WHERE id = ?"
-    rows = [store.connection.execute(query, (version.content_id,)).fetchone() for version in (old, new)]
-    documents = [decode_document(row[0]) if row else None for row in rows]
-    for age, document in zip(("earlier", "later"), documents, strict=True):
-        if document is None or (document.status == "failed" and document.gaps):
-            why = document.gaps[0].reason if document else "the store holds no text of it"
-            change.note = f"The {age} version could not be compared: {why}."
-            return
-    read = [document for document in documents if document]
-    if not any(document.page_count for document in read):
-        return  # a container, whose members tell what changed
-    outlines = store.outline(old.content_id), store.outline(new.content_id)
-    change.edits = compare_pages(store.pages(old.content_id), store.pages(new.content_id), outlines)
-    notes = [
-        "The words are the same. Pictures, signatures and formatting are not compared." * (not change.edits),
-        "Not all of both versions could be read, so there may be other edits." * any(one.gaps for one in read),
-        "OCR read some pages, so an edit may be a misreading." * any(one.ocr_pages and change.edits for one in read),
-    ]
-    change.note = " ".join(filter(None, notes)) or None
+    found = compare_readings(store, old.content_id, new.content_id)
+    change.edits, change.note = found.edits, found.note

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from dd_agents.store import topics
+from dd_agents.store import facts, topics
 from dd_agents.store.records import Derived, IndexedPassage, Profile, StoredPassage
 from dd_agents.store.schema import KEPT_TABLES, read_meta, write_meta
 from dd_agents.structure.outline import Outline
@@ -18,6 +18,7 @@ _SCHEMA = (
     """CREATE TABLE derived (content_id INTEGER PRIMARY KEY,
         first_id INTEGER NOT NULL, count INTEGER NOT NULL, profile BLOB NOT NULL, keys BLOB NOT NULL)""",
     "CREATE TABLE outlines (content_id INTEGER PRIMARY KEY, outline BLOB NOT NULL)",
+    facts.SCHEMA,
     "CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, words TEXT NOT NULL, passage BLOB NOT NULL)",
     "CREATE VIRTUAL TABLE passage_index USING fts5(words, keys, content='', columnsize=0, tokenize='ascii')",
     *topics.SCHEMA,
@@ -32,10 +33,12 @@ _decode_passage = msgspec.msgpack.Decoder(StoredPassage).decode
 _decode_keys = msgspec.msgpack.Decoder(list[str]).decode
 
 
-def pack(outline: Outline, passages: list[IndexedPassage], profile: Profile, scored: topics.Topics) -> Derived:
+def pack(
+    outline: Outline, passages: list[IndexedPassage], profile: Profile, scored: topics.Topics, found: bytes
+) -> Derived:
     keys = zlib.compress(_encode([one.keys for one in passages]), _FASTEST_COMPRESSION)
     rows = [(one.words, _encode(one.passage)) for one in passages]
-    return Derived(_encode(outline), _encode(profile), rows, keys, scored)
+    return Derived(_encode(outline), _encode(profile), rows, keys, scored, found)
 
 
 def version_of(connection: sqlite3.Connection) -> str | None:
@@ -68,6 +71,7 @@ def add(connection: sqlite3.Connection, content_id: int, derived: Derived) -> No
         "INSERT INTO derived VALUES (?, ?, ?, ?, ?)", (content_id, ids.start, len(ids), derived.profile, derived.keys)
     )
     connection.execute("INSERT INTO outlines VALUES (?, ?)", (content_id, derived.outline))
+    connection.execute("INSERT INTO facts VALUES (?, ?)", (content_id, derived.facts))
     rows = ((passage_id, *row) for passage_id, row in zip(ids, derived.passages, strict=True))
     connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
     entries = _index_entries(ids, (words for words, _ in derived.passages), derived.keys)
@@ -87,7 +91,7 @@ def remove(connection: sqlite3.Connection, content_id: int) -> None:
         )
         connection.execute(f"DELETE {own}", (ids.start, ids.stop))
         topics.remove(connection, content_id, ids)
-    for table in ("derived", "outlines"):
+    for table in ("derived", "outlines", "facts"):
         connection.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
 
 

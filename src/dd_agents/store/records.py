@@ -52,6 +52,7 @@ class Derived(Struct):
     passages: list[tuple[str, bytes]]  # the words of each, and an encoded `StoredPassage`
     keys: bytes  # see `derived.pack`
     topics: Topics
+    facts: bytes  # encoded `Facts`
 
 
 class Finished(Struct):

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from dd_agents.structure.numerals import clause_key
 from dd_agents.structure.outline import RECITALS, Division, Outline, part_key
@@ -63,6 +64,7 @@ def _spanning(children: list[Division], number: str) -> Division:
     return Division("clause", first.start, children[-1].end, first.parent, first.part, number, first.word)
 
 
+@lru_cache(maxsize=1024)
 def _numbered_key(name: str | None) -> tuple[str, ...]:
     """`Annex II` is `Annex 2`."""
     return tuple(clause_key(word)[0] if word in _ROMAN else word for word in part_key(name))

@@ -67,6 +67,7 @@ def _roman_value(numeral: str) -> int:
     return sum(-digit if digit < after else digit for digit, after in zip(digits, [*digits[1:], 0], strict=True))
 
 
+@lru_cache(maxsize=4096)
 def clause_key(number: str) -> tuple[str, ...]:
     """The same for all ways of typing a clause's number: `IV` and `4`, `2.01` and `2.1`, `5.C.2` and `5(c)(2)`."""
     steps = re.findall(r"[^\W\d_]+|\d+", number)

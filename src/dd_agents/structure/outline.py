@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -91,6 +92,7 @@ class Outline(Struct, array_like=True):
         return any(start <= position < end for start, end in self.contents)
 
 
+@lru_cache(maxsize=1024)
 def part_key(name: str | None) -> tuple[str, ...]:
     """The same for all ways of typing a part's name."""
     return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?i)\b(?:no|nr)\b|№", "", name or "").casefold()))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import Literal
 
@@ -25,9 +26,8 @@ _OPENING = re.compile(
 )
 _OPENING_WORDS = words("attachment", "attachments", "article", "section", "clause", "clauses")
 _BEFORE_A_NUMBER = re.compile(
-    r"""[ \n§](?=[\d№#]|\(\w{1,5}\)|["“']?(?:[A-ZА-Я]{1,2}\d*|[IVXL]+|No|Nr|One|Two|Three|Four|Five)\b)"""
+    r"""[ §](?=[\d№#]|\(\w{1,5}\)|["“']?(?:[A-ZА-Я]{1,2}\d*|[IVXL]+|No|Nr|One|Two|Three|Four|Five)\b)"""
 )
-_LAST_WORD = re.compile(r"[\w§-]+\.?$")
 _LONGEST_WORD = 16  # characters
 _CLAUSE = re.compile(
     rf"(?P<identifier>{_NUMBER}|{_ITEMS}+)(?: {any_of('paragraph_of')} ?(?P<paragraph>\d{{1,2}}))?(?!\s?%){_CAPTION}"
@@ -66,14 +66,14 @@ class Reference(Struct):
     is_external: bool = False  # it is to a law or to another agreement
 
 
-def find_references(body: BodyText, lookup: Lookup) -> list[Reference]:
+def find_references(body: BodyText, lookup: Lookup, *, only_attachments: bool = False) -> list[Reference]:
     """In order. A mention of several clauses gives a reference for each."""
     outline, text = lookup.outline, body.text
     starts = {division.start for division in outline.divisions}
     is_amendment = any(is_title(line.text) and _AMENDMENT.search(line.text) for line in body.lines[:_TITLE_LINES])
     references: list[Reference] = []
     done = 0
-    for opening in _openings(text):
+    for opening in _openings(text, words("attachment", "attachments") if only_attachments else _OPENING_WORDS):
         position = body.position(opening.start())
         if opening.start() < done or position in starts or outline.is_contents(position):
             continue
@@ -87,12 +87,12 @@ def find_references(body: BodyText, lookup: Lookup) -> list[Reference]:
     return references
 
 
-def _openings(text: str) -> Iterator[re.Match[str]]:
+def _openings(text: str, wanted: frozenset[str]) -> Iterator[re.Match[str]]:
     """The words that open a mention. Looking for what can follow them first is several times faster."""
     for gap in _BEFORE_A_NUMBER.finditer(text):
         end = gap.start() + (gap[0] == "§")
-        word = _LAST_WORD.search(text, max(0, end - _LONGEST_WORD), end)
-        if word and word[0].lower() in _OPENING_WORDS and (opening := _OPENING.match(text, word.start())):
+        word = text[max(0, end - _LONGEST_WORD) : end].replace("\n", " ").rpartition(" ")[2].lstrip('(["“')
+        if word.lower() in wanted and (opening := _OPENING.match(text, end - len(word))):
             yield opening
 
 
@@ -200,6 +200,7 @@ class _Mention:
         return [*(one for one in inner if one.kind == last.kind), last][-_LONGEST_RANGE:]
 
 
+@cache
 def _singular(word: str) -> str:
     lower = word.lower()
     stem = max(words("attachment"), key=lambda one: (one == lower, _shared_start(one, lower), -len(one)))

@@ -6,5 +6,7 @@ server            the tools over MCP
 document_cache    what the tools keep from a store between calls
 budget            how much one reply may hold; `replies` brings any answer within that
 verifying         quotes against the room; `memo_check` does so for each quotation of a memo
+room_index        the index, and the omissions beside a hit or a clause
+comparing         the edits between two documents
 searching, clauses, contents, listing    the answers of search, of the clause, page and table tools, and of the lists
 """

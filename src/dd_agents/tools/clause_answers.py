@@ -52,6 +52,7 @@ class ClauseText(TypedDict):
     text: str
     next_offset: int | None
     doubtful: bool
+    omissions: list[str]  # what is redacted or blank in it, or named in it and not in the room
     definitions: list[DefinedTerm]  # of the terms in `text`
     references: list[ReferredClause]
     external_references: list[str]  # to laws and other agreements

@@ -26,6 +26,7 @@ from dd_agents.tools.clause_answers import (
     TermDefinitions,
 )
 from dd_agents.tools.document_cache import Loaded, Shelf
+from dd_agents.tools.room_index import omissions_within
 
 if TYPE_CHECKING:
     from dd_agents.structure.definitions import Definition
@@ -92,6 +93,7 @@ def clause(shelf: Shelf, path: str, number: str, part: str | None, offset: int) 
         text=text,
         next_offset=offset + len(text) if offset + len(text) < len(whole) else None,
         doubtful=labels.is_doubtful(source, segments),
+        omissions=omissions_within(shelf, document.path, shelf.find(path)[1], *source.bounds(segments)),
         definitions=[],
         references=[],
         external_references=_distinct(one.text for one in own if one.is_external),

@@ -28,11 +28,12 @@ from dd_agents.model import Status
 from dd_agents.model.packing import scrub_text
 from dd_agents.store.reader import Store
 from dd_agents.store.schema import store_errors
-from dd_agents.tools import calling, clauses, contents, listing, searching, verifying
+from dd_agents.tools import calling, clauses, comparing, contents, listing, searching, verifying
 from dd_agents.tools.calling import REQUIRED, Api, Tool
 from dd_agents.tools.clause_answers import ClauseText, DocumentOutline, TermDefinitions
 from dd_agents.tools.document_cache import Shelf
 from dd_agents.tools.replies import within_budget
+from dd_agents.tools.room_index import RoomIndex, room_index
 from dd_agents.tools.search_answers import FileMatches, SearchResults
 from dd_agents.tools.topic_answers import ClauseCells, ClauseHits
 
@@ -285,9 +286,28 @@ class Tools:
         return listing.list_documents(self._shelf.catalog.scope(path), status, limit, _start(offset))
 
     @_tool
+    def get_index(
+        self,
+        path: PathFilter = None,
+        party: Annotated[str | None, Meta(description="Only the agreements of this party, however spelt.")] = None,
+        offset: Offset = 0,
+    ) -> RoomIndex:
+        """List what each document is: its kind, title, parties, date, governing law and whether it is signed.
+
+        Each fact has its quote, and one that is not sure is null. `omissions` are what the seller left out, such as
+        redactions and absent exhibits. `family` groups an agreement with its amendments and drafts.
+        """
+        return room_index(self._shelf, path, party, _start(offset))
+
+    @_tool
+    def compare_documents(self, old_path: SourcePath, new_path: SourcePath, offset: Offset = 0) -> comparing.Edits:
+        """List the words that differ between two documents, such as a draft and the signed copy, with their clauses."""
+        return comparing.edits_from(comparing.compare(self._shelf, old_path, new_path), _start(offset))
+
+    @_tool
     def get_coverage(self, path: PathFilter = None, offset: Offset = 0) -> Coverage:
         """How much of the data room was read, and every gap. Check it before saying that something is absent."""
-        return listing.coverage(self._shelf.catalog.scope(path), _start(offset))
+        return listing.coverage(self._shelf.catalog.scope(path), self._shelf.catalog.facts, _start(offset))
 
     def verify_all(self, citations: Sequence[Mapping[str, Any] | Cited]) -> list[Verification]:
         """Full answers for any number of citations, in their order."""

@@ -11,6 +11,7 @@ from dd_agents.search.query import Sought
 from dd_agents.store.records import StoredPassage
 from dd_agents.tools.budget import size_of
 from dd_agents.tools.document_cache import Shelf
+from dd_agents.tools.room_index import omissions_within
 from dd_agents.tools.search_answers import Hit
 
 _COPIES_LISTED = 20
@@ -63,6 +64,7 @@ class HitMaker:
             layer=labels.layer_of(source, cited),
             method=labels.method_of(source, segments),
             doubtful=labels.is_doubtful(source, segments),
+            omissions=omissions_within(self._shelf, first.path, first.content_id, *source.bounds(segments)),
             source_changed=self._shelf.changed(first.path),
             copies=len(copies),
             also_in=first_paths(copies, _COPIES_LISTED),

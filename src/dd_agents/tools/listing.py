@@ -5,6 +5,7 @@ from collections import Counter
 import msgspec
 
 from dd_agents.citations.answers import Coverage, Documents, DocumentSummary, next_offset
+from dd_agents.facts.omissions import RoomFacts
 from dd_agents.model import Document, Status
 from dd_agents.search.catalog import Scope
 
@@ -20,13 +21,14 @@ def list_documents(scope: Scope, status: Status | None, limit: int, offset: int)
     )
 
 
-def coverage(scope: Scope, offset: int) -> Coverage:
+def coverage(scope: Scope, facts: RoomFacts, offset: int) -> Coverage:
     from dd_agents.exports.coverage import tally
 
     documents = [entry.document for entry in scope.entries]
     answer = msgspec.structs.asdict(tally(documents)) | {
         "gap_counts": dict(Counter(gap["code"] for gap in scope.gaps)),
         "flag_counts": dict(Counter(flag.code for document in documents for flag in document.flags)),
+        "omission_counts": facts.counts(entry.path for entry in scope.entries),
         "gaps": scope.gaps[offset : offset + _GAPS_A_REPLY],
         "next_offset": next_offset(offset, _GAPS_A_REPLY, len(scope.gaps)),
     }

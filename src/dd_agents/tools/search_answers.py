@@ -18,6 +18,7 @@ class Hit(InClause):
     method: str
     doubtful: bool
     source_changed: bool | None
+    omissions: list[str]  # what is redacted or blank in the passage, or named in it and not in the room
     copies: int  # how many other paths have the same bytes
     also_in: list[str]  # the first of those
 

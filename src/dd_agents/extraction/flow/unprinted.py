@@ -1,10 +1,13 @@
 """Where a link leads and what describes a picture: content that the file holds and the page does not show."""
 
 import re
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from dd_agents.extraction.flow.items import CLOSE, Aside, AsideMarks, Paragraph, without_tokens
-from dd_agents.extraction.packages.zip_package import Element
+
+if TYPE_CHECKING:  # it imports lxml, which a PDF does without
+    from dd_agents.extraction.packages.zip_package import Element
 
 _WITHIN_THE_FILE = re.compile(r"(?i)#|(?:javascript|data|cid|about|ppaction):")
 _USUAL_PARTS = re.compile(r"(?i)^(?:https?://|mailto:|tel:)?(?:www\.)?|/$")
@@ -35,7 +38,7 @@ def linked(text: str, address: str, marks: AsideMarks) -> str:
     return marks.start(aside) + inner + marks.at(aside) + text[len(inner) :]
 
 
-def mark_link(texts: list[Element], address: str, marks: AsideMarks) -> None:
+def mark_link(texts: "list[Element]", address: str, marks: AsideMarks) -> None:
     """Tie a link to the text of these elements."""
     if texts and (aside := link_aside(address, "".join(text.text or "" for text in texts))):
         texts[0].text = marks.start(aside) + (texts[0].text or "")

@@ -43,7 +43,10 @@ class OdfStyles:
             if (style := self._styles.get(name)) is not None:
                 found = dict(self.of(style.get(f"{STYLE}parent-style-name")))
                 for holder in (style, *style):
-                    found |= attributes(holder)
+                    own = attributes(holder)
+                    if "color" in own:  # it takes the place of an automatic colour that is inherited
+                        found.pop("use-window-font-color", None)
+                    found |= own
                 self._found[name] = found
         return self._found[name]
 

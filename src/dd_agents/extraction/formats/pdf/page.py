@@ -9,6 +9,7 @@ from dd_agents.extraction.formats.pdf.audit.unexplained import Audit, Glances, a
 from dd_agents.extraction.formats.pdf.layers import bars, insertions, overlays, strikes, unprinted, visibility
 from dd_agents.extraction.formats.pdf.layers.annotations import Annotations, read_annotations
 from dd_agents.extraction.formats.pdf.layers.covered import hide_covered
+from dd_agents.extraction.formats.pdf.layers.signatures import signature_blocks
 from dd_agents.extraction.formats.pdf.layers.tags import apply_tags
 from dd_agents.extraction.formats.pdf.pdfium.bindings import pointers
 from dd_agents.extraction.formats.pdf.pdfium.document import Pdf
@@ -137,6 +138,7 @@ class PageReader:
         tickboxes.spell_out(words, drawing)
         if not (audit.scan or audit.poor_layer):  # OCR finds the bars on a scan
             bars.mark_redactions(words, drawing, annotations.patches)
+            annotations.blocks += signature_blocks(words, drawing, annotations.inked + annotations.pictures)
         if audit.poor_layer:  # it is beneath its picture, not blacked out
             covered = []
         unseen = unprinted.links(annotations.links, words) + unprinted.alt_texts(page, drawing)

@@ -50,8 +50,6 @@ class OdsStyles(dict[str | None, CellStyle]):
 
     def __missing__(self, name: str | None) -> CellStyle:
         properties = self.properties(name or "Default")
-        if "color" in (own := self._own(name or "")):  # it takes the place of an automatic colour that is inherited
-            properties = properties | {"use-window-font-color": own.get("use-window-font-color", "false")}
         format = compile_format(format_code(properties.get("data-style-name"), self._numbers))
         self[name] = style = CellStyle(format, styled(Look(background=WHITE), properties, self._all))
         return style

@@ -11,6 +11,7 @@ covered      words under something or in the colour of their ground, proved by d
 strikes      words that a ruled line or a pen strikes out
 insertions   words that a redline shows as new
 bars         a mark in the text for each black bar that withholds words
+signatures   a mark for each signature that is drawn or pasted in
 unprinted    where links lead, and the alternative text of pictures
 xfa          the answers of an XFA form, once for the whole file
 """

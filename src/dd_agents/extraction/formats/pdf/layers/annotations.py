@@ -48,6 +48,7 @@ class Annotations(Struct):
     strokes: list[Figure] = []  # of a pen or a ruler, which may strike words out
     links: list[Link] = []
     pictures: list[Box] = []
+    inked: list[Box] = []  # may be signatures
     marked_for_redaction: bool = False  # over text that is still there
     has_attachment: bool = False
     has_handwriting: bool = False
@@ -78,6 +79,8 @@ def read_annotations(words: PageWords) -> Annotations:
             if kind in ink.DRAWN_KINDS and not is_hidden(annotation):
                 strokes = ink.pen_strokes(annotation, kind, words.frame.into)
                 is_ink = kind == constants.FPDF_ANNOT_INK
+                if is_ink:
+                    found.inked.append(box)
                 if strokes and not (is_ink and ink.is_signature(box, words)):
                     found.strokes += filter(None, strokes)
                     found.has_handwriting |= is_ink
