@@ -21,7 +21,13 @@ _ASKING = 0.1
 _PERIOD = 0.3
 _PART = 0.5  # of a hyphenated word, or of a sentence in a script without spaces
 _IN_A_ROW = 0.4
-_GLOSSARY = 1.2  # shared among an entry's phrases, by the root of their number
+_GLOSSARY = 1.5  # shared among an entry's phrases, by the root of their number
+
+_UNEXPLAINED = 0.5
+
+# How surely the answer stands in a statement.
+_BY_A_FIGURE = 0.4  # at the least, when one of its figures is named
+_ASKS_WHY = 0.5  # a factor, since statements give no reasons
 
 _POSSESSIVE = re.compile(r"['’]s?\W*$")
 
@@ -44,7 +50,7 @@ class Question(NamedTuple):
     clues: list[Clue]
     names: list[Name] = []  # noqa: RUF012
     period: Period = Period()
-    statements: frozenset[StatementName] = frozenset()
+    statements: dict[StatementName, float] = {}  # noqa: RUF012 - how surely the answer stands in each, up to 1
 
 
 def question_of(query: Query, glossary: Glossary) -> Question:
@@ -60,9 +66,29 @@ def question_of(query: Query, glossary: Glossary) -> Question:
     typed = [clue for _, sought in telling for clue in _typed_clues(sought, is_whole)]
     in_a_row = list(_in_a_row([sought for _, sought in words], {clue.sought for clue in typed if clue.weight == 1}))
     clues = [*_strongest(typed), *_strongest(list(_glossary_clues(entries))), *_strongest(in_a_row)]
-    asks_why = terms[0] in word_list("why") or not word_list("reasons").isdisjoint(terms)  # no statement says why
-    statements = frozenset(name for entry in entries for name in entry.statements if not asks_why)
+    statements = _statements(named, terms, [clue for clue in typed if clue.weight == 1], explained)
+    clues = [_beside(clue, explained) for clue in clues] if statements else clues
     return Question(clues, list(_names(telling, explained)), period_in(query.text), statements)
+
+
+def _statements(
+    named: list[tuple[range, GlossaryEntry]], terms: list[str], telling: list[Clue], explained: set[str]
+) -> dict[StatementName, float]:
+    """Surely in one that the question names. Else the more surely, the more of the question is about its figures."""
+    is_explained = [
+        explained.issuperset(terms_of(clue.sought.typed)) for clue in telling if not clue.sought.typed[0].isupper()
+    ]
+    sureness = _BY_A_FIGURE + (1 - _BY_A_FIGURE) * (sum(is_explained) + 1) / (len(is_explained) + 1)
+    if terms[0] in word_list("why") or not word_list("reasons").isdisjoint(terms):
+        sureness *= _ASKS_WHY
+    by_figures = {name: sureness for _, entry in named for name in entry.statements}
+    return by_figures | {name: 1 for _, entry in named for name in entry.statements if name in entry.names}
+
+
+def _beside(clue: Clue, explained: set[str]) -> Clue:
+    """In a question about a figure, words that the glossary does not know are mostly talk: `improving`, `roughly`."""
+    is_talk = clue.kind == "typed" and clue.sought.typed.islower() and explained.isdisjoint(terms_of(clue.sought.typed))
+    return clue._replace(weight=clue.weight * _UNEXPLAINED) if is_talk else clue
 
 
 def _typed_clues(sought: Sought, is_whole: bool) -> Iterator[Clue]:

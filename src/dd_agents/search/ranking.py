@@ -18,11 +18,11 @@ from dd_agents.search.subject import subject_of
 from dd_agents.store.records import StoredPassage
 
 MOST_EXACT = 50_000  # passages that are counted and ranked. A common word is in nearly all of them.
-_CLOSELY_RANKED = 150  # passages. Only so many can be related hits.
+_CLOSELY_RANKED = 100  # passages. Only so many can be related hits.
 
 # Beside 1 for the passage whose words fit best.
 _EXACT = 0.5
-_STATEMENT = 0.6
+_STATEMENT = 0.8
 _NAMED = 0.05  # the opening of a document that has the words only in its name
 _MARGINAL = 0.4  # a factor, for a header or a table of contents
 _SAME_PAGE = 0.7  # a factor, for each better hit on the page. A page that was shown is likely to be read.
@@ -52,8 +52,9 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
         numbers = exact.numbers
     else:
         bonus[pool.openings(named)] += _NAMED
-        if bits := sum(statements()[name].bit for name in question.statements):
-            bonus[(pool.traits & bits > 0) & (rough > 0)] += _STATEMENT
+        for name, sureness in question.statements.items():
+            holders = np.flatnonzero(pool.traits & statements()[name].bit)
+            bonus[holders] += _STATEMENT * sureness * (rough[holders] > 0)
         numbers = np.flatnonzero(rough + bonus)
 
     def combined(chosen: Numbers, fit: Scores) -> Scores:

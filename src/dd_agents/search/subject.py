@@ -63,7 +63,7 @@ def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> 
 
 
 def _by_path(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
-    """`Fenwold Marine` fits `fenwold_2031.pdf`, `FENWOLDMARINE.pdf` and `FENWOLDMARINEGROUP.pdf`, and so does `FM`."""
+    """`Fenwold Marine` fits `fenwold_2031.pdf`, `FENWOLDMARINE.pdf` and `FENWOLDMARINEGROUP.pdf`, and so do `FM` and `FEMA`."""
     pool, names = scope.pool, scope.names
 
     def having(holders: set[int]) -> Scores:
@@ -84,6 +84,8 @@ def _by_path(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
                 return evidence * _peculiarity(evidence, mentions) if phrase is spellings[-1] else evidence
         if len(initials := "".join(filter(str.isupper, name.sought.typed)).lower()) > 1:
             evidence = having(names.with_initials(initials))
+            if not evidence.any() and mentions is not None and mentions.any():
+                evidence = having(names.with_letters(name.joined[0]))
             return evidence * _peculiarity(evidence, mentions)
     return having(set())
 

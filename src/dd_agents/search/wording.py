@@ -1,5 +1,6 @@
 """Where words and phrases stand in some folded texts: passages that are ranked, names, or a hit that is marked."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -75,6 +76,12 @@ class Wording:
             for start in starts
             if "".join([term[:1] for term in self._terms[start : start + len(letters)]]) == letters
         }
+
+    def with_letters(self, letters: str) -> set[int]:
+        """The texts with a word that starts as these letters do, and has the rest of them in their order."""
+        pattern = re.compile("".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, letters)))
+        words = tuple((term,) for term in self._starting_with(letters[:2]) if pattern.match(term))
+        return self.holders(Phrase(words, False, letters))
 
     def _starting_with(self, prefix: str) -> Iterator[str]:
         following = islice(self._vocabulary, bisect_left(self._vocabulary, prefix), None)
