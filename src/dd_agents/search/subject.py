@@ -63,7 +63,7 @@ def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> 
 
 
 def _by_path(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
-    """`Fenwold Marine` fits `fenwold_2031.pdf`, `FENWOLDMARINE.pdf` and `FENWOLDMARINEGROUP.pdf`, and so do `FM` and `FEMA`."""
+    """`Fenwold Marine` fits `fenwold_2031.pdf` and `FENWOLDMARINEGROUP.pdf`. `FM` and `FEMA` fit what they shorten."""
     pool, names = scope.pool, scope.names
 
     def having(holders: set[int]) -> Scores:
