@@ -126,9 +126,13 @@ def test_every_document_that_may_hold_a_quote_is_given(room):
 def test_a_deal_config_extends_the_glossary(tmp_path):
     rooms.make_room(tmp_path / "room", {"a.txt": "The Harbour Works close in May.", "b.txt": "Nothing."})
     config = tmp_path / "deal.yaml"
-    config.write_text("data_room: {path: room}\nglossary:\n  - names: [Project Kite]\n    look_for: [harbour works]\n")
+    config.write_text("data_room: {path: room}\nglossary:\n  - names: Project Kite\n    look_for: [harbour works, 7]\n")
     assert places(rooms.ingest(config, tmp_path / "out").search("project kite")) == [("a.txt", 1)]
     assert places(rooms.ingest(tmp_path / "room", tmp_path / "out").search("project kite")) == [("a.txt", 1)]
-    config.write_text("data_room: {path: room}\nglossary:\n  - name: [Project Kite]\n")
-    with pytest.raises(UsageError, match="did you mean names"):
-        rooms.ingest(config, tmp_path / "out")
+    for entry, hint in [
+        ("name: Kite", "did you mean names"),
+        ("{names: Kite, statements: cash}", "from balance sheet"),
+    ]:
+        config.write_text(f"data_room: {{path: room}}\nglossary:\n  - {entry}\n")
+        with pytest.raises(UsageError, match=hint):
+            rooms.ingest(config, tmp_path / "out")

@@ -16,6 +16,7 @@ from dd_agents.search.parsing import parse
 from dd_agents.search.period import period_in
 from dd_agents.search.question import question_of
 from dd_agents.search.terms import terms_of
+from dd_agents.search.topics.vocabulary import vocabulary_with
 from dd_agents.search.wording import Wording
 from dd_agents.structure.outline import Outline
 from dd_agents.structure.passages import passages_of
@@ -123,7 +124,7 @@ def test_any_text_is_a_safe_query_and_plain_words_find_themselves(text):
         return
     if query.wanted:
         found = index_of(text)(text)
-        question_of(query, Glossary())
+        question_of(query, Glossary(), vocabulary_with("[]"))
         query_marks(text, text)
         assert query.is_strict or found
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import msgspec
 from msgspec import Struct
 
+from dd_agents.config.glossary import GlossaryEntry
 from dd_agents.config.settings import AUTO_LANGUAGES, Settings
 from dd_agents.config.topics import OwnTopic
 from dd_agents.decoding import known_encoding
@@ -55,6 +56,7 @@ class DealConfig(Struct, frozen=True):
     extraction: Settings = Settings()
     usage: Pricing | None = None
     topics: tuple[OwnTopic, ...] = ()
+    glossary: tuple[GlossaryEntry, ...] = ()
 
 
 def is_url(text: str) -> bool:
@@ -83,7 +85,8 @@ def convert_section(values: Any, kind: type[T], name: str) -> T:
             inner: Any = kind
             for part in re.findall(r"\.(\w+)", key):
                 inner = next(field.type for field in _fields(inner) if field.encode_name == part)
-            problem += f"; choose from {', '.join(map(str, get_args(inner)))}"
+            choices = get_args(get_args(inner)[0] if get_origin(inner) is tuple else inner)
+            problem += f"; choose from {', '.join(map(str, choices))}"
         raise UsageError(f"{name}{key}: {problem}") from None
 
 
@@ -96,9 +99,15 @@ def _fields(kind: Any) -> tuple[msgspec.structs.FieldInfo, ...]:
 
 
 def _tidy(values: Any, kind: Any, name: str) -> Any:
-    """Without empty keys, and with choices in lower case. Refuses an unknown key."""
+    """Without empty keys, with choices in lower case, and with a list for one word where several may stand.
+
+    Refuses an unknown key.
+    """
     if get_origin(kind) is Literal and isinstance(values, str):
         return values.strip().lower()
+    if get_origin(kind) is tuple and not _fields(kind) and values is not None:
+        listed = values if isinstance(values, list | tuple) else [values]
+        return [_tidy(str(item) if type(item) is int else item, get_args(kind)[0], name) for item in listed]
     fields = {field.encode_name: field.type for field in _fields(kind)}
     if fields and isinstance(values, list):
         return [_tidy(item, kind, f"{name}[{index}]") for index, item in enumerate(values)]
@@ -197,11 +206,7 @@ def load_deal(path: Path) -> DealConfig:
         near = difflib.get_close_matches(str(key).lower(), [name for name in ours if name not in sections], 1, 0.85)
         if near and key not in ours:
             raise UsageError(f"{path} has a section {key!r}: did you mean {near[0]}?")
-    values = sections.get("data_room")
-    if isinstance(values, dict):
-        lists = {key: [values[key]] for key in ("include", "exclude", "urls") if isinstance(values.get(key), str)}
-        values = values | lists
-    room = convert_section(values, DataRoom, "data_room")
+    room = convert_section(sections.get("data_room"), DataRoom, "data_room")
     if bool(room.path) == bool(room.urls):
         raise UsageError(f"{path} must name its room: give data_room either a path or urls")
     output = convert_section(sections.get("output"), Output, "output")
@@ -211,4 +216,5 @@ def load_deal(path: Path) -> DealConfig:
         extraction=load_settings(sections, path),
         usage=convert_section(sections["usage"], Pricing, "usage") if sections.get("usage") else None,
         topics=convert_section(sections.get("topics") or [], tuple[OwnTopic, ...], "topics"),
+        glossary=convert_section(sections.get("glossary") or [], tuple[GlossaryEntry, ...], "glossary"),
     )

@@ -76,8 +76,9 @@ def ingest_room(
         with closing(Workers(settings, cluster)) as workers:
             run = Run(writer, workers, Recipes(settings), Meter(config.usage), passwords, warn)
             meta = {"room": source.identity, "settings": msgspec.json.encode(settings).decode()}
-            if chosen is None or chosen.in_config is not None:  # a run without a config keeps the last one's topics
+            if chosen is None or chosen.in_config is not None:  # a run without a config keeps the last one's words
                 meta["topics"] = msgspec.json.encode(config.topics).decode()
+                meta["glossary"] = msgspec.json.encode(config.glossary).decode()
             writer.set_meta(meta | {"config": config_file.absolute().as_uri() if config_file else ""})
             writer.begin_run()
             changed, removed = _plan(run, entries, moved)

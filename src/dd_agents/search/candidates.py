@@ -56,12 +56,18 @@ class Lookups:
         count = len(found.numbers) if found.is_whole else found.share * self._pool.size
         return math.log(1 + (self._pool.size + 1) / (max(count, _SHARE_OF_RAREST * self._pool.size) + 0.5))
 
-    def complete_in_leading(self, scores: Scores, weights: Scores) -> None:
-        """Look up what the budget left out, in the documents that have the best passages so far."""
-        left_out = [expression for expression, found in self._found.items() if not found.is_whole]
-        if not left_out:
-            return
-        scored = np.flatnonzero(scores)
+    def is_absent(self, sought: Sought) -> bool:
+        found = self._found.get(sought.expression)
+        return found is not None and found.is_whole and not len(found.numbers)
+
+    def rough_scores(self, clues: list[Clue], weights: Scores) -> Scores:
+        """For each passage, the sum of the clues that it has. `weights` say how likely each document is meant."""
+        if left_out := [expression for expression, found in self._found.items() if not found.is_whole]:
+            self._look_in_leading(left_out, self._scores(clues), weights)
+        return self._scores(clues)
+
+    def _look_in_leading(self, left_out: list[str], scores: Scores, weights: Scores) -> None:
+        scored = np.flatnonzero(scores > 0)
         best = np.ones(len(weights), np.float32)
         np.maximum.at(best, self._pool.reading_of[scored], scores[scored])
         leading = np.argsort(-best * weights**2, kind="stable")[:_LEADING_DOCUMENTS]
@@ -75,8 +81,7 @@ class Lookups:
                 np.concatenate([found.numbers, *(one.numbers for one in parts)]), False, share
             )
 
-    def scores(self, clues: list[Clue]) -> Scores:
-        """For each passage, the sum of the clues that it has."""
+    def _scores(self, clues: list[Clue]) -> Scores:
         scores = np.zeros(len(self._pool.ids), np.float32)
         for clue in clues:
             if clue.kind != "in a row":

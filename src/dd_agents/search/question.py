@@ -10,7 +10,9 @@ from dd_agents.search.glossary import Glossary
 from dd_agents.search.parsing import Query, bare, is_filler
 from dd_agents.search.period import Period, is_period, period_in
 from dd_agents.search.query import Sought, phrase_of, sought_in, word_or_phrase
+from dd_agents.search.stems import listed_parts
 from dd_agents.search.terms import terms_of
+from dd_agents.search.topics.vocabulary import Asked, Vocabulary
 from dd_agents.search.wordlists import word_list
 
 _WHOLE_QUESTION = 6  # words. In fewer, each was chosen with care.
@@ -19,7 +21,7 @@ _MOST_CLUES = 48  # of each kind
 # Weights, beside 1 for a word that was typed.
 _ASKING = 0.1
 _PERIOD = 0.3
-_PART = 0.5  # of a hyphenated word, or of a sentence in a script without spaces
+_PART = 0.5  # of a compound, or of a sentence in a script without spaces
 _IN_A_ROW = 0.4
 _GLOSSARY = 1.5  # shared among an entry's phrases, by the root of their number
 
@@ -50,10 +52,11 @@ class Question(NamedTuple):
     clues: list[Clue]
     names: list[Name] = []  # noqa: RUF012
     period: Period = Period()
+    topics: list[Asked] = []  # noqa: RUF012
     statements: dict[StatementName, float] = {}  # noqa: RUF012 - how surely the answer stands in each, up to 1
 
 
-def question_of(query: Query, glossary: Glossary) -> Question:
+def question_of(query: Query, glossary: Glossary, vocabulary: Vocabulary) -> Question:
     if query.is_strict and query.wanted:
         return Question([Clue(sought, 1) for sought in dict.fromkeys(sought_in(query.wanted))])
     words = [(word, sought) for word in query.words if (sought := word_or_phrase(bare(word)))]
@@ -68,7 +71,8 @@ def question_of(query: Query, glossary: Glossary) -> Question:
     clues = [*_strongest(typed), *_strongest(list(_glossary_clues(entries))), *_strongest(in_a_row)]
     statements = _statements(named, terms, [clue for clue in typed if clue.weight == 1], explained)
     clues = [_beside(clue, explained) for clue in clues] if statements else clues
-    return Question(clues, list(_names(telling, explained)), period_in(query.text), statements)
+    names = list(_names(telling, explained))
+    return Question(clues, names, period_in(query.text), vocabulary.asked(query.text), statements)
 
 
 def _statements(
@@ -98,6 +102,8 @@ def _typed_clues(sought: Sought, is_whole: bool) -> Iterator[Clue]:
         yield from (Clue(year, _PERIOD) for year in map(phrase_of, map(str, years)) if year)
         return
     yield Clue(sought, _ASKING if is_whole and word_list("asking").issuperset(terms) else 1)
+    if len(terms) == 1 and not (sought.typed.isascii() and sought.typed.islower()):  # as German nouns are written
+        yield from (Clue(part, _PART) for part in map(word_or_phrase, listed_parts(terms[0])) if part)
     if len(terms) > 1:
         is_unspaced = max(map(len, terms)) == 1 and not sought.typed.isascii()
         parts = (

@@ -15,6 +15,7 @@ from dd_agents.search.question import Clue, Question
 from dd_agents.search.scoring import bm25, length_factors
 from dd_agents.search.statements import statements
 from dd_agents.search.subject import subject_of
+from dd_agents.search.topical import Topical, topical
 from dd_agents.store.records import StoredPassage
 
 MOST_EXACT = 50_000  # passages that are counted and ranked. A common word is in nearly all of them.
@@ -33,7 +34,8 @@ class Ranking(NamedTuple):
     numbers: list[int]  # of passages in the scope's pool
     exact: Found
     weights: dict[Sought, float]  # what each word and phrase counts for
-    absent: list[Sought]  # words of a plain query that no passage has
+    topical: Topical
+    absent: list[Sought]  # what was asked for and is in no passage
 
 
 def rank(scope: Scope, query: Query, question: Question, named: list[Entry], count: int) -> Ranking:
@@ -44,18 +46,12 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
     lookups = Lookups(pool, question.clues)
     subject = subject_of(question, scope, lookups.by_clue)
     clues = [_as_sought(clue, subject.names) for clue in question.clues]
-    lookups.complete_in_leading(lookups.scores(clues), subject.weights)
-    bonus = np.zeros(len(pool.ids), np.float32)
-    bonus[exact.numbers] = _EXACT
-    rough = lookups.scores(clues)
-    if query.is_strict:
-        numbers = exact.numbers
-    else:
-        bonus[pool.openings(named)] += _NAMED
-        for name, sureness in question.statements.items():
-            holders = np.flatnonzero(pool.traits & statements()[name].bit)
-            bonus[holders] += _STATEMENT * sureness * (rough[holders] > 0)
-        numbers = np.flatnonzero(rough + bonus)
+    rough = lookups.rough_scores(clues, subject.weights)
+    on_topic = topical(pool, question.topics, rough > 0)
+    bonus = on_topic.worth + _statement_bonus(pool, question, rough)
+    bonus[exact.numbers] += _EXACT
+    bonus[pool.openings(named)] += _NAMED
+    numbers = exact.numbers if query.is_strict else np.flatnonzero((rough > 0) | (bonus > 0))
 
     def combined(chosen: Numbers, fit: Scores) -> Scores:
         weight = subject.weights[pool.reading_of[chosen]] * np.where(pool.traits[chosen] & MARGINAL, _MARGINAL, 1)
@@ -71,9 +67,15 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
     if len(ranked) < count:
         rest = np.isin(numbers, exact.numbers) & ~np.isin(numbers, ranked)
         ranked += best_of(numbers[rest], roughly[rest], count - len(ranked)).tolist()
-    found = lookups.by_clue
-    absent = [one for one in sought_in(wanted) if one in found and found[one].is_whole and not len(found[one].numbers)]
-    return Ranking(ranked, exact, weights, absent)
+    return Ranking(ranked, exact, weights, on_topic, list(filter(lookups.is_absent, sought_in(wanted))))
+
+
+def _statement_bonus(pool: Pool, question: Question, rough: Scores) -> Scores:
+    bonus = np.zeros(len(pool.ids), np.float32)
+    for name, sureness in question.statements.items():
+        holders = np.flatnonzero(pool.traits & statements()[name].bit > 0)
+        bonus[holders] += _STATEMENT * sureness * (rough[holders] > 0)
+    return bonus
 
 
 def _as_sought(clue: Clue, names: dict[Sought, float]) -> Clue:

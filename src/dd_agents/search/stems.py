@@ -65,6 +65,11 @@ class Compounds:
         return len(part) >= SHORTEST_PART and german_stem(part.removesuffix("s")) in self._known
 
 
+def listed_parts(word: str) -> tuple[str, ...]:
+    """The parts of a word in a query, where there is no document to learn others from."""
+    return Compounds().parts(word)
+
+
 def _may_be_word(part: str) -> bool:
     """Three letters are more often a prefix, as in Verkauf, which is no kind of Kauf."""
     return len(part) >= SHORTEST_PART

@@ -1,6 +1,7 @@
 """Which documents a question is about, by the company and the period that it names."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,9 @@ def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> 
                 fit += evidence
                 if kind is not _by_mentions:
                     used[name.sought] = max(used.get(name.sought, 0), float(evidence.max()))
+    for name, following in pairwise(question.names):
+        if used[name.sought] >= _SURE and _is_one_name(name, scope):
+            used[following.sought] = used[name.sought]
     sureness = min(1.0, float(fit.max()))
     weights = _LEAST_WEIGHT ** np.minimum(1, (fit.max() - fit) / max(1, float(fit.max())) * 1.5)
     if sureness or question.period.years:
@@ -90,8 +94,13 @@ def _by_path(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
     return having(set())
 
 
+def _is_one_name(name: Name, scope: Scope) -> bool:
+    """Whether a path has this word and the next run together."""
+    return bool(scope.names.holders(Phrase(((name.joined[1],),), True, name.joined[1])))
+
+
 def _by_cover(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
-    if mentions is None or not mentions.any():
+    if not (name.is_proper if mentions is None else mentions.any()):
         return np.zeros(len(scope.pool.readings))
     terms = (name.sought.term,) if isinstance(name.sought, Word) else name.sought.spellings[0]
     found = scope.pool.find(" AND ".join(f'"{ON_COVER}{term}"' for term in terms))
@@ -109,7 +118,7 @@ def _by_mentions(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
 def _peculiarity(documents: Scores, mentions: Numbers | None) -> float:
     """The share of a word's mentions that these documents have: most for their name, and few for any other word."""
     if mentions is None:  # too many to count
-        return 0
+        return _SURE * (1 - float(documents.mean()))
     return float(mentions @ documents / mentions.sum()) if mentions.any() else 1
 
 

@@ -158,7 +158,7 @@ def _is_title(part: _Part) -> bool:
 
 
 def _within_length(parts: list[_Part], outline: Outline) -> Iterator[list[_Part]]:
-    starts = list(accumulate((len(part.text) + 1 for part in parts), initial=0))
+    starts = list(accumulate([*map(_distance, parts, parts[1:]), len(parts[-1].text) + 1], initial=0))
     done, total = 0, starts[-1] - 1
     while done < total:
         cut = total
@@ -172,6 +172,11 @@ def _within_length(parts: list[_Part], outline: Outline) -> Iterator[list[_Part]
         done = cut
 
 
+def _distance(part: _Part, following: _Part) -> int:
+    """From the start of one to that of the next, in a passage's text."""
+    return following.piece.start - part.piece.start if following.piece[:2] == part.piece[:2] else len(part.text) + 1
+
+
 def _best_cut(parts: list[_Part], starts: list[int], low: int, high: int, outline: Outline) -> int:
     """The last of the best places from `low` to `high`, as offsets in the parts' joined text."""
     between = range(bisect_left(starts, low), bisect_right(starts, high))
@@ -179,7 +184,9 @@ def _best_cut(parts: list[_Part], starts: list[int], low: int, high: int, outlin
     if worth > _MID_SENTENCE:
         return cut
     touched = range(bisect_right(starts, low) - 1, bisect_left(starts, high))
-    window = " ".join([parts[n].text[max(0, low - starts[n]) : high - starts[n]] for n in touched])
+    window = ""
+    for n in touched:
+        window = window.ljust(starts[n] - low) + parts[n].text[max(0, low - starts[n]) : high - starts[n]]
     found = next(filter(None, (pattern.match(window) for pattern in _CUTS_INSIDE_A_BLOCK)), None)
     return low + found.end() if found else high
 

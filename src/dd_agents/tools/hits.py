@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from dd_agents.citations import labels
+from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.search.catalog import Entry
 from dd_agents.search.excerpts import Excerpts
 from dd_agents.search.locate import snippet
@@ -36,18 +37,20 @@ class HitMaker:
     ) -> Hit | None:
         """`entries` are the files with these bytes, and `weights` say which words matter. None if it was forgotten.
 
-        `focus`, in place of the weights, tells which stretch of the passage's text matters.
+        `focus` tells which stretch of the passage's text matters, where that is known otherwise than by its words.
         """
         first, *copies = entries
         excerpt = self._excerpts.of(first, passage)
         if excerpt is None:
             return None
         source, segments, division, text = excerpt
-        if focus:
-            matching = part_of(segments, *focus(text))
-        else:
-            mark = best_mark(marks_in(text, weights, may_be_german), weights)
-            matching = part_of(segments, mark.start, mark.end) if mark else part_of(segments, 0, 1)
+        start, end = focus(text) if focus else (0, len(text))
+        marks = (
+            [mark for mark in marks_in(text, weights, may_be_german) if start <= mark.start < end] if weights else []
+        )
+        if mark := best_mark(marks, weights):
+            start, end, _ = mark
+        matching = part_of(segments, start, end if mark or focus else 1)
         page = source.pages[matching[0].block]
         # Nobody cites a run of a sheet's rows, and its columns may be hidden or not.
         cited = matching if page.kind == "sheet" else segments
@@ -60,7 +63,7 @@ class HitMaker:
             match="exact" if is_exact else "related",
             heading=passage.headings[-1] if passage.headings else None,
             text=text,
-            snippet=source.text(snippet(source, matching)),
+            snippet=source.text(snippet(source, _past_title(source, segments, matching))),
             layer=labels.layer_of(source, cited),
             method=labels.method_of(source, segments),
             doubtful=labels.is_doubtful(source, segments),
@@ -69,6 +72,19 @@ class HitMaker:
             copies=len(copies),
             also_in=first_paths(copies, _COPIES_LISTED),
         )
+
+
+def _past_title(source: DocumentText, segments: list[Segment], matching: list[Segment]) -> list[Segment]:
+    """A snippet of a title alone would show nothing of what stands under it."""
+    last = matching[-1]
+    following = next((segment for segment in segments if segment.block > last.block), None)
+    if following is None or source.blocks[last.block].kind != "heading":
+        return matching
+    return [
+        *matching[:-1],
+        last._replace(end=source.whole(last.block).end),
+        following._replace(end=following.start + 1),
+    ]
 
 
 def first_paths(entries: Iterable[Entry], most: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Searching the room through its index, and saying what was looked for and what could not be."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from dd_agents.citations.answers import clip
 from dd_agents.search.catalog import Scope
@@ -9,6 +10,7 @@ from dd_agents.search.parsing import Query, parse
 from dd_agents.search.pool import Found, Pool
 from dd_agents.search.question import Question, question_of
 from dd_agents.search.ranking import Ranking, rank
+from dd_agents.search.topics.finding import key_sentence
 from dd_agents.tools.budget import REPLY_BYTES, size_of
 from dd_agents.tools.document_cache import Shelf
 from dd_agents.tools.hits import HitMaker, first_paths
@@ -36,10 +38,10 @@ def search_room(shelf: Shelf, text: str, path: str | None, limit: int, offset: i
     )
     if query.wanted is None:
         return results
-    question = question_of(query, shelf.catalog.glossary)
+    question = question_of(query, shelf.catalog.glossary, shelf.catalog.topics)
     named = [scope.entries[index] for index in sorted(scope.names.holders(query.wanted))]
     ranking = rank(scope, query, question, named, offset + limit + 1)
-    results["understood"] = _understood(query, question)
+    results["understood"] = _understood(query, question, ranking)
     results["exact"] = _count(scope.pool, ranking.exact)
     results["named"] = Named(documents=len(named), paths=first_paths(named, _NAMES_LISTED))
     results["note"] = _note(scope, ranking)
@@ -62,11 +64,15 @@ def _hits(shelf: Shelf, pool: Pool, ranking: Ranking, numbers: list[int]) -> Ite
             yield None
             continue
         is_exact, is_german = number in ranking.exact.numbers, bool(pool.traits[number] & GERMAN)
-        yield maker.hit(pool.reading(number).entries, passages[number][1], is_exact, ranking.weights, is_german)
+        topic = None if is_exact else ranking.topical.topic_of(number)
+        focus = partial(key_sentence, pool, topic, number) if topic else None
+        yield maker.hit(pool.reading(number).entries, passages[number][1], is_exact, ranking.weights, is_german, focus)
 
 
-def _understood(query: Query, question: Question) -> str:
+def _understood(query: Query, question: Question, ranking: Ranking) -> str:
     parts = [clip(str(query.wanted), _LONGEST_UNDERSTOOD)]
+    if topics := ranking.topical.topics:
+        parts.append(f"topic: {', '.join(topic.name for topic in topics)}")
     if phrases := [clue.sought.typed for clue in question.clues if clue.kind == "glossary"]:
         more = ", …" * (len(phrases) > _PHRASES_LISTED)
         parts.append(f"related: {', '.join(phrases[:_PHRASES_LISTED])}{more}")
