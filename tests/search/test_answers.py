@@ -111,7 +111,7 @@ def test_a_search_that_cannot_look_at_everything_says_so_and_still_ranks(room, m
     results = room.search("supplier records")
     assert results["exact"]["at_least"] and "Too many" in results["note"]
     assert {hit["match"] for hit in results["hits"]} == {"exact"}
-    assert ("Reports/scan 1.pdf", 3) in places(room.search("Quillhaven's capital expenditure in 2030", max_results=2))
+    assert places(room.search("Quillhaven's capital expenditure in 2030"))[0][0] == "Reports/scan 1.pdf"
 
 
 def test_every_document_that_may_hold_a_quote_is_given(room):
