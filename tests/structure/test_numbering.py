@@ -306,3 +306,15 @@ def test_any_jumble_gives_a_tree_whose_divisions_lie_within_their_parents(seed):
     for division in outline.divisions:
         assert all(above.start <= division.start < division.end <= above.end for above in outline.lineage(division))
     assert all(owner is None or owner.holds(start) for start in outline.starts for owner in [outline.at(start)])
+
+
+def test_the_numbers_of_the_parties_open_no_clause():
+    check(f"""
+This Agreement is made between:  => Preamble
+1. Fenwold Tools Limited, of Leeds (the "Buyer")  => Preamble
+and
+2. Marsh AG, of Bremen (the "Seller").  => Preamble
+1. {FILLER}  => 1
+2. {FILLER}  => 2
+3. {FILLER}  => 3
+""")

@@ -96,7 +96,8 @@ def _is_empty(subject: Subject, part: Division) -> bool:
     lines = [
         line.text for line, start in zip(body.lines[first:], body.line_starts[first:], strict=False) if start < stop
     ]
-    rest = " ".join(line for line in lines[1:] if line != part.heading and not is_legend(line))
+    title = None if (part.heading or "").endswith(".") else part.heading  # a short sentence is no mere title
+    rest = " ".join(line for line in lines[1:] if line != title and not is_legend(line))
     if _NOT_THERE.match(part.heading or "") and not rest:
         return True
     if rest:

@@ -10,7 +10,7 @@ from dd_agents.facts.opening import Subject
 _FORM_WORDS = (
     "inc incorporated corp corporation co company ltd limited llc l.l.c llp l.l.p lp l.p plc p.l.c n.a pte pty "
     "gmbh mbh ag kg kgaa se ug ohg e.v s.a sa s.a.s sas sarl s.à.r.l s.a.r.l s.l s.p.a spa s.r.l srl b.v bv n.v "
-    "nv ab a/s as oy oyj k.k kk ulc p.c lda ltda bhd"
+    "nv ab a/s as oy oyj k.k kk ulc p.c lda ltda bhd aktiengesellschaft"
 )
 _LEGAL_FORMS = frozenset(_FORM_WORDS.split())
 _FORMS_BY_LENGTH = sorted(_LEGAL_FORMS - {"as"}, key=lambda form: (-len(form), form))
@@ -21,15 +21,16 @@ _NAME = re.compile(
     rf"{_WORD}(?:(?:,? (?:{_FORM})| (?:(?:of|and|for|the|de|del|van|von|der|und|&) ){{0,2}}{_WORD}|"
     rf" \([A-Z][\w. ]{{1,20}}\)(?= {_WORD})))*"
 )
-_COMPANY = re.compile(rf"\S.*?[\s,]{_FORM}(?:,? (?:& )?{_FORM})*(?= and | AND | und |$)")
+_COMPANY = re.compile(rf"\S.*?[\s,]{_FORM}(?:,? (?:& )?{_FORM})*(?= and | AND | und | of \d|$)")
 _BETWEEN = re.compile(
-    r"(?i)\b(?:between|among(?:st)?|zwischen|entre|tussen|между|parties:?\n|(?:entered into|made) by(?! and))[\s:,]*"
+    r"(?i)\b(?:between|among(?:st)?|zwischen|entre|tussen|между|parties(?=:?\n|:? \(1)|"
+    r"(?:entered into|made) by(?! and))[\s:,]*"
 )
 _SHORT_NAME = re.compile(
     r"""\([^()“"„]{0,80}["“„]\s?(?P<short>[^"“”„]{1,60}?)[ ,.]*["”“](?:[^()]|\([^()]*\))*\)|"""
     r"""(?i:hereinafter|hereafter|nachfolgend|nachstehend|referred to (?:herein )?as)[^"“„().;]{0,40}"""
     r"""(?:["“„](?P<named>[^"“”„]{1,60}?)[ ,.]*["”“]\)?|\b(?P<plain>[A-Z]\w+)\))|"""
-    r"\(the (?P<bare>[A-Z]\w+(?: [A-Z]\w+)?)\)"
+    r"\((?:the |(?=\w+\)[.;]?(?: and)?(?:\n|$| \(\d)))(?P<bare>[A-Z]\w+(?: [A-Z]\w+)?)\)"
 )
 _NO_PARTY = re.compile(
     r"(?i)agreement|amendment|addendum|contract\b|\bdate\b|\bterm\b|^party$|\bparties\b|\bact\b|lease|vertrag"
@@ -52,7 +53,7 @@ _LIST_CHARS = 2_500  # after "between"
 _SIGNATURE_CHARS = 3_000
 _MOST_PARTIES = 12
 _LONGEST_NAME = 100  # characters
-_ALIKE = 90  # of 100: one slip of OCR or of spelling, as "Mueller" for "Müller", in a name of ten letters
+_ALIKE = 90  # of 100: one slip of OCR or of spelling, in a name of ten letters
 
 
 class Named(NamedTuple):
@@ -215,7 +216,7 @@ def _distinct(found: Iterator[Named] | list[Named]) -> list[Named]:
 def party_key(name: str) -> tuple[str, ...]:
     """The words of a name without its legal form, case, accents and punctuation."""
     plain = "".join(char for char in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(char))
-    plain = plain.replace("&", " and ").replace("’", "").replace("'", "")
+    plain = re.sub(r"(?<=[aou])e(?=\w)|[’']", "", plain).replace("&", " and ")  # "ue" may stand for "ü"
     words = [word.strip(".") for word in re.split(r"[^\w./]+", plain)]
     kept = [
         word.replace(".", "")

@@ -14,6 +14,10 @@ _TAIL = 240  # characters
 _SIGNING = re.compile(rf"[\[(<*\s-]*{any_of('signing')}")
 _CONTRACT = re.compile(any_of("contract"))
 _IN_WITNESS = "IN WITNESS WHEREOF"
+_OPENS_PARTIES = re.compile(rf"(?:{any_of('between')}|^{any_of('parties')})[\s:]*$")
+_PARTY_NUMBER = re.compile(r"\((\d\d?)\)\s|(\d\d?)[.)]\s")
+_PARTIES_WITHIN = 200  # lines, which leaves room for a cover and a table of contents
+_LINES_OF_A_PARTY = 6  # its name, its address, who acts for it, and "and"
 _LONGEST_PREAMBLE = 8_000  # characters. With more, the text before the first number is terms in its own right.
 _LONGEST_RECITALS = 20_000
 
@@ -33,6 +37,31 @@ def find_front_matter(lines: Sequence[Line], main_start: int | None, listed: set
         starts[0] = PREAMBLE
     starts[recitals] = RECITALS if _chars(lines, range(recitals, agreed)) <= _LONGEST_RECITALS else None
     return starts | {agreed: None, main_start: None}
+
+
+def party_lines(lines: Sequence[Line]) -> set[int]:
+    """The lines that number the parties, as English and German contracts do. Those numbers open no clause."""
+    found: set[int] = set()
+    for index, line in enumerate(lines[:_PARTIES_WITHIN]):
+        is_plain = not (line.text[0].isdigit() or line.text[0] == "(")
+        if is_plain and _OPENS_PARTIES.search(line.text[-_TAIL:]):
+            found.update(_numbered_from(lines, index + 1))
+        elif not is_plain and index not in found and len(line.text) > _TAIL:
+            break  # the terms have begun
+    return found
+
+
+def _numbered_from(lines: Sequence[Line], first: int) -> list[int]:
+    numbered: list[int] = []
+    forms: set[int | None] = set()
+    for index in range(first, len(lines)):
+        number = _PARTY_NUMBER.match(lines[index].text)
+        if number and int(number[1] or number[2]) == len(numbered) + 1 and len(forms | {number.lastindex}) == 1:
+            numbered.append(index)
+            forms.add(number.lastindex)
+        elif number or not numbered or index > numbered[-1] + _LINES_OF_A_PARTY or _RECITALS.match(lines[index].text):
+            break
+    return numbered if len(numbered) > 1 else []
 
 
 def begins_terms(line: Line) -> bool:

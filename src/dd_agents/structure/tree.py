@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dd_agents.model import Page
 from dd_agents.structure.attachments import AttachmentHeading, find_attachment_headings, nest
 from dd_agents.structure.contents import find_contents, promised
-from dd_agents.structure.front_matter import begins_terms, find_front_matter, signing_offset
+from dd_agents.structure.front_matter import begins_terms, find_front_matter, party_lines, signing_offset
 from dd_agents.structure.lines import INDENT_POINTS, Line, is_finished, last_mark, lines_of
 from dd_agents.structure.lists import Citation, PartLists
 from dd_agents.structure.markers import SURE_EVIDENCE, Marker, find_markers, quoted_lines
@@ -25,7 +25,7 @@ _LONGEST_HEADING = 200  # characters that the outline keeps
 def outline_of(pages: Sequence[Page]) -> Outline:
     lines = lines_of(pages)
     contents = find_contents(lines)
-    skipped = {index for stretch in contents for index in stretch} | quoted_lines(lines)
+    skipped = {index for stretch in contents for index in stretch} | quoted_lines(lines) | party_lines(lines)
     is_deck = any(page.kind == "slide" for page in pages)  # its numbered points are no clauses
     headings = {} if is_deck else {one.line: one for one in find_attachment_headings(lines, skipped)}
     markers = [] if is_deck else find_markers(lines, skipped | headings.keys(), promised(lines, contents))

@@ -86,6 +86,8 @@ _WORDS = {
         "overeenkomst tussen",
         "договор соглашение",
     ),
+    "between": ("between among amongst", "zwischen", "entre", "tra fra", "tussen", "между"),
+    "parties": ("parties the_parties", "parteien vertragsparteien", "les_parties", "partes reunidos", "partijen"),
     "recitals": (
         "whereas recitals recital background witnesseth w_i_t_n_e_s_s_e_t_h r_e_c_i_t_a_l_s preliminary_statements",
         "präambel vorbemerkung vorbemerkungen",

@@ -4,14 +4,11 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from dd_agents.citations.answers import clip
 from dd_agents.errors import UsageError
 from dd_agents.store.comparison import Comparison, compare_readings
-from dd_agents.tools.budget import REPLY_BYTES, size_of
 from dd_agents.tools.document_cache import Shelf
 
-_OWN_BYTES = 400  # of a reply, beside its edits
-_LONGEST_EDIT = 2_500  # characters of either side, so that one edit fits in a reply in any script
+_MOST_EDITS = 100  # about as many short ones as fit in a reply
 
 
 class Edits(TypedDict):
@@ -29,13 +26,6 @@ def compare(shelf: Shelf, old_path: str, new_path: str) -> Comparison:
 
 
 def edits_from(found: Comparison, offset: int) -> Edits:
-    edits = found.edits or []
-    answer, room = Edits(total=len(edits), note=found.note, edits=[], next_offset=None), REPLY_BYTES - _OWN_BYTES
-    for number, edit in enumerate(edits[offset:], offset):
-        clipped = {"old": clip(edit.old, _LONGEST_EDIT), "new": clip(edit.new, _LONGEST_EDIT)}
-        plain = msgspec.to_builtins(edit) | clipped
-        if (room := room - size_of(plain) - 1) < 0 and answer["edits"]:
-            answer["next_offset"] = number
-            break
-        answer["edits"].append(plain)
-    return answer
+    edits, stop = found.edits or [], offset + _MOST_EDITS
+    shown = msgspec.to_builtins(edits[offset:stop])
+    return Edits(total=len(edits), note=found.note, edits=shown, next_offset=stop if stop < len(edits) else None)

@@ -8,7 +8,14 @@ from dd_agents.model import format_pages
 from dd_agents.tools.budget import REPLY_BYTES, size_of
 
 # The list through which each tool's `offset` counts. Other tools cut their own text to fit.
-_PAGED = {"search": "hits", "search_in_file": "matches", "list_documents": "documents", "get_coverage": "gaps"}
+_PAGED = {
+    "search": "hits",
+    "search_in_file": "matches",
+    "list_documents": "documents",
+    "get_coverage": "gaps",
+    "get_index": "documents",
+    "compare_documents": "edits",
+}
 _VERIFYING = ("batch_verify_citations", "verify_memo")
 _MESSAGE_CHARS = 400
 _QUOTE_CHARS = 80  # enough to know a quote again

@@ -1,4 +1,4 @@
-"""The room's index in replies of bounded size, and the omissions that touch a passage."""
+"""The room's index a part at a time, and the omissions that touch a passage."""
 
 from typing import TypedDict
 
@@ -7,11 +7,9 @@ from dd_agents.facts.record import decode_facts
 from dd_agents.facts.rows import IndexRow, index_row, of_party
 from dd_agents.store.facts import read_facts
 from dd_agents.structure.outline import Position
-from dd_agents.tools.budget import REPLY_BYTES, size_of
 from dd_agents.tools.document_cache import Shelf
 
-_OWN_BYTES = 100  # of a reply, beside its documents
-_MOST_LISTED = 20  # of one document's omissions and versions, where they would not fit in a reply
+_MOST_DOCUMENTS = 100  # more than fit in a reply, unless they have few facts
 
 
 class RoomIndex(TypedDict):
@@ -23,22 +21,9 @@ class RoomIndex(TypedDict):
 def room_index(shelf: Shelf, path: str | None, party: str | None, offset: int) -> RoomIndex:
     catalog = shelf.catalog
     paths = of_party(catalog.facts, [entry.path for entry in catalog.scope(path).entries], party)
-    answer, room = RoomIndex(total=len(paths), documents=[], next_offset=None), REPLY_BYTES - _OWN_BYTES
-    for number in range(offset, len(paths)):
-        row = _fitted(index_row(catalog.facts, paths[number]))
-        if (room := room - size_of(row) - 1) < 0 and answer["documents"]:
-            answer["next_offset"] = number
-            break
-        answer["documents"].append(row)
-    return answer
-
-
-def _fitted(row: IndexRow) -> IndexRow:
-    if size_of(row) > REPLY_BYTES - _OWN_BYTES:
-        counts = f"It has {len(row['omissions'])} omissions and {len(row['versions'])} other versions."
-        row["note"] = " ".join(filter(None, [row["note"], counts, "`dd-agents index` lists them all."]))
-        row["omissions"], row["versions"] = row["omissions"][:_MOST_LISTED], row["versions"][:_MOST_LISTED]
-    return row
+    stop = offset + _MOST_DOCUMENTS
+    rows = [index_row(catalog.facts, one) for one in paths[offset:stop]]
+    return RoomIndex(total=len(paths), documents=rows, next_offset=stop if stop < len(paths) else None)
 
 
 def omissions_within(shelf: Shelf, path: str, content_id: int | None, start: Position, end: Position) -> list[str]:
