@@ -1,6 +1,7 @@
 """What a reader should know before relying on a quote that verified."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from dd_agents.citations.answers import clip, shown
 from dd_agents.citations.document_text import DocumentText, Segment
@@ -56,6 +57,12 @@ def _pending_changes(source: DocumentText, context: list[Segment]) -> Iterator[s
                 yield _change(block.text[change.start : change.end], "inserted", change.author)
         if not block.changes:
             yield from _anchored_deletions(source, segment)
+    for upper, lower in pairwise(context):  # whole paragraphs or rows that stood within it
+        for block in (
+            source.blocks[upper.block + 1 : lower.block] if source.neighbour(upper.block, 1) == lower.block else ()
+        ):
+            if block.layer == "deleted" and not block.anchor:
+                yield _change(block.text, "deleted", block.author)
 
 
 def _anchored_deletions(source: DocumentText, segment: Segment) -> Iterator[str]:

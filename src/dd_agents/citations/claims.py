@@ -107,41 +107,53 @@ def _part_doubts(source: DocumentText, lookup: Lookup, holders: list[Division], 
 def _clause_doubts(
     source: DocumentText, lookup: Lookup, segments: list[Segment], holders: list[Division], clause: str, has_part: bool
 ) -> Iterator[Doubt]:
-    number = _STEP_WORD.sub(r"(\1)", _SENTENCE_NUMBER.sub("", clause))
-    wanted = clause_key(number)
-    numbered = [(clause_key(one.clause), one) for one in holders if one.clause]
     if any((one.heading or "").casefold() == clause.casefold() for one in holders):
         return
-    unconfirmed = Doubt("clause", f"That the quote is in clause {clause} could not be confirmed.")
-    own = next((one for key, one in numbered if wanted and key[: len(wanted)] == wanted), None)
-    if own is None and numbered and not lookup.clauses(number, holders[0].part):
-        key, inner = numbered[0]
-        if wanted[: len(key)] == key and _stands_before(source, inner, segments, rf"\b{re.escape(wanted[-1])}\)"):
-            own = inner  # an item that stands within the clause's sentence
-        elif wanted[: len(key)] == key and (number != clause or _has_item(source, inner, wanted[-1])):
-            yield unconfirmed  # a paragraph that is counted and not numbered, or a later item of the sentence
-            return
-    if own:
-        if not has_part and own.attachment and lookup.clauses(number):
-            yield Doubt("part", f"The quote is in {own.name}. The main terms have another clause {clause}.")
+    number = _STEP_WORD.sub(r"(\1)", _SENTENCE_NUMBER.sub("", clause))  # "5 Abs. 2 Satz 1" is 5(2)
+    wanted, numbered = clause_key(number), [one for one in holders if one.clause]
+    is_right = bool(wanted) and any(clause_key(one.clause or "")[: len(wanted)] == wanted for one in numbered)
+    if is_right:
+        found: bool | None = True
     elif not wanted:
-        yield unconfirmed
-    elif numbered:  # unless we missed the clause's number, which then stands between our clause's start and the quote
-        is_missed = not lookup.anywhere(number) and _stands_before(source, numbered[0][1], segments, _opening(number))
-        yield unconfirmed if is_missed else Doubt("clause")
+        found = None
+    elif numbered:
+        found = _is_within(source, lookup, segments, numbered[0], number, is_counted=number != clause)
     else:
-        is_placed_elsewhere = bool(holders) and holders[0].kind == "part" and not holders[0].attachment
+        is_before_terms = bool(holders) and holders[0].kind == "part" and not holders[0].attachment
         is_nowhere = not source.document.gaps and not _may_have(source, lookup, number)
-        yield Doubt("clause") if is_nowhere or (is_placed_elsewhere and lookup.clauses(number)) else unconfirmed
+        found = False if is_nowhere or (is_before_terms and lookup.clauses(number)) else None
+    if not found:
+        yield Doubt(
+            "clause", f"That the quote is in clause {clause} could not be confirmed." if found is None else None
+        )
+    elif not has_part and numbered[0].attachment and any(not one.attachment for one in lookup.clauses(number)):
+        yield Doubt("part", f"The quote is in {numbered[0].name}. The main terms have another clause {clause}.")
+
+
+def _is_within(
+    source: DocumentText, lookup: Lookup, segments: list[Segment], own: Division, number: str, is_counted: bool
+) -> bool | None:
+    """Whether the passage is in a clause that our outline lacks, inside the one that we have it in. None if unsure."""
+    if lookup.clauses(number, own.part):
+        return False
+    wanted, key = clause_key(number), clause_key(own.clause or "")
+    item = rf"(?<![^\s(]){re.escape(wanted[-1])}\)"
+    if wanted[: len(key)] == key and number.endswith(")"):
+        if _stands_before(source, own, segments, item):  # an item within the clause's sentence
+            return True
+        is_later = re.search(item, source.text(source.stretch(own.start, own.end)), re.IGNORECASE)
+        return None if is_later or is_counted else False  # paragraphs may be counted and bear no number
+    # We may have missed the clause's number. It then stands between the start of ours and the passage.
+    bare = number.partition("(")[0].strip()
+    is_sibling = key[: len(clause_key(bare))] == clause_key(bare)
+    if not is_sibling and lookup.clauses(bare, own.part):
+        return False
+    return None if _stands_before(source, own, segments, item if is_sibling else _opening(bare)) else False
 
 
 def _stands_before(source: DocumentText, division: Division, segments: list[Segment], pattern: str) -> bool:
     end = source.locate(segments[-1].block, segments[-1].end)
     return bool(re.search(pattern, source.text(source.stretch(division.start, end)), re.IGNORECASE))
-
-
-def _has_item(source: DocumentText, division: Division, label: str) -> bool:
-    return f"({label})" in source.text(source.stretch(division.start, division.end)).casefold()
 
 
 def _may_have(source: DocumentText, lookup: Lookup, number: str) -> bool:

@@ -120,10 +120,19 @@ class Excerpt:
             if (one.effect != "negation" or one.start >= max(parted, default=0))
             and (one.effect not in ("limit", "bound") or _limits_start(one, text, quote, clauses))
         ]
-        # An item that is a sentence by itself is quoted fairly without "Except as disclosed, the Seller warrants:".
-        effects = ("negation",) if prose.stands_alone(statement) else ("negation", "exception", "limit", "condition")
-        led = [one for lead_in in self._lead_ins for one in qualifiers(text, prose.words_start(lead_in), lead_in.end)]
-        return [one for one in led if one.effect in effects] + found
+        return [one for lead_in in self._lead_ins for one in self._qualifiers_of(lead_in)] + found
+
+    def _qualifiers_of(self, lead_in: Stretch) -> list[Qualifier]:
+        """An item that is a sentence by itself is fairly quoted without "Except as disclosed, the Seller warrants:".
+
+        It is not without "None of the following has occurred:".
+        """
+        start = self._prose.words_start(lead_in)
+        found = [one for one in qualifiers(self._prose.text, start, lead_in.end) if one.effect != "bound"]
+        if not self._prose.stands_alone(self._statements[0]):
+            return found
+        last_clause = self._prose.text.rfind(",", *lead_in)
+        return [one for one in found if one.effect == "negation" and (one.start == start or one.start > last_clause)]
 
     def _qualifiers_after(self) -> list[Qualifier]:
         text, quote, statement = self._prose.text, self._stretches[-1], self._statements[-1]

@@ -39,6 +39,7 @@ class Matcher:
     def __init__(self, source: DocumentText) -> None:
         self.source = source
         self._budget = WorkBudget()
+        self._absent: set[tuple[str, int, int]] = set()
         self.faults: dict[Fault, int] = {}  # with the first block at which each was met
 
     def chains(self, pieces: list[QuotePiece], start: int, end: int) -> Iterator[list[PieceMatch]]:
@@ -63,7 +64,7 @@ class Matcher:
 
     def matches(self, piece: QuotePiece, start: int, end: int) -> Iterator[PieceMatch]:
         source, reached = self.source, 0
-        for run in find_runs(source, piece.skeleton, start, end, self._budget):
+        for run in self._runs(piece.skeleton, start, end):
             position = source.positions[run.blocks[0]] + run.start
             if position < reached:
                 continue
@@ -73,6 +74,16 @@ class Matcher:
             else:
                 reached = source.positions[run.blocks[-1]] + run.end
                 yield PieceMatch(outcome, position, reached)
+
+    def _runs(self, letters: str, start: int, end: int) -> Iterator[BlockRun]:
+        """The ways to read a quote mostly differ in their marks alone, so letters that are absent are sought once."""
+        if (letters, start, end) not in self._absent:
+            runs = find_runs(self.source, letters, start, end, self._budget)
+            if (first := next(runs, None)) is None:
+                self._absent.add((letters, start, end))
+            else:
+                yield first
+                yield from runs
 
     def _complete(self, chain: list[PieceMatch], pieces: list[QuotePiece]) -> list[PieceMatch] | None:
         for piece in pieces:

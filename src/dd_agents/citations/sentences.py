@@ -42,7 +42,7 @@ _OPENER = re.compile(
     r"|Subject|Notwithstanding|Der|Die|Das|Diese?[rs]?|Eine?|Jede[rs]?|Es|Im|Sofern|Soweit) "
 )
 _STANDS_ALONE = re.compile(rf"""["“„]?[A-ZÄÖÜ][^;]*?\b(?i:{VERB})""")
-_CAPTION = re.compile(r"([^.:\n]{1,80}?)(?:[.:]| [-–—]+)\s+")
+_CAPTION = re.compile(r"([^.:\n]{1,80}?)(?::| [-–—]+)\s+")
 _ANNOUNCES_LIST = re.compile(r"(?i)\b(?:the following|folgende\w*)\b[^.]{0,60}\.\s*$")
 _PROVISO = re.compile(r"(?i)[;,\n]\s*(provided|unless|except|save|in each case|sofern|soweit|es sei denn|jeweils)\b")
 
@@ -81,8 +81,7 @@ class Prose:
 
     def statement(self, passage: Stretch) -> Stretch:
         """From the start of the statement in which the passage starts to the end of that in which it ends."""
-        before = self._break_before(passage.start)
-        start = before.end if before else self._word_start(passage.start - _LONGEST_STATEMENT)
+        start = self._statement_start(passage.start)
         # The passage may hold its own closing marks.
         last_word = passage.start + len(self.text[passage.start : passage.end].rstrip(""".!?;:,。！？"'”’»“)]* \n"""))
         limit = min(len(self.text), passage.end + _LONGEST_STATEMENT)
@@ -132,17 +131,15 @@ class Prose:
 
     def _lead_in(self, start: int) -> Stretch | None:
         first = self._first_item(start)
-        before = self._break_before(first)
-        if before is None or self.text[before.end : first].strip():  # the list starts within a line
-            return (
-                Stretch(before.end if before else self._word_start(first - _LONGEST_STATEMENT), first)
-                if first
-                else None
-            )
-        lead_in = self.statement(Stretch(max(0, before.start - 1), before.start))._replace(end=before.start)
-        if before.ends_sentence and not (_ITEM.match(self.text, first) and _ANNOUNCES_LIST.search(self.text, *lead_in)):
+        if (own := self._statement_start(first)) < first and self.text[own:first].strip():
+            return Stretch(own, first)  # the list starts within a line
+        if (before := self._break_before(first)) is None:
             return None
-        return lead_in if lead_in.start < start else None
+        lead_in, is_item = Stretch(self._statement_start(before.start - 1), before.start), _ITEM.match(self.text, first)
+        if before.ends_sentence:
+            return lead_in if is_item and _ANNOUNCES_LIST.search(self.text, *lead_in) else None
+        starts_afresh = not is_item and self.text[first : first + 1].isupper() and not self._announces(lead_in)
+        return None if starts_afresh or lead_in.start >= start else lead_in
 
     def _first_item(self, start: int) -> int:
         """Where the list starts to which the statement belongs. If it is in none, that is its own start."""
@@ -153,14 +150,21 @@ class Prose:
                 return max(found)
         start = first = item.start() if item else start
         while (before := self._break_before(first)) and start - first < _LONGEST_LIST:
-            above = self._line_start(before.start) if before.ends_sentence else self._start_before(before)
-            is_bulleted = item and (other := _ITEM.match(self.text, above)) and not other.lastgroup
-            if last_mark(self.text[above : before.start]) in ":—" or (before.ends_sentence and not is_bulleted):
+            line_start = self._line_start(before.start) if before.ends_sentence else None
+            above = Stretch(line_start or self._statement_start(before.start - 1), before.start)
+            other = _ITEM.match(self.text, above.start)
+            if item and other and not other.lastgroup:  # bullets belong together however they end
+                is_sibling = True
+            else:
+                follows_list = not item and other and self.text[first : first + 1].isupper()
+                is_sibling = not (before.ends_sentence or follows_list) and bool(_ENDS_ITEM.search(self.text, *above))
+            if self._announces(above) or not is_sibling:
                 break
-            if not (is_bulleted or _ENDS_ITEM.search(self.text, max(above, before.start - 12), before.start)):
-                break
-            first = above
+            first = above.start
         return first
+
+    def _announces(self, statement: Stretch) -> bool:
+        return self.text[slice(*statement)].rstrip(" -").endswith((":", "—", "–"))
 
     def _count_back(self, item: re.Match[str], value: Value) -> int | None:
         """From `(c)` to `(b)` to `(a)`."""
@@ -184,9 +188,11 @@ class Prose:
         item = _ITEM.match(self.text, self._line_start(start), start)
         return item if item and is_title(self.text[item.end() : start].rstrip(". ")) else None
 
-    def _start_before(self, one: Break) -> int:
-        before = self._break_before(max(0, one.start - 1))
-        return before.end if before else self._word_start(one.start - _LONGEST_STATEMENT)
+    def _statement_start(self, offset: int) -> int:
+        if before := self._break_before(offset):
+            return before.end
+        low = offset - _LONGEST_STATEMENT
+        return (self.text.find(" ", low, offset) + 1 or low) if low > 0 else 0
 
     def _break_before(self, offset: int) -> Break | None:
         for reach in (_NEAR, _LONGEST_STATEMENT):
@@ -239,9 +245,6 @@ class Prose:
     def _line_start(self, offset: int) -> int:
         low = max(0, offset - _LONGEST_STATEMENT)
         return self.text.rfind("\n", low, max(0, offset)) + 1 or low
-
-    def _word_start(self, offset: int) -> int:
-        return self.text.find(" ", offset, offset + _NEAR) + 1 or offset if offset > 0 else 0
 
 
 def _ends_in_small_word(line: str) -> bool:

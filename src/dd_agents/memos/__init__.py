@@ -5,7 +5,9 @@ reading       Markdown, text and PDF as a story; `word_file` does the same for W
 quotations    what stands in quotation marks or is set off as a block, less the defined terms
 names         the room's documents by path, file name, title or the memo's own short name
 references    the mentions of a document, page, clause or part
-pairing       which of those each quotation is cited to
+marked_text   a story with its quotations, references and sentences marked
+pairing       which references each quotation is cited to
+cited         all of that for a whole memo, with "ibid." and short names resolved
 
 report        the verdicts as one HTML file
 word_comments a copy of a Word memo with a comment on each quotation

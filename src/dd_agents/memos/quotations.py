@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from dd_agents.citations.wording import VERB
 from dd_agents.citations.words import skeleton
-from dd_agents.memos.story import Story
+from dd_agents.memos.story import Paragraph, Story
 
 _CLOSERS = {"“": '”"', '"': '"”', "„": '“”"', "”": "”", "«": "»", "»": "«", "「": "」", "‘": "’'", "'": "'’", "‚": "‘’"}
 _SINGLE = "‘'‚"
@@ -54,16 +55,14 @@ def find_marked(story: Story) -> Iterator[Quotation]:
             yield Quotation(start, end, inner, _is_term(text, start, end, inner), is_doubtful=_is_short(inner))
 
 
-def find_blocks(story: Story) -> Iterator[range]:
+def find_blocks(story: Story) -> Iterator[list[Paragraph]]:
     """The runs of paragraphs that are set off. A mere indent counts only after a colon."""
-    paragraphs, index = story.paragraphs, 0
-    while index < len(paragraphs):
-        first, kind = index, paragraphs[index].kind
-        while index < len(paragraphs) and paragraphs[index].kind == kind:
-            index += 1
-        is_announced = first and story.text[: paragraphs[first - 1].end].rstrip(" *_").endswith(":")
-        if kind == "block_quote" or (kind == "indented" and is_announced):
-            yield range(first, index)
+    above = None
+    for kind, run in groupby(story.paragraphs, key=lambda paragraph: paragraph.kind):
+        paragraphs = list(run)
+        if kind == "block_quote" or (kind == "indented" and above and story.announces(above)):
+            yield paragraphs.copy()
+        above = paragraphs[-1]
 
 
 def _reach(story: Story, index: int) -> int:

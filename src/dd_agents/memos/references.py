@@ -8,6 +8,9 @@ from dd_agents.citations.claims import Claim
 from dd_agents.memos.names import DOCUMENT_NOUN, Named, Names
 from dd_agents.structure.vocabulary import any_of
 
+SIGNAL = r"(?i:see(?: also)?|cf\.|per|source:|vgl\.|siehe|so|quelle:)"
+"""A pattern for the words that may introduce a citation."""
+
 _NUMBER = (
     r"(?:\d{1,4}[a-zA-Z]?(?:\.\d{1,3}[a-zA-Z]?|\.[A-Za-z]\b)*|[IVXL]{1,6}(?:\.\d{1,3}|\.[A-Z]\b)*"
     r"|[A-Z](?:\.\d{1,3})*|(?=\())"
@@ -53,7 +56,7 @@ _NAME_BEFORE = re.compile(
 )
 _NAME_AFTER = re.compile(rf" (?:of the|to the|des|der) ({_NAME})| ([A-Z][a-z]?[A-Z]{{1,4}}[a-z]?[A-Z]?)\b")
 _JOINT = re.compile(
-    r"""[ \xa0,:()\[\]*_`“”„"#=]*(?:(?:of|to|in|at|on|des|der|zum|zur|auf|im)[ \xa0]+(?:the[ \xa0]+)?)?[ (*_`“„"]*"""
+    r"""[ \xa0,:()\[\]*_`“”„"#=<>]*(?:(?:of|to|in|at|on|des|der|zum|zur|auf|im)[ \xa0]+(?:the[ \xa0]+)?)?[ (*_`“„"]*"""
 )
 _ABBREVIATED_PARTS = {"Ex.": "Exhibit", "Sch.": "Schedule", "Sched.": "Schedule"}
 _PAGES_AFTER = {"f": 1, "ff": 10}

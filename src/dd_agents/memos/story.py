@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 # `indented` is a block quote only if a citation says so.
 Kind = Literal["text", "heading", "block_quote", "indented", "cell"]
 
+_WIDEST_ROW = 60  # paragraphs
+
 
 class Paragraph(NamedTuple):
     start: int
@@ -48,3 +50,16 @@ class Story:
     def index_at(self, offset: int) -> int:
         """Of the paragraph that holds the offset."""
         return bisect_right(self.paragraphs, offset, key=lambda paragraph: paragraph.start) - 1
+
+    def paragraph_at(self, offset: int) -> Paragraph:
+        return self.paragraphs[self.index_at(offset)]
+
+    def beside(self, offset: int) -> list[Paragraph]:
+        """The other paragraphs of the table row that holds the offset."""
+        index = self.index_at(offset)
+        own, nearby = self.paragraphs[index], self.paragraphs[max(0, index - _WIDEST_ROW) : index + _WIDEST_ROW]
+        return [one for one in nearby if one.row == own.row and one is not own] if own.row is not None else []
+
+    def announces(self, paragraph: Paragraph) -> bool:
+        """Whether it ends in a colon."""
+        return self.text[paragraph.start : paragraph.end].rstrip(" *_").endswith(":")

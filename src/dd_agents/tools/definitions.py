@@ -38,7 +38,7 @@ from dd_agents.tools.search_answers import FileMatches, SearchResults
 from dd_agents.tools.topic_answers import ClauseCells, ClauseHits
 
 if TYPE_CHECKING:
-    from dd_agents.memos.pairing import CitedQuotation
+    from dd_agents.memos.cited import CitedQuotation
     from dd_agents.memos.story import Story
 
 MAX_BATCH = 200

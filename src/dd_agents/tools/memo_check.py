@@ -7,8 +7,8 @@ from itertools import islice
 from dd_agents.citations.answers import MemoVerification, Verification, add_warning, severity, shown
 from dd_agents.citations.citation_file import Cited
 from dd_agents.citations.claims import Claim
+from dd_agents.memos.cited import CitedQuotation, find_cited
 from dd_agents.memos.names import Named, Names
-from dd_agents.memos.pairing import CitedQuotation, find_cited
 from dd_agents.memos.references import Reference
 from dd_agents.memos.story import Story
 from dd_agents.model import Document

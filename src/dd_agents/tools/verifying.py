@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from dd_agents.citations.answers import (
     VERDICTS,
@@ -23,7 +22,7 @@ from dd_agents.model import Document
 from dd_agents.tools.document_cache import Shelf
 
 MOST_SEARCHED = 1_000  # documents that have a quote's words. Each takes a few milliseconds to check.
-_SEARCHED_ELSEWHERE = 10  # when the citation names a document, the others are only a hint
+_SEARCHED_ELSEWHERE = 3  # when the citation names a document, the others are only a hint
 _LIKELIEST_EXPLAINED = 3
 _GAPS_SHOWN = 10
 
@@ -79,7 +78,7 @@ def _in_document(shelf: Shelf, cited: Cited) -> Verification:
     if not answer["occurrences"]:
         others = [path for path in _likely_paths(shelf, cited.quote) if path != answer["source_path"]]
         held = filter(_holds_quote, _answers(shelf, others[:_SEARCHED_ELSEWHERE], cited._replace(claim=Claim())))
-        answer["elsewhere"] = [one["occurrences"][0] for one in islice(held, 3)]
+        answer["elsewhere"] = [one["occurrences"][0] for one in held]
         if labels := [place["label"] for place in answer["elsewhere"]]:
             answer["reason"] = f"{answer['reason']} The quote is in {' and in '.join(labels)}."
     return answer
