@@ -1,5 +1,7 @@
 """Lines and pen strokes over the text, and the insertions of a redline."""
 
+import random
+
 import pytest
 from pdf.making import LINES, PROSE, edit, flags, gaps, layer, make, prose, read, signature, span, table
 from pypdf.annotations import Line, Link, Rectangle
@@ -200,3 +202,18 @@ def test_a_link_in_a_redline_is_no_insertion(tmp_path):
     link = Link(rect=(60, 146, 120, 162), url="https://files.example/terms")
     document = read(tmp_path, edit(data, lambda writer: writer.add_annotation(0, link)))
     assert [kind for kind, *_ in changes(document)] == ["deletion"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_scribble_and_any_annotation_shape_can_be_read(tmp_path, seed):
+    chance = random.Random(seed)
+
+    def point():
+        return chance.choice([40, chance.uniform(-50, 450)]), chance.choice([243, chance.uniform(190, 260)])
+
+    strokes = [[point() for _ in range(chance.randint(1, 5))] for _ in range(chance.randint(1, 6))]
+    data = chance.choice([inked, flattened])(*strokes)
+    flat = Rectangle((*point(), *point()), interior_color="000000")
+    document = read(tmp_path, edit(data, lambda writer: writer.add_annotation(0, flat)), ocr="never")
+    assert {code for code, _ in gaps(document)} <= {"unread_content", "ocr_off"}
+    assert document.pages[0].blocks

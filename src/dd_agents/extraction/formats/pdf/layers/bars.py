@@ -37,7 +37,8 @@ def mark_redactions(words: PageWords, drawing: Drawing, patches: list[Box]) -> N
         return
     nearby = Nearby(body)
     areas = _joined(boxes)
-    bare = [box for box in areas if _height(box) > _LOWEST and not any(holds_centre(box, t) for t in nearby.under(box))]
+    bare = [box for box in areas if min(_height(box), box[2] - box[0]) > _LOWEST]
+    bare = [box for box in bare if not any(holds_centre(box, t) for t in nearby.under(box))]
     bare = [box for box in bare if not _is_in_margin(box, words) and not _is_in_chart(box, areas, nearby)]
     if not bare:
         return

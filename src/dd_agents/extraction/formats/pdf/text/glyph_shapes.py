@@ -3,6 +3,7 @@
 OCR engines know few of these, and read them worse than anything else when they stand alone.
 """
 
+import re
 from itertools import groupby
 
 from dd_agents.extraction.formats.pdf.pdfium.raster import draw
@@ -115,21 +116,16 @@ def _box(pixels: Pixels) -> str | None:
     return "☒" if _is_cross(mark) else "☑" if _is_tick(mark) else None
 
 
-_DIAGONAL_WIDTH = 0.25  # of a cross's size, to each side of a diagonal
-_ON_DIAGONALS = 0.93  # of its ink
-_ARMS = 0.2  # of its size, from each edge: there it has two strokes
+_SHORTEST_PART = 0.06  # of a glyph's size: fewer rows or columns with so many strokes are a ragged edge
 
 
 def _is_cross(pixels: Pixels) -> bool:
-    height, width = len(pixels), len(pixels[0])
-    ink = [((x + 0.5) / width, (y + 0.5) / height) for y, row in enumerate(pixels) for x, on in enumerate(row) if on]
-    on_diagonals = sum(min(abs(x - y), abs(x + y - 1)) < _DIAGONAL_WIDTH for x, y in ink)
-    sides = [lines[int(at * len(lines))] for lines in (pixels, _columns(pixels)) for at in (_ARMS, 1 - _ARMS)]
-    return (
-        on_diagonals > _ON_DIAGONALS * len(ink)
-        and pixels[height // 2][width // 2]
-        and all(_strokes(line) == 2 for line in sides)
-    )
+    """Whether two strokes meet in one and part again, both downwards and across. One arm may start before the other."""
+    for lines in (pixels, _columns(pixels)):
+        counts = [count for count, run in groupby(map(_strokes, lines)) if len(list(run)) > _SHORTEST_PART * len(lines)]
+        if not re.fullmatch("1?2121?", "".join(str(count) for count, _ in groupby(counts))):
+            return False
+    return True
 
 
 _ONE_STROKE = 0.9  # of a tick's columns: a drawn one may have a hook
