@@ -34,12 +34,16 @@ def respell(tokens: list[PdfToken], text: TextPage) -> tuple[list[PdfToken], boo
     special = {style.font for style in text.styles.values() if style.font.has_codes or style.font.unmapped}
     if not special and text.ordinary:
         return tokens, False
+    has_unknown = False
     for token in tokens:
         if token.style.font in special or not (token.text.isascii() and token.text.isprintable()) or "`" in token.text:
             if (special or UNKNOWN_GLYPH.search(token.text)) and len(token.text) == token.end - token.start:
                 token.text = _as_printed(token, text)
             token.text = _clean(token.text)
+            has_unknown |= UNKNOWN in token.text
     tokens = [token for token in tokens if token.text]
+    if not has_unknown:
+        return tokens, False
     bullets = [one for one, other in pairwise(tokens) if one.text == UNKNOWN and _is_bullet(one, other, text)]
     # Two kinds of them may be a yes and a no.
     if len({(token.style.font, text.text[token.start]) for token in bullets}) == 1:

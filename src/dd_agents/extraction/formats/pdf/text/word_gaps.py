@@ -76,7 +76,7 @@ _CLAUSE_NUMBER = r"(?:[0-9]{1,2}(?:\.[0-9]{1,2}){0,5}\.?(?:\(\w{1,4}\))*|(?:\(\w
 _FIRST_WORD = r"[“\"(\[]?(?:[A-ZÀ-ÝА-Я](?:[a-zß-ÿа-я]|[A-ZÀ-ÝА-Я]{2})[^\s0-9]*|A)(?!\S)"
 _BULLET = "[•·▪●☐☑☒✓\uf020-\uf0ff]"
 _TIGHT_NUMBER = re.compile(rf"\n *(?:{_CLAUSE_NUMBER}(?={_FIRST_WORD})|{_BULLET}(?=[^\W\d]{{2}}))")
-_MAY_BE_TWO = re.compile(r"[0-9](?:[0-9]*[A-Za-z]|[0-9]{2,}|(?<=[a-z].))")
+_MAY_BE_TWO = re.compile(r"[0-9](?:[0-9]*[A-Za-z]|[0-9]{3,}|(?<=[a-z].))")
 # Shares of the font size.
 _APART = 0.04  # more than rounding, between a clause number and its text
 _LEFT_CLEAR = 0.12  # after a word that was cut off, so that layout does not take the two for parts of one
