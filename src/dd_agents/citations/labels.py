@@ -202,6 +202,12 @@ def _voice(source: DocumentText, number: int) -> str | None:
     )
 
 
+def may_have_bates(page: Page) -> bool:
+    return page.kind == "page" and any(
+        block.layer == "furniture" and _BATES.search(block.text) for block in page.blocks
+    )
+
+
 def _bates(source: DocumentText, page: Page) -> str | None:
     nearby = source.on_pages(page.number - 1, page.number + 1) if page.kind == "page" else ()
     stamps = [

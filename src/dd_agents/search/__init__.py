@@ -13,6 +13,7 @@ parsing      the text as a tree of `query` nodes, which say what an exact hit mu
 question     the clues to rank by: the words, what the `glossary` adds, and the names and the `period`
 catalog      the room's current documents, with their `names`; a scope's passages are its `pool`
 candidates   a rough ranking of all passages, from the index
+topical      what the clause `topics` that it asks about add
 subject      which documents the question is about
 scoring      a close ranking of the best, from their words
 ranking      those steps in order

@@ -14,24 +14,25 @@ from dd_agents.search.pool import Found, Numbers, Pool, Scores
 from dd_agents.search.query import Phrase, Sought, Word
 from dd_agents.search.question import Clue
 
-_BUDGET = 100_000  # rows of the index, which take about 10 ms
-_FIRST_LOOK = 400  # rows, from which the number of all is judged
+_BUDGET = 50_000  # rows of the index, which take about 6 ms
+_FIRST_LOOK = 150  # rows, from which the number of all is judged
 _PHRASE_COST = 0.05  # rows for each passage of the pool. However rare a phrase is, its words may be common.
-_LEADING_DOCUMENTS = 4
+_LEADING_DOCUMENTS = 3
 _PROMINENCE = 0.6  # what a word adds by being in a heading or repeated, beside 1 for being there
 _SHARE_OF_RAREST = 1e-4  # a rarer word tells no more, and is as likely a misprint
 
 
 class Lookups:
-    def __init__(self, pool: Pool, clues: list[Clue]) -> None:
+    def __init__(self, pool: Pool, clues: list[Clue], known: dict[str, Found]) -> None:
+        """`known` is what the index has already said of some expressions."""
         self._pool = pool
         self._clues = [clue for clue in clues if clue.kind != "in a row"]
-        self._found: dict[str, Found] = {}
+        self._found = {expression: found for expression, found in known.items() if found.is_whole}
         self._budget = _BUDGET
         wanted = list(dict.fromkeys(expression for clue in self._clues for expression, _ in _expressions(clue)))
         phrases = {clue.sought.expression for clue in self._clues if _is_costly(clue)}
         for expression in wanted:
-            if expression not in phrases:
+            if expression not in phrases and expression not in self._found:
                 self._found[expression] = pool.find(expression, _FIRST_LOOK)
         for expression, found in sorted(self._found.items(), key=lambda item: item[1].share):
             if not found.is_whole:

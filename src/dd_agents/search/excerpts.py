@@ -12,7 +12,7 @@ from dd_agents.structure.outline import Division, Outline
 
 
 class Excerpt(NamedTuple):
-    source: DocumentText  # of the passage's pages and their neighbours
+    source: DocumentText  # of the passage's pages and perhaps their neighbours
     segments: list[Segment]
     division: Division | None
     text: str
@@ -39,7 +39,7 @@ class Excerpts:
     def _source(self, entry: Entry, first: int, last: int) -> DocumentText:
         document = entry.document
         document.pages = self._read(entry, range(first, last + 1))
-        if document.pages and document.pages[0].kind == "page":  # a stamp that is repeated there is no Bates number
+        if any(map(labels.may_have_bates, document.pages)):  # a stamp that the pages beside it repeat is none
             document.pages = self._read(entry, range(first - 1, last + 2))
         if entry.content_id not in self._outlines:
             self._outlines[entry.content_id] = self._store.outline(entry.content_id)

@@ -1,7 +1,7 @@
 """What a query gives the ranking to go by: its words, what they stand for, and the names and the period in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,22 +10,22 @@ from dd_agents.search.glossary import Glossary
 from dd_agents.search.parsing import Query, bare, is_filler
 from dd_agents.search.period import Period, is_period, period_in
 from dd_agents.search.query import Sought, phrase_of, sought_in, word_or_phrase
-from dd_agents.search.stems import listed_parts
+from dd_agents.search.stems import SHORTEST_PART, listed_parts
 from dd_agents.search.terms import terms_of
 from dd_agents.search.topics.vocabulary import Asked, Vocabulary
 from dd_agents.search.wordlists import word_list
 
 _WHOLE_QUESTION = 6  # words. In fewer, each was chosen with care.
-_MOST_CLUES = 48  # of each kind
+_MOST_CLUES = 32  # of each kind
 
 # Weights, beside 1 for a word that was typed.
-_ASKING = 0.1
+_ASKING = 0.25  # a word such as `calculate` or `information`
 _PERIOD = 0.3
-_PART = 0.5  # of a compound, or of a sentence in a script without spaces
+_PART = 0.5
 _IN_A_ROW = 0.4
 _GLOSSARY = 1.5  # shared among an entry's phrases, by the root of their number
 
-_UNEXPLAINED = 0.5
+_UNEXPLAINED = 0.5  # a factor, for a word beside a figure that the glossary does not know
 
 # How surely the answer stands in a statement.
 _BY_A_FIGURE = 0.4  # at the least, when one of its figures is named
@@ -61,55 +61,59 @@ def question_of(query: Query, glossary: Glossary, vocabulary: Vocabulary) -> Que
         return Question([Clue(sought, 1) for sought in dict.fromkeys(sought_in(query.wanted))])
     words = [(word, sought) for word in query.words if (sought := word_or_phrase(bare(word)))]
     telling = [(word, sought) for word, sought in words if not is_filler(sought)] or words
-    is_whole = len(words) >= _WHOLE_QUESTION
-    terms = [term for word, _ in words for term in terms_of(bare(word))]
+    terms = [term for _, sought in words for term in terms_of(sought.typed)]
     named = list(glossary.entries_in(terms))
     entries = list(dict.fromkeys(entry for _, entry in named))
     explained = {terms[index] for where, _ in named for index in where}
+    is_whole = len(words) >= _WHOLE_QUESTION
     typed = [clue for _, sought in telling for clue in _typed_clues(sought, is_whole)]
-    in_a_row = list(_in_a_row([sought for _, sought in words], {clue.sought for clue in typed if clue.weight == 1}))
-    clues = [*_strongest(typed), *_strongest(list(_glossary_clues(entries))), *_strongest(in_a_row)]
-    statements = _statements(named, terms, [clue for clue in typed if clue.weight == 1], explained)
-    clues = [_beside(clue, explained) for clue in clues] if statements else clues
+    meant = [clue.sought for clue in typed if clue.weight == 1]
+    statements = _statements(named, terms, meant, explained)
+    if statements:  # a question about a figure is mostly talk: `roughly`, `improving`, `round to two decimals`
+        typed = [_as_talk(clue, explained) for clue in typed if clue.weight != _ASKING]
+    in_a_row = _in_a_row([sought for _, sought in words], set(meant))
+    clues = [clue for kind in (typed, _glossary_clues(entries), in_a_row) for clue in _strongest(kind)]
     names = list(_names(telling, explained))
     return Question(clues, names, period_in(query.text), vocabulary.asked(query.text), statements)
 
 
+def _typed_clues(sought: Sought, is_whole: bool) -> Iterator[Clue]:
+    if is_whole and is_period(sought.typed):
+        years = period_in(sought.typed).years
+        yield from (Clue(year, _PERIOD) for year in map(phrase_of, map(str, years)) if year)
+    elif is_whole and word_list("asking").issuperset(terms_of(sought.typed)):
+        yield Clue(sought, _ASKING)
+    else:
+        yield Clue(sought, 1)
+        parts = map(word_or_phrase, _parts(sought.typed))
+        yield from (Clue(part, _PART) for part in parts if part and not is_filler(part))
+
+
+def _parts(word: str) -> Iterable[str]:
+    """Of a German compound, of a word with hyphens, or of a sentence in a script without spaces."""
+    terms = terms_of(word)
+    if len(terms) == 1:
+        return () if word.isascii() and word.islower() else listed_parts(terms[0])
+    if max(map(len, terms)) == 1 and not word.isascii():
+        return map("".join, pairwise(terms))
+    return (term for term in terms if term.isalpha() and len(term) >= SHORTEST_PART)
+
+
 def _statements(
-    named: list[tuple[range, GlossaryEntry]], terms: list[str], telling: list[Clue], explained: set[str]
+    named: list[tuple[range, GlossaryEntry]], terms: list[str], meant: list[Sought], explained: set[str]
 ) -> dict[StatementName, float]:
     """Surely in one that the question names. Else the more surely, the more of the question is about its figures."""
-    is_explained = [
-        explained.issuperset(terms_of(clue.sought.typed)) for clue in telling if not clue.sought.typed[0].isupper()
-    ]
+    is_explained = [explained.issuperset(terms_of(one.typed)) for one in meant if not one.typed[0].isupper()]
     sureness = _BY_A_FIGURE + (1 - _BY_A_FIGURE) * (sum(is_explained) + 1) / (len(is_explained) + 1)
-    if terms[0] in word_list("why") or not word_list("reasons").isdisjoint(terms):
+    if not (word_list("why").isdisjoint(terms[:1]) and word_list("reasons").isdisjoint(terms)):
         sureness *= _ASKS_WHY
     by_figures = {name: sureness for _, entry in named for name in entry.statements}
     return by_figures | {name: 1 for _, entry in named for name in entry.statements if name in entry.names}
 
 
-def _beside(clue: Clue, explained: set[str]) -> Clue:
-    """In a question about a figure, words that the glossary does not know are mostly talk: `improving`, `roughly`."""
-    is_talk = clue.kind == "typed" and clue.sought.typed.islower() and explained.isdisjoint(terms_of(clue.sought.typed))
+def _as_talk(clue: Clue, explained: set[str]) -> Clue:
+    is_talk = clue.sought.typed.islower() and explained.isdisjoint(terms_of(clue.sought.typed))
     return clue._replace(weight=clue.weight * _UNEXPLAINED) if is_talk else clue
-
-
-def _typed_clues(sought: Sought, is_whole: bool) -> Iterator[Clue]:
-    terms = terms_of(sought.typed)
-    if is_whole and is_period(sought.typed):
-        years = period_in(sought.typed).years
-        yield from (Clue(year, _PERIOD) for year in map(phrase_of, map(str, years)) if year)
-        return
-    yield Clue(sought, _ASKING if is_whole and word_list("asking").issuperset(terms) else 1)
-    if len(terms) == 1 and not (sought.typed.isascii() and sought.typed.islower()):  # as German nouns are written
-        yield from (Clue(part, _PART) for part in map(word_or_phrase, listed_parts(terms[0])) if part)
-    if len(terms) > 1:
-        is_unspaced = max(map(len, terms)) == 1 and not sought.typed.isascii()
-        parts = (
-            map("".join, pairwise(terms)) if is_unspaced else (term for term in terms if term.isalpha() and term[3:])
-        )
-        yield from (Clue(part, _PART) for part in map(word_or_phrase, parts) if part and not is_filler(part))
 
 
 def _glossary_clues(entries: list[GlossaryEntry]) -> Iterator[Clue]:
@@ -134,7 +138,7 @@ def _as_typed(words: list[Sought]) -> Iterator[Clue]:
         yield Clue(phrase, _IN_A_ROW, "in a row")
 
 
-def _strongest(clues: list[Clue]) -> list[Clue]:
+def _strongest(clues: Iterable[Clue]) -> list[Clue]:
     """Each once."""
     kept: dict[Sought, Clue] = {}
     for clue in sorted(clues, key=lambda clue: -clue.weight):

@@ -33,7 +33,7 @@ _LEAST_NAME_WEIGHT = 0.1
 class Ranking(NamedTuple):
     numbers: list[int]  # of passages in the scope's pool
     exact: Found
-    weights: dict[Sought, float]  # what each word and phrase counts for
+    weights: dict[Sought, float]  # what each word and phrase counts for, most first
     topical: Topical
     absent: list[Sought]  # what was asked for and is in no passage
 
@@ -43,7 +43,7 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
     pool, wanted = scope.pool, query.wanted
     assert wanted
     exact = pool.find(wanted.expression, MOST_EXACT * len(pool.ids) // max(1, pool.size) + 1)
-    lookups = Lookups(pool, question.clues)
+    lookups = Lookups(pool, question.clues, {wanted.expression: exact})
     subject = subject_of(question, scope, lookups.by_clue)
     clues = [_as_sought(clue, subject.names) for clue in question.clues]
     rough = lookups.rough_scores(clues, subject.weights)
@@ -92,7 +92,7 @@ def _weights(clues: list[Clue], lookups: Lookups) -> dict[Sought, float]:
         if clue.kind == "in a row":
             parts = [weights[part] for part in map(word_or_phrase, clue.sought.typed.split()) if part in weights]
             weights[clue.sought] += clue.weight * 2 * min(parts, default=1)
-    return dict(weights)
+    return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
 
 def _spread(pool: Pool, passages: dict[int, StoredPassage], scores: Scores) -> list[int]:

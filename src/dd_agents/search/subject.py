@@ -105,7 +105,7 @@ def _by_cover(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:
     terms = (name.sought.term,) if isinstance(name.sought, Word) else name.sought.spellings[0]
     found = scope.pool.find(" AND ".join(f'"{ON_COVER}{term}"' for term in terms))
     evidence: Scores = np.minimum(1.0, scope.pool.count_by_reading(found.numbers))
-    return evidence * _peculiarity(evidence, mentions) * (_ON_COVER if name.is_proper else _ORDINARY_WORD)
+    return evidence * _ON_COVER * _peculiarity(evidence, mentions) ** (1 if name.is_proper else 2)
 
 
 def _by_mentions(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:

@@ -45,9 +45,7 @@ class HitMaker:
             return None
         source, segments, division, text = excerpt
         start, end = focus(text) if focus else (0, len(text))
-        marks = (
-            [mark for mark in marks_in(text, weights, may_be_german) if start <= mark.start < end] if weights else []
-        )
+        marks = [mark for mark in marks_in(text, weights, may_be_german) if start <= mark.start < end]
         if mark := best_mark(marks, weights):
             start, end, _ = mark
         matching = part_of(segments, start, end if mark or focus else 1)

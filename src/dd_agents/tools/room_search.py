@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from dd_agents.citations.answers import clip
 from dd_agents.search.catalog import Scope
@@ -18,6 +19,7 @@ from dd_agents.tools.search_answers import ExactCount, Hit, Named, SearchResults
 
 _NAMES_LISTED = 10
 _GAPS_LISTED = 3
+_MOST_MARKED = 20  # words and phrases of a plain query, by which the place of a hit is chosen
 _PHRASES_LISTED = 12
 _LONGEST_UNDERSTOOD = 2_500  # characters
 _NO_WORDS = "The query has no word or number. search_in_file also finds symbols."
@@ -46,7 +48,8 @@ def search_room(shelf: Shelf, text: str, path: str | None, limit: int, offset: i
     results["named"] = Named(documents=len(named), paths=first_paths(named, _NAMES_LISTED))
     results["note"] = _note(scope, ranking)
     room, reached = REPLY_BYTES - size_of(results) - len(str(offset + limit)), offset
-    for hit in _hits(shelf, scope.pool, ranking, ranking.numbers[offset : offset + limit]):
+    numbers = ranking.numbers[offset : offset + limit]
+    for hit in _hits(shelf, scope.pool, ranking, numbers, None if query.is_strict else _MOST_MARKED):
         room -= size_of(hit) + 1
         if room < 0 and results["hits"]:
             break
@@ -56,9 +59,12 @@ def search_room(shelf: Shelf, text: str, path: str | None, limit: int, offset: i
     return results
 
 
-def _hits(shelf: Shelf, pool: Pool, ranking: Ranking, numbers: list[int]) -> Iterator[Hit | None]:
+def _hits(
+    shelf: Shelf, pool: Pool, ranking: Ranking, numbers: list[int], most_marked: int | None
+) -> Iterator[Hit | None]:
     """None stands for a passage that was forgotten since the index was asked."""
     maker, passages = HitMaker(shelf), pool.read(numbers)
+    weights = dict(islice(ranking.weights.items(), most_marked))
     for number in numbers:
         if number not in passages:
             yield None
@@ -66,7 +72,7 @@ def _hits(shelf: Shelf, pool: Pool, ranking: Ranking, numbers: list[int]) -> Ite
         is_exact, is_german = number in ranking.exact.numbers, bool(pool.traits[number] & GERMAN)
         topic = None if is_exact else ranking.topical.topic_of(number)
         focus = partial(key_sentence, pool, topic, number) if topic else None
-        yield maker.hit(pool.reading(number).entries, passages[number][1], is_exact, ranking.weights, is_german, focus)
+        yield maker.hit(pool.reading(number).entries, passages[number][1], is_exact, weights, is_german, focus)
 
 
 def _understood(query: Query, question: Question, ranking: Ranking) -> str:
