@@ -11,6 +11,8 @@ from dd_agents.errors import UsageError
 from dd_agents.model import Document
 from dd_agents.sources.choose import local_path
 
+_HELD_OPEN = (5, 32)  # Windows' errors for replacing and for deleting a file that a program has open
+
 
 def is_inside(path: Path, room: Path | None) -> bool:
     """Whether `path` is the room or lies in it, by whatever links or spelling."""
@@ -38,7 +40,9 @@ def write_errors(path: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror or error}") from error
+        is_held = getattr(error, "winerror", None) in _HELD_OPEN
+        advice = ". If it is open in Excel or another program, close it there" if is_held else ""
+        raise UsageError(f"cannot write {path}: {error.strerror or error}{advice}") from error
 
 
 @contextmanager

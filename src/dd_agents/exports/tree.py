@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -19,6 +20,9 @@ _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"\\|?*\u2028\u2029\u202a-\u202e\u20
 _DEVICE = re.compile(r"\A(?=(?:con|prn|aux|nul|com[0-9]|lpt[0-9]) *(?:\.|\Z))", re.IGNORECASE)
 _MAX_NAME_BYTES = 200
 _MAX_FOLDERS_BYTES = 500
+_MAX_PATH = 259 if sys.platform == "win32" else sys.maxsize  # Explorer and Office open no longer path
+_KEPT_FOR_FILE = 60  # of a path's length, by folders
+_MARK_LENGTH = 9
 
 
 class ExportFolder:
@@ -52,6 +56,8 @@ class ExportFolder:
             names = [names[0], "/".join(names[1:])]
         folder = self.folder
         for part in names:
+            if _space_in(folder) <= _KEPT_FOR_FILE + _MARK_LENGTH:
+                break  # the file goes into the deepest folder that fits
             folder = self._subfolder(folder, part)
         file = next(place for place in self._free_names(folder, name, suffix) if not os.path.lexists(place))
         self._listing.write(os.fsencode(file.relative_to(self.folder)) + b"\n")
@@ -61,7 +67,8 @@ class ExportFolder:
 
     def _subfolder(self, parent: Path, name: str) -> Path:
         if (parent, name) not in self._folders:
-            folder = next(place for place in self._free_names(parent, name, "") if self._may_enter(place))
+            names = self._free_names(parent, name, "", _KEPT_FOR_FILE)
+            folder = next(place for place in names if self._may_enter(place))
             folder.mkdir(0o700, exist_ok=True)
             self._folders[parent, name] = folder
         return self._folders[parent, name]
@@ -71,18 +78,31 @@ class ExportFolder:
             place.is_dir() and not place.is_symlink() and not is_inside(place, self._room)
         )
 
-    def _free_names(self, folder: Path, name: str, suffix: str) -> Iterator[Path]:
+    def _free_names(self, folder: Path, name: str, suffix: str, kept: int = 0) -> Iterator[Path]:
         """The name itself if it is safe, then forms marked by its hash. They differ even where case is ignored."""
         safe = _DEVICE.sub("_", _UNSAFE.sub("_", name.replace("/", "_")))
         safe = safe.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
         is_usable = safe == name and not name.lower().startswith(LISTING_PREFIX)
-        for attempt in count(0 if is_usable else 1):
+        space = _space_in(folder) - kept - len(suffix)
+        while safe and _length(safe) + _MARK_LENGTH > space:
+            safe = safe[:-1]
+        for attempt in count(0 if is_usable and _length(name) <= space else 1):
             mark = hashlib.sha256(f"{attempt}/{name}".encode(errors="surrogatepass")).hexdigest()[:8]
             place = folder / (f"{safe}~{mark}{suffix}" if attempt else name + suffix)
             key = fold_name(str(place))
             if key not in self._taken:
                 self._taken.add(key)
                 yield place
+
+
+def _space_in(folder: Path) -> int:
+    """How long a name in this folder may be."""
+    return _MAX_PATH - _length(str(folder)) - 1
+
+
+def _length(text: str) -> int:
+    """As Windows counts it."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def remove_listed(listing: Path, room: Path | None = None) -> None:

@@ -29,6 +29,7 @@ from dd_agents.sources.choose import choose_source, local_path
 from dd_agents.sources.download import public_url
 from dd_agents.sources.source import Source
 from dd_agents.store.journal import Journal
+from dd_agents.store.location import refuse_unsafe
 from dd_agents.store.reader import Store
 
 Stages = Callable[[str], AbstractContextManager[Progress | None]]
@@ -66,6 +67,7 @@ def run_fields(
         raise UsageError("max_pages must be zero or more")
     folder = Path(out).expanduser() if out else loaded.out
     _check_places(task, folder)
+    refuse_unsafe(folder)
     room = DataRoom(task.source, include=files_to_list(task.patterns), storage_options=task.storage_options)
     source = choose_source(room)
     question = Question(task.fields)

@@ -1,7 +1,6 @@
 """Files as tasks see them: the room's own, and members and pictures written to the scratch folder."""
 
 import hashlib
-import os
 import re
 import secrets
 from collections.abc import Iterable
@@ -42,8 +41,8 @@ def check_size(size: int | None, settings: Settings) -> None:
 
 
 def hash_file(path: Path) -> LocalFile:
+    status = path.stat()
     with path.open("rb") as stream:
-        status = os.fstat(stream.fileno())
         return LocalFile(str(path), hashlib.file_digest(stream, "sha256").hexdigest(), status.st_size, stamp_of(status))
 
 
@@ -58,7 +57,16 @@ def spool(chunks: Iterable[bytes], folder: Path, settings: Settings) -> LocalFil
             check_size(size, settings)
             digest.update(chunk)
             stream.write(chunk)
-    return LocalFile(str(partial.replace(folder / digest.hexdigest())), digest.hexdigest(), size)
+    file = folder / digest.hexdigest()
+    # Another task may be reading these bytes. Windows refuses to replace an open file, and NFS would fail that task.
+    try:
+        if not file.exists():
+            partial.replace(file)
+    except PermissionError:
+        if not file.exists():
+            raise
+    partial.unlink(missing_ok=True)
+    return LocalFile(str(file), file.name, size)
 
 
 def unpack(members: Iterable[Member], folder: Path, settings: Settings) -> tuple[list[MemberRecord], list[Gap]]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from dd_agents.ingestion.derive import derive, derived_version
 from dd_agents.ingestion.stopping import private_folder
 from dd_agents.store import derived
+from dd_agents.store.location import danger_of
 from dd_agents.store.locking import BusyStoreError, copy_store, locked_writer
 from dd_agents.store.reader import OutdatedStoreError, Store
 from dd_agents.store.schema import BUSY_SECONDS, STORE_NAME
@@ -32,7 +33,7 @@ def open_store(folder: Path, source: "Source | None" = None) -> Store:
     while True:
         with suppress(OutdatedStoreError):
             return Store(folder, derived_version(), source)
-        if not (os.access(folder, os.W_OK) and os.access(folder / STORE_NAME, os.W_OK)):
+        if danger_of(folder) or not (os.access(folder, os.W_OK) and os.access(folder / STORE_NAME, os.W_OK)):
             return _open_copy(folder, source)
         try:
             with open_writer(folder):

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
+from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -45,7 +46,7 @@ class _Context(SpawnContext):
 class ProcessExecutor(Executor):
     def __init__(self, count: int, settings: Settings) -> None:
         self._settings = settings
-        arguments = (os.getpid(), settings.worker_memory_mb)
+        arguments = (settings.worker_memory_mb,)
         self._pool = ProcessPool(count, initializer=_prepare, initargs=arguments, context=cast(Any, _Context()))
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
@@ -71,7 +72,7 @@ class ProcessExecutor(Executor):
         self._pool.join()
 
 
-def _prepare(coordinator: int, memory_mb: int) -> None:
+def _prepare(memory_mb: int) -> None:
     use_one_thread()
     os.umask(0o077)
     gc.set_threshold(20_000)  # a page makes thousands of objects, and almost no cycles
@@ -80,15 +81,16 @@ def _prepare(coordinator: int, memory_mb: int) -> None:
         silence = os.open(os.devnull, os.O_WRONLY)
         os.dup2(silence, 1)
         os.dup2(silence, 2)
-    threading.Thread(target=_watch, args=(coordinator, memory_mb), daemon=True).start()
+    threading.Thread(target=_watch, args=(memory_mb,), daemon=True).start()
 
 
-def _watch(coordinator: int, memory_mb: int) -> None:
+def _watch(memory_mb: int) -> None:
     """End this worker when it passes the memory cap or its coordinator is gone."""
     import psutil
 
-    process = psutil.Process()
-    while os.getppid() == coordinator and process.memory_info().rss <= memory_mb * 2**20:
+    process, coordinator = psutil.Process(), parent_process()
+    # Not by the parent's process id, which on Windows stays the same when the parent ends.
+    while coordinator and coordinator.is_alive() and process.memory_info().rss <= memory_mb * 2**20:
         time.sleep(_WATCH_SECONDS)
     for program in process.children(recursive=True):
         program.kill()

@@ -28,6 +28,7 @@ from dd_agents.search.topics.vocabulary import check_topics
 from dd_agents.sources.choose import list_files
 from dd_agents.sources.source import Entry, Source
 from dd_agents.store.facts import read_room_facts
+from dd_agents.store.location import refuse_unsafe
 from dd_agents.store.writer import Writer
 
 Progress = Callable[[float, int, int], None]
@@ -55,6 +56,7 @@ def ingest_room(
     read_passwords(config.extraction.passwords_file)  # a wrong name is refused before any store is made
     if config.topics:
         check_topics(config.topics)
+    refuse_unsafe(out)  # before a long listing
     entries = list(list_files(source, config.data_room))
     warnings: list[str] = []
 
@@ -67,14 +69,14 @@ def ingest_room(
         moved = _check_room(writer, source, entries, out, room_moved)
         settings, remembered, changed_settings = settle(writer, chosen or Chosen(config.extraction, reset=True))
         passwords = read_passwords(settings.passwords_file)
-        cluster = None
+        recipes, cluster = Recipes(settings), None
         if scheduler:
             from dd_agents.ingestion.cluster import ClusterExecutor
 
-            executor = ClusterExecutor(scheduler, writer.scratch, settings)
+            executor = ClusterExecutor(scheduler, writer.scratch, recipes)
             cluster = executor, executor.count
         with closing(Workers(settings, cluster)) as workers:
-            run = Run(writer, workers, Recipes(settings), Meter(config.usage), passwords, warn)
+            run = Run(writer, workers, recipes, Meter(config.usage), passwords, warn)
             meta = {"room": source.identity, "settings": msgspec.json.encode(settings).decode()}
             if chosen is None or chosen.in_config is not None:  # a run without a config keeps the last one's words
                 meta["topics"] = msgspec.json.encode(config.topics).decode()

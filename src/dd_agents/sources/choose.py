@@ -1,8 +1,10 @@
 """From what the user named to a source and its files."""
 
 import os
+import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import TypeVar
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from msgspec.structs import replace
@@ -13,12 +15,24 @@ from dd_agents.sources.folder import FolderSource
 from dd_agents.sources.names import distinct, is_litter, matches
 from dd_agents.sources.source import Entry, Source
 
+P = TypeVar("P", bound=PurePath)
+
 
 def local_path(location: str) -> Path | None:
     """The path that a location names on this machine, or None when it is remote."""
     if location.startswith("file://"):
-        return Path(os.fsdecode(unquote_to_bytes(urlsplit(location).path)))
+        return path_in_uri(location, Path)
     return None if is_url(location) else Path(location).expanduser()
+
+
+def path_in_uri(uri: str, kind: type[P]) -> P:
+    """The reverse of `as_uri`. The standard library's, before Python 3.13, loses hosts and bytes that are not UTF-8."""
+    host, path = (os.fsdecode(unquote_to_bytes(part)) for part in urlsplit(uri)[1:3])
+    if not isinstance(kind(), PureWindowsPath):
+        return kind(path)
+    if host.lower() in ("", "localhost"):
+        return kind(re.sub(r"^/(?=[A-Za-z]:)", "", path))
+    return kind(host + path if re.match(r"[A-Za-z]:", host) else f"//{host}{path}")
 
 
 def choose_source(room: DataRoom, out: Path | None = None) -> Source:

@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote_from_bytes
 
 from msgspec import Struct
 
@@ -12,8 +11,11 @@ from dd_agents.errors import ReadError, SourceError
 from dd_agents.model import make_gap
 from dd_agents.sources.source import Entry
 
+_JUNCTION_TAG = 0xA0000003  # stat.IO_REPARSE_TAG_MOUNT_POINT, which only Windows has
+
 
 def stamp_of(status: os.stat_result) -> str:
+    """`status` must be taken by path: on Windows, `fstat` puts another time in `st_ctime` than `stat` does."""
     # The change time catches a swapped file whose size and date were kept, since no program can set it.
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
@@ -39,10 +41,10 @@ class FolderSource(Struct, frozen=True):
             prefix, item = waiting.pop()
             path = prefix + item.name
             try:
-                if item.is_dir(follow_symlinks=False):
+                if item.is_dir(follow_symlinks=False) and not _is_link(item):
                     if item.path != self.skip:
                         waiting += [(f"{path}/", child) for child in _list(item.path)]
-                elif not item.is_symlink():
+                elif not _is_link(item):
                     yield _file(path, item.path, item.stat())
                 elif not Path(os.path.realpath(item.path)).is_relative_to(self.root):
                     yield _entry(path, item.path, "not_a_file", "it is a link that leaves the room")
@@ -63,6 +65,13 @@ def _list(folder: str) -> list[os.DirEntry[str]]:
         return list(items)
 
 
+def _is_link(item: os.DirEntry[str]) -> bool:
+    """A junction leads elsewhere as a link does, though Python takes it for a plain folder."""
+    if item.is_dir(follow_symlinks=False):
+        return getattr(item.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
+    return item.is_symlink()
+
+
 def _file(path: str, location: str, status: os.stat_result) -> Entry:
     if not stat.S_ISREG(status.st_mode):
         return _entry(path, location, "not_a_file", "it is a pipe, a socket or a device")
@@ -79,4 +88,4 @@ def _name(path: str) -> str:
 
 
 def _uri(location: str) -> str:
-    return "file://" + quote_from_bytes(os.fsencode(location))
+    return Path(location).as_uri()

@@ -2,6 +2,7 @@
 
 schema    the tables of the current format, and SQLite's errors as ours
 records   the values that go in and come out
+location  where a store is safe: not on a network share, and not in a synced folder
 reader    `Store`, for any number of threads and processes
 writer    `Writer`, for the one process that holds the lock; `locking` opens one
 derived   the tables that are worked out from stored pages, and so are no part of the format

@@ -38,8 +38,8 @@ class Journal:
         self._execute("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, 0)", sha256, request, answer)
 
     def count_failure(self, sha256: str, request: str) -> None:
-        statement = "INSERT INTO answers VALUES (?, ?, NULL, 1) ON CONFLICT DO UPDATE SET failures = failures + 1"
-        self._execute(statement, sha256, request)
+        self._execute("INSERT OR IGNORE INTO answers VALUES (?, ?, NULL, 0)", sha256, request)
+        self._execute("UPDATE answers SET failures = failures + 1 WHERE sha256 = ? AND request = ?", sha256, request)
 
     def drop(self, hashes: Iterable[str]) -> None:
         self._execute("DELETE FROM answers WHERE sha256 IN (SELECT value FROM json_each(?))", json.dumps([*hashes]))

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from dd_agents.errors import StoreError
+from dd_agents.store.location import refuse_unsafe
 from dd_agents.store.migrate import migrate
 from dd_agents.store.schema import (
     BUSY_SECONDS,
@@ -16,6 +17,7 @@ from dd_agents.store.schema import (
     STORE_NAME,
     check_format,
     read_meta,
+    sqlite_uri,
     store_errors,
     write_meta,
 )
@@ -39,6 +41,7 @@ def passing_writer(scratch: Path) -> Iterator[Writer]:
 @contextmanager
 def locked_writer(folder: Path) -> Iterator[Writer]:
     """Lock the store in `folder`, creating or migrating it if need be. An error drops what is not committed."""
+    refuse_unsafe(folder)
     file = folder / STORE_NAME
     with _locked(folder) as scratch, store_errors(file), closing(_connect(file)) as connection:
         if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -66,7 +69,7 @@ def copy_store(folder: Path, target: Path) -> None:
     file = folder.absolute() / STORE_NAME
     with (
         store_errors(file),
-        closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as original,
+        closing(sqlite3.connect(sqlite_uri(file, "ro"), uri=True)) as original,
         closing(_connect(target / STORE_NAME)) as copy,
     ):
         original.backup(copy)

@@ -1,8 +1,10 @@
 """Read access to an ingested room."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +14,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.model import Document, Page
 from dd_agents.store import derived
+from dd_agents.store.location import is_on_network
 from dd_agents.store.records import decode_document, decode_page
 from dd_agents.store.schema import (
     BUSY_SECONDS,
@@ -20,6 +23,7 @@ from dd_agents.store.schema import (
     check_format,
     format_of,
     read_meta,
+    sqlite_uri,
     store_errors,
 )
 from dd_agents.structure.cited import cite_blocks
@@ -77,15 +81,24 @@ class Store:
             self._local.connection = None
             message = f"there is no store in {self.folder}: run `dd-agents ingest` first, or name one with --out"
             raise StoreError(message) from None
+        if os.access(f"{self.file}-wal", os.F_OK) and self._is_on_network:
+            raise StoreError(
+                f"{self.folder} is on a network share, and its last ingest has not ended: "
+                "let that finish on the machine whose disk it is, or use the store there"
+            )
         connection: _Connection | None = getattr(self._local, "connection", None)
         if connection is None or connection.file_id != (status.st_dev, status.st_ino):
             self._local.connection = None
             connection = self._local.connection = self._connect((status.st_dev, status.st_ino))
         return connection
 
+    @cached_property
+    def _is_on_network(self) -> bool:
+        return is_on_network(self.folder)
+
     def _connect(self, file_id: tuple[int, int]) -> _Connection:
         # Not mode=ro: after a killed ingest, SQLite may have to recover the journal before it can read.
-        uri = f"{self.file.as_uri()}?mode=rw"
+        uri = sqlite_uri(self.file, "rw")
         connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, check_same_thread=False, factory=_Connection)
         connection.execute("PRAGMA query_only = ON")
         check_format(connection, self.file)

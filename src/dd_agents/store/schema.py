@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from dd_agents.errors import StoreError
 
@@ -60,6 +60,13 @@ CREATE TABLE forgotten (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
 KEPT_TABLES = {*re.findall(r"CREATE TABLE (\w+)", SCHEMA), "sqlite_sequence"}
 """The tables of the format. Any other is derived."""
 
+_MAY_BE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_FSYNC", "SQLITE_IOERR_SHMSIZE")
+
+
+def sqlite_uri(file: PurePath, mode: str) -> str:
+    """SQLite takes no host, so the server of a Windows share goes into the path."""
+    return f"{re.sub('^file://(?!/)', 'file:////', file.as_uri())}?mode={mode}"
+
 
 @contextmanager
 def store_errors(file: Path | str) -> Iterator[None]:
@@ -69,10 +76,14 @@ def store_errors(file: Path | str) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if type(error) not in (sqlite3.DatabaseError, sqlite3.OperationalError):
             raise
-        if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        if error.sqlite_errorname in _MAY_BE_FULL:
             raise StoreError(
                 f"cannot write to {file} ({error}). Is the disk full? Finished work is kept: free space and run again."
             ) from error
+        if error.sqlite_errorname.startswith("SQLITE_IOERR"):
+            raise StoreError(f"the disk of {file} failed ({error.sqlite_errorname}). Is it still connected?") from error
+        if re.match("no such (module: fts5|table: json_each)", str(error)):
+            raise StoreError(f"this Python's SQLite lacks FTS5 or JSON ({error}): use another Python") from error
         raise StoreError(f"cannot use the store {file}: {error}") from error
 
 

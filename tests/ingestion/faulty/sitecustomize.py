@@ -58,3 +58,5 @@ def log_connections(event, arguments):
 
 chains.load = load
 sys.addaudithook(log_connections)
+if os.environ.get("KEEP_PARENT_ID"):  # as Windows does when the parent ends
+    os.getppid = lambda first=os.getppid(): first  # noqa: B008
