@@ -1,7 +1,6 @@
 import json
 import logging
 import os
-import pickle
 import sys
 import threading
 import uuid
@@ -13,17 +12,15 @@ import pytest
 from fsspec.implementations.memory import MemoryFileSystem
 from moto.server import create_backend_app
 from rooms import ingest, pdf, records
-from werkzeug.serving import WSGIRequestHandler, make_server
+from sources.services import Quiet, downloaded
+from werkzeug.serving import make_server
 
+from dd_agents.config.deal import DataRoom
 from dd_agents.errors import ReadError, SourceError, UsageError
+from dd_agents.sources.choose import choose_source
 from dd_agents.sources.remote import RemoteSource
 
 KEY, SECRET = "AKIADUMMYDUMMYDUMMY0", "dummy/secret0123456789"
-
-
-class Quiet(WSGIRequestHandler):
-    def log(self, *_):
-        pass
 
 
 @pytest.fixture(scope="module")
@@ -65,11 +62,6 @@ def bucket(s3):
     return SimpleNamespace(name=name, url=f"s3://{name}", put=put)
 
 
-def downloaded(source, folder):
-    worker = pickle.loads(pickle.dumps(source))
-    return {entry.path: worker.fetch(entry, folder, 10**6).read_bytes() for entry in source.entries()}
-
-
 def test_a_folder_gives_every_object_whatever_its_name(s3, bucket, tmp_path):
     files = {
         "a [1].pdf": b"1",
@@ -80,7 +72,16 @@ def test_a_folder_gives_every_object_whatever_its_name(s3, bucket, tmp_path):
         "x/y": b"5",
     }
     bucket.put({f"deal/{name}": data for name, data in files.items()})
-    bucket.put({"deal": b"", "deal/": b"", "deal/unused/": b"", "deal//../odd.txt": b"6", "deal-2/other.pdf": b"7"})
+    bucket.put(
+        {
+            "deal": b"",
+            "deal/": b"",
+            "deal/unused/": b"",
+            "deal/Q&A": b"",
+            "deal//../odd.txt": b"6",
+            "deal-2/other.pdf": b"7",
+        }
+    )
     for url in (f"{bucket.url}/deal", f"{bucket.url}/deal/"):
         source = RemoteSource(url, s3.options)
         assert {entry.path for entry in source.entries()} == {*files, "odd.txt"}
@@ -204,14 +205,15 @@ def test_the_same_container_in_another_account_is_another_room():
     [
         ("s3://a", "fsspec", "s3"),
         ("abfss://a@b/c", "adlfs", "azure"),
-        ("sharepoint://a/b", "msgraphfs", "sharepoint"),
-        ("box://a", "boxfs", "box"),
+        ("sharepoint://a/b", "azure.core.rest", "sharepoint"),
+        ("box://a", "box_sdk_gen", "box"),
     ],
 )
 def test_a_missing_extra_gives_the_install_command(monkeypatch, url, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setattr(sys.modules["fsspec.registry"], "registry", {})  # another test may have loaded the library
     with pytest.raises(UsageError, match=rf'pip install "\.\[{extra}\]"'):
-        RemoteSource(url).entries()
+        choose_source(DataRoom(url, storage_options={"oauth": "app.json"} if extra == "box" else {})).entries()
 
 
 def test_wrong_use_is_named(s3, bucket):

@@ -43,6 +43,14 @@ def choose_source(room: DataRoom, out: Path | None = None) -> Source:
         return WebSource(room.urls or [location])
     if path := local_path(location):
         return FolderSource(os.path.realpath(path), os.path.realpath(out) if out else None)
+    if location.lower().startswith(("msgd://", "sharepoint://", "onedrive://")):
+        from dd_agents.sources.sharepoint import SharePointSource
+
+        return SharePointSource(location, room.storage_options)
+    if location.lower().startswith("box://"):
+        from dd_agents.sources.box import BoxSource
+
+        return BoxSource(location, room.storage_options)
     from dd_agents.sources.remote import RemoteSource
 
     return RemoteSource(location, room.storage_options)

@@ -18,7 +18,7 @@ _CREDENTIALS = re.compile(
 # At the levels below, these log whole URLs and the headers that carry keys.
 _TALKATIVE_LIBRARIES = (
     *("httpx", "httpcore", "urllib3", "fsspec", "s3fs", "botocore", "aiobotocore"),
-    *("adlfs", "azure", "msgraphfs", "authlib", "boxfs", "boxsdk", "gcsfs"),
+    *("adlfs", "azure", "msal", "box_sdk_gen", "gcsfs"),
 )
 
 
