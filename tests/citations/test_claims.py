@@ -48,6 +48,12 @@ def test_a_claim_is_right_however_it_is_typed_and_wrong_when_it_is_elsewhere(quo
     assert verify_quote(CONTRACT, quote, None, clause, part)["verdict"] == expected
 
 
+def test_a_bare_number_is_a_clause_though_a_schedule_has_it_too():
+    source = document(CONTRACT.pages[0], [Block("SCHEDULE 2", "heading"), "The Agent gives support."])
+    assert verify_quote(source, "insure the goods", None, "2")["verdict"] == "verified"
+    assert verify_quote(source, "gives support", None, "Schedule 2")["verdict"] == "verified"
+
+
 def test_a_wrong_claim_says_where_the_quote_is():
     reason = verify_quote(CONTRACT, "insure the goods", 1, "2.2")["reason"]
     assert reason == "The quote is not at page 1, clause 2.2. It is in msa.pdf, p. 1, clause 2.1(b)."

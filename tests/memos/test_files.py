@@ -87,7 +87,7 @@ def test_a_word_memo_is_copied_with_a_comment_on_each_quotation_and_nothing_else
     before, after = parts_of(memo.read_bytes()), parts_of(copy.read_bytes())
     changed = {name for name in before if before[name] != after[name]}
     listings = {"word/comments.xml"} if with_comment else {"word/_rels/document.xml.rels", "[Content_Types].xml"}
-    assert changed == {"word/document.xml", "word/footnotes.xml", *listings}
+    assert changed == {"word/document.xml", *listings}
     old, new = docx.Document(memo), docx.Document(copy)
     assert [one.text for one in old.paragraphs] == [one.text for one in new.paragraphs]
     assert [run.text for run in new.paragraphs[1].runs if run.bold] == ["shall deliver"]

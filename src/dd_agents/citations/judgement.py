@@ -1,15 +1,14 @@
 """The verdict on one place at which a quote's words stand."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 from dd_agents.citations import brackets, labels
 from dd_agents.citations.answers import Nearest, Verdict, Verification, clip, gap_notes, refusal, shown
 from dd_agents.citations.cautions import cautions
-from dd_agents.citations.document_text import DocumentText, Segment
+from dd_agents.citations.document_text import DocumentText
 from dd_agents.citations.fairness import Excerpt, Findings
 from dd_agents.citations.figures import figures, judge_cells
-from dd_agents.citations.match import PieceMatch
+from dd_agents.citations.match import PieceMatch, segments_of
 from dd_agents.citations.quote import QuotePiece
 from dd_agents.citations.sentences import Prose, Stretch
 from dd_agents.model import Layer
@@ -24,15 +23,16 @@ class Judgement:
     def __init__(
         self,
         source: DocumentText,
-        prose_of: Callable[[Layer], Prose],
+        prepared: dict[Layer, Prose],
         pieces: list[QuotePiece],
         chain: list[PieceMatch],
     ) -> None:
+        """`prepared` keeps each layer's prose for the document's next quote."""
         self._source, self._pieces, self._chain = source, pieces, chain
         self.segments = segments_of(chain)
         layers = [source.layers[segment.block] for segment in self.segments]
         layer = "body" if "body" in layers else layers[0]
-        prose = self._prose = prose_of(layer)
+        prose = self._prose = prepared[layer] = prepared.get(layer) or Prose(source, layer)
         # A header or a note that the quote takes in at a page end is no part of the sentence.
         own = [[one for one in match.segments if source.layers[one.block] == layer] for match in chain]
         stretches = [prose.stretch(segments[0], segments[-1]) for segments in own if segments]
@@ -119,10 +119,6 @@ class Judgement:
             )
             text += clip(joint, _CONTEXT_CHARS) + source.text(right.segments)
         return text
-
-
-def segments_of(chain: list[PieceMatch]) -> list[Segment]:
-    return [segment for match in chain for segment in match.segments]
 
 
 def _adapt(prose: Prose, pieces: list[QuotePiece], stretches: list[Stretch]) -> list[brackets.Adaptation]:

@@ -33,6 +33,10 @@ class PieceMatch(NamedTuple):
     end: int
 
 
+def segments_of(chain: list[PieceMatch]) -> list[Segment]:
+    return [segment for match in chain for segment in match.segments]
+
+
 class Matcher:
     """One search of one document. It remembers why passages with the right letters were refused."""
 

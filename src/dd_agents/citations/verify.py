@@ -1,7 +1,8 @@
 """Checking a quote against a document. Only typography is forgiven, and a quote that misleads does not pass."""
 
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from dd_agents.citations import labels
 from dd_agents.citations.answers import (
@@ -19,14 +20,16 @@ from dd_agents.citations.answers import (
 from dd_agents.citations.block_runs import TooRepetitiveError
 from dd_agents.citations.claims import Claim, Doubt, doubts, name_range
 from dd_agents.citations.document_text import DocumentText, Segment, without_hidden_columns
-from dd_agents.citations.judgement import Judgement, segments_of
-from dd_agents.citations.match import MAX_OMITTED_LETTERS, Matcher, PieceMatch
+from dd_agents.citations.match import MAX_OMITTED_LETTERS, Matcher, PieceMatch, segments_of
 from dd_agents.citations.quote import QuotePiece, interpretations
-from dd_agents.citations.sentences import Prose
-from dd_agents.model import Document, name_pages
+from dd_agents.model import Document, Layer, name_pages
 from dd_agents.model.placeholders import REDACTION
 from dd_agents.structure.lookup import Lookup
 from dd_agents.structure.outline import Outline, Position
+
+if TYPE_CHECKING:  # their patterns take time to compile, which a search need not spend
+    from dd_agents.citations.judgement import Judgement
+    from dd_agents.citations.sentences import Prose
 
 MAX_QUOTE_CHARS = 20_000
 MAX_PIECES = 20
@@ -51,7 +54,7 @@ class QuoteChecker:
 
     def __init__(self, document: Document, outline: Outline | None = None) -> None:
         self.source = DocumentText(document, outline)
-        self._prose = cache(partial(Prose, self.source))
+        self._prose: dict[Layer, Prose] = {}
 
     @cached_property
     def lookup(self) -> Lookup:
@@ -113,8 +116,10 @@ class QuoteChecker:
         answer["occurrences"] = [self._occurrence(segments_of(chain)) for chain in chains[:MAX_LISTED]]
         return answer
 
-    def _best(self, pieces: list[QuotePiece], chains: list[Chain], claim: Claim) -> Judgement | None:
+    def _best(self, pieces: list[QuotePiece], chains: list[Chain], claim: Claim) -> "Judgement | None":
         """Of the occurrences at the claimed place, the first with the best verdict."""
+        from dd_agents.citations.judgement import Judgement
+
         judged = []
         for chain in sorted(chains, key=self._is_aside) if len(chains) > 1 else chains:
             warnings = [doubt.warning for doubt in self._doubts(chain, claim)]

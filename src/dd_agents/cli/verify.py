@@ -133,10 +133,7 @@ def _check_memo(tools: "Tools", memo: _Memo, name: str, output: Path | None) -> 
     if output and memo.word_file and output.suffix.lower() == ".docx":
         from dd_agents.memos.word_comments import Comment, with_comments
 
-        comments = (
-            Comment(one.story, one.quotation.start, one.quotation.end, [headline(answer), *remarks(answer)])
-            for one, answer in checked
-        )
+        comments = (Comment(one.story, one.quotation, [headline(answer), *remarks(answer)]) for one, answer in checked)
         _write(tools, output, with_comments(memo.word_file, comments))
     return [answer for _, answer in checked]
 

@@ -9,14 +9,17 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from dd_agents.citations.answers import clip, shown
 from dd_agents.errors import UsageError
 from dd_agents.exports.captions import printable
 from dd_agents.extraction.packages.zip_package import Element, R, integer, parent_of, parse_xml, relationships_part
+from dd_agents.memos.quotations import Quotation
 from dd_agents.memos.story import Story
 from dd_agents.memos.word_file import W, WordFile, text_nodes
 from dd_agents.model.document import timestamp
 
 _AUTHOR = "dd-agents"
+_QUOTE_CHARS = 200
 _TYPES = "[Content_Types].xml"
 _COMMENTS_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -24,27 +27,29 @@ _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 class Comment(NamedTuple):
     story: Story
-    start: int
-    end: int
+    quotation: Quotation
     lines: list[str]  # the first is set in bold
 
 
 def with_comments(memo: WordFile, comments: Iterable[Comment]) -> bytes:
-    """The memo's own trees are changed on the way."""
+    """The memo's own tree is changed on the way."""
     if b"purl.oclc.org/ooxml" in memo.package.read(memo.main)[:4096]:
         raise UsageError("comments cannot be added to a Strict Open XML file: save the memo as a Word Document")
-    changed: dict[str, Element] = {}
+    changed = {memo.main: memo.root}
     root = _comments_part(memo, changed)
-    first = max((integer(one.get(f"{W}id"), 0) for one in root), default=-1) + 1
-    for number, comment in enumerate(comments, first):
-        story, start, end, lines = comment
-        identity = {f"{W}id": str(number)}
-        _run_at(memo, story, start, opens=True).addprevious(etree.Element(f"{W}commentRangeStart", identity))
-        last, reference = _run_at(memo, story, end, opens=False), etree.Element(f"{W}r")
+    first_number = max((integer(one.get(f"{W}id"), 0) for one in root), default=-1) + 1
+    for number, (story, quotation, lines) in enumerate(comments, first_number):
+        if story is memo.story:
+            first = _run_at(memo, quotation.start, opens=True)
+            last = _run_at(memo, quotation.end, opens=False)
+        else:  # LibreOffice may not open a file that has a comment within a note
+            first = last = parent_of(memo.marks[story])
+            lines = [*lines, f"The quotation is in the note: {shown(clip(quotation.text, _QUOTE_CHARS))}"]
+        identity, reference = {f"{W}id": str(number)}, etree.Element(f"{W}r")
         etree.SubElement(reference, f"{W}commentReference", identity)
+        first.addprevious(etree.Element(f"{W}commentRangeStart", identity))
         last.addnext(reference)
         last.addnext(etree.Element(f"{W}commentRangeEnd", identity))
-        changed |= {part: tree for part, tree in memo.roots.items() if tree is last.getroottree().getroot()}
         _write(etree.SubElement(root, f"{W}comment", identity), lines)
     return _rewritten(memo.data, changed)
 
@@ -70,11 +75,11 @@ def _comments_part(memo: WordFile, changed: dict[str, Element]) -> Element:
     return changed[name]
 
 
-def _run_at(memo: WordFile, story: Story, offset: int, *, opens: bool) -> Element:
+def _run_at(memo: WordFile, offset: int, *, opens: bool) -> Element:
     """The run that opens at the offset, or closes there. One that reaches across it is split."""
-    index = story.index_at(offset)
-    wanted = offset - story.paragraphs[index].start
-    for node, text in text_nodes(memo.elements[story][index]):
+    index = memo.story.index_at(offset)
+    wanted = offset - memo.story.paragraphs[index].start
+    for node, text in text_nodes(memo.elements[index]):
         if text and (wanted < len(text) if opens else wanted <= len(text)):
             first, second = _split(node, wanted)
             return second if opens else first

@@ -26,33 +26,34 @@ class WordFile:
         self.data = data
         self.package = package = Package(io.BytesIO(data))
         self.main = package.main_part()
-        self.roots = {self.main: package.xml(self.main)}  # the parts that hold text
+        self.root = package.xml(self.main)
         self._notes: dict[tuple[str, str], Element] = {}
         for kind in _NOTE_KINDS.values():
             for part in package.related(self.main, f"{kind}s"):
-                self.roots[part] = package.xml(part)
-                self._notes |= {(kind, note.get(f"{W}id", "")): note for note in self.roots[part]}
+                self._notes |= {(kind, note.get(f"{W}id", "")): note for note in package.xml(part)}
         styles = (
             style for part in package.related(self.main, "styles") for style in package.xml(part).iter(f"{W}style")
         )
         self._styles = {style.get(f"{W}styleId"): style for style in styles}
         self._counts = dict.fromkeys(_NOTE_KINDS.values(), 0)
-        self.elements: dict[Story, list[Element]] = {}  # those of each story's paragraphs
-        self.story = self._read(self.roots[self.main], None)
+        self.elements: list[Element] = []  # those of the body's paragraphs
+        self.marks: dict[Story, Element] = {}  # where the body refers to each note
+        self.story = self._read(self.root, None)
 
     def _read(self, root: Element, note_name: str | None) -> Story:
         story, last_row = Story(), None
-        elements = self.elements[story] = []
+        elements = [] if note_name else self.elements
         for paragraph in root.iter(f"{W}p"):
             if next(paragraph.iterancestors(*_LEFT_OUT), None) is not None:
                 continue
             text, notes = "", []
             for node, characters in text_nodes(paragraph):
                 text += characters
-                kind = _NOTE_KINDS.get(node.tag)
+                kind = None if note_name else _NOTE_KINDS.get(node.tag)
                 if kind and (note := self._notes.pop((kind, node.get(f"{W}id", "")), None)) is not None:
                     self._counts[kind] += 1
                     notes.append((len(text), self._read(note, f"{kind} {self._counts[kind]}")))
+                    self.marks[notes[-1][1]] = node
             if not (text.strip() or notes):
                 continue
             where = note_name or f"paragraph {len(elements) + 1}"
