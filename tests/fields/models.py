@@ -51,17 +51,18 @@ def answers(request, text=None, ending="done"):
     text = request.answer if text is None else text
     if request.path.endswith("/chat/completions"):
         message = {"role": "assistant", "content": text, "refusal": "No." if ending == "refused" else None}
-        choice = {"index": 0, "message": message, "finish_reason": "length" if ending == "cut" else "stop"}
+        reason = {"done": "stop", "cut": "length", "refused": "stop"}.get(ending, ending)
+        choice = {"index": 0, "message": message, "finish_reason": reason}
         request.reply({"id": "1", "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
     elif request.path == "/v1/messages":
         content = [{"type": "thinking", "thinking": "Hm.", "signature": ""}, {"type": "text", "text": text}]
-        reason = {"done": "end_turn", "cut": "max_tokens", "refused": "refusal"}[ending]
+        reason = {"done": "end_turn", "cut": "max_tokens", "refused": "refusal"}.get(ending, ending)
         usage = {"input_tokens": 100, "output_tokens": 10}
         request.reply({"id": "1", "type": "message", "content": content, "stop_reason": reason, "usage": usage})
     else:
         assert request.path == "/api/chat"
         message = {"role": "assistant", "content": "I cannot help with that." if ending == "refused" else text}
-        reason = "length" if ending == "cut" else "stop"
+        reason = {"done": "stop", "cut": "length", "refused": "stop"}.get(ending, ending)
         request.reply(
             {"message": message, "done": True, "done_reason": reason, "prompt_eval_count": 100, "eval_count": 10}
         )

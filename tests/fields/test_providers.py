@@ -14,6 +14,7 @@ from PIL import Image
 
 from dd_agents.errors import UsageError
 from dd_agents.fields import providers
+from dd_agents.fields.config import load_config
 
 every_provider = pytest.mark.parametrize("provider", ["openai", "anthropic", "ollama"])
 A, B = invoice("A-1", "10"), invoice("B-2", "20")
@@ -154,3 +155,54 @@ def test_pages_go_several_at_a_time_and_no_more(task):
         task.put(f"{number}.txt", invoice(f"N-{number}", "1"))
     task.server.faults["Invoice"] = wait_for_two_others
     assert (task.run().rows_written, max(peaks)) == (6, 3)
+
+
+@pytest.mark.parametrize(
+    ("provider", "reason", "said"),
+    [
+        ("anthropic", "model_context_window_exceeded", "do not fit the model's context"),
+        ("anthropic", "schema_enforcement_failed", "could not keep to the schema"),
+        ("anthropic", "pause_turn", "(pause_turn)"),
+        ("openai", "content_filter", "refused"),
+        ("openai", "tool_calls", "(tool_calls)"),
+        ("ollama", "unload", "(unload)"),
+    ],
+)
+def test_each_reason_to_stop_is_told_as_what_it_is(task, provider, reason, said):
+    task.set(model={"provider": provider})
+    task.put("a.txt", A)
+    task.server.faults["A-1"] = lambda request: answers(request, ending=reason)
+    (failure,) = task.run().failures
+    assert said in failure.reason
+    assert "max_tokens" not in failure.reason
+
+
+def test_ollama_gets_one_page_at_a_time_and_does_not_think(task):
+    task.set(model={"provider": "ollama"})
+    task.put("a.txt", A)
+    task.run()
+    assert (task.server.posts[0].body["think"], load_config(task.config).task.model.at_once) == (False, 1)
+
+
+def test_a_compatible_server_gets_the_limit_by_its_old_name_unless_it_objects(task):
+    def as_openai(request):
+        if "max_tokens" not in request.body:
+            return answers(request)
+        return request.reply({"error": {"message": "Unsupported parameter: 'max_tokens'"}}, 400)
+
+    task.set(model={"max_tokens": 500, "requests": 1})
+    task.put("a.txt", A)
+    task.put("b.txt", B)
+    task.server.faults["Invoice"] = as_openai
+    assert task.run().rows_written == 2
+    limits = [(post.body.get("max_tokens"), post.body["max_completion_tokens"]) for post in task.server.posts]
+    assert limits == [(500, 500), (None, 500), (None, 500)]
+
+
+def test_too_many_fields_stop_the_run_at_once(task):
+    task.set(model={"provider": "anthropic", "requests": 1})
+    task.put("a.txt", A)
+    task.put("b.txt", B)
+    refusal = {"error": {"message": "The compiled grammar is too large, which would cause performance issues."}}
+    task.server.faults["Invoice"] = lambda request: request.reply(refusal, 400)
+    assert ("this many fields" in task.run().stopped, len(task.server.posts)) == (True, 1)

@@ -47,7 +47,7 @@ def ask_all(
     requests: Sequence[PageRequest], provider: Provider, store: Store, journal: Journal, report: Report
 ) -> Iterator[tuple[PageRequest, bool]]:
     """Each request as it ends, and whether it was answered. Stops early when the provider fails every page."""
-    at_once = provider.model.requests
+    at_once = provider.model.at_once
     waiting = iter(requests)
     flying: dict[Future[Reply], PageRequest] = {}
     errors_in_a_row, has_answered = 0, report.pages_kept > 0

@@ -40,8 +40,13 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True):
     provider: Literal["ollama", "openai", "anthropic"]
     name: Text
     base_url: str | None = None
-    requests: Positive = 4  # in flight at once
+    requests: Positive | None = None
     max_tokens: Positive = 8192  # of the answer for one page
+
+    @property
+    def at_once(self) -> int:
+        """Ollama serves one request at a time, and the others would spend their time limit in its queue."""
+        return self.requests or (1 if self.provider == "ollama" else 4)
 
 
 class Target(Struct, frozen=True, forbid_unknown_fields=True):

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -19,8 +20,15 @@ from dd_agents.fields.extra import needs_extra
 from dd_agents.fields.question import Question
 from dd_agents.sources.download import is_loopback, keep_secrets_out_of_logs, public_url
 
-REFUSED = "the model refused"
-CUT_OFF = "the model's answer was cut off (raise model.max_tokens)"
+_FINISHED = ("stop", "end_turn")
+# By the reason that a provider gives for the end of an answer.
+_PROBLEMS = {
+    **dict.fromkeys(("refusal", "content_filter"), "the model refused"),
+    **dict.fromkeys(("length", "max_tokens"), "the model's answer was cut off (raise model.max_tokens)"),
+    "model_context_window_exceeded": "the page and its answer do not fit the model's context (choose a larger model)",
+    "schema_enforcement_failed": "the model could not keep to the schema (run again, or declare fewer fields)",
+}
+_SCHEMA_TOO_LARGE = re.compile(r"(?i)grammar is too large|schema is too complex")
 
 _TIMEOUT_SECONDS = 600
 _RETRIES = 4  # both SDKs wait as long as a rate limit asks
@@ -126,7 +134,15 @@ class Provider(ABC):
 def _status_error(status: int, said: str) -> RequestError:
     if status in _FATAL_STATUSES:  # what the server says here may hold part of the key
         return RequestError(f"the server answered HTTP {status}: {_FATAL_STATUSES[status]}", fatal=True)
+    if _SCHEMA_TOO_LARGE.search(said):
+        return RequestError("the provider does not take this many fields: split them over two tasks", fatal=True)
     return RequestError(f"the server answered HTTP {status}{': ' if said else ''}{said}", fatal=300 <= status < 400)
+
+
+def _problem(reason: str | None) -> str | None:
+    if reason in _FINISHED:
+        return None
+    return _PROBLEMS.get(str(reason), f"the model stopped before its answer was whole ({reason or 'no reason given'})")
 
 
 def _prompt(text: str) -> str:
@@ -139,6 +155,8 @@ class _OpenAI(Provider):
     def _open(self) -> Any:
         import openai
 
+        # Some compatible servers, Ollama's among them, know only the old name of the limit. OpenAI refuses it.
+        self._takes_max_tokens = self.url.rstrip("/") != _USUAL_URLS["openai"]
         return openai.OpenAI(**self._sdk_arguments(openai))
 
     def ask(self, text: str, jpeg: bytes | None) -> Reply:
@@ -149,7 +167,7 @@ class _OpenAI(Provider):
             url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
             content.insert(0, {"type": "image_url", "image_url": {"url": url}})
         with self._sdk_errors(openai):
-            reply = self.client.chat.completions.create(
+            reply = self._complete(
                 model=self.model.name,
                 messages=[
                     {"role": "system", "content": self.question.instructions},
@@ -162,13 +180,24 @@ class _OpenAI(Provider):
                 max_completion_tokens=self.model.max_tokens,
             )
             choice, usage = reply.choices[0], reply.usage
-            refused = choice.message.refusal or choice.finish_reason == "content_filter"
             return Reply(
                 choice.message.content or "",
-                REFUSED if refused else None if choice.finish_reason == "stop" else CUT_OFF,
+                _problem("refusal" if choice.message.refusal else choice.finish_reason),
                 (usage and usage.prompt_tokens) or 0,
                 (usage and usage.completion_tokens) or 0,
             )
+
+    def _complete(self, **request: Any) -> Any:
+        import openai
+
+        if self._takes_max_tokens:
+            try:
+                return self.client.chat.completions.create(**request, max_tokens=self.model.max_tokens)
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                if "max_tokens" not in error.message:
+                    raise
+                self._takes_max_tokens = False  # a gateway to OpenAI
+        return self.client.chat.completions.create(**request)
 
 
 class _Anthropic(Provider):
@@ -194,7 +223,7 @@ class _Anthropic(Provider):
             )
             return Reply(
                 "".join(block.text for block in reply.content if block.type == "text"),
-                {"end_turn": None, "refusal": REFUSED}.get(reply.stop_reason, CUT_OFF),
+                _problem(reply.stop_reason),
                 reply.usage.input_tokens or 0,
                 reply.usage.output_tokens or 0,
             )
@@ -228,7 +257,8 @@ class _Ollama(Provider):
                     {"role": "user", "content": _prompt(text), "images": [jpeg] if jpeg else []},
                 ],
                 format=self.question.schema,
+                think=False,  # on by default where a model can, and it may use up the whole answer
                 options={"temperature": 0, "num_predict": limit, "num_ctx": ollama.CONTEXT_TOKENS + limit},
             )
-        problem = None if reply.done and reply.done_reason in ("stop", None) else CUT_OFF
+        problem = _problem((reply.done_reason or "stop") if reply.done else None)
         return Reply(reply.message.content or "", problem, reply.prompt_eval_count or 0, reply.eval_count or 0)

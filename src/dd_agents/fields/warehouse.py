@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
@@ -36,6 +37,7 @@ _TYPES = {
     "time": DataType.timestamp("us", tz="UTC"),
 }
 _CHUNK_BYTES = 8 * 2**20
+_UNFIT_FOR_TABLE = re.compile(r"[\[\]|]")  # deltalake makes a host name of the path, and panics at the first commit
 _SECRET_OPTION = re.compile(r"(?i)key|secret|token|sas|password")
 
 
@@ -66,9 +68,10 @@ class Place:
             yield
         except CommitFailedError:
             raise StoreError(f"another run wrote to {self.location} meanwhile. Answers are kept: run again.") from None
-        except Exception as error:
-            # A failed query is a bare Exception.
-            if type(error) is not Exception and not isinstance(error, DeltaError | OSError | ValueError):
+        except BaseException as error:
+            # A failed query is a bare Exception, and a panic of the Rust code is not even that.
+            is_bare = type(error).__name__ in ("Exception", "PanicException")
+            if not is_bare and not isinstance(error, DeltaError | OSError | ValueError):
                 raise
             # A signed URL in the message would hold a credential.
             cause = getattr(error, "strerror", None) or re.sub(r"\x1b\[[\d;]*m|\?\S+", "", str(error)).strip()
@@ -102,6 +105,9 @@ class FieldsTable:
 
     def __init__(self, target: Target) -> None:
         self.place = Place(target.location, target.storage_options)
+        path = unquote(urlsplit(self.place.uri).path)
+        if unfit := _UNFIT_FOR_TABLE.search(path):
+            raise UsageError(f"deltalake cannot write below a name with {unfit[0]!r} ({path}): set another warehouse")
         self._table = self._open()
         if self._table is not None and not PROVENANCE.keys() <= set(self.columns):
             raise UsageError(f"{target.location} holds a table that dd-agents did not write: name another table")
