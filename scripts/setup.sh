@@ -37,7 +37,13 @@ macos_packages() {
     fi
 }
 
-if [ "$(uname)" = Darwin ]; then
+if [ "$(uname -sm)" = "Darwin x86_64" ]; then
+    echo "dd-agents cannot be installed on an Intel Mac, or in a terminal under Rosetta: see docs/systems.md" >&2
+    exit 1
+elif [ -n "${WINDIR:-}" ] && [ "$(uname -s)" != Linux ]; then
+    echo "On Windows, follow the commands in docs/systems.md." >&2
+    exit 1
+elif [ "$(uname)" = Darwin ]; then
     macos_packages
 elif command -v apt-get >/dev/null; then
     debian_packages
@@ -49,9 +55,14 @@ if ! uv=$(command -v uv); then
     uv=.tools/bin/uv
     [ -x "$uv" ] || { python3 -m venv .tools && .tools/bin/pip install --quiet uv; }
 fi
+python=">=3.11,<3.15"  # those for which every locked library has a wheel
 if [ "$purpose" = test ]; then
-    "$uv" sync --quiet --frozen --inexact
+    "$uv" sync --quiet --frozen --inexact --python "$python"
+    # Microsoft's emulator of Azure storage. Its tests are skipped without it.
+    if command -v npm >/dev/null && [ ! -x .tools/node_modules/.bin/azurite-blob ]; then
+        npm install --silent --no-audit --no-fund --prefix .tools azurite@3.35 || echo "Azurite was not installed." >&2
+    fi
 else
-    "$uv" sync --quiet --frozen --inexact --no-dev
+    "$uv" sync --quiet --frozen --inexact --python "$python" --no-dev
 fi
 .venv/bin/python -m compileall -q src  # uv leaves out an editable project
