@@ -1,9 +1,11 @@
-"""What gives no word leaves a mark in its place."""
+"""Bars, tick boxes, handwriting and stamps are not passed over."""
+
+import random
 
 import pytest
 from ocr.scanning import CLAUSES, LEADING, LEFT, TOP, codes, lines_of, read, scan, write
 
-from dd_agents.model.placeholders import REDACTION_BAR
+from dd_agents.model.placeholders import HANDWRITING, REDACTION_BAR
 
 ROW = TOP - 3 * LEADING  # the baseline of the line after the clauses
 
@@ -57,3 +59,75 @@ def test_a_band_a_heavy_rule_a_scanners_edge_and_a_dark_table_head_withhold_noth
         canvas.drawString(LEFT + 210, ROW - 20, "Net profit")
 
     assert lines_of(read(scan(draw))) == [*CLAUSES, "Revenue Net profit"]
+
+
+@pytest.mark.parametrize("side", [8, 11, 15])
+def test_tick_boxes_are_signs_in_their_line(side):
+    def draw(canvas):
+        write(canvas, CLAUSES)
+        canvas.setLineWidth(0.8)
+        foot = ROW - 12
+        for x, label in ((LEFT, "Approved"), (130, "Rejected"), (230, "Deferred")):
+            canvas.rect(x, foot, side, side)
+            canvas.drawString(x + side + 6, foot + 2, label)
+        canvas.lines([(131, foot + 1, 129 + side, foot + side - 1), (131, foot + side - 1, 129 + side, foot + 1)])
+        canvas.lines([(231, foot + side / 2, 234, foot + 2), (234, foot + 2, 231 + side, foot + side + 2)])
+
+    result = read(scan(draw))
+    assert (lines_of(result)[3:], result.rules) == (["☐ Approved ☑ Rejected ☑ Deferred"], [])
+
+
+@pytest.mark.parametrize("font", ["Courier", "Courier-Bold", "Helvetica-Bold", "Times-Bold"])
+def test_no_letter_is_a_tick_box(font):
+    lines = ["Exhibit D and Part B of Schedule O or H", "a good deed by N and M, option 0 or 8"]
+    assert not {"☐", "☑"} & {word.text for word in read(scan(lines, 300, font), dpi=(300, 300)).words}
+
+
+def scrawl(canvas, x, y, seed):
+    rng, path = random.Random(seed), canvas.beginPath()
+    path.moveTo(x, y)
+    for start in range(round(x), round(x) + 70, 7):
+        path.curveTo(*(v for step in (2, 5, 7) for v in (start + step + rng.uniform(-5, 5), y + rng.uniform(-2, 15))))
+    canvas.drawPath(path)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("before", "after", "ruled"), [("Date:", "", True), ("Pay within", "days.", True), ("Pay within", "days.", False)]
+)
+def test_handwriting_that_cannot_be_read_is_marked(before, after, ruled, seed):
+    def draw(canvas):
+        write(canvas, CLAUSES)
+        start = with_gap(canvas, before, 100, after, ROW - 14)
+        canvas.setLineWidth(0.7)
+        if ruled:
+            canvas.line(start + 2, ROW - 15, start + 98, ROW - 15)
+        scrawl(canvas, start + 14, ROW - 14, seed)
+
+    result = read(scan(draw))
+    assert lines_of(result)[3:] == [f"{before} {HANDWRITING} {after}".strip()]
+    assert ([word.text for word in result.words if word.doubtful], codes(result)) == ([HANDWRITING], [])
+
+
+def test_a_typed_entry_on_a_rule_is_not_handwriting():
+    def draw(canvas):
+        write(canvas, [*CLAUSES, "Name:   Peggy Quigley (paying agent), 14 July 2030"])
+        canvas.line(LEFT + 32, ROW - 2, 330, ROW - 2)
+
+    assert not any(word.doubtful for word in read(scan(draw)).words)
+
+
+@pytest.mark.parametrize(("angle", "size"), [(25, 22), (-12, 14), (45, 26), (-35, 11), (160, 18)])
+def test_a_slanted_stamp_is_read(angle, size):
+    def draw(canvas):
+        write(canvas, CLAUSES * 2, top=370)
+        canvas.translate(200, 140)
+        canvas.rotate(angle)
+        canvas.rect(-4 * size, -1.5 * size, 8 * size, 2.7 * size)
+        for text, scale, y in (("TERMINATED", 1, 0), ("14 March 2030", 0.6, -size)):
+            canvas.setFont("Helvetica-Bold", scale * size)
+            canvas.drawCentredString(0, y, text)
+
+    result = read(scan(draw, size=(420, 400)))
+    assert [word.text for word in result.words if word.turned] == ["TERMINATED", "14", "March", "2030"]
+    assert (lines_of(result, lambda word: not word.turned), codes(result)) == (CLAUSES * 2, [])

@@ -13,3 +13,9 @@ REDACTION = re.compile(
     r"|█+|(?<!\S)\*{3,}(?![\w*])"
 )
 """That bar, or what a seller types in the place of words that it withholds, such as `[***]`."""
+
+ILLEGIBLE = "[illegible]"
+"""Ink in a line or a cell of a scan that gave no word: a blot, a smear, or print that is worn away."""
+
+HANDWRITING = "[handwriting]"
+"""Handwriting in a line of a scan, or on a rule left for it, that could not be read. It may be a signature."""

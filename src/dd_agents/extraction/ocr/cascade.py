@@ -9,6 +9,8 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction.ocr import installed, problems
 from dd_agents.extraction.ocr.checks import (
     artwork,
+    columns,
+    figure_check,
     foreign_script,
     ink_check,
     ink_marks,
@@ -16,7 +18,9 @@ from dd_agents.extraction.ocr.checks import (
     reread_page,
     reread_words,
     sideways,
+    slanted,
     to_words,
+    unread_ink,
     wordless,
 )
 from dd_agents.extraction.ocr.engines import program
@@ -28,6 +32,7 @@ from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pose import Pose, survey
 from dd_agents.extraction.ocr.languages import PageLanguages
 from dd_agents.extraction.ocr.result import OcrResult, Problem
+from dd_agents.model.placeholders import HANDWRITING, ILLEGIBLE
 from dd_agents.model.words import Word
 
 # PP-OCR's share of sure characters on a sample of a poor page.
@@ -87,6 +92,8 @@ class _Cascade:
         if not readers.are_fast:
             self._ran(reader.name)
         self._turned, readings = sideways.read_sideways(page, self._first_reading(page, reader), reader)
+        stamped, readings = slanted.read_slanted(page, readings, reader)
+        self._turned += stamped
         suspects = foreign_script.suspects(readings)
         if readers.needs_program and suspects:
             return self.read_by_program(page, reader)
@@ -138,6 +145,7 @@ class _Cascade:
             for each in self.readers.first:
                 reread_words.look_again(readings, each)
                 ink_check.restore_spaces(readings, each)
+                ink_check.restore_lone_capitals(readings, each)
             ink_check.drop_invented_marks(readings)
             ink_check.doubt_lost_points(readings)
         for reading in readings:
@@ -174,14 +182,18 @@ class _Cascade:
         """Ask PP-OCR about the last doubtful words, and make a result of the lines that are text."""
         careful, smallest = self.readers.careful, to_words.SMALLEST * page.unit
         quickly_read = [one for one in readings if one.reader is not careful and one.strip.line.size > smallest]
+        figures = figure_check.FigureCheck(page.whole_ink, readings)
+        figures.settle()
         if reread_words.ask_slow_reader(quickly_read, careful):
             self._ran(careful.name)
+        figures.judge_rest()
+        columns.doubt_misfits(readings)
         text = to_words.text_among(readings, page.unit)
         unread = sum(to_words.shows_text(reading.strip) for reading in set(readings).difference(text))
         text += ink_marks.nil_dashes(page, text)
         text.sort(key=lambda reading: reading.strip.line.baseline(reading.strip.line.x0))
         confidences = [word.confidence for reading in text if reading.reader is not careful for word in reading.words]
-        words = to_words.words_of(text, page.across) + self._turned
+        words = unread_ink.with_marks(page, to_words.words_of(text, page.across) + self._turned)
         return self._result(page, words, text, unread, problems.DOUBTFUL if problems.is_uneasy(confidences) else None)
 
     def read_by_program(self, page: PageImage, reader: LineReader) -> OcrResult:
@@ -239,10 +251,12 @@ class _Cascade:
         problem: Problem | None = None,
     ) -> OcrResult:
         """The words with their rules and their problem. `unread` is how many lines are plainly text and gave none."""
-        problem = problem or self._shortfall(words, unread)
+        problem = problem or self._shortfall(
+            [word for word in words if word.text not in (HANDWRITING, ILLEGIBLE)], unread
+        )
         if problem is not None:  # blur looks like a strike-through, and deleting a live word would lose it
             words = [replace_fields(word, layer="body") for word in words]
-        words = words + wordless.redactions(page, words)
+        words = words + wordless.redactions(page, words) + wordless.tick_boxes(page, words)
         rules = to_words.rules_of(page, readings) if words else []
         found = [one for one in (self.languages.missing(words), problem) if one]
         result = self.given.result(page, words, rules, self.steps + self.languages.steps, found)

@@ -59,6 +59,43 @@ def _gaps_in_words(
     return gaps
 
 
+_CAPITAL_AND_WORD = re.compile(r"([A-Z])([a-z]{2,})[.,;:]?")
+_WIDEST_CAPITAL = 1.4  # sizes
+_LEAST_GAP, _GAP_LEAD = 0.15, 1.5  # after a lone capital: in sizes, and times the widest gap between the other letters
+
+
+def restore_lone_capitals(readings: Sequence[LineReading], reader: LineReader) -> None:
+    """Part `Achange`, whose space the foot of the A has narrowed, and read a bar before a word as `I`."""
+    if not (lexicon := reader.lexicon):
+        return
+    for reading in (one for one in readings if one.reader is reader):
+        for word, following in pairwise(reading.words):
+            is_spaced = following.x0 - word.x1 < _ORDINARY_SPACE * 2 * reading.strip.line.size
+            if word.text == "|" and is_spaced and following.text.islower() and following.text.rstrip(".,") in lexicon:
+                word.text = "I"
+        for word in list(reading.words):
+            match = _CAPITAL_AND_WORD.fullmatch(word.text)
+            if (
+                match
+                and match[1] + match[2] not in lexicon
+                and match[2] in lexicon
+                and (gap := _first_gap(reading.strip, word))
+            ):
+                rest = WordReading(word.text[1:], gap[1], word.x1, word.confidence, max(0, word.sure - 1))
+                reading.put([word], [WordReading(word.text[0], word.x0, gap[0], word.confidence, 1), rest])
+
+
+def _first_gap(strip: Strip, word: WordReading) -> tuple[float, float] | None:
+    """The ends of the gap after a word's first letter, if it is much the widest in the word."""
+    part, size = strip.part(word.x0, word.x1), strip.line.size
+    blanks = part.columns[runs(~part.inked).clip(0, len(part.columns) - 1)].tolist()
+    gaps = [(x0, x1) for x0, x1 in blanks if word.x0 < x0 and x1 < word.x1]
+    if not gaps or gaps[0][0] - word.x0 > _WIDEST_CAPITAL * size:
+        return None
+    first, *others = (x1 - x0 for x0, x1 in gaps)
+    return gaps[0] if first > max(_LEAST_GAP * size, _GAP_LEAD * max(others, default=0)) else None
+
+
 _OVERHANGING = frozenset("fryvwFPTVWYгтуГРТУ")  # a stop can sit under these
 _POINT_HEIGHT = 0.35  # sizes above the baseline; no stop or decimal point reaches higher
 _QUOTE_WIDTH = 0.5  # sizes; a quotation mark and the gap after it lie within this

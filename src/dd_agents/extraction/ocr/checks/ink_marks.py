@@ -12,6 +12,7 @@ from dd_agents.extraction.ocr.image.ruling import FEWEST_CROSSINGS, Stroke
 from dd_agents.extraction.ocr.image.strips import Strip, cut
 from dd_agents.extraction.ocr.image.text_lines import Blob, InkLine
 
+BULLET = "•"
 _MARK = re.compile(r"\d{1,3}(,\d{1,2})*\)?|(\((\d{1,2}|[a-z])\),?)+|\[\d{1,2}\]")
 _SYMBOLS = frozenset("*™®'’‘“”\"")  # raised, and harmless in their line
 _ORDINAL = re.compile("st|nd|rd|th")
@@ -22,6 +23,7 @@ _SURE_MARK = 0.9  # the confidence from which PP-OCR is not asked as well
 def lift_marks(page: PageImage, reader: LineReader, careful: LineReader) -> dict[InkLine, list[WordReading]]:
     """Take bullets and raised marks out of their lines, so that a footnote's number never becomes a digit."""
     lifted: dict[InkLine, list[WordReading]] = {}
+    page.ink = page.ink.copy()
 
     def lift(line: InkLine, blobs: list[Blob], word: WordReading) -> None:
         for x0, top, x1, bottom in blobs:
@@ -40,7 +42,7 @@ def lift_marks(page: PageImage, reader: LineReader, careful: LineReader) -> dict
             lift(line, group, word)
     for strip in page.strips:
         if bullet := _bullet(page, strip.line):
-            lift(strip.line, [bullet], WordReading("•", bullet[0], bullet[2], 1.0, 1))
+            lift(strip.line, [bullet], WordReading(BULLET, bullet[0], bullet[2], 1.0, 1))
     for index, strip in enumerate(page.strips):
         if strip.line in lifted:
             breaks = tuple((word.x0 + word.x1) / 2 for word in lifted[strip.line])

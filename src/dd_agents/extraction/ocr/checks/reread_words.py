@@ -27,7 +27,7 @@ def _is_number(word: WordReading, reading: LineReading) -> bool:
     return bool(DIGIT.search(word.text)) or (len(word.text) <= _SHORT_CELL and len(reading.words) == 1)
 
 
-def _drops_a_point(text: str, other: str) -> bool:
+def drops_a_point(text: str, other: str) -> bool:
     """Whether `other` is `text` less a decimal point. Readers often miss one, and hardly ever invent one."""
     return len(other) < len(text) and _POINT.sub("", text) == _POINT.sub("", other)
 
@@ -122,7 +122,7 @@ def look_again(readings: Sequence[LineReading], reader: LineReader) -> None:
             is_amount = len(DIGIT.findall(word.text)) >= _AMOUNT_DIGITS
             word.confidence = 1 - (doubt if is_amount else doubt * _DOUBT_LEFT)
             word.sure = max(word.sure, new[0].sure)
-        elif _drops_a_point(word.text, spelling(new)):
+        elif drops_a_point(word.text, spelling(new)):
             word.confidence = min(word.confidence, UNSETTLED)
         elif confidence(new) > word.confidence:
             for better in new:
@@ -157,7 +157,8 @@ def _most_doubtful(readings: Sequence[LineReading], reader: LineReader) -> list[
     for reading in readings:
         for word in reading.words:
             is_number = _is_number(word, reading)
-            if word.confidence < (_SLOW_NUMBER if is_number else _SLOW_WORD) and readable(word, reading):
+            is_unsure = word.confidence < (_SLOW_NUMBER if is_number else _SLOW_WORD) and not word.settled
+            if is_unsure and readable(word, reading):
                 (numbers if is_number else words).append(word)
     words.sort(key=lambda word: word.confidence)
     numbers.sort(key=lambda word: -len(DIGIT.findall(word.text)))  # amounts and dates first
@@ -182,9 +183,9 @@ def _settle(reading: LineReading, word: WordReading, new: list[WordReading]) -> 
         if not word.lacks_point:
             word.confidence = max(word.confidence, confidence(new))
         word.sure = len(word.text)
-    elif _drops_a_point(word.text, spelling(new)):
+    elif drops_a_point(word.text, spelling(new)):
         word.confidence = min(word.confidence, UNSETTLED)
-    elif _drops_a_point(spelling(new), word.text) and confidence(new) > _TO_ADD_POINT:
+    elif drops_a_point(spelling(new), word.text) and confidence(new) > _TO_ADD_POINT:
         new[0].confidence = max(new[0].confidence, UNSETTLED)
         reading.put([word], new)
     elif confidence(new) > min(_TO_OVERRULE, word.confidence):

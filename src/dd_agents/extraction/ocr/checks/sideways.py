@@ -47,7 +47,7 @@ def read_sideways(
 def _read_turned(page: PageImage, letters: Boxes, small: Boxes, turns: int, reader: LineReader) -> list[LineReading]:
     """The lines that these blobs make on the turned page, where they read convincingly."""
     shape = page.ink.shape
-    lines, _ = find_lines(Blobs(_turned(letters, turns, shape), _turned(small, turns, shape), small[:0]))
+    lines, _ = find_lines(Blobs(_turned(letters, turns, shape), _turned(small, turns, shape), small[:0], small[:0]))
     ink = np.ascontiguousarray(np.rot90(page.ink, turns))
     return [
         reading

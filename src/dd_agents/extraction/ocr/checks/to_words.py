@@ -49,9 +49,12 @@ def text_among(readings: list[LineReading], unit: float) -> list[LineReading]:
             return text.isdigit() and sure > _SURE_ODD_SIZE and line.size > _SMALLEST_DIGIT * unit and bool(solid)
         beside_text = bool((np.abs(feet - line.foot) < _SAME_ROW * max(unit, line.size)).any())
         if not any(map(str.isalnum, text)):
-            return beside_text and sure > _SURE_SIGN and _SIGNS.issuperset(text.replace(" ", ""))
+            signs = text.replace(" ", "").strip("-–—")  # a dash for nil may have the sign of its column beside it
+            return beside_text and sure > _SURE_SIGN and bool(signs) and _SIGNS.issuperset(signs)
         if line.width > _WIDEST * reading.length:
             return False
+        if beside_text and reading.words[0].settled and len(text) > 1 and any(map(str.isdigit, text)):
+            return True  # a spoilt figure, however doubtful
         if beside_text or (solid and any(map(str.isdigit, text))):
             return sure > _SURE_BESIDE_TEXT
         suits_page = line.size < _LARGEST_ALONE * unit if solid else len(readings) <= _SPARSE_LINES
@@ -101,7 +104,7 @@ def words_of(readings: list[LineReading], strokes: list[Stroke]) -> list[Word]:
                     word.x1,
                     baseline + _DESCENT * line.size,
                     bold=bool(weight > _BOLD * usual),
-                    layer="deleted" if struck > _STRUCK_SHARE * (word.x1 - word.x0) else "body",
+                    layer="deleted" if word.struck or struck > _STRUCK_SHARE * (word.x1 - word.x0) else "body",
                     superscript=word.raised,
                     confidence=round(word.confidence, 3),
                     doubtful=word.confidence < DOUBTFUL,

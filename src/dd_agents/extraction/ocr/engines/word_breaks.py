@@ -28,6 +28,8 @@ class WordReading:
     sure: int  # how many of its characters are sure
     raised: bool = False
     lacks_point: bool = False  # its ink shows a decimal point that its text does not
+    settled: bool = False  # it was held to the shapes of its ink, and no engine need read it again
+    struck: bool = False  # by a stroke too short to be a rule
 
 
 class _Blanks(NamedTuple):

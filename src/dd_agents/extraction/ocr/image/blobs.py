@@ -15,6 +15,7 @@ class Blobs(NamedTuple):
     letters: Boxes
     small: Boxes  # dots, dashes, accents
     specks: Boxes
+    drawn: Boxes  # pictures, frames and signatures
 
 
 _SPECKS_A_SQUARE = 80  # a blob so small that this many fit in a square unit is less than a full stop
@@ -26,14 +27,14 @@ _FLATTEST = 30  # width over height; flatter is what is left of a rule
 
 
 def find_blobs(marks: Pixels, unit: float) -> Blobs:
-    """Sort the patches of ink by size, leaving out pictures, frames and signatures."""
+    """Sort the patches of ink by size."""
     stats = patches(marks)
     width, height, area = stats[:, 2:].T
     boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
     speck = area < max(_LEAST_AREA, unit * unit / _SPECKS_A_SQUARE)
     small = ~speck & (height < LOWEST_LETTER * unit)
     drawn = (height > _TALLEST_LETTER * unit) | (area < _LEAST_FILL * width * height) | (width > _FLATTEST * height)
-    return Blobs(boxes[~(speck | small | drawn)], boxes[small], boxes[speck])
+    return Blobs(boxes[~(speck | small | drawn)], boxes[small], boxes[speck], boxes[drawn & ~small & ~speck])
 
 
 _BAND = 3  # rows in one bucket of the neighbour search

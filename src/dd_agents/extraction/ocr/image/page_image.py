@@ -13,6 +13,7 @@ from dd_agents.extraction.ocr.image.pose import Pose, levelled
 from dd_agents.extraction.ocr.image.ruling import Stroke, lift_rules
 from dd_agents.extraction.ocr.image.strips import Strip, cut
 from dd_agents.extraction.ocr.image.text_lines import Blob, find_lines
+from dd_agents.extraction.ocr.image.tick_boxes import TickBox, lift_tick_boxes
 
 
 @dataclass
@@ -22,6 +23,7 @@ class PageImage:
     pose: Pose
     grey: Pixels
     ink: Pixels  # without the rules
+    whole_ink: Pixels  # the same, but with the marks that `checks.ink_marks` lifts off
     unit: float  # the height of a small letter
     scale: float  # these pixels to one of the given image's
     to_given: NDArray[np.float64]
@@ -30,7 +32,9 @@ class PageImage:
     down: list[Stroke]  # vertical rules
     dashed: Boxes  # dashed rules
     loose: Boxes  # dots and dashes that belong to no line
+    drawn: Boxes  # blobs too large or too thin to be letters
     bars: list[Blob]  # solid and black, and gone from both images
+    tick_boxes: list[TickBox]  # gone from the ink
 
     def unlifted_ink(self) -> Pixels:
         """The ink with its rules still in it, for readers of scripts whose own strokes could be taken for them."""
@@ -51,7 +55,10 @@ def take_apart(given: Pixels, pose: Pose) -> PageImage:
         if smooth is None:
             break
         grey = smooth
+    tick_boxes, blobs = lift_tick_boxes(ink, marks, blobs, unit)
     small, dashed = lift_leaders(ink, marks, blobs.small, unit)
     lines, loose = find_lines(blobs._replace(small=small))
     strips = [cut(ink, line) for line in lines]
-    return PageImage(pose, grey, ink, unit, scale, to_given, strips, across, down, dashed, loose, bars)
+    return PageImage(
+        pose, grey, ink, ink, unit, scale, to_given, strips, across, down, dashed, loose, blobs.drawn, bars, tick_boxes
+    )

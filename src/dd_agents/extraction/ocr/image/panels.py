@@ -58,6 +58,7 @@ _CONTRAST = 45  # in brightness, between a fill and the text on it
 _LEAST_CONTRAST = 25  # for dark text on a fill that is itself dark
 _RULED_SHARE = 0.6  # a row or column with more of its pixels dark is a table's grid, and not dark text
 _EVEN_SHARE = 0.55  # of a panel's pixels are close to its fill; a picture has fewer
+_FILL_AROUND = 0.3  # the least share of the fill among the pixels around a stroke of light text
 _LIGHT_OVER_DARK = 2.0  # times as many light pixels as dark ones; a shadow has dark text
 _FEWEST_LIGHT = 4  # pixels for each of a coarse unit; fewer are noise
 _TEXT_PERCENTILE = 80  # of the light pixels: the core of a stroke, which becomes black
@@ -75,6 +76,12 @@ def _inverted(grey: Pixels, small: Pixels, panel: Pixels, coarse_unit: float) ->
     change = grey[::2, ::2] - ground
     dark = change < -np.clip(ground // 2, _LEAST_CONTRAST, _CONTRAST)
     ruled = (dark.mean(axis=1) > _RULED_SHARE)[:, None] | (dark.mean(axis=0) > _RULED_SHARE)
+    # Dark print beside a fill can be taken into its outline, and the paper around that print for light letters.
+    window = int(2 * _LOWEST_PANEL * coarse_unit) | 1
+    amid_fill = cv2.blur((np.abs(change) < _CONTRAST / 2).astype(np.float32), (window, window)) > _FILL_AROUND
+    is_light = inside & (change > _CONTRAST)
+    if np.count_nonzero(is_light & amid_fill) < np.count_nonzero(is_light) / 2:
+        return None
     change = change[inside]
     lighter, darker = change[change > _CONTRAST], int(np.count_nonzero(dark & inside & ~ruled))
     is_uneven = np.mean(np.abs(change) < _CONTRAST / 2) < _EVEN_SHARE

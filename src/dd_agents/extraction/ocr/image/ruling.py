@@ -11,6 +11,7 @@ from dd_agents.extraction.ocr.image.pixels import Pixels, morph, runs
 _SHORTEST = 2.6  # an em dash is about 2.2
 _SHORTEST_STRIKE = 1.7  # two digits
 _SURELY_A_RULE = 8.0  # longer than any run of touching serifs, or any stroke of a heading
+LARGEST_TICK_BOX = 4.5
 
 _RAGGED_EDGE = 2  # pixels beside a stroke that still belong to it
 FEWEST_CROSSINGS = 2  # strokes of letters, for a strike-through; the bar of a t has one
@@ -41,7 +42,7 @@ def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], l
     across = [
         stroke
         for stroke in _strokes(marks, unit, _SHORTEST_STRIKE)
-        if _is_rule(stroke, unit) or _strikes(stroke, marks, unit)
+        if (_is_rule(stroke, unit) or _strikes(stroke, marks, unit)) and not _is_side_of_square(stroke, marks, unit)
     ]
     down = [
         stroke
@@ -64,6 +65,19 @@ def _is_rule(stroke: Stroke, unit: float) -> bool:
     if stroke.length > _SURELY_A_RULE * unit:
         return True
     return stroke.length >= _SHORTEST * unit and stroke.touched < _RULE_TOUCHED
+
+
+_SQUARE_SHARE = 0.75  # of a box's width, for which its upright sides surely run
+
+
+def _is_side_of_square(stroke: Stroke, marks: Pixels, unit: float) -> bool:
+    """Whether a short stroke is the top or the bottom of a tick box."""
+    if stroke.length > LARGEST_TICK_BOX * unit:
+        return False
+    side = round(_SQUARE_SHARE * stroke.length)
+    ends = np.s_[stroke.start : stroke.start + 2 * _RAGGED_EDGE], np.s_[stroke.end - 2 * _RAGGED_EDGE : stroke.end]
+    ways = np.s_[stroke.far : stroke.far + side], np.s_[max(0, stroke.near - side) : stroke.near]
+    return any(all(np.count_nonzero(marks[rows, end].any(axis=1)) == side for end in ends) for rows in ways)
 
 
 _CROSSINGS_A_UNIT = 0.5  # of its length; struck text has a stem at least this often

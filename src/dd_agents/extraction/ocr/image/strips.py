@@ -93,7 +93,7 @@ def cut(ink: Pixels, line: InkLine, contrast: int | None = None) -> Strip:
     shear = np.array([[1, 0, x0], [line.slope, 1, line.baseline(x0) - above]], np.float32)
     strip = pixels(cv2.warpAffine(ink, shear, (max(1, x1 - x0), rows), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP))
     peaks = strip.max(axis=0)
-    contrast = contrast or _contrast(peaks)
+    contrast = contrast or contrast_of(peaks)
     inked = peaks > _INKED_SHARE * contrast
     keep = _kept_columns(inked, line.size)
     strip = pixels(cv2.convertScaleAbs(strip if keep.all() else strip[:, keep], alpha=255 / contrast))
@@ -107,7 +107,7 @@ _CONTRAST_QUANTILE = 0.8  # of the columns: those through stems, but not the one
 _LEAST_CONTRAST = 30  # a shade; stretching a fainter one would make ink of the paper's grain
 
 
-def _contrast(peaks: Pixels) -> int:
+def contrast_of(peaks: Pixels) -> int:
     """The shade of a line's ink, from the darkest pixel of each column."""
     rank = int(_CONTRAST_QUANTILE * len(peaks))
     return max(_LEAST_CONTRAST, int(np.partition(peaks, rank)[rank]), int(peaks.max()) // 2)

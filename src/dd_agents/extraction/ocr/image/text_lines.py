@@ -82,7 +82,7 @@ def find_lines(blobs: Blobs) -> tuple[list[InkLine], Boxes]:
     loose = blobs.small
     for _ in range(2):  # the second round reaches the quotation mark after a full stop
         loose = _attach_small(lines, loose)
-    lines = _joined(lines)
+    lines = _joined([_with_feet(line) for line in lines])
     _size_flat_lines(lines)
     return sorted(lines, key=lambda line: line.baseline(line.x0)), loose
 
@@ -219,6 +219,31 @@ def _attach_small(lines: list[InkLine], small: Boxes) -> Boxes:
         if host >= 0:
             lines[host].attach(blob)
     return small[hosts < 0]
+
+
+_FOOT_GAP = 0.3  # sizes between a letter and a foot that has broken off it
+
+
+def _with_feet(line: InkLine) -> InkLine:
+    """Fit a short line again if its letters have lost their feet, as a 2 does whose hairline is too faint to show."""
+    if len(line.letters) > _MIXED_LETTERS or not line.attached:
+        return line
+    letters, rest = [], list(line.attached)
+    lowest = max(blob[3] for blob in line.letters)
+    for x0, top, x1, bottom in line.letters:
+        under = (one for one in rest if x0 < (one[0] + one[2]) / 2 < x1 and bottom - _FOOT_GAP * line.size < one[1])
+        foot = next(
+            (one for one in under if one[1] < bottom + _FOOT_GAP * line.size and bottom < one[3] <= lowest + 1), None
+        )
+        if foot:
+            rest.remove(foot)
+        letters.append([min(x0, foot[0]), top, max(x1, foot[2]), foot[3]] if foot else [x0, top, x1, bottom])
+    if len(rest) == len(line.attached):
+        return line
+    whole = fit(letters)
+    for blob in rest:
+        whole.attach(blob)
+    return whole
 
 
 _JOIN_STEP, _JOIN_GAP = 0.3, 1.1  # sizes between two baselines and two ends; a wider gap parts a table's cells

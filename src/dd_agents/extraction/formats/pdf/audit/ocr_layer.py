@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.writing_systems import count_letters, script_of
+from dd_agents.model.geometry import Transform
 from dd_agents.model.spacing import UNSPACED_LETTERS
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 METHOD = "ocr:embedded"
 
@@ -64,3 +70,25 @@ def is_sound(words: Sequence[str]) -> bool:
     if script not in ("Latin", "Cyrillic"):
         return True
     return bool(alphabetic) and sum(word in _COMMON for word in alphabetic) >= _MIN_COMMON_SHARE * len(alphabetic)
+
+
+_CAPITAL_HEIGHT = 0.7  # of the font size
+
+
+def checked_figures(layer: Sequence[PdfToken], picture: "Image.Image", into: Transform) -> tuple[set[int], bool]:
+    """Hold a layer's figures to the print. `into` leads from their space to the picture's pixels.
+
+    Returns the ids of the words that the print bears out, and whether it bears out all and shows no others.
+    """
+    from dd_agents.extraction.ocr.proofread import Claim, proofread
+
+    claims = []
+    for token in layer:
+        x0, top, x1, foot = into.box(
+            (token.x0, token.baseline - _CAPITAL_HEIGHT * token.style.size, token.x1, token.baseline)
+        )
+        claims.append(Claim(token.text, x0, x1, foot, foot - top))
+    if not claims:
+        return set(), True
+    shown, is_whole = proofread(picture, claims)
+    return {id(layer[index]) for index, is_shown in shown.items() if is_shown}, is_whole and all(shown.values())

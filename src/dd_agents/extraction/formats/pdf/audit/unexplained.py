@@ -229,6 +229,7 @@ def _layer_falls_short(region: Region, layer: list[PdfToken], words: PageWords, 
     if not lettering.is_text and lettering.letters < _MIN_PRINT_SHARE * sum(len(token.text) for token in on_ink):
         return False  # too little print for these words to be its reading
     words.tokens = [token for token in words.tokens if id(token) not in specks]
+    checked, is_whole = ocr_layer.checked_figures(on_ink, image, raster.into)
     tones = image.histogram()
     paper = tones.index(max(tones))
     for token in on_ink:
@@ -238,9 +239,9 @@ def _layer_falls_short(region: Region, layer: list[PdfToken], words: PageWords, 
         image.paste(paper, (x0, top, x1, bottom))
     # Painted words may as well be an older page, with a scan of the signed one laid over it.
     sound = not any(token.style.alpha for token in on_ink) and ocr_layer.is_sound([token.text for token in on_ink])
-    if sound and measure(image).letters < _UNEXPLAINED_LETTERS:
+    if sound and is_whole and measure(image).letters < _UNEXPLAINED_LETTERS:
         return False
     for token in on_ink:
-        token.doubtful = True
+        token.doubtful = id(token) not in checked
     audit.poor_layer += on_ink
     return True

@@ -14,6 +14,7 @@ from dd_agents.extraction.formats.pdf.layers.overlays import label_watermarks_on
 from dd_agents.extraction.formats.pdf.page import PageContent
 from dd_agents.extraction.formats.pdf.pdfium.textpage import PdfToken
 from dd_agents.extraction.formats.pdf.scanned.bitmaps import Bitmap
+from dd_agents.extraction.formats.pdf.scanned.witness import hear_layer
 from dd_agents.extraction.formats.pdf.text.nearby import Nearby
 from dd_agents.extraction.formats.pdf.text.spelling import UNKNOWN
 from dd_agents.extraction.ocr.result import OcrResult
@@ -57,7 +58,7 @@ class Merger:
         layer = [token for token in self._content.audit.poor_layer if holds_centre(bounds, token)]
         if layer and _is_better(layer, result):
             return
-        self._replace_layer(layer, result)
+        self._replace_layer(layer, result, back)
         words = []
         for word in result.words:
             box = back.box(box_of(word))
@@ -140,13 +141,15 @@ class Merger:
             page.method = self.results[0].method
         return page
 
-    def _replace_layer(self, layer: list[PdfToken], result: OcrResult) -> None:
+    def _replace_layer(self, layer: list[PdfToken], result: OcrResult, back: Transform) -> None:
         """Drop a scanner's reading for ours. Painted words that say something else stay, as text the picture hides."""
         painted = [token for token in layer if token.style.alpha]
         if painted and not _resembles(painted, result.words):
             for token in painted:
                 token.layer, token.method, token.doubtful = "hidden", None, False
-        self._drop([token for token in layer if token.method])
+        layer = [token for token in layer if token.method]
+        kept = set(map(id, hear_layer(result.words, back, layer)))
+        self._drop([token for token in layer if id(token) not in kept])
 
     def _drop(self, tokens: Sequence[PdfToken]) -> None:
         for token in tokens:
