@@ -8,6 +8,7 @@
       checks/     3. find the way up, read doubtful words again, check them against the ink, and drop what is no text
       problems    4. say how the reading falls short
     glm/          ask GLM-OCR through Ollama, and check its answer against the cascade's
+    proofread     check another program's figures against the print, without reading the page
     result        what every backend returns
     installed     which programs, packs and models this machine has
     diagnostics   what `extraction check` reports

@@ -4,11 +4,15 @@ accents          (for `languages`) find and mend words whose ink has accents tha
 artwork          0. tell a chart or photograph, which is read quickly, from a table or terms
 orient           1. find the way up and the best language, by reading a few lines
 ink_marks        2. lift footnote marks and bullets out of their lines; find strike-throughs and nil dashes
-reread_words     3. read doubtful words again with the fast readers, and before step 8 with PP-OCR
+reread_words     3. read doubtful words again with the fast readers, and within step 9 with PP-OCR
 ink_check        4. check spaces, stops and decimal points against the ink
 sideways         5. read text that runs up or down the page
-foreign_script   6. notice lines in a script that the languages do not cover
-reread_page      7. give a poor page to PP-OCR whole
-to_words         8. leave out what is not text, and make the words and rules that layout takes
-wordless         9. leave a mark for a black bar
+slanted          6. read a stamp that lies aslant
+foreign_script   7. notice lines in a script that the languages do not cover
+reread_page      8. give a poor page to PP-OCR whole
+figure_check     9. confirm, mend or doubt each figure by the shapes that `figure_sights` finds in its ink
+columns         10. doubt the figures that their table contradicts
+to_words        11. leave out what is not text, and make the words and rules that layout takes
+unread_ink      12. leave a mark for ink in the text that gave no word, with `handwriting`
+wordless        13. leave a mark for a black bar or a tick box
 """

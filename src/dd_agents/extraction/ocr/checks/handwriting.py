@@ -7,7 +7,7 @@ import numpy as np
 
 from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
 from dd_agents.extraction.ocr.checks.wordless import unread_mark, word_beside
-from dd_agents.extraction.ocr.image.blobs import Boxes
+from dd_agents.extraction.ocr.image.blobs import FLOURISH_HEIGHT, Boxes
 from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.image.strips import SOLID
 from dd_agents.model import Box, enclose
@@ -19,7 +19,7 @@ from dd_agents.model.words import Word
 _SHORTEST_BLANK = 2.6  # for the day of a month
 _HOVER, _TAIL, _RISE = 1.0, 2.0, 0.8  # writing may float above its rule and hang below it, and rises above it
 _IN_LINE = 0.13  # by which the heads or feet of printed letters differ
-_FLOURISH_WIDTH, _FLOURISH_HEIGHT = 3, 2.2  # one stroke that is both wider and taller is no run of touching letters
+_FLOURISH_WIDTH = 3  # one tall stroke that is wider is no run of touching letters
 _LEAST_WRITING = 1.5  # its width
 _WIDEST_LETTER = 3  # a reading with fewer letters than this allows is of a part only
 _LABEL_BESIDE, _LABEL_BELOW = 6, 2  # from a blank to the words that say what it is for
@@ -71,7 +71,7 @@ def _entries(page: PageImage, blobs: Boxes) -> Iterator[_Entry]:
 
 def _are_flourishes(blobs: Boxes, unit: float) -> np.ndarray:
     widths, heights = (blobs[:, 2:] - blobs[:, :2]).T
-    return np.asarray((widths > _FLOURISH_WIDTH * unit) & (heights > _FLOURISH_HEIGHT * unit))
+    return np.asarray((widths > _FLOURISH_WIDTH * unit) & (heights > FLOURISH_HEIGHT * unit))
 
 
 def _is_handwritten(blobs: Boxes, page: PageImage) -> bool:

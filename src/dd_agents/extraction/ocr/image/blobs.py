@@ -24,6 +24,9 @@ LOWEST_LETTER = 0.5  # units; punctuation and accents are lower
 _TALLEST_LETTER = 14  # units; taller is a picture
 _LEAST_FILL = 0.07  # the share of its box that is ink; less is a frame or a signature
 _FLATTEST = 30  # width over height; flatter is what is left of a rule
+# A line of handwriting is taller than letters that touch, wider than one large letter, and thinner than either.
+FLOURISH_HEIGHT = 2.2  # units
+_FLOURISH_SHAPE, _FLOURISH_FILL = 2, 0.2
 
 
 def find_blobs(marks: Pixels, unit: float) -> Blobs:
@@ -34,6 +37,8 @@ def find_blobs(marks: Pixels, unit: float) -> Blobs:
     speck = area < max(_LEAST_AREA, unit * unit / _SPECKS_A_SQUARE)
     small = ~speck & (height < LOWEST_LETTER * unit)
     drawn = (height > _TALLEST_LETTER * unit) | (area < _LEAST_FILL * width * height) | (width > _FLATTEST * height)
+    is_long = (height > FLOURISH_HEIGHT * unit) & (width > _FLOURISH_SHAPE * height)
+    drawn |= is_long & (area < _FLOURISH_FILL * width * height)
     return Blobs(boxes[~(speck | small | drawn)], boxes[small], boxes[speck], boxes[drawn & ~small & ~speck])
 
 
