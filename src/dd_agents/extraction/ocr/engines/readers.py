@@ -32,8 +32,9 @@ class Readers:
 
     @property
     def packs(self) -> list[str]:
-        """The languages that have a pack, for the tesseract program."""
-        return [name for name in self.languages if name in installed.installed_packs()]
+        """The languages that have a pack, for the tesseract program. It favours the first, so what was found leads."""
+        ordered = self.languages if self.are_named else self.languages[::-1]
+        return [name for name in ordered if name in installed.installed_packs()]
 
     def engine_of(self, readings: Sequence[LineReading]) -> str:
         """The engine that read most of a page. Only the tesseract program gives words without lines."""
