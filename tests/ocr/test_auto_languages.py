@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pypdfium2
 import pytest
+import rooms
 from ocr.scanning import CLAUSES, GREEK, RUSSIAN, codes, lines_of, needs, read, scan, unicode_font
 from ocr.test_languages import FRENCH, GERMAN
 from PIL import Image
@@ -136,3 +137,12 @@ def test_blurred_english_is_not_taken_for_another_script():
     image = page(CLAUSES * 2)
     blurred = image.reduce(6).resize(image.size, Image.Resampling.BILINEAR)
     assert codes(read(blurred, "auto")) in (["ocr_doubtful"], ["ocr_failed"])
+
+
+def test_a_run_names_its_engines_and_warns_when_it_has_only_the_slow_one(tmp_path, monkeypatch):
+    (tmp_path / "room").mkdir()
+    page(GERMAN[:1]).save(tmp_path / "room/notice.png", dpi=(200, 200))
+    monkeypatch.setattr(installed, "tesseract_program", lambda: None)
+    monkeypatch.setenv("PATH", "")
+    done = rooms.run("ingest", tmp_path / "room", "--out", tmp_path / "out", *rooms.LOCAL_OCR)
+    assert "OCR engines: pp_ocr (1 page)." in done.stdout and "Tesseract is not installed" in done.stderr

@@ -176,11 +176,15 @@ def is_clear_of_junk(reading: LineReading) -> bool:
 
 
 _CORE, _EDGE = 190, 60  # the shades of a stroke's core, and of its blurred edge
+_CRISP_SHARE = 0.4  # of the ink is core; faded print has less
 _CRISP_EDGE = 0.055  # sizes; a scan at 100 dpi has 0.05, and print too blurred to read has more
 
 
 def _is_crisp(readings: Sequence[LineReading]) -> bool:
     """Whether the print is sharp. If no engine reads it even so, it is in another script, and not merely blurred."""
+    core = sum(int((reading.strip.ink > _CORE).sum()) for reading in readings)
+    if core <= _CRISP_SHARE * sum(int((reading.strip.ink > _EDGE).sum()) for reading in readings):
+        return False
     blurred = outline = 0.0
     for reading in readings:
         ink = reading.strip.ink
