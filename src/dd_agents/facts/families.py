@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import chain, islice, product
 
 from dd_agents.facts.likeness import is_same_text
 from dd_agents.facts.parties import is_same_party, party_key
@@ -12,7 +13,7 @@ from dd_agents.facts.record import Facts
 _FILLERS = frozenset("the a an of and to for form certain".split())  # noqa: SIM905
 _RESTATED = frozenset("amended restated first second third fourth".split())  # noqa: SIM905
 _INDEXED_HASHES = 4  # of a sketch. Two versions share the smallest of these almost surely.
-_MOST_COMPARED = 50  # documents with one hash and party, so that a thousand orders on one form stay quick
+_MOST_COMPARED = 50  # documents for each one, so that a thousand orders on one form stay quick
 
 
 def title_words(title: str) -> frozenset[str]:
@@ -22,27 +23,28 @@ def title_words(title: str) -> frozenset[str]:
 class Families:
     def __init__(self, by_path: Mapping[str, Facts]) -> None:
         self._facts = by_path
-        self._by_party: dict[str, list[str]] = defaultdict(list)  # agreements, by the first word of each party
-        self._by_title: dict[frozenset[str], list[str]] = defaultdict(list)
+        # Agreements by the first word of each party: alone, with the words of the title, and with the date.
+        self._agreements: dict[tuple[str, frozenset[str] | str | None], list[str]] = defaultdict(list)
         for path, facts in by_path.items():
             if facts.title and facts.kind in ("contract", "constitution"):
-                self._by_title[title_words(facts.title.value) - _RESTATED].append(path)
-                for word in _first_words(facts):
-                    self._by_party[word].append(path)
+                title, date = title_words(facts.title.value) - _RESTATED, facts.date.value if facts.date else ""
+                for key in product(["", *_first_words(facts)], (None, title, date)):
+                    self._agreements[key].append(path)
 
-    def base_of(self, path: str) -> str | None:
-        """The agreement in the room that this amendment is to."""
-        facts = self._facts[path]
+    @cached_property
+    def bases(self) -> dict[str, str]:
+        """For each amendment, the agreement that it is to, if that is in the room."""
+        return {path: base for path, facts in self._facts.items() if (base := self._base_of(facts))}
+
+    def _base_of(self, facts: Facts) -> str | None:
         if not facts.amends:
             return None
         wanted = title_words(facts.amends.title) - _RESTATED
-        # The party with the fewest agreements is the counterparty, and the target is on all of them.
-        of_party = min(filter(None, map(self._by_party.get, _first_words(facts))), key=len, default=[])
-        ranked = [
-            (rank, other)
-            for other in dict.fromkeys([*of_party, *self._by_title.get(wanted, [])[:_MOST_COMPARED]])
-            if (rank := self._fit(facts, wanted, self._facts[other]))
-        ]
+        keys = [*product(sorted(_first_words(facts)), (wanted, facts.amends.date or None, None)), ("", wanted)]
+        # The shortest lists are the counterparty's, since the target is on every agreement.
+        lists = sorted((self._agreements.get(key, []) for key in keys), key=len)
+        candidates = dict.fromkeys(islice(chain.from_iterable(lists), _MOST_COMPARED))
+        ranked = [(rank, other) for other in candidates if (rank := self._fit(facts, wanted, self._facts[other]))]
         return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
     def _fit(self, amendment: Facts, wanted: frozenset[str], other: Facts) -> tuple[bool, int, bool] | None:
@@ -68,16 +70,13 @@ class Families:
         buckets: dict[tuple[int, frozenset[str]], list[str]] = defaultdict(list)
         links: list[tuple[str, str]] = []
         for path, facts in self._facts.items():
-            seen: set[str] = set()
-            for value in facts.sketch[:_INDEXED_HASHES]:
-                bucket = buckets[value, _first_words(facts)]
-                links += [
-                    (other, path)
-                    for other in bucket[-_MOST_COMPARED:]
-                    if other not in seen and self._are_versions(other, path)
-                ]
-                seen.update(bucket[-_MOST_COMPARED:])
-                bucket.append(path)
+            own = [buckets[value, _first_words(facts)] for value in facts.sketch[:_INDEXED_HASHES]]
+            earlier = dict.fromkeys(other for bucket in own for other in bucket[-_MOST_COMPARED:])
+            matches = [other for other in earlier if self._are_versions(other, path)]
+            links += [(other, path) for other in matches]
+            for bucket in own:
+                if not set(matches).intersection(bucket):  # one version stands for all
+                    bucket.append(path)
         return {path: [other for other in group if other != path] for group in _groups(links) for path in group}
 
     def _are_versions(self, one: str, other: str) -> bool:
@@ -94,7 +93,7 @@ class Families:
     def heads(self) -> dict[str, str]:
         """For each document in a family, the path of its main one: the agreement itself, signed if one is."""
         links = [(path, other) for path, others in self.versions.items() for other in others[:1] + others[-1:]]
-        links += [(path, base) for path in self._facts if (base := self.base_of(path))]
+        links += self.bases.items()
         return {path: min(group, key=self._precedence) for group in _groups(links) for path in group}
 
     def _precedence(self, path: str) -> tuple[bool, bool, str]:

@@ -23,6 +23,7 @@ OMISSIONS: dict[OmissionCode, str] = {
 }
 _IN_FILE_NAME = re.compile(rf"(?P<word>{any_of('attachment')})[ -]*{IDENTIFIER}")
 _COMMON_WORDS = title_words("agreement contract signed executed final copy draft pdf docx")
+_NONE: set[str] = set()
 
 
 def describe(omission: Omission) -> str:
@@ -77,7 +78,7 @@ class RoomFacts:
             case "missing_attachment":
                 return not (self._may_be_unread(path, omission) or self._is_elsewhere(path, omission.name or ""))
             case "missing_base_agreement":
-                return self.families.base_of(path) is None and not self._may_be_unopened(omission.name or "")
+                return path not in self.families.bases and not self._may_be_unopened(omission.name or "")
             case "missing_pages":
                 return not self._may_be_unread(path, omission)
             case "unsigned" | "left_blank":  # a draft is no omission where the signed copy is in the room too
@@ -95,45 +96,51 @@ class RoomFacts:
     def _may_be_unopened(self, title: str) -> bool:
         """Whether a file that we could not open is named as the agreement is."""
         wanted = title_words(title) - _COMMON_WORDS
-        unopened = (path for path, document in self._unfinished.items() if document.status == "failed")
-        return bool(wanted) and any(wanted <= title_words(path) for path in unopened)
+        return bool(wanted) and any(wanted <= words for words in self._unopened_names)
+
+    @cached_property
+    def _unopened_names(self) -> list[frozenset[str]]:
+        return [title_words(path) for path, document in self._unfinished.items() if document.status == "failed"]
 
     def _is_elsewhere(self, path: str, name: str) -> bool:
         """Whether the attachment is a file of its own that belongs to this agreement, or is in another copy of it."""
         others = (self.facts[other] for other in self.families.versions.get(path, ()))
         if any(all(one.name != name for one in other.omissions) for other in others):
             return True
-        return any(self._belongs(other, path) for other in self._attachments.get(part_key(name), ()) if other != path)
-
-    @cached_property
-    def _attachments(self) -> dict[tuple[str, ...], list[str]]:
-        """The files that are an attachment, by their first line or their name."""
-        found: dict[tuple[str, ...], list[str]] = defaultdict(list)
-        for path, facts in self.facts.items():
-            in_name = _IN_FILE_NAME.search(_stem(path).replace("_", " "))
-            names = {facts.is_attachment, in_name and f"{in_name['word']} {in_name['identifier']}"}
-            for key in {part_key(name) for name in names if name}:
-                found[key].append(path)
-        return found
-
-    def _belongs(self, attachment: str, path: str) -> bool:
-        facts, own = self.facts[path], self.facts[attachment]
-        if attachment.startswith((path + MEMBER_SEPARATOR, f"{path.rpartition('.')[0]}/")):
+        key, folder = part_key(name), _folder(path)
+        homes = [path + MEMBER_SEPARATOR, f"{path.rpartition('.')[0]}/", *[folder] * (self._agreements_in[folder] == 1)]
+        if any(self._attachments.get((key, home), _NONE) - {path} for home in homes):
             return True
-        folder = _folder(path)
-        if attachment.startswith(folder) and self._agreements_in[folder] == 1:
-            return True
-        # Among several agreements, it must name this one or its counterparty.
-        named = title_words(f"{_stem(attachment)} {own.title.value if own.title else ''}")
+        # Among several agreements, it must name this one or one of its parties.
+        facts = self.facts[path]
         marks = [title_words(_stem(path)), *([title_words(facts.title.value)] if facts.title else [])]
         marks += [frozenset(party_key(party.name)[:1]) for party in facts.parties]
-        return any(mark - _COMMON_WORDS and mark - _COMMON_WORDS <= named for mark in marks)
+        return any(
+            set.intersection(*(self._attachments.get((key, word), _NONE) for word in words)) - {path}
+            for mark in marks
+            if (words := mark - _COMMON_WORDS)
+        )
+
+    @cached_property
+    def _attachments(self) -> dict[tuple[tuple[str, ...], str], set[str]]:
+        """The files that are an attachment by their first line or their name.
+
+        Each is listed under that name with each folder above it, and with each word of its own name and title.
+        """
+        found: dict[tuple[tuple[str, ...], str], set[str]] = defaultdict(set)
+        for path, facts in self.facts.items():
+            in_name = _IN_FILE_NAME.search(_stem(path).replace("_", " "))
+            for name in filter(None, {facts.is_attachment, in_name and f"{in_name['word']} {in_name['identifier']}"}):
+                folders = (path[: slash.start()] for slash in re.finditer(r"^|(?<=/)", path))
+                for clue in (*folders, *title_words(f"{_stem(path)} {facts.title.value if facts.title else ''}")):
+                    found[part_key(name), clue].add(path)
+        return found
 
     @cached_property
     def _agreements_in(self) -> dict[str, int]:
         """How many families of agreements each folder has."""
         heads: dict[str, set[str]] = defaultdict(set)
-        attachments = {path for paths in self._attachments.values() for path in paths}
+        attachments = _NONE.union(*self._attachments.values())
         for path, facts in self.facts.items():
             if facts.kind in ("contract", "amendment") and path not in attachments:
                 heads[_folder(path)].add(self.families.heads.get(path, path))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from dd_agents.facts.opening import Subject
@@ -213,6 +214,7 @@ def _distinct(found: Iterator[Named] | list[Named]) -> list[Named]:
     return list(by_key.values())
 
 
+@lru_cache(maxsize=4096)
 def party_key(name: str) -> tuple[str, ...]:
     """The words of a name without its legal form, case, accents and punctuation."""
     plain = "".join(char for char in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(char))

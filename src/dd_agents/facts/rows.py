@@ -83,7 +83,7 @@ def index_row(room: RoomFacts, path: str) -> IndexRow:
         governing_law=facts.governing_law.value if facts.governing_law else None,
         signed=facts.signed.value if facts.signed else None,
         family=families.heads.get(path),
-        amends=families.base_of(path),
+        amends=families.bases.get(path),
         versions=families.versions.get(path, []),
         evidence=_evidence(path, facts),
         omissions=[_note(path, omission) for omission in room.omissions(path)],
