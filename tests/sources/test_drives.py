@@ -132,6 +132,10 @@ def test_ingest_downloads_only_what_changed(drive, tmp_path):
     assert SECRET.encode() not in (out / "room.sqlite").read_bytes()
 
 
+def test_folders_that_differ_before_an_at_sign_are_different_rooms(drive):
+    assert source(drive, "Oak @ Acme").identity != source(drive, "Elm @ Acme").identity
+
+
 def test_a_misspelt_option_is_refused(drive):
     with pytest.raises(UsageError, match="the storage option root is unknown"):
         source(drive, root="x").entries()

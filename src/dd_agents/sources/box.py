@@ -22,6 +22,8 @@ _CHUNK_BYTES = 2**15  # the SDK fills a read a kilobyte at a time, and copies al
 
 
 class BoxSource(Storage):
+    _url_is_plain_path = True
+
     def _list(self) -> Files:
         self._refuse_options_but(_OPTIONS)
         self._sign_in()

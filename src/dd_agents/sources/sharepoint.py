@@ -28,6 +28,8 @@ _SILENCE_SECONDS = 60
 
 
 class SharePointSource(Storage):
+    _url_is_plain_path = True
+
     def _list(self) -> Files:
         self._refuse_options_but(_OPTIONS)
         drive, names = self._find_drive(self._names())

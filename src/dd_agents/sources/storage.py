@@ -39,12 +39,14 @@ Files = list[tuple[str, Item]]
 class Storage(ABC):
     """A folder, or one file, at a storage URL."""
 
+    _url_is_plain_path = False  # then what stands before an "@" is no user, but part of a folder's name
+
     def __init__(self, url: str, options: Mapping[str, Any] = {}) -> None:
         if has_credentials(url) and re.search(r"://[^/@]*:", url):
             raise UsageError(f"{public_url(url)} has a password in it: put that under storage_options instead")
         self._url, self._options = url, dict(options)
         self._scheme = url.partition(":")[0].lower()
-        self._root = public_url(url).rstrip("/")
+        self._root = (url if self._url_is_plain_path else public_url(url)).rstrip("/")
 
     @abstractmethod
     def _list(self) -> Files: ...
@@ -79,8 +81,8 @@ class Storage(ABC):
         return Entry(path=path, location=item.location, uri=uri, size=item.size, stamp=stamp)
 
     def _names(self) -> list[str]:
-        """The folders in the URL, as they were typed."""
-        return [name for name in self._url.partition("://")[2].split("/") if name]
+        """The folders in a URL that is a plain path."""
+        return [name for name in self._root.partition("://")[2].split("/") if name]
 
     def _option(self, name: str) -> Any:
         return self._options.get(name) or (self._options.get("client_kwargs") or {}).get(name)
