@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from dd_agents.errors import UsageError
 from dd_agents.search.terms import terms_of
+from dd_agents.search.wordlists import word_list
 
-_NAME_WORTH = 1.4  # of each word in a topic's name, beside 1 for each part of a pattern
+_NAME_WORTH = 1.45  # of each telling word in a topic's name, beside 1 for each part of a pattern
 _FURTHER_WORD_WORTH = 0.2  # of each other word that speaks of the topic
 _CLOSE_SECOND = 0.85  # a topic that fits this well, beside 1 for the best, may be meant too
 
@@ -36,9 +37,9 @@ class Patterns:
         self._parts: set[str] = set()
 
     def add(self, topic: str, names: Iterable[str], asks: Iterable[str]) -> None:
-        for name in names:
-            if terms := terms_of(name):
-                self._add(_Pattern(topic, [" ".join(terms)], _NAME_WORTH * len(terms)))
+        for terms in filter(None, map(terms_of, names)):
+            telling = [term for term in terms if term not in word_list("fillers")] or terms
+            self._add(_Pattern(topic, [" ".join(terms)], _NAME_WORTH * len(telling)))
         for ask in asks:
             parts = [part.strip() for part in ask.split("+")]
             self._add(_Pattern(topic, parts, len(parts)))
