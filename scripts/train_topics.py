@@ -26,14 +26,16 @@ from dd_agents.search.topics.scoring import sentences_of
 from dd_agents.structure.passages import passages_of
 from dd_agents.structure.tree import outline_of
 
+EXAMPLES = Path(__file__).with_name("topic_examples.toml")
 SEED = 0
 FOLDS = 4
 RAREST_FEATURE = 5  # sentences
-FEATURES_KEPT = 30_000
+FEATURES_KEPT = 60_000  # the model numbers its rows in 16 bits
 REGULARISATION = 5  # scikit-learn's C
 POSITIVE_WEIGHT = 3
-HARD_SHARE, EASY_SHARE = 0.07, 0.05  # of the negative sentences: all that look most like the topic, and a sample
-THRESHOLD = -1.9  # log odds. Lower finds more clauses, and more that are none.
+HARD_SHARE, EASY_SHARE = 0.1, 0.05  # of the negative sentences: all that look most like the topic, and a sample
+SIMILAR_SHARE, SIMILAR_WEIGHT = 0.01, 0.7
+THRESHOLD = -1.6  # log odds. Lower finds more clauses, and more that are none.
 SHOWN = 3  # passages of a contract, among which one must be right
 
 # The text has lost most of its layout. A paragraph ends at a blank line, a wide space, or before a clause's number.
@@ -93,36 +95,53 @@ def feature_matrix(sentences: list[str], headings: list[str]) -> sparse.csr_arra
     return matrix
 
 
-def train(contracts: list[Contract]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def read_examples(topics: list[str]) -> Contract:
+    sections = tomllib.loads(EXAMPLES.read_text(encoding="utf-8"))
+    examples = [(line, key.split("|")) for key, lines in sections.items() for line in lines.splitlines()]
+    if unknown := {name for _, names in examples for name in names} - {*topics, "none"}:
+        raise SystemExit(f"{EXAMPLES} has topics without a model: {', '.join(unknown)}")
+    labels = np.array([[topic in names for topic in topics] for _, names in examples])
+    features = feature_matrix([line for line, _ in examples], [""] * len(examples))
+    return Contract(features, np.arange(len(examples)), labels, labels.any(axis=0))
+
+
+def train(contracts: list[Contract], examples: Contract) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The buckets that matter most, their weights by topic, and each topic's bias."""
-    features = sparse.vstack([one.features for one in contracts], format="csr")
-    labels = np.vstack([one.labels for one in contracts])
+    features = sparse.vstack([one.features for one in (*contracts, examples)], format="csr")
+    labels = np.vstack([one.labels for one in (*contracts, examples)])
+    is_example = np.arange(len(labels)) >= len(labels) - len(examples.labels)
     counts = np.bincount(features.indices, minlength=2**BUCKET_BITS)
     (buckets,) = np.nonzero(counts >= RAREST_FEATURE)
-    weights, _ = fit_topics(features[:, buckets], labels)
+    kept = features[:, buckets]
+    present = (kept > 0).astype(np.float32)
+    weights, biases = zip(*(fit(kept, present, column, is_example) for column in labels.T), strict=True)
+    weights = np.array(weights).T
     worth = np.abs(weights).max(axis=1) * np.sqrt(counts[buckets])
-    buckets = np.sort(buckets[np.argsort(-worth, kind="stable")[:FEATURES_KEPT]])
-    weights, biases = fit_topics(features[:, buckets], labels)
-    return buckets, weights, biases - THRESHOLD
-
-
-def fit_topics(features: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    present = (features > 0).astype(np.float32)
-    totals = present.sum(axis=0)
-    weights, biases = zip(*(fit(features, present, totals, column) for column in labels.T), strict=True)
-    return np.array(weights).T, np.array(biases)
+    best = np.sort(np.argsort(-worth, kind="stable")[:FEATURES_KEPT])
+    return buckets[best], weights[best], np.array(biases) - THRESHOLD
 
 
 def fit(
-    features: sparse.csr_array, present: sparse.csr_array, totals: np.ndarray, labels: np.ndarray
+    features: sparse.csr_array, present: sparse.csr_array, labels: np.ndarray, is_example: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """Each feature is first scaled by how far it alone tells the topic, which helps most where examples are few."""
+    """One topic's weights and bias.
+
+    Each feature is first scaled by how far it alone tells the topic from all other sentences, and from the most
+    similar ones. That helps most where examples are few.
+    """
     positives, count = present[labels].sum(axis=0), labels.sum()
+    negatives = present.T @ (~labels).astype(np.float32)
     smoothing = 1 + 0.05 * len(labels) / count
-    ratio = np.log((positives + 0.5) / (count + 1)) - np.log((totals - positives + smoothing) / len(labels))
-    scale = np.abs(ratio) / np.abs(ratio[positives > 1]).mean()
-    likeness = present @ (np.maximum(ratio, 0) * positives * (positives > 1)).astype(np.float32)
-    is_hard = likeness > np.quantile(likeness, 1 - HARD_SHARE)
+    from_all = np.log((positives + 0.5) / (count + 1)) - np.log((negatives + smoothing) / len(labels))
+    likeness = present @ (np.maximum(from_all, 0) * positives * (positives > 1)).astype(np.float32)
+    similar = ~labels & (likeness > np.quantile(likeness, 1 - SIMILAR_SHARE))
+    from_similar = np.log((positives + 2) / count) - np.log(present[similar].mean(axis=0) + 2 / count)
+
+    def around_one(ratios: np.ndarray) -> np.ndarray:
+        return np.abs(ratios) / np.abs(ratios[positives > 1]).mean()
+
+    scale = around_one(around_one(from_all) + SIMILAR_WEIGHT * around_one(from_similar))
+    is_hard = is_example | (likeness > np.quantile(likeness, 1 - HARD_SHARE))
     taken = labels | is_hard | (np.random.default_rng(SEED).random(len(labels)) < EASY_SHARE)
     weight = np.select([labels, is_hard], [POSITIVE_WEIGHT, 1], 1 / EASY_SHARE)
     regression = LogisticRegression(
@@ -131,11 +150,12 @@ def fit(
     return regression.coef_[0] * scale, regression.intercept_[0]
 
 
-def cross_validate(contracts: list[Contract], topics: list[str]) -> dict[str, dict[str, int]]:
+def cross_validate(contracts: list[Contract], examples: Contract, topics: list[str]) -> dict[str, dict[str, int]]:
     """A contract counts as right for a topic when it is found, and one of its best passages has a labelled sentence."""
     found, right = (np.zeros((len(contracts), len(topics)), bool) for _ in range(2))
     for fold in range(FOLDS):
-        buckets, weights, biases = train([one for number, one in enumerate(contracts) if number % FOLDS != fold])
+        others = [one for number, one in enumerate(contracts) if number % FOLDS != fold]
+        buckets, weights, biases = train(others, examples)
         for number in range(fold, len(contracts), FOLDS):
             features, passages, labels, _ = contracts[number]
             _, starts = np.unique(passages, return_index=True)
@@ -170,8 +190,9 @@ def main() -> None:
     categories = {name: topic["cuad"] for name, topic in vocabulary.items() if "cuad" in topic}
     with arguments.contracts.open(encoding="utf-8") as lines:
         contracts = [read_contract(json.loads(line), list(categories.values())) for line in lines]
-    save(WEIGHTS, list(categories), *train(contracts))
-    measured = cross_validate(contracts, list(categories))
+    examples = read_examples(list(categories))
+    save(WEIGHTS, list(categories), *train(contracts, examples))
+    measured = cross_validate(contracts, examples, list(categories))
     lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(counts)}" for name, counts in measured.items())
     MEASURED.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
     print("| Topic | Contracts with it | Recall | Precision |\n|---|--:|--:|--:|")

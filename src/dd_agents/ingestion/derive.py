@@ -14,6 +14,7 @@ from dd_agents.search.index import index_passages, index_version
 from dd_agents.search.topics.files import model_version
 from dd_agents.store.derived import pack
 from dd_agents.store.records import Derived
+from dd_agents.store.topics import Nature, Topics
 from dd_agents.structure.outline import Outline
 from dd_agents.structure.passages import passages_of
 from dd_agents.structure.tree import outline_of
@@ -28,7 +29,8 @@ def derive(pages: list[Page]) -> Derived:
     facts = _unless_faulty(lambda: facts_of(pages, outline), Facts(has_failed=True))
     passages = passages_of(pages, outline)
     indexed, profile = index_passages(pages, passages)
-    topics = topics_of(pages, passages, [one.words.split() for one in indexed])
+    terms = [one.words.split() for one in indexed]
+    topics = _unless_faulty(lambda: topics_of(pages, passages, terms), Topics(Nature(), []))
     return pack(outline, indexed, profile, topics, encode(facts))
 
 

@@ -40,7 +40,7 @@ def _notes(table: ClauseTable) -> Iterator[str]:
 
 def _summary(cell: Cell) -> Field:
     if not cell["passages"]:
-        return Field(f"Unknown. {cell['reason']}", "warning") if cell["reason"] else Field("Not found", "faint")
+        return Field(f"Unknown. {cell['reason']}", "warning") if cell["reason"] else _not_found(cell)
     best, *others = cell["passages"]
     sentence = " ".join(best["sentence"].split())
     if len(sentence) > _SENTENCE_CHARS:
@@ -54,10 +54,15 @@ def _in_full(cell: Cell) -> Iterator[list[Field]]:
     if cell["reason"]:
         yield [*names, Field("Unknown", "warning"), Field(), Field(cell["reason"], "faint")]
     elif not cell["passages"]:
-        yield [*names, Field("Not found", "faint"), Field(), Field()]
+        yield [*names, Field("Not found", "faint"), Field(), Field(" ".join(cell["omissions"]), "faint")]
     for passage in cell["passages"]:
         finding = Field(_finding(passage), "marked" if passage["strength"] == "strong" else "plain")
-        yield [*names, finding, Field(_place(cell, passage)), Field(passage["text"].replace("\t", " | "))]
+        where = "\n".join([_place(cell, passage), *passage["omissions"]])
+        yield [*names, finding, Field(where), Field(passage["text"].replace("\t", " | "))]
+
+
+def _not_found(cell: Cell) -> Field:
+    return Field(". ".join(["Not found", *filter(None, [" ".join(cell["omissions"])])]), "faint")
 
 
 def _finding(passage: CellPassage) -> str:

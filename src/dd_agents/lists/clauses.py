@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from operator import methodcaller
 from typing import Literal, NamedTuple, TypedDict
 
 from dd_agents.citations import labels
 from dd_agents.citations.answers import InClause
 from dd_agents.errors import UsageError
 from dd_agents.exports.coverage import natural_order
-from dd_agents.lists.contracts import Standing, standing_of
+from dd_agents.facts.omissions import describe
+from dd_agents.facts.record import Facts, Omission
+from dd_agents.lists.contracts import TELLING_TOPICS, Standing, standing_of
 from dd_agents.model import Gap, name_pages
 from dd_agents.search.catalog import Catalog, Entry
 from dd_agents.search.excerpts import Excerpts
@@ -32,6 +35,7 @@ DEFAULT_TOPICS = (
 _MOST_PASSAGES = 5  # in a cell
 _RUNNERS_UP, _CLOSE = 3, -1.5  # a cell is filled up to so many passages with those that scored at least this
 _GAPS_NAMED = 3
+_MAY_HIDE_A_CLAUSE = ("redacted", "missing_base_agreement")
 
 Status = Literal["found", "not_found", "unknown"]
 Progress = Callable[[float, int, int], None]
@@ -45,6 +49,7 @@ class CellPassage(InClause):
     label: str
     strength: Literal["strong", "weak"]
     doubtful: bool  # it has doubtful OCR
+    omissions: list[str]  # what is withheld from it, or named in it and not there
 
 
 class Cell(TypedDict):
@@ -52,6 +57,7 @@ class Cell(TypedDict):
     topic: str  # as it was asked for
     status: Status
     reason: str | None  # why it is unknown
+    omissions: list[str]  # where nothing was found: what the seller withheld, in which the clause may be
     passages: list[CellPassage]  # the best first
 
 
@@ -59,6 +65,7 @@ class Contract(NamedTuple):
     entry: Entry
     nature: Nature
     standing: Standing
+    omissions: list[Omission]
 
 
 class _Column(NamedTuple):
@@ -76,15 +83,18 @@ class ClauseTable:
         self.store, self.path, self._pool = store, path, scope.pool
         self.topics = {name: catalog.topics.named(name) for name in _names(topics)}
         self._columns = {name: _Column(topic, self._found(topic)) for name, topic in self.topics.items()}
+        self._facts = catalog.facts
+        with_clauses = set.intersection(*(self._with_strong(catalog.topics.named(name)) for name in TELLING_TOPICS))
         self.contracts: list[Contract] = []
         self.left_out: list[str] = []  # the paths of the documents that were not taken for contracts
         for entry in sorted(scope.entries, key=lambda entry: natural_order(entry.path)):
             nature = natures.get(entry.content_id or 0, Nature())
-            standing = standing_of(entry, nature)
+            facts = self._facts.facts.get(entry.path, Facts())
+            standing = standing_of(entry, facts.kind, nature, entry.content_id in with_clauses)
             if standing == "other" and not (path and len(scope.entries) == 1):  # who names one file wants that file
                 self.left_out.append(entry.path)
             else:
-                self.contracts.append(Contract(entry, nature, standing))
+                self.contracts.append(Contract(entry, nature, standing, facts.omissions))
 
     @property
     def reliability(self) -> str:
@@ -122,24 +132,34 @@ class ClauseTable:
                 found.setdefault(content_id, []).append((number, score))
         return found
 
+    def _with_strong(self, topic: Topic) -> set[int | None]:
+        return {content_id for content_id, ((_, best), *_) in self._found(topic).items() if best >= STRONG}
+
+    def _omissions(self, contract: Contract, matters: Callable[[Omission], bool]) -> list[str]:
+        path = contract.entry.path
+        return [describe(one) for one in contract.omissions if matters(one) and self._facts.stands(path, one)]
+
     def _status(self, contract: Contract, name: str) -> tuple[Status, str | None]:
         column = self._columns[name]
         if contract.entry.content_id in column.found:
             return "found", None
         reason = _not_read(contract) or _not_covered(contract.nature, column.topic)
+        reason = reason or " ".join(self._omissions(contract, lambda one: one.code == "missing_pages")) or None
         return "unknown" if reason else "not_found", reason
 
     def _cell(self, contract: Contract, name: str, excerpts: Excerpts) -> Cell:
         status, reason = self._status(contract, name)
-        passages = list(self._passages(contract.entry, self._columns[name], excerpts)) if status == "found" else []
+        passages = list(self._passages(contract, self._columns[name], excerpts)) if status == "found" else []
         if status == "found" and not passages:
             status, reason = "unknown", "The document left the store while the table was being made."
-        return Cell(source_path=contract.entry.path, topic=name, status=status, reason=reason, passages=passages)
+        withheld = [] if passages else self._omissions(contract, lambda one: one.code in _MAY_HIDE_A_CLAUSE)
+        path = contract.entry.path
+        return Cell(source_path=path, topic=name, status=status, reason=reason, omissions=withheld, passages=passages)
 
-    def _passages(self, entry: Entry, column: _Column, excerpts: Excerpts) -> Iterator[CellPassage]:
-        scores = dict(column.found[entry.content_id])
+    def _passages(self, contract: Contract, column: _Column, excerpts: Excerpts) -> Iterator[CellPassage]:
+        scores = dict(column.found[contract.entry.content_id])
         for number, (_, passage) in self._pool.read(list(scores)).items():
-            if excerpt := excerpts.of(entry, passage):
+            if excerpt := excerpts.of(contract.entry, passage):
                 source, segments, division, text = excerpt
                 start, end = key_sentence(self._pool, column.topic, number, text)
                 yield CellPassage(
@@ -151,6 +171,7 @@ class ClauseTable:
                     part=division.part if division else None,
                     strength="strong" if scores[number] >= STRONG else "weak",
                     doubtful=labels.is_doubtful(source, segments),
+                    omissions=self._omissions(contract, methodcaller("touches", *source.bounds(segments))),
                 )
 
 
@@ -164,7 +185,7 @@ def _names(topics: str | Iterable[str] | None) -> list[str]:
 
 def _not_read(contract: Contract) -> str | None:
     if contract.entry.status == "complete":
-        return None if contract.nature.words else "The document has no running text."
+        return None if contract.nature.words else "No running text was found in it."
     gaps = contract.entry.document.gaps
     named = "; ".join([*map(_describe, gaps[:_GAPS_NAMED]), *["and more"] * (len(gaps) > _GAPS_NAMED)])
     if contract.standing == "perhaps":

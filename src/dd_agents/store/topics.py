@@ -26,7 +26,7 @@ class Scored(NamedTuple):
 
 class Nature(Struct, array_like=True, gc=False):
     languages: list[Language] = []  # in which a fair part of it is written
-    is_contract: bool = False
+    is_contractual: bool = False  # it is worded as contracts are
     words: int = 0
 
 

@@ -36,6 +36,7 @@ class BriefCell(TypedDict):
     status: Status
     passages: list[BriefPassage]
     reason: NotRequired[str]  # why it is unknown
+    omissions: NotRequired[list[str]]  # what the seller withheld from the passages, or where there are none, at all
     more_passages: NotRequired[int]
 
 

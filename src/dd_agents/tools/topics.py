@@ -19,7 +19,7 @@ from dd_agents.tools.document_cache import Shelf
 from dd_agents.tools.hits import HitMaker
 from dd_agents.tools.topic_answers import BriefCell, BriefPassage, ClauseCells, ClauseHit, ClauseHits
 
-_PASSAGES_A_CELL = 2
+_PASSAGES_A_CELL, _OMISSIONS_A_CELL = 2, 3
 _MOST_TOPICS = 50
 _OFFSET_BYTES = 10
 
@@ -99,13 +99,16 @@ def _hits(shelf: Shelf, pool: Pool, topic: Topic, shown: OnTopic) -> Iterator[Cl
 
 
 def _brief(cell: Cell) -> BriefCell:
+    shown = cell["passages"][:_PASSAGES_A_CELL]
     passages = [
         BriefPassage(text=one["sentence"], page_number=one["page_number"], label=one["label"], strength=one["strength"])
-        for one in cell["passages"][:_PASSAGES_A_CELL]
+        for one in shown
     ]
     brief = BriefCell(source_path=cell["source_path"], topic=cell["topic"], status=cell["status"], passages=passages)
     if cell["reason"]:
         brief["reason"] = clip(cell["reason"], 600)
+    if omissions := [*cell["omissions"], *(one for passage in shown for one in passage["omissions"])]:
+        brief["omissions"] = list(dict.fromkeys(omissions))[:_OMISSIONS_A_CELL]
     if more := len(cell["passages"]) - len(passages):
         brief["more_passages"] = more
     return brief
