@@ -52,6 +52,8 @@ def verdicts(room, text):
         (f'It says "The "Fees" are fixed for a year" ({FILE}, p. {{}}).', 2, 1),
         (f"It is “fixed” ({FILE}, p. {{}}).", 2, 1),
         ("“The rent rises each year” (lease.txt, {}, paragraph 1).", "Schedule 1", "Schedule 2"),
+        (f"Laut Mietvertrag, § {{}}, gilt „{MIETE}“.[^1]\n\n[^1]: So auch § 551 BGB.", 1, 2),
+        (f"| Ref. | Text | Note |\n|-|-|-|\n| {{}}, cl. 1 | “{ROOF}” | Unlike lease.txt, cl. 1 |", "Lease", FILE),
         (f"Nach § 1 Abs. {{}} des Mietvertrages gilt: „{MIETE}“.", 2, 1),
         (f"Es heißt »{MIETE}« (vgl. Mietvertrag.txt, § {{}}).", 1, 2),
         (f"Der Mietvertrag (nachfolgend „MV“) ist kurz (MV § 2). „{MIETE}“ (ebd., § {{}} Abs. 2 Satz 1).", 1, 2),

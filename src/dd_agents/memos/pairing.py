@@ -37,6 +37,11 @@ class _Found(NamedTuple):
         return any(one.has_place for one in self.references)
 
     @property
+    def is_outside_room(self) -> bool:
+        """As a statute is."""
+        return all(one.document and not (one.document.paths or one.document.is_sure) for one in self.references)
+
+    @property
     def has_document(self) -> bool:
         return any(one.document for one in self.references)
 
@@ -65,6 +70,7 @@ class Pairs:
         ]
         if not (filled := [one for one in choices if one.references]):
             return [], None
+        filled = [one for one in filled if not one.is_outside_room] or filled
         # In "The MSA says “…” (clause 8)" one gives the document, and another the place.
         nearest, chosen = filled[0], next((one for one in filled if one.has_place), filled[0])
         if nearest is not in_prose and nearest.has_document and chosen.has_document:
@@ -125,11 +131,15 @@ class Pairs:
 
     def _row(self, quotation: Quotation) -> list[Reference]:
         """What the other cells of the row cite, as one reference where they complete one another."""
-        text, found = self._text, []
-        for cell in text.story.beside(quotation.start):
-            references = _bare_place(text, cell) or text.references_in(cell.start, cell.end)
-            is_remark = 2 * sum(one.end - one.start for one in references) < cell.end - cell.start
-            found += [one for one in references if not is_remark or (one.document and one.has_place)]
+        text = self._text
+        cells = {cell: text.references_in(*cell[:2]) for cell in text.story.beside(quotation.start)}
+        found = [
+            one for cell, own in cells.items() for one in _bare_place(text, cell) or own * text.is_only_references(cell)
+        ]
+        # A remark may mention other documents and clauses, so it counts only for what the citing cells lack.
+        remarks = [one for own in cells.values() for one in own if one not in found and one.document]
+        if not any(one.document for one in found):
+            found += [one for one in remarks if not (found and one.has_place)][:1]
         whole = found[0] if found else None
         for other in found[1:]:
             whole = whole and whole.joined(other)

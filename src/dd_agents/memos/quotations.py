@@ -13,6 +13,7 @@ _CLOSERS = {"“": '”"', '"': '"”', "„": '“”"', "”": "”", "«": "�
 _SINGLE = "‘'‚"
 _OPENER = re.compile(r"""[“„「]|«|(?<![^\s(\[:—–*_/>-])(?:["”»](?=\S)|[‘'‚](?!\d\ds?\b(?! \w))(?=[\w\[(…$€£.]))""")
 _MARK = re.compile("""["“”„«»「」]""")
+_SINGLE_OPENER = re.compile(r"\s[‘'‚]\w")
 _SINGLE_CLOSER = re.compile(r"(?<=\S)['’‘](?![^\W_])")
 _MOST_PARAGRAPHS = 15  # that one quotation may run over
 _MOST_TERM_WORDS = 6
@@ -94,10 +95,10 @@ def _double_end(text: str, start: int, limit: int) -> int | None:
 
 def _single_end(text: str, start: int, limit: int) -> int | None:
     """In `‘30 days’ notice’` the first closing mark is an apostrophe."""
-    closers = _SINGLE_CLOSER.finditer(text, start + 2, limit)
+    following = _SINGLE_OPENER.search(text, start + 1, limit)
     end = None
-    for closer in closers:
-        if end is not None and re.search(r"\s[‘'‚]\w|[.!?)] [A-Z]", text[end : closer.start()]):
+    for closer in _SINGLE_CLOSER.finditer(text, start + 2, following.start() if following else limit):
+        if end is not None and re.search(r"[.!?)] [A-Z]", text[end : closer.start()]):
             break
         end = closer.end()
         if not re.match(r"s. \w", text[closer.start() - 1 : closer.end() + 2]):

@@ -59,6 +59,8 @@ _JOINT = re.compile(
     r"""[ \xa0,:()\[\]*_`“”„"#=<>]*(?:(?:of|to|in|at|on|des|der|zum|zur|auf|im)[ \xa0]+(?:the[ \xa0]+)?)?[ (*_`“„"]*"""
 )
 _ABBREVIATED_PARTS = {"Ex.": "Exhibit", "Sch.": "Schedule", "Sched.": "Schedule"}
+_ANY_DOCUMENT = ("Agreement", "Contract", "Vertrag", "Vertrages", "Vertrags", "Terms", "Order")
+_LONGEST_TITLE = 120  # characters
 _PAGES_AFTER = {"f": 1, "ff": 10}
 
 
@@ -124,43 +126,31 @@ def _inner(first: Reference, second: Reference) -> Reference | None:
 
 
 def _tokens(text: str, names: Names) -> list[Reference]:
-    """Where two overlap, the longer wins, and of two alike the one that is found first here."""
+    """Each mention by itself. Where two overlap, the longer wins."""
     places = [_place(kind, found) for kind, pattern in _PATTERNS.items() for found in pattern.finditer(text)]
     known = [Reference(start, end, named) for start, end, named in names.find(text)]
-    files = [Reference(*found.span(), Named(found[0], ())) for found in _FILE.finditer(text)]
-    files = [
-        one
-        for one in files
-        if not any(
-            other.end == one.end and other.start <= one.start + len(text[one.start : one.end].rpartition("/")[0]) + 1
-            for other in known
-        )
-    ]
-    taken, tokens = bytearray(len(text)), []
-    for token in sorted([*known, *files, *places], key=lambda one: one.start - one.end):
-        if not any(taken[token.start : token.end]):
-            taken[token.start : token.end] = b"\x01" * (token.end - token.start)
-            tokens.append(token)
-    for start, end in _titles(text, tokens):
-        inside = [one for one in tokens if start <= one.start and one.end <= end]
-        if sum(taken[start:end]) == sum(one.end - one.start for one in inside) < end - start:
+    known_ends = {one.end for one in known if one.document and "." in one.document.name}
+    unknown = [Reference(*one.span(), Named(one[0], ())) for one in _FILE.finditer(text) if one.end() not in known_ends]
+    owners: list[Reference | None] = [None] * len(text)  # of each character
+    for token in sorted([*known, *unknown, *places], key=lambda one: one.start - one.end):
+        if not any(owners[token.start : token.end]):
+            owners[token.start : token.end] = [token] * (token.end - token.start)
+    for start, end in _titles(text, places):
+        inside = set(filter(None, owners[start:end]))  # "Lease" in "Warehouse Lease"
+        if all(one.document and start <= one.start and one.end <= end and one[:2] != (start, end) for one in inside):
             named = names.titled(text[start:end])
-            if all(one.document and (named.is_sure or not one.document.is_sure) for one in inside):
-                tokens = [one for one in tokens if one not in inside] + [Reference(start, end, named)]
-                taken[start:end] = b"\x01" * (end - start)
-    return sorted(tokens, key=lambda one: one.start)
+            if named.is_sure or not any(one.document and one.document.is_sure for one in inside):
+                owners[start:end] = [Reference(start, end, named)] * (end - start)
+    return [one for offset, one in enumerate(owners) if one and one.start == offset]
 
 
-def _titles(text: str, tokens: list[Reference]) -> Iterator[tuple[int, int]]:
+def _titles(text: str, places: list[Reference]) -> Iterator[tuple[int, int]]:
     """What may be a document's title: by its last word, or by standing beside a place."""
-    for found in _TITLE.finditer(text):
-        if found[0] not in ("Agreement", "Contract", "Vertrag", "Vertrages", "Vertrags", "Terms", "Order"):
-            yield found.span()
-    for place in [token for token in tokens if token.has_place]:
-        before = _NAME_BEFORE.search(text, max(0, place.start - 120), place.start)
-        for name in filter(None, (before, _NAME_AFTER.match(text, place.end))):
-            if name[name.lastindex or 0] not in ("Agreement", "Contract", "Vertrages", "Vertrags"):
-                yield name.span(name.lastindex or 0)
+    spans = [found.span() for found in _TITLE.finditer(text)]
+    for place in (one for one in places if one.has_place):
+        before = _NAME_BEFORE.search(text, max(0, place.start - _LONGEST_TITLE), place.start)
+        spans += [name.span(name.lastindex or 0) for name in (before, _NAME_AFTER.match(text, place.end)) if name]
+    return (span for span in spans if text[slice(*span)] not in _ANY_DOCUMENT)
 
 
 def _place(kind: str, found: re.Match[str]) -> Reference:
