@@ -7,7 +7,7 @@ import xlsxwriter
 
 from dd_agents.exports.captions import printable
 from dd_agents.exports.spreadsheets import write_cell
-from dd_agents.lists.report import Field, Grid, Report, Tone
+from dd_agents.lists.report import Column, Field, Grid, Report, Tone
 
 _FONT = {"font_name": "Calibri", "font_size": 10}
 _CELL = {**_FONT, "text_wrap": True, "valign": "top", "border": 1, "border_color": "#D0D5DD", "num_format": "@"}
@@ -22,6 +22,8 @@ _HEADING_ROW = 2  # under the title and the notes
 _LINE_POINTS = 13.5
 _NOTES_WIDTH = 150  # characters: no more than a laptop shows at once
 _A4 = 9
+_TALLEST_ROW = 409  # points, Excel's limit
+_FILLED = 0.95  # of a column's width, since a line breaks before its last word
 
 
 def write_workbook(report: Report, out: BinaryIO) -> None:
@@ -29,6 +31,16 @@ def write_workbook(report: Report, out: BinaryIO) -> None:
         writer = _Writer(workbook)
         for grid in report.grids:
             writer.add(grid, report.title, report.notes if grid is report.grids[0] else ())
+
+
+def _height(fields: Sequence[Field], columns: Sequence[Column]) -> float:
+    """Not every program fits a row to its wrapped text by itself."""
+
+    def lines(field: Field, column: Column) -> int:
+        text = "\n".join([field.text, *(part for quote in field.quotes for part in quote)])
+        return sum(int(len(line) / (_FILLED * column.width)) + 1 for line in text.split("\n"))
+
+    return min(_TALLEST_ROW, _LINE_POINTS * max(map(lines, fields, columns)) + 3)
 
 
 class _Writer:
@@ -51,6 +63,7 @@ class _Writer:
             sheet.set_column(index, index, column.width)
             write_cell(sheet, _HEADING_ROW, index, printable(column.title), self._heading)
         for row, fields in enumerate(grid.rows, _HEADING_ROW + 1):
+            sheet.set_row(row, _height(fields, grid.columns))
             for index in range(len(grid.columns)):
                 self._add_field(sheet, row, index, fields[index] if index < len(fields) else Field())
         sheet.freeze_panes(_HEADING_ROW + 1, 1)
