@@ -3,6 +3,8 @@ import os
 import pty
 import re
 import runpy
+import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -106,3 +108,15 @@ def test_links_between_the_docs_lead_somewhere():
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_guide_s_commands_run_as_they_stand(tmp_path):
+    shutil.copytree(PROJECT / "examples", tmp_path / "examples")
+    lines = re.findall(r"(?m)^dd-agents (?!review)(.*)", (PROJECT / "docs/guide.md").read_text(encoding="utf-8"))
+    said = ""
+    for words in map(shlex.split, lines):
+        done = run(*words, *LOCAL_OCR * (words[0] == "ingest"), cwd=tmp_path)
+        assert done.returncode == (words[0] == "verify"), done.stderr
+        said += done.stdout
+    for claim in ("needs a password", "Schedule 2", "Not signed", "has “30” where the quote has “90”", "no changes"):
+        assert claim in said

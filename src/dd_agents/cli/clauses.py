@@ -120,7 +120,7 @@ def _show(title: str, excerpts: "Iterable[Excerpt]") -> None:
 
 
 def _show_excerpts(excerpts: "Iterable[Excerpt]", indent: str) -> None:
-    for excerpt in excerpts:
+    for excerpt in {(one["label"], one["text"]): one for one in excerpts}.values():  # a sentence may define two terms
         print(indent + plain(excerpt["label"]))
         if excerpt["text"]:
             print(f"{indent}    {plain(' '.join(excerpt['text'].split()))}{'' if excerpt['is_whole'] else ' …'}")

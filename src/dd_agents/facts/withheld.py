@@ -4,14 +4,9 @@ import re
 from functools import lru_cache
 
 from dd_agents.facts.opening import Subject, is_legend
+from dd_agents.model.placeholders import REDACTION
 from dd_agents.structure.outline import SIGNATURES
 
-# Each pattern opens with a small class, which the engine scans for quickly.
-_REDACTION = re.compile(
-    r"[\[{(] ?(?:\*[ *]*|(?i:redacted|omitted|confidential treatment|geschwärzt|(?<=\[)x{3,}|\+{3}|#{3}|†+)"
-    r"[^\[\]]{0,60}|… ?\*+ ?…)[\]})]"
-    r"|\*(?<![\w*]\*)\*{2,}(?![\w*])|[█■]{2,}|X(?<!\wX)X{4,}(?!\w)"
-)
 _PLACEHOLDER = re.compile(
     r"\[ ?(?:[●•▪◦]+|_{2,}|(?i:insert|tbd|tbc|to be (?:agreed|confirmed|determined|inserted)|"
     r"date|name|amount|betrag|datum)\b[^\[\]]{0,60}) ?\]|\[(?<=[$€£]\[) *\]|\[ {0,12}\](?=,? ?(?:%|20\d\d|day))"
@@ -26,11 +21,10 @@ _is_legend = lru_cache(maxsize=256)(is_legend)  # one stands on every page, and 
 def find_redactions(subject: Subject) -> list[tuple[int, int]]:
     """Without the marks in a note that explains them, and without a row of stars that only divides the text."""
     text, found = subject.text, []
-    for mark in _REDACTION.finditer(text):
+    for mark in REDACTION.finditer(text):
         line = subject.body.lines[subject.body.line_at(mark.start())].text
         is_divider = mark[0][0] == "*" and (_ALONE.fullmatch(line) or (line.startswith(mark[0]) and line.endswith("*")))
-        is_note_mark = mark[0] == "(*)"
-        if not (is_divider or is_note_mark or (len(line) < _LONGEST_LEGEND and _is_legend(line))):
+        if not (is_divider or (len(line) < _LONGEST_LEGEND and _is_legend(line))):
             found.append(mark.span())
     return found
 
