@@ -3,6 +3,7 @@
 import io
 import json
 
+import docx
 import openpyxl
 import pytest
 from PIL import Image, ImageDraw
@@ -169,8 +170,15 @@ def test_a_fault_in_finding_facts_costs_no_text(tmp_path, monkeypatch, defects):
     assert defects.pop()
 
 
+def scrawl():
+    picture, buffer = Image.new("L", (300, 90), 255), io.BytesIO()
+    ImageDraw.Draw(picture).line([(10, 70), (60, 15), (80, 75), (140, 30), (180, 65), (290, 25)], 0, 3)
+    picture.save(buffer, "PNG")
+    return io.BytesIO(buffer.getvalue())
+
+
 @pytest.mark.parametrize(("has_picture", "signed"), [(True, "yes"), (False, "no")])
-def test_a_pasted_signature_signs_a_typed_page(tmp_path, has_picture, signed):
+def test_a_pasted_signature_signs_a_pdf_and_a_word_file(tmp_path, has_picture, signed):
     buffer = io.BytesIO()
     canvas = Canvas(buffer, pagesize=(620, 400))
     for row, line in enumerate(
@@ -179,9 +187,12 @@ def test_a_pasted_signature_signs_a_typed_page(tmp_path, has_picture, signed):
         canvas.setFont("Helvetica", 10)
         canvas.drawString(30, 360 - 20 * row, line)
     if has_picture:
-        picture = Image.new("L", (300, 90), 255)
-        ImageDraw.Draw(picture).line([(10, 70), (60, 15), (80, 75), (140, 30), (180, 65), (290, 25)], 0, 3)
-        canvas.drawImage(ImageReader(picture), 55, 362 - 20 * row, 100, 30)
+        canvas.drawImage(ImageReader(scrawl()), 55, 362 - 20 * row, 100, 30)
     canvas.save()
-    room = ingest(make_room(tmp_path / "room", {"a.pdf": buffer.getvalue()}), tmp_path / "out", ocr="never")
-    assert room.index()[0]["signed"] == signed
+    folder, word = make_room(tmp_path / "room", {"a.pdf": buffer.getvalue()}), docx.Document()
+    for line in agreement("Lease", "Marsh AG", terms="1. Rent is due.", signature="").split("\n\n"):
+        paragraph = word.add_paragraph(line)
+    if has_picture:
+        paragraph.add_run().add_picture(scrawl())
+    word.save(folder / "b.docx")
+    assert [row["signed"] for row in ingest(folder, tmp_path / "out", ocr="never").index()] == [signed, signed]

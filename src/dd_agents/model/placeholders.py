@@ -5,6 +5,9 @@ import re
 SIGNATURE = "[signature]"
 """A picture or pen work on a typed page, where that asks for a signature. It is a block on the `form` layer."""
 
+SIGN_HERE = re.compile(r"(?m)(?:^|\t)(?:By:|Signed:|Signat(?:ure|ory)|Unterschrift|Firma:|Initials)[:_ ]*(?:$|\t)")
+"""The label that asks for one, alone on its line or in its cell."""
+
 REDACTION_BAR = "[redacted]"
 """A black bar in a line of print. Any words that the file still has beneath it are hidden text."""
 

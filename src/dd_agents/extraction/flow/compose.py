@@ -11,6 +11,7 @@ from dd_agents.extraction.flow.lines import Line, LineDecoder, Tie
 from dd_agents.extraction.flow.numbering import has_english_number
 from dd_agents.extraction.reader import Picture, Reading
 from dd_agents.model import Block, BlockKind, Change, Flag, Layer, Merge, Page, Table, make_gap, rows_text
+from dd_agents.model.placeholders import SIGN_HERE, SIGNATURE
 
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|shall|this|with)\b")
 _HEADING_CHARS = 200
@@ -155,9 +156,15 @@ class _Composer:
                 make_gap("unread_content", f"{aside.unread}{where} could not be read", [self._page.number])
             )
         if aside.picture and not self._is_repeated(inner, aside.picture):
+            if layer == "body" and self._asks_for_signature():
+                self._add(SIGNATURE, "paragraph", _Inherited("form"))
             picture = Picture(aside.picture, self._page.number, len(self._page.blocks), layer, _join(place, "picture"))
             self._reading.pictures.append(picture)
         self._flow(aside.flow, inner)
+
+    def _asks_for_signature(self) -> bool:
+        last = next((block for block in reversed(self._page.blocks) if block.layer == "body"), None)
+        return bool(last and SIGN_HERE.search(last.text))
 
     def _grid(self, grid: Grid, context: _Inherited, main: bool) -> None:
         filled = [cell for row in grid.rows for cell in row if cell]

@@ -1,7 +1,6 @@
 """What annotations draw with a pen or a ruler. Handwriting is not read, so it must be reported."""
 
 import ctypes
-import re
 from typing import Any
 
 from dd_agents.extraction.formats.pdf.pdfium.bindings import Handle, constants, pdfium
@@ -9,6 +8,7 @@ from dd_agents.extraction.formats.pdf.pdfium.drawing import Figure
 from dd_agents.extraction.formats.pdf.text.tokens import PageWords
 from dd_agents.model import Box
 from dd_agents.model.geometry import Transform, area, box_of, grow, overlap
+from dd_agents.model.placeholders import SIGN_HERE
 
 DRAWN_KINDS = (constants.FPDF_ANNOT_INK, constants.FPDF_ANNOT_LINE, constants.FPDF_ANNOT_POLYLINE)
 
@@ -39,7 +39,6 @@ def _points(into: Transform, function: Any, *arguments: Any) -> Figure:
     return [into.point(point.x, point.y) for point in points]
 
 
-_SIGN_HERE = re.compile(r"(?:By:|Signed:|Signat(?:ure|ory)|Unterschrift|Firma:|Initials)[:_]*$")
 _SIGNATURE_WIDTH, _SIGNATURE_HEIGHT = 260, 80  # points
 _LABEL_REACH = 24  # points from a signature to the word that asks for it
 
@@ -49,4 +48,4 @@ def is_signature(box: Box, words: PageWords) -> bool:
     if box[2] - box[0] > _SIGNATURE_WIDTH or box[3] - box[1] > _SIGNATURE_HEIGHT:
         return False
     around = grow(box, _LABEL_REACH)
-    return any(_SIGN_HERE.match(token.text) and area(overlap(around, box_of(token))) for token in words.tokens)
+    return any(SIGN_HERE.match(token.text) and area(overlap(around, box_of(token))) for token in words.tokens)
