@@ -30,9 +30,11 @@ def draw_samples(room):
         document = room.document(generator.choice(paths))
         page = generator.choice(document.pages)
         words = max((block.text for block in page.blocks), key=len, default="").split()
-        if len(words) > 12:
+        clauses = [one for one in room.get_outline(document.path)["clauses"] if one["clause"] and not one["part"]]
+        if len(words) > 12 and clauses:
             query = " ".join(sorted(words, key=len)[-2:])
-            samples.append({"path": document.path, "page": page.number, "quote": " ".join(words[:12]), "q": query})
+            place = {"path": document.path, "page": page.number, "clause": generator.choice(clauses)["clause"]}
+            samples.append({**place, "quote": " ".join(words[:12]), "q": query})
     return samples
 
 
@@ -40,6 +42,12 @@ def tool_calls(sample):
     path, page = sample["path"], sample["page"]
     return {
         "search": {"query": sample["q"]},
+        "find_clauses": {"topic": "change of control"},
+        "get_outline": {"source_path": path},
+        "get_clause": {"source_path": path, "clause": sample["clause"]},
+        "get_index": {},
+        "get_clause_table": {},
+        "verify_memo": {"text": f"It says “{sample['quote']}” ({path}, p. {page})."},
         "search_in_file": {"source_path": path, "query": sample["q"].split()[0]},
         "verify_citation": {"source_path": path, "exact_quote": sample["quote"]},
         "get_page_content": {"source_path": path, "start_page": page, "end_page": page},
@@ -111,6 +119,8 @@ def through_commands(folder, out, samples):
         commands = {
             "search": ["search", "--", sample["q"]],
             "verify_citation": ["verify", citation],
+            "get_outline": ["outline", sample["path"]],
+            "get_clause": ["clause", sample["path"], sample["clause"]],
             "get_coverage": ["coverage"],
             "changes": ["changes"],
         }
@@ -118,6 +128,8 @@ def through_commands(folder, out, samples):
             yield feature, measure(*DD_AGENTS, command, "--out", out, *arguments).seconds
         one_page = folder / sample["path"], "--pages", sample["page"], "--ocr", "never", *LOCAL_OCR
         yield "extract", measure(*DD_AGENTS, "extract", *one_page).seconds
+    for name in ("index", "clauses"):
+        yield f"{name}, whole workbook", measure(*DD_AGENTS, name, "--out", out, "-o", out.parent / "list.xlsx").seconds
     for kind in ("documents", "markdown", "tables", "units", "rows"):
         yield f"export {kind}", measure(*DD_AGENTS, "export", kind, "--out", out).seconds
 
