@@ -28,7 +28,7 @@ class OcrMemory(Struct, frozen=True):
     engines: str  # see `backends.fingerprint`
 
     def recall(self, key: str) -> bytes | None:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, PermissionError):  # Windows locks a file while it is being replaced
             return (self.folder / key).read_bytes()
         return None
 
@@ -36,7 +36,8 @@ class OcrMemory(Struct, frozen=True):
         self.folder.mkdir(mode=0o700, exist_ok=True)
         draft = self.folder / f"draft-{secrets.token_hex(8)}"
         draft.write_bytes(result)
-        draft.replace(self.folder / key)
+        with suppress(PermissionError):  # on Windows, another worker has the same result open
+            draft.replace(self.folder / key)
 
     def drop(self, key: str) -> None:
         (self.folder / key).unlink(missing_ok=True)
