@@ -9,7 +9,7 @@ from dd_agents.lists.report import REVIEWER_NOTE, Column, Field, Grid, Quote, Re
 _CONTRACT = Column("Contract", 30)
 _PASSAGE_COLUMNS = Column("Topic", 18), Column("Finding", 12), Column("Where", 22), Column("Text", 110)
 _TOPIC_WIDTH = 44
-_SENTENCE_CHARS = 320  # in the overview, so that several contracts fit on a screen
+_GIST_CHARS = 400  # in the overview, so that several contracts fit on a screen
 
 
 def clause_report(table: ClauseTable, progress: Progress | None = None) -> Report:
@@ -40,13 +40,10 @@ def _notes(table: ClauseTable) -> Iterator[str]:
 
 def _summary(cell: Cell) -> Field:
     if not cell["passages"]:
-        return Field(f"Unknown. {cell['reason']}", "warning") if cell["reason"] else _not_found(cell)
+        return _unknown(cell["reason"]) if cell["reason"] else _not_found(cell)
     best, *others = cell["passages"]
-    sentence = " ".join(best["sentence"].split())
-    if len(sentence) > _SENTENCE_CHARS:
-        sentence = sentence[:_SENTENCE_CHARS].rsplit(" ", 1)[0] + " …"
-    text = _finding(best) + (f", and {len(others)} more" if others else "")
-    return Field(text, "marked" if best["strength"] == "strong" else "plain", [Quote(_place(cell, best), sentence)])
+    text = _finding(best) + (f" ({len(others) + 1} passages)" if others else "")
+    return Field(text, "marked" if best["strength"] == "strong" else "plain", [Quote(_place(cell, best), _gist(best))])
 
 
 def _in_full(cell: Cell) -> Iterator[list[Field]]:
@@ -59,6 +56,19 @@ def _in_full(cell: Cell) -> Iterator[list[Field]]:
         finding = Field(_finding(passage), "marked" if passage["strength"] == "strong" else "plain")
         where = "\n".join([_place(cell, passage), *passage["omissions"]])
         yield [*names, finding, Field(where), Field(passage["text"].replace("\t", " | "))]
+
+
+def _gist(passage: CellPassage) -> str:
+    """A short passage whole, and a long one from its key sentence on."""
+    text = passage["text"]
+    start = text.find(passage["sentence"]) if len(text) > _GIST_CHARS else 0
+    gist = " ".join(text[start:].split())
+    return "… " * bool(start) + (gist if len(gist) <= _GIST_CHARS else gist[:_GIST_CHARS].rsplit(" ", 1)[0] + " …")
+
+
+def _unknown(reason: str) -> Field:
+    """The details in brackets would repeat all along the row, and so are left to the passages."""
+    return Field(f"Unknown. {reason.partition(' (')[0].rstrip('.')}.", "warning")
 
 
 def _not_found(cell: Cell) -> Field:

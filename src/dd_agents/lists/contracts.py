@@ -10,7 +10,7 @@ Standing = Literal["contract", "perhaps", "other"]
 TELLING_TOPICS = ("governing law", "assignment")  # a document with a strong find on each is taken to hold a contract
 
 _FEWEST_WORDS = 200  # With fewer, a document has not shown what it is.
-_MAY_HOLD_A_CONTRACT = (None, "letter", "mail", "report")
+_MAY_HOLD_A_CONTRACT = (None, "letter", "mail", "report", "power of attorney")
 _HIDING_NO_CONTRACT = ("audio_or_video", "forgotten", "member_unread", "formula_without_result", "unread_content")
 _NO_PROSE = ("xlsx", "xls", "xlsb", "ods", "pptx", "ppt", "odp")
 

@@ -21,7 +21,8 @@ _TONES: dict[Tone, dict[str, str]] = {
 _HEADING_ROW = 2  # under the title and the notes
 _LINE_POINTS = 13.5
 _NOTES_WIDTH = 150  # characters: no more than a laptop shows at once
-_A4 = 9
+_PRINTED_WIDTH = 260  # characters: as many as stay legible across a page
+_A4, _MARGIN_INCHES = 9, 0.4
 _TALLEST_ROW = 409  # points, Excel's limit
 _FILLED = 0.95  # of a column's width, since a line breaks before its last word
 
@@ -71,7 +72,9 @@ class _Writer:
         sheet.hide_gridlines(2)
         sheet.set_landscape()
         sheet.set_paper(_A4)
-        sheet.fit_to_pages(1, 0)
+        sheet.set_margins(*[_MARGIN_INCHES] * 4)
+        sheet.fit_to_pages(sum(column.width for column in grid.columns) // _PRINTED_WIDTH + 1, 0)
+        sheet.repeat_columns(0)
         sheet.repeat_rows(_HEADING_ROW)
 
     def _add_notes(self, sheet: Any, grid: Grid, notes: str) -> None:
