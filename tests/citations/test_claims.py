@@ -92,4 +92,5 @@ def test_other_keys_are_ignored_and_our_own_are_read_however_they_are_cased():
     given = {"source_path": "a", "exact_quote": "b", "Page Number": "3", "Clause": 8, "party": "x", "file": "a"}
     assert read_citation(given) == ("a", "b", Claim.of(3, "8"), ())
     assert "file" in read_citation({"exact_quote": "b", "file": "a"}).warnings[0]
-    assert parse_citations('{"exact_quote": "b", "clause": 8.10, "page": 2.0}', "x")[0].claim == Claim.of(2, "8.10")
+    fenced = '```json\n{"exact_quote": "b", "clause": 8.10, "page": 2.0}\n```\n'
+    assert parse_citations(fenced, "x")[0].claim == Claim.of(2, "8.10")

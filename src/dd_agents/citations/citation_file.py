@@ -13,6 +13,7 @@ from dd_agents.errors import UsageError
 from dd_agents.model.packing import scrub_text
 
 _SPACE = re.compile(r"\s*")
+_FENCE = re.compile(r"^```\w*[ \t\r]*$", re.MULTILINE)  # as a model writes one around JSON
 _OPENS_JSON = re.compile(r"""\s*(?:\{|\[\s*(?:[{\]]|$))""")
 _KEYS = {key.replace("_", ""): key for key in Citation.__annotations__} | {"pagenumber": "page"}
 _PLACE_WORDS = (
@@ -53,12 +54,13 @@ def read_citation(given: Mapping[str, Any]) -> Cited:
 
 
 def is_citation_file(text: str) -> bool:
-    return bool(_OPENS_JSON.match(text))
+    return bool(_OPENS_JSON.match(_FENCE.sub("", text)))
 
 
 def parse_citations(text: str, name: str) -> list[Cited]:
     """JSON objects one after another, usually one a line, or an array of them."""
     citations: list[Cited] = []
+    text = _FENCE.sub("", text)
     decoder, position = json.JSONDecoder(strict=False, parse_float=str), 0  # clause 8.10 is not clause 8.1
     while (position := _skip_space(text, position)) < len(text):
         start = position
