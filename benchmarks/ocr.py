@@ -70,9 +70,9 @@ def pages(
                 break
 
 
-def scan(page: pypdfium2.PdfPage, scanner: Scanner, chance: np.random.Generator) -> Image.Image:
-    image = page.render(scale=300 / 72, grayscale=True).to_pil().convert("L")
-    image = image.rotate(chance.uniform(-1.5, 1.5), Image.Resampling.BICUBIC, fillcolor=255)
+def scan(image: Image.Image, scanner: Scanner, chance: np.random.Generator, skew: float = 1.5) -> Image.Image:
+    """Pass a page that was drawn at 300 dpi through a scanner."""
+    image = image.rotate(chance.uniform(-skew, skew), Image.Resampling.BICUBIC, fillcolor=255)
     image = image.filter(ImageFilter.GaussianBlur(scanner.blur * 300 / 72))
     image = image.resize([side * scanner.dpi // 300 for side in image.size], Image.Resampling.BOX)
     shades = np.asarray(image) * 0.95 + chance.normal(0, scanner.noise, (image.height, image.width))
@@ -133,7 +133,7 @@ def main() -> None:
     readings, our_seconds, their_seconds = [], 0.0, 0.0
     for index, (page, truth) in enumerate(pages(arguments.folder, arguments.pages, arguments.figures, chance)):
         scanner = scanners[index % len(scanners)]
-        image = scan(page, scanner, chance)
+        image = scan(page.render(scale=300 / 72, grayscale=True).to_pil().convert("L"), scanner, chance)
         start = sum(os.times()[:4])
         ours = cascade.read_image(image, (scanner.dpi, scanner.dpi), settings)
         our_seconds += sum(os.times()[:4]) - start

@@ -131,3 +131,15 @@ def test_a_slanted_stamp_is_read(angle, size):
     result = read(scan(draw, size=(420, 400)))
     assert [word.text for word in result.words if word.turned] == ["TERMINATED", "14", "March", "2030"]
     assert (lines_of(result, lambda word: not word.turned), codes(result)) == (CLAUSES * 2, [])
+
+
+@pytest.mark.parametrize(("size", "font"), [(30, "Helvetica-Bold"), (36, "Helvetica"), (72, "Helvetica-Bold")])
+def test_a_large_coloured_title_is_read_and_is_no_handwriting(size, font):
+    def draw(canvas):
+        write(canvas, CLAUSES * 2)
+        canvas.setFillColorRGB(1, 0.6, 0)
+        canvas.setFont(font, size)
+        canvas.drawString(LEFT, 210, "Term Sheet")
+
+    result = read(scan(draw, size=(460, 300)))
+    assert (lines_of(result)[0], [word.text for word in result.words if word.doubtful]) == ("Term Sheet", [])

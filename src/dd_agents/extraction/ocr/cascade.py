@@ -19,6 +19,7 @@ from dd_agents.extraction.ocr.checks import (
     reread_words,
     sideways,
     slanted,
+    titles,
     to_words,
     unread_ink,
     wordless,
@@ -94,6 +95,7 @@ class _Cascade:
         self._turned, readings = sideways.read_sideways(page, self._first_reading(page, reader), reader)
         stamped, readings = slanted.read_slanted(page, readings, reader)
         self._turned += stamped
+        readings = titles.with_titles(page, readings, reader)
         suspects = foreign_script.suspects(readings)
         if readers.needs_program and suspects:
             return self.read_by_program(page, reader)

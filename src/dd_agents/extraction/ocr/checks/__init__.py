@@ -7,7 +7,7 @@ ink_marks        2. lift footnote marks and bullets out of their lines; find str
 reread_words     3. read doubtful words again with the fast readers, and within step 9 with PP-OCR
 ink_check        4. check spaces, stops and decimal points against the ink
 sideways         5. read text that runs up or down the page
-slanted          6. read a stamp that lies aslant
+slanted          6. read a stamp that lies aslant, and with `titles` a very large title
 foreign_script   7. notice lines in a script that the languages do not cover
 reread_page      8. give a poor page to PP-OCR whole
 figure_check     9. confirm, mend or doubt each figure by the shapes that `figure_sights` finds in its ink

@@ -12,6 +12,7 @@ from dd_agents.extraction.ocr.engines.word_breaks import WordReading
 from dd_agents.model.amounts import CURRENCY_SIGNS, YEAR
 
 _AMOUNT = re.compile(rf"[{CURRENCY_SIGNS}]?([-–−(]?)[{CURRENCY_SIGNS}]?(\d(?:[\d.,]*\d)?)\)?(%?)\)?[{CURRENCY_SIGNS}]?")
+_GARBLED = re.compile(r"(?<!\d),\d|(?:[^\W\d_]|[&@?!{}|])[.,]?\d")
 _NOT_A_CELL = re.compile(r"[^\W\d_]{2}")
 
 # In sizes.
@@ -48,6 +49,20 @@ def doubt_misfits(readings: Sequence[LineReading]) -> None:
     odd = [cell for column in columns for cell in _written_oddly(column)]
     for cell in [*odd, *_cut_short(cells), *_of_wrong_sums(columns)]:
         cell.word.confidence = min(cell.word.confidence, DISPUTED)
+    for word in _garbled(readings, cells):
+        word.confidence = min(word.confidence, DISPUTED)
+
+
+def _garbled(readings: Sequence[LineReading], cells: list[_Cell]) -> Iterator[WordReading]:
+    """The words that have digits and stand between two amounts of a column, but are none, as `Q9%` and `,060` are."""
+    for reading in readings:
+        line = reading.strip.line
+        for word in () if _NOT_A_CELL.search(reading.text) else reading.words:
+            if _GARBLED.search(word.text) and not word.raised:
+                aligned = (cell for cell in cells if abs(cell.word.x1 - word.x1) < _ALIGNED * line.size)
+                steps = [(cell.foot - line.foot) / line.size for cell in aligned]
+                if all(any(_SAME_ROW < way * step < _NEXT_ROW for step in steps) for way in (-1, 1)):
+                    yield word
 
 
 def _cells(readings: Sequence[LineReading]) -> Iterator[_Cell]:
@@ -77,7 +92,7 @@ _SWAPPED = str.maketrans(",.", ".,")
 
 
 def _written_oddly(column: list[_Cell]) -> Iterator[_Cell]:
-    """The figure with a point where the others have a comma, or with no decimals where all the others have them."""
+    """The figure with a point where the others have a comma, or without the decimals or the groups that they have."""
     for is_percentage in (False, True):
         cells = [cell for cell in column if cell.is_percentage == is_percentage]
         endings = Counter(cell.ending for cell in cells)
@@ -89,6 +104,7 @@ def _written_oddly(column: list[_Cell]) -> Iterator[_Cell]:
                 is_odd = endings[cell.ending.translate(_SWAPPED)] >= _FEWEST_ALIKE
             else:  # a figure under 1,000 has no separator, and the number of a column or a note stands above them
                 is_odd = len(others) == 1 and _decimals(others[0]) > 0 and len(cells) > _FEWEST_ALIKE
+                is_odd |= len(cell.digits) > len("000") and endings[",000"] + endings[".000"] >= _FEWEST_ALIKE
                 is_odd = is_odd and cell is not column[0] and cell.value != 0
             if is_odd:
                 yield cell

@@ -9,7 +9,6 @@ from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
 from dd_agents.extraction.ocr.checks.wordless import unread_mark, word_beside
 from dd_agents.extraction.ocr.image.blobs import FLOURISH_HEIGHT, Boxes
 from dd_agents.extraction.ocr.image.page_image import PageImage
-from dd_agents.extraction.ocr.image.strips import SOLID
 from dd_agents.model import Box, enclose
 from dd_agents.model.geometry import holds_centre
 from dd_agents.model.placeholders import HANDWRITING
@@ -19,12 +18,12 @@ from dd_agents.model.words import Word
 _SHORTEST_BLANK = 2.6  # for the day of a month
 _HOVER, _TAIL, _RISE = 1.0, 2.0, 0.8  # writing may float above its rule and hang below it, and rises above it
 _IN_LINE = 0.13  # by which the heads or feet of printed letters differ
-_FLOURISH_WIDTH = 3  # one tall stroke that is wider is no run of touching letters
 _LEAST_WRITING = 1.5  # its width
 _WIDEST_LETTER = 3  # a reading with fewer letters than this allows is of a part only
 _LABEL_BESIDE, _LABEL_BELOW = 6, 2  # from a blank to the words that say what it is for
 _OVERRUN = 2  # a word that reaches further out of a blank has print in it
 
+_FLOURISH_SHAPE = 1.7  # width over height; no single letter of a heading is so wide
 _PRINTED_SHARE = 0.7  # of the ink's width stands in line
 _PEN_FILL = 0.3  # the most of its box that the line of a pen covers
 _LEGIBLE = 0.8  # the confidence of every word of an entry, for its reading to be kept
@@ -71,7 +70,7 @@ def _entries(page: PageImage, blobs: Boxes) -> Iterator[_Entry]:
 
 def _are_flourishes(blobs: Boxes, unit: float) -> np.ndarray:
     widths, heights = (blobs[:, 2:] - blobs[:, :2]).T
-    return np.asarray((widths > _FLOURISH_WIDTH * unit) & (heights > FLOURISH_HEIGHT * unit))
+    return np.asarray((widths > _FLOURISH_SHAPE * heights) & (heights > FLOURISH_HEIGHT * unit))
 
 
 def _is_handwritten(blobs: Boxes, page: PageImage) -> bool:
@@ -85,7 +84,8 @@ def _is_handwritten(blobs: Boxes, page: PageImage) -> bool:
     hanging = (np.abs(top[:, None] - top[standing]) <= play).any(axis=1) & (bottom > bottom[standing].max())
     if widths[(standing | hanging) & ~_are_flourishes(blobs, page.unit)].sum() > _PRINTED_SHARE * widths.sum():
         return False
-    inked = sum(np.count_nonzero(page.ink[b:d, a:c] > SOLID) for a, b, c, d in blobs.tolist())
+    patches = [page.ink[b:d, a:c] for a, b, c, d in blobs.tolist()]
+    inked = sum(np.count_nonzero(patch > patch.max() / 2) for patch in patches)
     return bool(inked < _PEN_FILL * (widths * (bottom - top)).sum())
 
 

@@ -1,6 +1,7 @@
 """Read text that lies aslant on a level page, as a rubber stamp's does."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import cv2
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from dd_agents.extraction.ocr.checks.figure_check import FigureCheck
 from dd_agents.extraction.ocr.checks.to_words import words_of
 from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, read_strips, sureness
+from dd_agents.extraction.ocr.image.blobs import find_blobs
+from dd_agents.extraction.ocr.image.light import marks_of
 from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
-from dd_agents.extraction.ocr.image.pixels import Pixels, patches
+from dd_agents.extraction.ocr.image.pixels import Pixels, morph, patches, pixels
 from dd_agents.extraction.ocr.image.pose import survey
 from dd_agents.extraction.ocr.image.text_lines import Blob
 from dd_agents.model.geometry import Transform, box_of, grow
@@ -36,10 +39,35 @@ def read_slanted(
     letters = [blob for one in spare for blob in one.strip.line.letters + one.strip.line.attached]
     words: list[Word] = []
     for box in slanted_heaps(letters, page.ink.shape, page.unit):
-        if found := _read_heap(page, box, level, reader):
+        if found := _read_heap(_without_lines(page.whole_ink, box, level), box, reader):
             words += found
             spare = [reading for reading in spare if not _is_of_stamp(reading, box, page.unit)]
+    if not words and any(len(one.strip.line.letters) >= _CROSSED_LETTERS for one in spare):
+        words = _read_across_print(page, reader)
     return words, [reading for reading in readings if reading in level or reading in spare]
+
+
+_CROSSED_LETTERS = 8  # in a line of print that was read badly, and so may have a stamp across it
+_PALEST, _DARKEST = 0.2, 0.75  # of the print's shade: the ink of a stamp, if it is to be told from the print
+_BROAD = 3  # pixels; the blurred edge of a black letter is as pale, and narrower
+
+
+def _read_across_print(page: PageImage, reader: LineReader) -> list[Word]:
+    """Read a stamp that lies across the text, by its paler ink."""
+    shade = median(strip.contrast for strip in page.strips)
+    pale = morph(
+        pixels(cv2.inRange(page.whole_ink, np.array(_PALEST * shade), np.array(_DARKEST * shade))),
+        cv2.MORPH_OPEN,
+        _BROAD,
+    )
+    if not pale.any():
+        return []
+    # Print that crosses a stroke leaves a gap in it.
+    stamp = morph(pale, cv2.MORPH_CLOSE, page.unit / 2) & marks_of(page.whole_ink, page.unit) | pale
+    for x0, top, x1, bottom in slanted_heaps(find_blobs(stamp, page.unit).letters.tolist(), stamp.shape, page.unit):
+        if words := _read_heap(stamp[top:bottom, x0:x1], [x0, top, x1, bottom], reader):
+            return words
+    return []
 
 
 def _is_of_stamp(reading: LineReading, box: Blob, unit: float) -> bool:
@@ -87,9 +115,9 @@ def _is_aslant(letters: np.ndarray) -> bool:
     return bool(abs(fourfold) > 1 / 2 and abs(np.angle(fourfold, deg=True)) / 4 > _LEAST_SLANT)
 
 
-def _read_heap(page: PageImage, box: Blob, level: list[LineReading], reader: LineReader) -> list[Word]:
+def _read_heap(ink: Pixels, box: Blob, reader: LineReader) -> list[Word]:
     """Read a part of the page as a page of its own, and put its words back in their places."""
-    grey = 255 - _without_lines(page.whole_ink, box, level)
+    grey = 255 - ink
     pose = survey(grey)
     if pose is None or abs(pose.skew) < _LEAST_SLANT:
         return []
