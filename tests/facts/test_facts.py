@@ -47,6 +47,9 @@ def left_out(text):
         ("# Rahmenliefervertrag", "contract", "Rahmenliefervertrag"),
         ("Fenwold Tools, Inc.\nInvoice No. 4411, payable in 30 days, for the pumps that we sent.", "invoice", None),
         ("Fenwold Tools, Inc.\nDear Sirs,", "letter", None),
+        ("EX-10.1 2 ex101.htm LOAN AGREEMENT", "contract", "LOAN AGREEMENT"),
+        ("# FORM 8-K\nThis Agreement, this Agreement and this Agreement are filed.", "report", "FORM 8-K"),
+        ("# Fenwold Tools\nDear Sirs,", "letter", None),
         ("A list of the keys to the warehouse.", None, None),
     ],
 )
@@ -95,6 +98,11 @@ def test_the_date_is_the_document_s_own_or_none(words, date):
     assert value(facts(contract(preamble=f"This Agreement {words}.")).date) == date
 
 
+def test_accounts_are_dated_by_the_end_of_their_period():
+    text = "# Annual Report\nShares as of 30 June 2024: 400\nFor the year ended 31 December 2024"
+    assert value(facts(text).date) == "2024-12-31"
+
+
 @pytest.mark.parametrize(
     ("clause", "law"),
     [
@@ -103,6 +111,7 @@ def test_the_date_is_the_document_s_own_or_none(words, date):
         ("Dieser Vertrag unterliegt deutschem Recht.", "Germany"),
         ("This Agreement shall be construed under the laws of Chile.", "Chile"),
         ("The Supplier is organized under the laws of Delaware, and is governed by its board.", None),
+        ('This Agreement is subject to the laws of the Territory. "Territory" means Europe.', None),
         ("The Supplier shall obey the laws of Texas.", None),
     ],
 )
@@ -140,6 +149,7 @@ def test_the_blanks_of_an_attached_form_are_no_omission():
         *((f"The fee is {mark} a year.", "left_blank") for mark in ("[●]", "$______", "[insert amount]", "EUR ____")),
         ("The fee is 4* a year, or 2 * 3 [as agreed].", None),
         ("Terms marked [***] have been omitted and filed separately.", None),
+        ("The change (**) is not meaningful.", None),
         ("The parts follow.\n* * * * *", None),
     ],
 )

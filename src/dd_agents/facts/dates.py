@@ -47,6 +47,7 @@ _OF_ANOTHER = re.compile(
 _EFFECTIVE = re.compile(
     r"(?i)(?:effective|commencement) date|(?:shall|will) (?:commence|begin|be effective|become effective)"
 )
+_PERIOD_END = re.compile(r"(?i)\b(?:(?:year|period|quarter|months|weeks) end(?:ed|ing)|as at|zum|clos le):?\s+")
 _LEAD_CHARS = 130  # before a date, in which its purpose is said
 _SIGNING_CHARS = 2_000
 _NEAR = 90  # characters between "Effective Date" and the date
@@ -91,6 +92,14 @@ def find_date(subject: Subject, is_agreement: bool, month_first: bool | None) ->
     if not is_agreement:
         return None
     return _signing_date(subject, month_first) or _effective_date(subject, month_first)
+
+
+def find_period_end(subject: Subject) -> Found | None:
+    """Accounts are known by the day to which they are made up."""
+    for words in _PERIOD_END.finditer(subject.text, 0, subject.opening[-1][1] + len(subject.opening[-1][0].text)):
+        if (found := dates_in(subject.text, words.end(), words.end() + _NEAR)) and found[0].start == words.end():
+            return found[0]
+    return None
 
 
 def _signing_date(subject: Subject, month_first: bool | None) -> Found | None:

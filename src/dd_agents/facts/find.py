@@ -2,7 +2,7 @@
 
 from dd_agents.facts import kinds
 from dd_agents.facts.attachments import find_missing_attachments
-from dd_agents.facts.dates import dates_in, find_date
+from dd_agents.facts.dates import dates_in, find_date, find_period_end
 from dd_agents.facts.law import US_STATES, find_law
 from dd_agents.facts.likeness import sketch_of
 from dd_agents.facts.opening import Found, Subject
@@ -38,19 +38,19 @@ def facts_of(pages: list[Page], outline: Outline) -> Facts:
 def _add_facts(facts: Facts, subject: Subject) -> None:
     title = find_title(subject)
     facts.title, facts.is_attachment = subject.fact(title), own_attachment_name(subject)
-    if facts.kind is None and facts.title and (kind := kinds.kind_by_title(facts.title.value)):
-        facts.kind, facts.kind_evidence = kind, facts.title.evidence
-    if (
-        facts.kind in (None, "report")
-        and (shown := kinds.kind_by_words(subject))
-        and not (facts.kind and shown[0] != "contract")
-    ):
+    if facts.kind is None and (shown := kinds.kind_of(subject, title)):
         facts.kind, facts.kind_evidence = shown[0], subject.evidence(*shown[1:], in_sentence=True)
+        if facts.title and title and shown[1:] == title[1:]:
+            facts.kind_evidence = facts.title.evidence
+        elif facts.kind == "letter":
+            facts.title = None  # its first heading is the letterhead
     is_agreement = facts.kind in (*AGREEMENTS, "power of attorney")
     law = find_law(subject) if is_agreement else None
     month_first = law.value in US_STATES if law else None
     facts.governing_law = subject.fact(law, in_sentence=True)
-    facts.date = subject.fact(find_date(subject, is_agreement, month_first), in_sentence=True)
+    is_accounts = facts.kind == "financial statements"
+    date = find_period_end(subject) if is_accounts else find_date(subject, is_agreement, month_first)
+    facts.date = subject.fact(date, in_sentence=True)
     facts.sketch = sketch_of(subject.text)
     if is_agreement or facts.kind in ("minutes", "letter"):
         facts.signed, blank = find_signatures(subject)

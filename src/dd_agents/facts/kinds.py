@@ -2,7 +2,7 @@
 
 import re
 
-from dd_agents.facts.opening import Subject
+from dd_agents.facts.opening import Found, Subject
 from dd_agents.facts.record import Kind
 from dd_agents.structure.vocabulary import any_of
 
@@ -31,6 +31,7 @@ _PATTERNS = {kind: re.compile(rf"(?i)(?<![\w-])(?:{words})(?![\w-])") for kind, 
 _SALUTATION = re.compile(r"(?m)^(?:Dear \w|Ladies and Gentlemen|Gentlemen:|Sehr geehrte|Madame, Monsieur|Geachte)")
 _SELF_NAMING = re.compile(r"\b[Tt]his (?:[A-Z]\w+ )?(?:Agreement|Contract|Deed|Lease)\b|\b[Dd]iese[smr] Vertrag")
 _INVOICE_NUMBER = re.compile(r"(?i)(?:invoice|rechnungs?|facture|factuur|factura|fattura)[ -]?(?:no\b|n°|nr\b|#|num)")
+_FILING = re.compile(r"(?i)form 8-k")
 _OFTEN = 3  # times that a document calls itself an agreement
 _LETTER_HEAD_CHARS = 2_000
 _SEARCHED_CHARS = 30_000
@@ -47,8 +48,22 @@ def kind_by_title(title: str) -> Kind | None:
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(title)), None)
 
 
-def kind_by_words(subject: Subject) -> tuple[Kind, int, int] | None:
-    """For a document whose title does not say. The offsets are those of the words that show it."""
+def kind_of(subject: Subject, title: Found | None) -> tuple[Kind, int, int] | None:
+    """With the offsets of the words that show it."""
+    kind = kind_by_title(title.value) if title else None
+    if kind == "amendment" and not _PATTERNS["contract"].search(subject.text, 0, _SEARCHED_CHARS):
+        kind = None  # it is to a law or a standard
+    if not (title and kind):
+        return _kind_by_words(subject)
+    # A "Memorandum" may be a contract, but a filing only encloses one.
+    if kind == "report" and not _FILING.search(title.value):
+        shown = _kind_by_words(subject)
+        if shown and shown[0] == "contract":
+            return shown
+    return kind, title.start, title.end
+
+
+def _kind_by_words(subject: Subject) -> tuple[Kind, int, int] | None:
     text = subject.text
     if len(named := list(_SELF_NAMING.finditer(text, 0, _SEARCHED_CHARS))) >= _OFTEN:
         return "contract", *named[0].span()

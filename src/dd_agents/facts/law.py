@@ -85,8 +85,9 @@ def find_law(subject: Subject) -> Found | None:
         if not place or _INCORPORATED.search(text, max(0, word.start() - 50), word.start()):
             continue
         start, end = subject.body.sentence(word.start(), word.end(), _REACH)
-        if _GOVERNS.search(text, start, end):
-            written = " ".join(place["place"].split())
+        written = " ".join(place["place"].split())
+        is_defined_term = place.re is _OTHER_AFTER and re.search(rf'["“]{re.escape(written)}\W?["”]', text)
+        if _GOVERNS.search(text, start, end) and not is_defined_term:
             name = (
                 _NAMES.get(written.lower())
                 or _by_ending(written)

@@ -172,6 +172,7 @@ def _name_at(text: str, start: int, end: int) -> Named | None:
         or len(name) < 3
         or re.match(r"\d+ \S+$", name)
         or _NO_PARTY.search(name)
+        or text.startswith((" partnership", " liability"), start + len(name))  # "a Delaware limited partnership"
         or not re.search(r"[^\W\d]{2}", name)
     ):
         return None

@@ -9,7 +9,8 @@ from dd_agents.structure.lines import LONGEST_TITLE, Line, is_title
 from dd_agents.structure.vocabulary import any_of
 
 _STAMP = (
-    rf"(?:{any_of('attachment')}|EX-)\s*\(?[\dA-Z][\w.()-]*|(?i:(?:execution|executed|conformed|final|redacted) "
+    rf"(?:{any_of('attachment')}|EX-)\s*\(?[\dA-Z][\w.()-]*|\d+ \S+\.(?:htm|txt)|"  # as EDGAR heads a file
+    r"(?i:(?:execution|executed|conformed|final|redacted) "
     r"(?:copy|version)|(?:strictly |private (?:and|&) )?confidential(?!\w| (?:dis|inf|agr|sett))|draft)"
 )
 _STAMPS = re.compile(rf"(?:(?:{_STAMP})[\s:.–—-]*)+")
@@ -92,7 +93,8 @@ def _leads_into(above: Line, title: str) -> bool:
     """Whether the line above is the start of the same title."""
     if not is_title(above.text) or _STAMPS.fullmatch(above.text) or _COMPANY.search(above.text):
         return False
-    return bool(_RUNS_ON.search(above.text)) or (len(title.split()) == 1 and above.text.isupper() == title.isupper())
+    is_bare = len(title.split()) == 1 and kind_by_title(title) != "invoice"  # as "AGREEMENT" is
+    return bool(_RUNS_ON.search(above.text)) or (is_bare and above.text.isupper() == title.isupper())
 
 
 def _first_heading(subject: Subject) -> Found | None:

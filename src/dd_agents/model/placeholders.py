@@ -12,7 +12,7 @@ REDACTION_BAR = "[redacted]"
 """A black bar in a line of print. Any words that the file still has beneath it are hidden text."""
 
 REDACTION = re.compile(  # each branch opens with a small class, which the engine scans for quickly
-    r"[\[{(](?!(?<=\()\*\)) ?(?:\*[ *]*|… ?\*+ ?…|"
+    r"[\[{(](?!(?<=\()\*\*?\)) ?(?:\*[ *]*|… ?\*+ ?…|"
     r"(?i:redacted|omitted|confidential treatment|geschwärzt|(?<=\[)x{3,}|\+{3}|#{3}|†+)[^\[\]]{0,60}|"
     r"(?i:confidential[^\]\n]{0,60}(?:omitted|redacted)) ?)[\]})]"
     r"|\*(?<![\w*]\*)\*{2,}(?![\w*])|█+|■{2,}|X(?<!\wX)X{4,}(?!\w)"
