@@ -215,3 +215,31 @@ def test_any_text_has_facts_whose_quotes_are_its_words(pieces):
     quoted = [found.title, found.date, found.governing_law, found.signed, *found.parties, *found.omissions]
     assert found.title
     assert all("".join(one.evidence.quote.split()) in words for one in quoted if one and one.evidence)
+
+
+def test_an_english_agreement_is_signed_after_its_schedules():
+    preamble = "PARTIES\n(1) FENWOLD LIMITED incorporated in England (Seller).\n(2) MARSH AG, of Bremen (Buyer)."
+    end = f"---\n# Schedule 1\n{FILLER}\n---\nSigned by a director for FENWOLD LIMITED\t{'.' * 30}"
+    found = facts(contract(preamble=preamble, end=end))
+    assert ([one.name for one in found.parties], value(found.signed)) == (["FENWOLD LIMITED", "MARSH AG"], "no")
+
+
+@pytest.mark.parametrize(
+    ("text", "base", "date"),
+    [
+        (
+            "# DEED OF VARIATION\nThis deed is dated 2 May 2024. It varies the lease dated 1 June 2019.",
+            ("lease", "2019-06-01"),
+            "2024-05-02",
+        ),
+        (
+            "# 2. Nachtrag zum Mietvertrag vom 12.03.2021\nzwischen den Parteien\n§ 1 Miete\nSie steigt.\n"
+            "§ 2 Sonstiges\nIm Übrigen gilt der Mietvertrag.\nBremen, 5. Dezember 2023",
+            ("Mietvertrag", "2021-03-12"),
+            "2023-12-05",
+        ),
+    ],
+)
+def test_an_amendment_names_its_agreement_and_has_a_date_of_its_own(text, base, date):
+    found = facts(text)
+    assert ((found.amends.title, found.amends.date), value(found.date)) == (base, date)

@@ -37,7 +37,7 @@ _DATES = [
 _SLASHED = re.compile(r"(?<![\w/-])(\d\d?)[/-](\d\d?)[/-]((?:19|20)?\d\d)(?![\w/-])")
 _ITS_OWN = re.compile(
     r"(?i)\b(?:dated?|as of|made|entered|effective|executed|signed|this|held|updated|vom|den|datum|stand|le|fecha)\b"
-    r"[^.]{0,50}$|^\W*$"
+    r"[^.]{0,50}$|^\W*$|^[^\d,]{3,25}, $"
 )
 _OF_ANOTHER = re.compile(
     r"(?:\b(?:the|an?|that certain|zum|den) (?:certain )?[A-Z][^()]{0,90}(?:\([^()]*\))?,? "

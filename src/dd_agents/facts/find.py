@@ -1,5 +1,7 @@
 """The facts and omissions of one reading."""
 
+import re
+
 from dd_agents.facts import kinds
 from dd_agents.facts.attachments import find_missing_attachments
 from dd_agents.facts.dates import dates_in, find_date, find_period_end
@@ -16,6 +18,7 @@ from dd_agents.model import Page
 from dd_agents.structure.outline import Outline
 
 _BASE_DATE_CHARS = 70  # after the name of the amended agreement
+_OF_THAT_DATE = re.compile(r"[^.]*\b(?:dated|of|on|effective|vom|du)\b[^.]*")
 _MOST_PLACES = 2_000  # of one omission
 
 
@@ -66,11 +69,10 @@ def _add_terms(facts: Facts, subject: Subject, title: Found | None, month_first:
     ]
     is_amendment = facts.kind in ("amendment", "side letter")
     if is_amendment and title and (base := find_amended(subject, title)):
-        dates = (
-            dates_in(subject.text, base.end, base.end + _BASE_DATE_CHARS, month_first)
-            if base.start != title.start
-            else []
-        )
+        dates = dates_in(subject.text, base.end, base.end + _BASE_DATE_CHARS, month_first)
+        # After an English title, a date may as well be the amendment's own.
+        is_of_base = _OF_THAT_DATE if base.start != title.start else re.compile(" vom ")
+        dates = [one for one in dates if is_of_base.fullmatch(subject.text, base.end, one.start)]
         evidence = subject.evidence(base.start, base.end, in_sentence=True)
         facts.amends = BaseAgreement(base.value, dates[0].value if dates else None, evidence)
         facts.omissions += _omission(subject, "missing_base_agreement", base.value, [(base.start, base.end)])

@@ -15,7 +15,8 @@ _FORM_WORDS = (
 )
 _LEGAL_FORMS = frozenset(_FORM_WORDS.split())
 _FORMS_BY_LENGTH = sorted(_LEGAL_FORMS - {"as"}, key=lambda form: (-len(form), form))
-_FORM = rf"(?i:{'|'.join(map(re.escape, _FORMS_BY_LENGTH))})(?![\w-])\.?"
+# In lower case, "incorporated" and "company" start the description.
+_FORM = rf"(?!incorporated|company)(?i:{'|'.join(map(re.escape, _FORMS_BY_LENGTH))})(?![\w-])\.?"
 # A full stop ends the name, unless it ends an initial or a short abbreviation.
 _WORD = r"(?:(?:[A-Z]\.)+(?!\w)|[A-Z][a-z]{1,3}\.(?!\w)|(?:[^\W_a-zß-ÿ]|[a-z][-A-Z])(?:[\w&’'/+!-]|\.(?=\w))*)"
 _NAME = re.compile(
@@ -29,7 +30,7 @@ _BETWEEN = re.compile(
 )
 _SHORT_NAME = re.compile(
     r"""\([^()“"„]{0,80}["“„]\s?(?P<short>[^"“”„]{1,60}?)[ ,.]*["”“](?:[^()]|\([^()]*\))*\)|"""
-    r"""(?i:hereinafter|hereafter|nachfolgend|nachstehend|referred to (?:herein )?as)[^"“„().;]{0,40}"""
+    r"""(?i:hereinafter|hereafter|nachfolgend|nachstehend|im folgenden|referred to (?:herein )?as)[^"“„().;]{0,40}"""
     r"""(?:["“„](?P<named>[^"“”„]{1,60}?)[ ,.]*["”“]\)?|\b(?P<plain>[A-Z]\w+)\))|"""
     r"\((?:the |(?=\w+\)[.;]?(?: and)?(?:\n|$| \(\d)))(?P<bare>[A-Z]\w+(?: [A-Z]\w+)?)\)"
 )

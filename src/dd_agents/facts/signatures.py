@@ -1,6 +1,7 @@
 """Whether an agreement is signed: in conformed type, electronically or in ink."""
 
 import re
+from collections.abc import Callable
 
 from dd_agents.facts.opening import Subject
 from dd_agents.facts.record import Evidence, Fact
@@ -17,6 +18,8 @@ _LINE_TO_SIGN = re.compile(
 )
 _BY_HAND = re.compile(r"(?i)(?<!date: )(?<!date )(?<!dated: )\[handwriting\]")
 _FILLED_FIELD = re.compile(r"(?i)(?:by|signed|signature|unterschrift)\b[^:]{0,30}: \S")
+# As English agreements are signed.
+_AFTER_SCHEDULES = re.compile(r"(?im)^(?:signed (?:by|for)|executed (?:as a deed|by))\b")
 _RULE = re.compile(r"_{12,}|\.{20,}")
 _LAST_CHARS = 2_500  # of a document whose signatures have no words to introduce them
 _SIGNATURE_CHARS = 15_000  # enough for the many lenders of a loan
@@ -30,15 +33,11 @@ def find_signatures(subject: Subject) -> tuple[Fact | None, list[tuple[int, int]
     """
     text = subject.text
     start = min(subject.terms_end, max(0, len(text) - _LAST_CHARS))
-    stop = start + _SIGNATURE_CHARS
-    marks = [*_CONFORMED.finditer(text), *_SIGNED.finditer(text, start, stop), *_BY_HAND.finditer(text, start, stop)]
-    own = [mark for mark in marks if not subject.is_attached(mark.start())]
-    lines = [line for line in _LINE_TO_SIGN.finditer(text, start, stop) if not subject.is_attached(line.start())]
-    if not lines and not marks:
-        lines = [
-            line for line in _RULE.finditer(text, subject.terms_end, stop) if not subject.is_attached(line.start())
-        ]
-    own = own or ([] if lines else marks)  # some agreements are signed only after their schedules
+    own, lines = _marks_and_lines(subject, start, start + _SIGNATURE_CHARS, subject.is_attached)
+    if not (own or lines) and (last := _AFTER_SCHEDULES.search(text, max(0, len(text) - _LAST_CHARS))):
+        own, lines = _marks_and_lines(subject, last.start(), len(text), lambda offset: False)
+    if not (own or lines):
+        own = [*_CONFORMED.finditer(text), *_SIGNED.finditer(text, start, start + _SIGNATURE_CHARS)]
     blank = [line.span() for line in lines if not any(abs(mark.start() - line.start()) < _BESIDE for mark in own)]
     drawn = _drawn_signatures(subject)
     blank = blank[len(drawn) :]
@@ -49,6 +48,20 @@ def find_signatures(subject: Subject) -> tuple[Fact | None, list[tuple[int, int]
     else:
         return (Fact("no", subject.evidence(*blank[0], in_sentence=True)), blank) if blank else (None, [])
     return Fact("partly" if blank else "yes", evidence), blank
+
+
+def _marks_and_lines(
+    subject: Subject, start: int, stop: int, is_form: Callable[[int], bool]
+) -> tuple[list[re.Match[str]], list[re.Match[str]]]:
+    """The signatures in a stretch, and the lines that ask for one."""
+    text = subject.text
+    marks = [*_CONFORMED.finditer(text), *_SIGNED.finditer(text, start, stop), *_BY_HAND.finditer(text, start, stop)]
+    lines = [line for line in _LINE_TO_SIGN.finditer(text, start, stop) if not is_form(line.start())]
+    if not lines and not marks:
+        lines = [
+            line for line in _RULE.finditer(text, max(start, subject.terms_end), stop) if not is_form(line.start())
+        ]
+    return [mark for mark in marks if not is_form(mark.start())], lines
 
 
 def _drawn_signatures(subject: Subject) -> list[Evidence]:

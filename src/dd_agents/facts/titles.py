@@ -27,7 +27,8 @@ _NAMED = (
 _SELF_NAMED = re.compile(rf"(?:This|THIS) {_NAMED}(?=,? ?\(|,? (?i:is|dated|made|entered|effective))")
 _AMENDED = re.compile(
     rf"\b(?:the|an?|that certain|The) (?:certain )?(?=[A-Z]){_NAMED}|"
-    r"\b(?:zum|den|der) (?P<german>\w+(?:vertrag|vereinbarung))"
+    r"\b(?:zum|den|der) (?P<german>\w+(?:vertrag|vereinbarung))|"
+    r"\b(?:the|an?) (?P<plain>lease|agreement|contract|licen[cs]e|deed)(?= dated)"
 )
 _AMENDED_IN_TITLE = re.compile(r"(?i)\b(?:to|of|zum|zur|au|al) (?:the )?(?P<title>.+)")
 _ATTACHMENT = re.compile(rf"(?P<word>{any_of('attachment')})\s*{IDENTIFIER}")
@@ -113,8 +114,12 @@ def find_amended(subject: Subject, title: Found) -> Found | None:
     """The agreement that an amendment or a side letter is to."""
     end = subject.opening[-1][1] + len(subject.opening[-1][0].text)
     in_title = _AMENDED_IN_TITLE.search(title.value)
+    if in_title and kind_by_title(in_title["title"]) == "amendment" and len(in_title["title"].split()) == 1:
+        in_title = None  # a "Deed of Variation"
+    if in_title and subject.text.startswith(" vom ", title.end):
+        return Found(in_title["title"], title.start, title.end)
     for named in _AMENDED.finditer(subject.text, title.end, end):
-        found = _found(subject, *named.span("title" if named["title"] else "german"))
+        found = _found(subject, *named.span(named.lastgroup or 0))
         is_same = in_title is None or found.value.casefold() in in_title["title"].casefold()
         if is_same and not re.search(any_of("amendment"), found.value):
             return found

@@ -12,6 +12,7 @@ _AGREED = re.compile(any_of("agreed"))
 _AGREE_AS_FOLLOWS = re.compile(r"(?i)\b(?:part(?:y|ies)|it is|each|both)\b.*\bagreed?s?\b[^.]{0,60}:$|^follows:$")
 _TAIL = 240  # characters
 _SIGNING = re.compile(rf"[\[(<*\s-]*{any_of('signing')}")
+_PLACE_AND_DATE = re.compile(r"[^\W\d][^\d,]{2,25}, (?:(?:den|am|le) [\d_.]|\d\d?\. ?\w+\.? ?\d{4}(?:$|\t))")
 _CONTRACT = re.compile(any_of("contract"))
 _IN_WITNESS = "IN WITNESS WHEREOF"
 _OPENS_PARTIES = re.compile(rf"(?:{any_of('between')}|^{any_of('parties')})[\s:]*$")
@@ -71,7 +72,7 @@ def begins_terms(line: Line) -> bool:
 
 def signing_offset(line: Line) -> int | None:
     """Where in the line the terms end and the signatures begin, if they do."""
-    if _SIGNING.match(line.text) and not line.text[0].islower():
+    if (_SIGNING.match(line.text) or _PLACE_AND_DATE.match(line.text)) and not line.text[0].islower():
         return 0
     return offset if (offset := line.text.find(_IN_WITNESS)) > 0 else None
 
