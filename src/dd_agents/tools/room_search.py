@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 
 from dd_agents.citations.answers import clip
+from dd_agents.model.packing import scrub_text
 from dd_agents.search.catalog import Scope
 from dd_agents.search.index import GERMAN
 from dd_agents.search.parsing import Query, parse
@@ -26,6 +27,7 @@ _NO_WORDS = "The query has no word or number. search_in_file also finds symbols.
 
 
 def search_room(shelf: Shelf, text: str, path: str | None, limit: int, offset: int) -> SearchResults:
+    text = scrub_text(text)
     query, scope = parse(text), shelf.catalog.scope(path)
     gaps = scope.gaps[:_GAPS_LISTED] if len(scope.entries) == 1 else []
     results = SearchResults(
