@@ -28,6 +28,12 @@ def test_each_section_is_a_passage_with_its_items_and_the_title_above_it():
     assert (third.headings, comment.layer) == (["Law"], "comment")
 
 
+def test_a_sentence_stays_whole_though_its_end_looks_like_a_heading():
+    made = document(["1. Notice. Tell us of any change of"], ["control at once", "2. Law. English law governs it."])
+    made.pages[1].blocks[0].kind = "heading"
+    assert cut(made.pages)[0].text.endswith("change of\ncontrol at once")
+
+
 def test_a_long_clause_is_cut_before_an_item_and_a_long_paragraph_after_a_sentence():
     sentence = "The Supplier shall keep proper records of it. "
     items = [f"({letter}) {sentence * 12}".strip() for letter in "abcde"]

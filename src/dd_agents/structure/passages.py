@@ -123,7 +123,7 @@ def _starts_section(part: _Part, section: list[_Part], outline: Outline) -> bool
         return True
     if outline.contents and outline.is_contents(part.start) != outline.is_contents(before.start):
         return True
-    if part.page.kind == "slide":
+    if part.page.kind == "slide" or _runs_over(before, part):
         return False
     if part.division is before.division:
         return part.block.kind == "heading" and not _is_only_titles(section)
@@ -132,6 +132,14 @@ def _starts_section(part: _Part, section: list[_Part], outline: Outline) -> bool
         return False
     leads_in = last_owner is None or last_owner.kind == "heading" or last_owner.holds(part.start)
     return not (leads_in and _is_only_titles(section))
+
+
+def _runs_over(before: _Part, part: _Part) -> bool:
+    """Whether a sentence runs over a page end, whatever the layout of the new page suggests."""
+    is_open = before.text[-1].isalpha() or before.text[-1] in ",-"
+    return (
+        part.page is not before.page and is_open and part.text.split(maxsplit=1)[0].isalpha() and part.text[0].islower()
+    )
 
 
 def _section_of(division: Division | None, outline: Outline) -> Division | None:
