@@ -14,10 +14,12 @@ from dd_agents.search.pool import Found, Numbers, Pool, Scores
 from dd_agents.search.query import Phrase, Sought, Word
 from dd_agents.search.question import Clue
 
-_BUDGET = 50_000  # rows of the index, which take about 6 ms
-_FIRST_LOOK = 150  # rows, from which the number of all is judged
-_PHRASE_COST = 0.05  # rows for each passage of the pool. However rare a phrase is, its words may be common.
+_BUDGET = 30_000  # rows of the index, which take about 4 ms
+_FIRST_LOOK = 100  # rows, from which the number of all is judged
+_PHRASE_COST = 0.02  # rows for each passage of the pool. However rare a phrase is, its words may be common.
 _LEADING_DOCUMENTS = 3
+_MOST_IN_A_DOCUMENT = 1_000  # rows for each clue
+_LEAST_WEIGHT = 0.4  # of a clue that is worth looking up in those
 _PROMINENCE = 0.6  # what a word adds by being in a heading or repeated, beside 1 for being there
 _SHARE_OF_RAREST = 1e-4  # a rarer word tells no more, and is as likely a misprint
 
@@ -63,7 +65,9 @@ class Lookups:
 
     def rough_scores(self, clues: list[Clue], weights: Scores) -> Scores:
         """For each passage, the sum of the clues that it has. `weights` say how likely each document is meant."""
-        if left_out := [expression for expression, found in self._found.items() if not found.is_whole]:
+        telling = [clue for clue in clues if clue.kind != "in a row" and clue.weight >= _LEAST_WEIGHT]
+        wanted = dict.fromkeys(clue.sought.expression for clue in telling)
+        if left_out := [expression for expression in wanted if not self._found[expression].is_whole]:
             self._look_in_leading(left_out, self._scores(clues), weights)
         return self._scores(clues)
 
@@ -74,9 +78,7 @@ class Lookups:
         leading = np.argsort(-best * weights**2, kind="stable")[:_LEADING_DOCUMENTS]
         for expression in left_out:
             found = self._found[expression]
-            parts = [
-                self._pool.find(expression, _BUDGET // len(left_out), self._pool.readings[n].numbers) for n in leading
-            ]
+            parts = [self._pool.find(expression, _MOST_IN_A_DOCUMENT, self._pool.readings[n].numbers) for n in leading]
             share = found.share or sum(part.share for part in parts) / len(parts)
             self._found[expression] = Found(
                 np.concatenate([found.numbers, *(one.numbers for one in parts)]), False, share

@@ -19,7 +19,7 @@ from dd_agents.search.topical import Topical, topical
 from dd_agents.store.records import StoredPassage
 
 MOST_EXACT = 50_000  # passages that are counted and ranked. A common word is in nearly all of them.
-_CLOSELY_RANKED = 100  # passages. Only so many can be related hits.
+_CLOSELY_RANKED = 80  # passages. Only so many can be related hits.
 
 # Beside 1 for the passage whose words fit best.
 _EXACT = 0.5
@@ -47,11 +47,14 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
     subject = subject_of(question, scope, lookups.by_clue)
     clues = [_as_sought(clue, subject.names) for clue in question.clues]
     rough = lookups.rough_scores(clues, subject.weights)
-    on_topic = topical(pool, question.topics, rough > 0)
-    bonus = on_topic.worth + _statement_bonus(pool, question, rough)
+    has_words = rough > 0
+    on_topic = topical(pool, question.topics, has_words)
+    bonus = on_topic.worth.copy()
+    for name, sureness in question.statements.items():
+        bonus[(pool.traits & statements()[name].bit > 0) & has_words] += _STATEMENT * sureness
     bonus[exact.numbers] += _EXACT
     bonus[pool.openings(named)] += _NAMED
-    numbers = exact.numbers if query.is_strict else np.flatnonzero((rough > 0) | (bonus > 0))
+    numbers = exact.numbers if query.is_strict else np.flatnonzero(has_words | (bonus > 0))
 
     def combined(chosen: Numbers, fit: Scores) -> Scores:
         weight = subject.weights[pool.reading_of[chosen]] * np.where(pool.traits[chosen] & MARGINAL, _MARGINAL, 1)
@@ -68,14 +71,6 @@ def rank(scope: Scope, query: Query, question: Question, named: list[Entry], cou
         rest = np.isin(numbers, exact.numbers) & ~np.isin(numbers, ranked)
         ranked += best_of(numbers[rest], roughly[rest], count - len(ranked)).tolist()
     return Ranking(ranked, exact, weights, on_topic, list(filter(lookups.is_absent, sought_in(wanted))))
-
-
-def _statement_bonus(pool: Pool, question: Question, rough: Scores) -> Scores:
-    bonus = np.zeros(len(pool.ids), np.float32)
-    for name, sureness in question.statements.items():
-        holders = np.flatnonzero(pool.traits & statements()[name].bit > 0)
-        bonus[holders] += _STATEMENT * sureness * (rough[holders] > 0)
-    return bonus
 
 
 def _as_sought(clue: Clue, names: dict[Sought, float]) -> Clue:
