@@ -26,6 +26,11 @@ extraction:
   task_timeout_seconds: 600   # for a file, 100 pages of a PDF, or one scanned page
   worker_memory_mb: 4096
 
+# Optional: when a search names one of these, it also looks for what the documents call it.
+# glossary:
+#   - names: [Project Kite]
+#     look_for: [Harbour Works]
+
 # Optional: price each run, and stop before the first document that the budget cannot cover.
 # usage:
 #   per_document: 0.003

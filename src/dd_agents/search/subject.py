@@ -22,6 +22,8 @@ _TIE_BREAK = 0.2
 _SHORTEST_START = 3  # letters of a name with which a longer word in a path starts
 
 _LEAST_WEIGHT = 0.2  # of a document that is not the one named. It can still give a hit that is far better.
+_FAR_BEHIND = 2 / 3  # of the best evidence. A document that lacks so much of it has the least weight.
+_PERIOD_ALONE = 0.2  # how much a year counts without a name, when it may as well be a date in a clause
 _MOST_DATED = 200  # documents whose period is looked at
 # A report has the figures of the two years before its own, and the outlook for the next.
 _BY_YEARS_LATER = {0: 1.0, 1: 0.6, 2: 0.5, -1: 0.6}
@@ -35,10 +37,24 @@ class Subject(NamedTuple):
 
 
 def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> Subject:
+    readings = scope.pool.readings
+    if len(readings) < 2:
+        return Subject(np.ones(len(readings)), {})
+    fit, used = _name_fits(question, scope, found)
+    best = float(fit.max())
+    weights = _LEAST_WEIGHT ** np.minimum(1, (best - fit) / max(1, best) / _FAR_BEHIND)
+    if best or question.period.years:
+        leading = np.argsort(-weights, kind="stable")[:_MOST_DATED]
+        by_period = np.full(len(fit), _UNKNOWN_YEAR if question.period.years else 1, np.float32)
+        by_period[leading] = [_period_fit(question.period, readings[index]) for index in leading]
+        weights *= by_period ** min(1, max(best, _PERIOD_ALONE))
+    return Subject((weights / weights.max()).astype(np.float32), used)
+
+
+def _name_fits(question: Question, scope: Scope, found: dict[Sought, Found]) -> tuple[Scores, dict[Sought, float]]:
+    """The evidence for each reading, and the most that each name gave."""
     pool = scope.pool
     fit, used = np.zeros(len(pool.readings)), dict[Sought, float]()
-    if len(pool.readings) < 2:
-        return Subject(fit + 1, {})
     mentions = {
         name.sought: pool.count_by_reading(found[name.sought].numbers)
         for name in question.names
@@ -56,14 +72,7 @@ def subject_of(question: Question, scope: Scope, found: dict[Sought, Found]) -> 
     for name, following in pairwise(question.names):
         if used[name.sought] >= _SURE and _is_one_name(name, scope):
             used[following.sought] = used[name.sought]
-    sureness = min(1.0, float(fit.max()))
-    weights = _LEAST_WEIGHT ** np.minimum(1, (fit.max() - fit) / max(1, float(fit.max())) * 1.5)
-    if sureness or question.period.years:
-        leading = np.argsort(-weights, kind="stable")[:_MOST_DATED]
-        by_period = np.full(len(fit), _UNKNOWN_YEAR if question.period.years else 1, np.float32)
-        by_period[leading] = [_period_fit(question.period, pool.readings[index]) for index in leading]
-        weights *= by_period ** max(sureness, _ORDINARY_WORD)
-    return Subject((weights / weights.max()).astype(np.float32), used)
+    return fit, used
 
 
 def _by_path(name: Name, scope: Scope, mentions: Numbers | None) -> Scores:

@@ -8,5 +8,7 @@ budget            how much one reply may hold; `replies` brings any answer withi
 verifying         quotes against the room; `memo_check` does so for each quotation of a memo
 room_index        the index, and the omissions beside a hit or a clause
 comparing         the edits between two documents
-searching, clauses, contents, listing    the answers of search, of the clause, page and table tools, and of the lists
+room_search       the answer of `search`; `hits` makes each hit in it
+searching         the answer of `search_in_file`
+clauses, contents, listing    the answers of the clause, page and table tools, and of the lists
 """
