@@ -181,7 +181,7 @@ def test_a_real_client_drives_the_server_as_a_subprocess(room):
 
     stored = room.store.file.read_bytes()
     tools, replies, mistake = asyncio.run(asyncio.wait_for(session(), 300))
-    assert [tool.name for tool in tools if tool.annotations.read_only_hint] == list(CALLS)
+    assert {tool.name for tool in tools if tool.annotations.read_only_hint} == CALLS.keys()
     picture = replies.pop("get_page_image").content[1]
     assert max(Image.open(io.BytesIO(base64.b64decode(picture.data))).size) in range(1_560, 1_570)
     for name, reply in replies.items():
