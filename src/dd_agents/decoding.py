@@ -7,6 +7,7 @@ the deal's languages, which `decoding_with` reports.
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import NamedTuple
 
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
@@ -25,6 +26,7 @@ _BY_LANGUAGE = {
 }
 # Files that go by these names are in practice written in Microsoft's supersets of them.
 _SUPERSETS = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis_2004": "cp932", "euc_kr": "cp949"}
+_SAMPLE_BYTES = 2**20
 
 
 class _Choice(NamedTuple):
@@ -40,6 +42,23 @@ def decode(data: bytes, declared: str | None = None, among: Sequence[str] = ()) 
 
     Bytes that are no document's text, such as the names in a zip, give the code pages that they may be `among`.
     """
+    return data.decode(_encoding_of(data, declared, among), "replace")
+
+
+def encoding_of_file(path: Path) -> str:
+    """For a file too long to hold. It goes by the start, and by the first lines that are more than ASCII."""
+    with path.open("rb") as stream:
+        sample = stream.read(_SAMPLE_BYTES)
+        if b"\0" not in sample:  # else its characters are wide, and it has no lines of bytes
+            sample += stream.readline(_SAMPLE_BYTES)
+            while len(sample) < 3 * _SAMPLE_BYTES and (lines := stream.read(_SAMPLE_BYTES)):
+                lines += stream.readline(_SAMPLE_BYTES)
+                if not lines.isascii():
+                    sample += b"".join([line for line in lines.splitlines(keepends=True) if not line.isascii()])
+    return _encoding_of(sample)
+
+
+def _encoding_of(data: bytes, declared: str | None = None, among: Sequence[str] = ()) -> str:
     import chardet
 
     choice = _choice.get(_Choice(_USUAL, []))
@@ -57,7 +76,7 @@ def decode(data: bytes, declared: str | None = None, among: Sequence[str] = ()) 
     encoding = detected or candidates[0]
     if encoding in candidates and not (is_stated or among or data.isascii()):
         choice.used.append(encoding)
-    return data.decode(encoding, "replace")
+    return encoding
 
 
 def known_encoding(name: str) -> str | None:

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from dd_agents.citations.words import WordSpans, skeleton
 from dd_agents.model import Block, Document, Layer, Page
+from dd_agents.model.pieces import PartOfSheet, block_index, block_number, may_be_shell
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS, raised
 from dd_agents.structure.outline import Outline, Position
 
@@ -74,8 +75,13 @@ class DocumentText:
 
     def locate(self, block: int, offset: int) -> Position:
         """The place as the outline names it."""
-        number = self.pages[block].number
-        return number, block - self.on_pages(number, number).start, offset
+        page = self.pages[block]
+        return page.number, block_number(page, block - self.on_pages(page.number, page.number).start), offset
+
+    def block_of(self, page: int, number: int) -> int:
+        """The reverse of `locate`."""
+        first = self.on_pages(page, page).start
+        return first + block_index(self.pages[first], number)
 
     def bounds(self, segments: list[Segment]) -> tuple[Position, Position]:
         return self.locate(segments[0].block, segments[0].start), self.locate(segments[-1].block, segments[-1].end)
@@ -123,6 +129,8 @@ class DocumentText:
         return None
 
     def unread_between(self, block: int, other: int) -> bool:
+        if any(min(block, other) < start <= max(block, other) for start in self._after_left_out):
+            return True
         low, high = sorted((self.pages[block].number, self.pages[other].number))
         return any(number not in self._read_pages for number in range(low + 1, high))
 
@@ -170,6 +178,19 @@ class DocumentText:
             if block.layer == "note" and (number := _NOTE_NUMBER.match(block.text)):
                 numbers.setdefault(page.number, set()).add(raised(number[1]))
         return numbers
+
+    @cached_property
+    def _after_left_out(self) -> list[int]:
+        """The blocks before which some pieces of a long sheet are not at hand, or may not be."""
+        found = []
+        for page in self.document.pages:
+            if isinstance(page, PartOfSheet):
+                blocks = self.on_pages(page.number, page.number)
+                found += [blocks[n] for n, (a, b) in enumerate(pairwise(page.block_numbers), 1) if b - a > 1]
+                found.append(blocks.stop)
+            elif may_be_shell(page):
+                found.append(self.on_pages(page.number, page.number).start)
+        return found
 
     @cached_property
     def _read_pages(self) -> set[int]:

@@ -140,7 +140,7 @@ def is_doubtful(source: DocumentText, segments: list[Segment]) -> bool:
 
 def text_spans(source: DocumentText, segments: list[Segment]) -> list[TextSpan]:
     return [
-        TextSpan(page=page, block=block - source.on_pages(page, page).start, start=start, end=end)
+        TextSpan(page=page, block=source.locate(block, 0)[1], start=start, end=end)
         for block, start, end in segments
         for page in [source.pages[block].number]
     ]

@@ -6,6 +6,7 @@ MAX_UNPACKED_BYTES = 20 * 2**30  # their size together
 MAX_COMPRESSION_RATIO = 500  # refused past this only when also larger than RATIO_FREE_BYTES unpacked
 RATIO_FREE_BYTES = 256 * 2**20
 MAX_XML_BYTES = 2**30  # one part of an Office file, unpacked
+MAX_SHEET_CELLS = 100_000_000  # of a CSV file, about 1 GB. The rows beyond are a gap.
 MAX_IMAGE_PIXELS = 300_000_000  # one frame; an A0 sheet at 400 dpi has 248 million
 MAX_OCR_PIXELS = 40_000_000  # a larger page is scaled down to this for OCR
 PROGRAM_TIMEOUT_SECONDS = 120  # one call of an outside program

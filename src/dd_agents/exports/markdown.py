@@ -18,6 +18,7 @@ from dd_agents.exports.captions import (
     printable,
 )
 from dd_agents.model import Block, Document, Gap, Page, Table, name_pages
+from dd_agents.model.pieces import SheetPiece, join
 
 _INLINE = re.compile(
     r"\\(?=[!-/:-@\[-`{-~]|\s|$)"  # a backslash that would escape something
@@ -57,6 +58,20 @@ def page_markdown(page: Page, gaps: Iterable[Gap] = ()) -> str:
     parts = [_marker(page_title(page)), *map(_gap, gaps)]
     if page.hidden:
         parts.append(f"> **Hidden {page.kind}**")
+    return "\n\n".join(parts + _blocks(page))
+
+
+def piece_markdown(sheet: Page, piece: SheetPiece) -> str:
+    """What a piece adds to the Markdown of its sheet's shell and of the pieces before it."""
+    page, first = join(sheet, [piece]), piece.blocks[0]
+    text = "".join([f"\n\n{part}" for part in _blocks(page)])
+    if first.first_row and any(rows.index == first.table and rows.table.row_numbers for rows in piece.rows):
+        return "\n" + text.split("\n", 4)[4]  # the table goes on, so its head is left out
+    return text
+
+
+def _blocks(page: Page) -> list[str]:
+    parts = []
     lists = _Lists()
     for index, run in groupby(page.blocks, lambda block: block.table):
         table = page.tables[index] if index is not None and index < len(page.tables) else None
@@ -69,7 +84,7 @@ def page_markdown(page: Page, gaps: Iterable[Gap] = ()) -> str:
                 parts.append(item)
             elif block.text.strip():
                 parts.append(_block(block))
-    return "\n\n".join(parts)
+    return parts
 
 
 def escape(text: str) -> str:

@@ -189,15 +189,19 @@ def _apply_choices(pages: list[Page], count: int, settings: Settings) -> list[Ga
         if not pages:
             reason = f"the selection {settings.pages} holds no page of this file, which has {count}"
         gaps.append(make_gap("not_selected", reason, left_out))
-    if not settings.tables:
-        for page in pages:
-            page.tables = []
-            page.blocks = [replace(b, kind="paragraph", table=None) if b.kind == "table" else b for b in page.blocks]
+    for page in pages:
+        apply_content_choices(page, settings)
     if not settings.text and pages:
-        for page in pages:
-            page.blocks = [block for block in page.blocks if block.kind == "table"]
         gaps.append(make_gap("not_selected", "the text was not asked for"))
     return gaps
+
+
+def apply_content_choices(page: Page, settings: Settings) -> None:
+    if not settings.tables:
+        page.tables = []
+        page.blocks = [replace(b, kind="paragraph", table=None) if b.kind == "table" else b for b in page.blocks]
+    if not settings.text:
+        page.blocks = [block for block in page.blocks if block.kind == "table"]
 
 
 def merge_gaps(gaps: Iterable[Gap]) -> list[Gap]:

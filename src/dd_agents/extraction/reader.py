@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from dd_agents.config.settings import Settings
 from dd_agents.model import Flag, Gap, Layer, Metadata, Page
+from dd_agents.model.pieces import SheetPiece
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -58,6 +59,8 @@ class Reading(Struct, kw_only=True):
     pictures: list[Picture] = []
     # May be lazy. A ReadError raised on the way becomes a gap, and the members so far are kept.
     members: Iterable[Member] = ()
+    # Carries on the last page, which is a sheet too long to hold. It is lazy, and only for a file without pictures.
+    rest: Iterable[SheetPiece] = ()
     ocr_steps: list[str] = []  # from an OCR step: the engines that ran, in order, a failed one with why
 
 

@@ -9,12 +9,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dd_agents.ingestion.derive import derive, derived_version
+from dd_agents.ingestion.derive import derive, derive_pieces, derived_version
 from dd_agents.ingestion.stopping import private_folder
-from dd_agents.store import derived
+from dd_agents.model.pieces import may_be_shell
+from dd_agents.store import derived, pieces
 from dd_agents.store.location import danger_of
 from dd_agents.store.locking import BusyStoreError, copy_store, locked_writer
-from dd_agents.store.reader import OutdatedStoreError, Store
+from dd_agents.store.reader import OutdatedStoreError, Store, read_shells
 from dd_agents.store.schema import BUSY_SECONDS, STORE_NAME
 from dd_agents.store.writer import Writer
 
@@ -57,7 +58,13 @@ def _derive_again(writer: Writer) -> None:
     waiting = derived.begin(writer.connection, derived_version())
     committed, has_said = time.monotonic(), False
     for done, content_id in enumerate(waiting, 1):
-        derived.add(writer.connection, content_id, derive(writer.pages(content_id)))
+        pages = read_shells(writer.connection, content_id)
+        of_pieces = (
+            piece
+            for page in filter(may_be_shell, pages)
+            for piece in derive_pieces(page, pieces.read_all(writer.connection, content_id, page.number))
+        )
+        derived.add(writer.connection, content_id, derive(pages), of_pieces)
         if time.monotonic() - committed > _COMMIT_SECONDS:
             writer.commit()
             if not has_said:

@@ -14,7 +14,7 @@ from dd_agents.extraction.failures import DEFECT, DEFECT_REASON
 from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.memory import OcrMemory
 from dd_agents.extraction.part import Part
-from dd_agents.ingestion import tasks
+from dd_agents.ingestion import long_sheets, tasks
 from dd_agents.ingestion.futures import each
 from dd_agents.ingestion.recipes import OCR_FACETS, Recipes, code_facets
 from dd_agents.ingestion.tasks import Job, Opened, Spooled
@@ -69,6 +69,7 @@ class FileReading:
                 run.meter.admit(finished.document.text_pages)
         else:
             finished, needed_ocr = await self._read_rest(opened, opened.result)
+        derived = await self._derive_batches(finished.batches) if self._job.indexed else []
         document = finished.document
         gaps = [*document.gaps, *(member.gap for member in opened.members if member.gap)]
         if any(gap.code == DEFECT for gap in gaps):
@@ -77,7 +78,14 @@ class FileReading:
         recipe = run.recipes.of(document, opened.members, needed_ocr) if lasting else None
         run.meter.record(document, self._seconds)
         run.writer.add_usage(self._path, document, self._seconds)
-        return run.writer.add_content(self._job.file.sha256, finished, opened.members, recipe)
+        pieces = long_sheets.pieces_in(finished.batches), long_sheets.derived_in(derived)
+        return run.writer.add_content(self._job.file.sha256, finished, opened.members, recipe, *pieces)
+
+    async def _derive_batches(self, batches: list[str]) -> list[str]:
+        if not batches:
+            return []
+        self._run.workers.expect(len(batches))
+        return await each(batches, lambda path: self._perform(long_sheets.derive_batch, path), self._run.at_once)
 
     async def _read_rest(self, opened: Opened, first: Spooled) -> tuple[Finished, bool]:
         run, job = self._run, self._job

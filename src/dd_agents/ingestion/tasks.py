@@ -1,6 +1,6 @@
 """The units of work. Each is picklable, runs in any worker, and returns values: none touches the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -15,10 +15,12 @@ from dd_agents.extraction.chains import PAGE_OCR
 from dd_agents.extraction.ocr.memory import OcrMemory, Recogniser
 from dd_agents.extraction.part import Part, Slot
 from dd_agents.extraction.reader import Reading, Request
+from dd_agents.ingestion import long_sheets
 from dd_agents.ingestion.derive import derive
 from dd_agents.ingestion.files import LocalFile, check_size, hash_file, max_bytes, spool, unpack
 from dd_agents.model import Page, PageSelection, make_gap
 from dd_agents.model.packing import encode, pack
+from dd_agents.model.pieces import SheetPiece
 from dd_agents.sources.source import Entry, Source
 from dd_agents.store.records import Finished, MemberRecord, decode_document, decode_page
 
@@ -98,15 +100,17 @@ def open_file(job: Job) -> Opened:
             part.slots.append(Slot(sha256, picture.page, picture.position, picture.layer, picture.place))
     members, gaps = unpack(reading.members, job.folder, settings)
     part.gaps += gaps
-    job.file.check_unchanged()
     has_more_pages = part.format in PAGE_OCR and len(list(page_batches(part.page_count, settings))) > 1
+    is_all = not (has_more_pages or part.needs_ocr or part.slots)
+    result = _finish([part], job, reading.rest) if is_all else spool_part(job, part)
+    job.file.check_unchanged()
     return Opened(
         format=part.format,
         page_count=part.page_count,
         members=members,
         missing_tools=part.missing_tools,
         pictures=list(dict.fromkeys(slot.sha256 for slot in part.slots)),
-        result=spool_part(job, part) if has_more_pages or part.needs_ocr or part.slots else _finish([part], job),
+        result=result,
     )
 
 
@@ -157,13 +161,15 @@ def spool_part(job: Job, part: Part) -> Spooled:
     return Spooled(Path(file.path), part.needs_ocr, part.missing_tools)
 
 
-def _finish(parts: list[Part], job: Job) -> Finished:
+def _finish(parts: list[Part], job: Job, rest: Iterable[SheetPiece] = ()) -> Finished:
     document = assemble(parts, job.settings)
+    batches = long_sheets.take_out(document, rest, job.folder, job.settings)
     stored = [_as_stored(page) for page in document.pages]
     return Finished(
         document=decode_document(pack(replace(document, pages=[]))),
         pages=[(page.number, data) for page, data in stored],
         derived=derive([page for page, _ in stored]) if job.indexed else None,
+        batches=batches,
     )
 
 

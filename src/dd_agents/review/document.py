@@ -16,6 +16,7 @@ from dd_agents.review.highlights import (
     hit_highlights,
     quote_highlights,
 )
+from dd_agents.review.long_sheet import long_sheet_pane
 from dd_agents.review.text_pane import TextPane, make_text_pane
 from dd_agents.room import Room
 from dd_agents.store.changes import first_of_several
@@ -61,7 +62,7 @@ class DocumentViewer:
         self._pages = lru_cache(maxsize=_PAGES_KEPT)(self._read_page)
 
     def _read_page(self, store_identity: str, content_id: int | None, number: int) -> Page:
-        return next(iter(self._room.store.pages(content_id, number, number)), Page(number))
+        return next(iter(self._room.store.shells(content_id, number, number)), Page(number))
 
     def view(self, document: Document, number: int | None, quote: str, query: str, part: int | None) -> PageView:
         room, path = self._room, document.path
@@ -69,16 +70,19 @@ class DocumentViewer:
         number = number or (page_of(answer) if answer else None) or 1
         number = min(max(number, 1), max(document.page_count, 1))
         found = room.store.find(path)
-        page = self._pages(room.store.identity, found[1] if found else None, number)
+        content_id = found[1] if found else None
+        page = self._pages(room.store.identity, content_id, number)
         doubts = doubt_highlights(page)
-        highlights = [*self._quote_highlights(answer, page), *(hit_highlights(page, query) if query else []), *doubts]
+        quoted = self._quote_highlights(answer, page)
+        highlights = [*quoted, *(hit_highlights(page, query) if query else []), *doubts]
         has_image = originals.has_page_images(document) and document.page_count > 0
         return PageView(
             page=page,
             gaps=[gap for gap in document.gaps if number in gap.pages or not gap.pages],
             flags=[flag for flag in document.flags if number in flag.pages or not flag.pages],
             answer=answer,
-            text_pane=make_text_pane(page, highlights, part),
+            text_pane=long_sheet_pane(room.store, content_id, page, quoted, query, part)
+            or make_text_pane(page, highlights, part),
             overlay=self._overlay(document, page, highlights) if has_image else None,
             doubtful_words=len(doubts),
             source_changed=originals.source_changed(room.store, path),

@@ -63,17 +63,21 @@ def make_text_pane(page: Page, highlights: list[Highlight], part: int | None) ->
     sought = (highlight for highlight in highlights if highlight.kind != "doubt")
     highlighted = list(dict.fromkeys(bisect_right(starts, highlight.block) for highlight in sought))
     part = min(part or next(iter(highlighted), 1), len(parts))
+    return TextPane(pane_items(page, parts[part - 1], highlights), part, len(parts), sorted(highlighted))
+
+
+def pane_items(page: Page, shown: range, highlights: list[Highlight]) -> list[PaneParagraph | PaneTable]:
     by_block: dict[int, list[Highlight]] = defaultdict(list)
     for highlight in highlights:
         by_block[highlight.block].append(highlight)
     items: list[PaneParagraph | PaneTable] = []
-    for table, group in groupby(parts[part - 1], lambda index: page.blocks[index].table):
+    for table, group in groupby(shown, lambda index: page.blocks[index].table):
         blocks = [(page.blocks[index], by_block[index]) for index in group]
         if table is None:
             items += [PaneParagraph(one, block_label(one), fragments_of(one.text, own)) for one, own in blocks]
         else:
             items.append(PaneTable(page.tables[table], blocks[0][0].box, list(_rows(page.tables[table], blocks))))
-    return TextPane(items, part, len(parts), sorted(highlighted))
+    return items
 
 
 def fragments_of(text: str, highlights: list[Highlight], start: int = 0, end: int | None = None) -> list[Fragment]:

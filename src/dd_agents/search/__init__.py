@@ -20,5 +20,6 @@ ranking      those steps in order
 marks        where the words stand in a hit. It, `scoring` and `names` match through `wording`.
 
 `holders` gives the documents that may hold a quote, and `locate` finds a literal text in one and cuts snippets.
+`sieve` gives the pieces of a long sheet that may hold either.
 `wordlists` reads the vocabulary in `data/`.
 """

@@ -31,7 +31,9 @@ def index_version() -> str:
     return f"{stemmer_version()} {data_version('words', 'statements')}"
 
 
-def index_passages(pages: Sequence[Page], passages: list[Passage]) -> tuple[list[IndexedPassage], Profile]:
+def index_passages(
+    pages: Sequence[Page], passages: list[Passage], has_cover: bool = True
+) -> tuple[list[IndexedPassage], Profile]:
     terms = [terms_of(passage.text) for passage in passages]
     german = _german_passages(passages, terms)
     compounds = Compounds({term for number in german for term in terms[number]}) if german else None
@@ -40,7 +42,7 @@ def index_passages(pages: Sequence[Page], passages: list[Passage]) -> tuple[list
     for number, (passage, own) in enumerate(zip(passages, terms, strict=True)):
         headings = terms_of(" ".join(passage.headings))
         keys = _keys(passage.text, own, headings, compounds if number in german else None)
-        keys += [] if number else _cover(passages, terms)
+        keys += _cover(passages, terms) if has_cover and not number else []
         stored = StoredPassage(passage.pieces, passage.headings, passage.titles)
         rows.append(IndexedPassage(stored, " ".join(own), " ".join(keys)))
         is_marginal = passage.is_contents or passage.layer in ("furniture", "unprinted")

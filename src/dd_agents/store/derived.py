@@ -3,12 +3,14 @@
 import json
 import sqlite3
 import zlib
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 import msgspec
 
-from dd_agents.store import facts, topics
-from dd_agents.store.records import Derived, IndexedPassage, Profile, StoredPassage
+from dd_agents.store import facts, pieces, topics
+from dd_agents.store.records import Derived, DerivedPiece, IndexedPassage, Profile, StoredPassage
 from dd_agents.store.schema import KEPT_TABLES, read_meta, write_meta
 from dd_agents.structure.outline import Outline
 
@@ -22,6 +24,7 @@ _SCHEMA = (
     "CREATE TABLE passages (id INTEGER PRIMARY KEY AUTOINCREMENT, words TEXT NOT NULL, passage BLOB NOT NULL)",
     "CREATE VIRTUAL TABLE passage_index USING fts5(words, keys, content='', columnsize=0, tokenize='ascii')",
     *topics.SCHEMA,
+    *pieces.DERIVED_SCHEMA,
 )
 _WHOLE, _BEGUN = "derived", "deriving"  # keys of `meta`, whose value is a version
 _FASTEST_COMPRESSION = 1
@@ -36,9 +39,12 @@ _decode_keys = msgspec.msgpack.Decoder(list[str]).decode
 def pack(
     outline: Outline, passages: list[IndexedPassage], profile: Profile, scored: topics.Topics, found: bytes
 ) -> Derived:
+    return Derived(_encode(outline), _encode(profile), *pack_passages(passages), scored, found)
+
+
+def pack_passages(passages: list[IndexedPassage]) -> tuple[list[tuple[str, bytes]], bytes]:
     keys = zlib.compress(_encode([one.keys for one in passages]), _FASTEST_COMPRESSION)
-    rows = [(one.words, _encode(one.passage)) for one in passages]
-    return Derived(_encode(outline), _encode(profile), rows, keys, scored, found)
+    return [(one.words, _encode(one.passage)) for one in passages], keys
 
 
 def version_of(connection: sqlite3.Connection) -> str | None:
@@ -64,34 +70,57 @@ def end(connection: sqlite3.Connection, version: str) -> None:
     write_meta(connection, {_WHOLE: version, _BEGUN: None})
 
 
-def add(connection: sqlite3.Connection, content_id: int, derived: Derived) -> None:
+def add(connection: sqlite3.Connection, content_id: int, derived: Derived, more: Iterable[DerivedPiece] = ()) -> None:
+    """The passages of the pieces of long sheets come after all the others."""
     (last_id,) = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone() or (0,)
-    ids = range(last_id + 1, last_id + 1 + len(derived.passages))
-    connection.execute(
-        "INSERT INTO derived VALUES (?, ?, ?, ?, ?)", (content_id, ids.start, len(ids), derived.profile, derived.keys)
+    ids = last = _add_passages(connection, last_id + 1, derived.passages, derived.keys)
+    profiles = [_decode_profile(derived.profile)]
+    for piece in more:
+        last = _add_passages(connection, last.stop, piece.passages, piece.keys)
+        key = content_id, piece.number, piece.first_block
+        note = last.start, len(last), piece.markdown_chars, piece.rows
+        connection.execute("INSERT INTO piece_notes VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *note))
+        connection.execute("INSERT INTO piece_texts VALUES (?, ?, ?, ?, ?)", (*key, piece.letters, piece.keys))
+        profiles.append(piece.profile)
+    years = Counter(one.year for one in profiles if one.year)
+    profile = Profile(
+        b"".join([one.lengths for one in profiles]),
+        b"".join([one.traits for one in profiles]),
+        max(years, key=years.__getitem__, default=None),
     )
+    row = content_id, ids.start, last.stop - ids.start, _encode(profile), derived.keys
+    connection.execute("INSERT INTO derived VALUES (?, ?, ?, ?, ?)", row)
     connection.execute("INSERT INTO outlines VALUES (?, ?)", (content_id, derived.outline))
     connection.execute("INSERT INTO facts VALUES (?, ?)", (content_id, derived.facts))
-    rows = ((passage_id, *row) for passage_id, row in zip(ids, derived.passages, strict=True))
-    connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
-    entries = _index_entries(ids, (words for words, _ in derived.passages), derived.keys)
-    connection.executemany("INSERT INTO passage_index(rowid, words, keys) VALUES (?, ?, ?)", entries)
     topics.add(connection, content_id, ids, derived.topics)
+
+
+def _add_passages(
+    connection: sqlite3.Connection, first_id: int, passages: list[tuple[str, bytes]], keys: bytes
+) -> range:
+    ids = range(first_id, first_id + len(passages))
+    rows = ((passage_id, *row) for passage_id, row in zip(ids, passages, strict=True))
+    connection.executemany("INSERT INTO passages VALUES (?, ?, ?)", rows)
+    entries = zip(ids, (words for words, _ in passages), _unpacked(keys), strict=True)
+    connection.executemany("INSERT INTO passage_index(rowid, words, keys) VALUES (?, ?, ?)", entries)
+    return ids
 
 
 def remove(connection: sqlite3.Connection, content_id: int) -> None:
     select = "SELECT first_id, count, keys FROM derived WHERE content_id = ?"
-    for first_id, count, keys in connection.execute(select, (content_id,)).fetchall():
+    for first_id, count, own_keys in connection.execute(select, (content_id,)).fetchall():
         ids = range(first_id, first_id + count)
         own = "FROM passages WHERE id >= ? AND id < ?"
-        words = [row[0] for row in connection.execute(f"SELECT words {own} ORDER BY id", (ids.start, ids.stop))]
+        words = (row[0] for row in connection.execute(f"SELECT words {own} ORDER BY id", (ids.start, ids.stop)))
+        of_pieces = "SELECT keys FROM piece_texts WHERE content_id = ? ORDER BY number, first_block"
+        packed = chain([own_keys], (row[0] for row in connection.execute(of_pieces, (content_id,))))
         connection.executemany(
             "INSERT INTO passage_index(passage_index, rowid, words, keys) VALUES ('delete', ?, ?, ?)",
-            _index_entries(ids, words, keys),
+            zip(ids, words, chain.from_iterable(map(_unpacked, packed)), strict=True),
         )
         connection.execute(f"DELETE {own}", (ids.start, ids.stop))
         topics.remove(connection, content_id, ids)
-    for table in ("derived", "outlines", "facts"):
+    for table in ("derived", "outlines", "facts", "piece_notes", "piece_texts"):
         connection.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
 
 
@@ -130,5 +159,5 @@ def read_passages(connection: sqlite3.Connection, ids: list[int]) -> dict[int, t
     return {passage_id: (words, _decode_passage(passage)) for passage_id, words, passage in rows}
 
 
-def _index_entries(ids: range, words: Iterable[str], keys: bytes) -> Iterable[tuple[int, str, str]]:
-    return zip(ids, words, _decode_keys(zlib.decompress(keys)), strict=True)
+def _unpacked(keys: bytes) -> list[str]:
+    return _decode_keys(zlib.decompress(keys))

@@ -5,7 +5,11 @@ import sqlite3
 
 import msgspec
 
-from dd_agents.store.schema import FORMAT_VERSION, RECOGNISED, format_of
+from dd_agents.model.packing import pack
+from dd_agents.model.pieces import LONG_SHEET_CHARS, cut, is_long_sheet, shell_of
+from dd_agents.store import pieces
+from dd_agents.store.records import decode_page
+from dd_agents.store.schema import FORMAT_VERSION, PIECES, RECOGNISED, format_of
 
 # What format 1 put after a block's clause path, or in its stead.
 _OWN_PLACE = re.compile(
@@ -31,12 +35,23 @@ def migrate(connection: sqlite3.Connection) -> None:
 
 
 def _from_format_1(connection: sqlite3.Connection) -> None:
-    """OCR results get a table, and clause paths leave the blocks, since they are now derived."""
+    """OCR results get a table, long sheets are cut up, and clause paths leave the blocks, since they are derived."""
     connection.execute(RECOGNISED)
+    connection.execute(PIECES)
+    _cut_long_sheets(connection)
     connection.execute("DELETE FROM parts")  # unfinished work of the old readers, which today's would not take up
     connection.execute(_DEFAULT_LANGUAGES)
     connection.create_function("without_clause_paths", 1, _without_clause_paths)
     connection.execute("UPDATE pages SET data = without_clause_paths(data)")
+
+
+def _cut_long_sheets(connection: sqlite3.Connection) -> None:
+    long = connection.execute("SELECT id, content_id FROM pages WHERE length(data) > ?", (LONG_SHEET_CHARS,))
+    for page_id, content_id in long.fetchall():
+        page = decode_page(connection.execute("SELECT data FROM pages WHERE id = ?", (page_id,)).fetchone()[0])
+        if is_long_sheet(page):
+            pieces.add(connection, content_id, pieces.stored(page, cut(page)))
+            connection.execute("UPDATE pages SET data = ? WHERE id = ?", (pack(shell_of(page)), page_id))
 
 
 def _without_clause_paths(data: bytes) -> bytes:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +13,8 @@ import msgspec
 from dd_agents.config.settings import Settings
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.model import Document, Page
-from dd_agents.store import derived
+from dd_agents.model.pieces import join, may_be_shell, whole
+from dd_agents.store import derived, pieces
 from dd_agents.store.location import is_on_network
 from dd_agents.store.records import decode_document, decode_page
 from dd_agents.store.schema import (
@@ -193,6 +194,19 @@ class Store:
     def pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
         return read_pages(self.connection, content_id, first, last)
 
+    def shells(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
+        """The pages, but each long sheet without its blocks and tables."""
+        return read_shells(self.connection, content_id, first, last)
+
+    def with_blocks(self, content_id: int | None, page: Page, blocks: Iterable[int]) -> Page:
+        """One of the `shells`, with at least these of its blocks."""
+        found = may_be_shell(page) and pieces.read_holding(self.connection, content_id, page.number, blocks)
+        return join(page, found) if found else page
+
+    def piece_notes(self, content_id: int | None) -> list[pieces.PieceNote]:
+        self.check_derived()
+        return pieces.read_notes(self.connection, content_id)
+
     def cited_pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
         """The pages as users get them, with each block's clause and part."""
         pages = self.pages(content_id, first, last)
@@ -210,6 +224,15 @@ class Store:
 
 
 def read_pages(
+    connection: sqlite3.Connection, content_id: int | None, first: int = 1, last: int = LAST_PAGE
+) -> list[Page]:
+    return [
+        whole(page, pieces.read_all(connection, content_id, page.number)) if may_be_shell(page) else page
+        for page in read_shells(connection, content_id, first, last)
+    ]
+
+
+def read_shells(
     connection: sqlite3.Connection, content_id: int | None, first: int = 1, last: int = LAST_PAGE
 ) -> list[Page]:
     rows = connection.execute(

@@ -55,12 +55,26 @@ class Derived(Struct):
     facts: bytes  # encoded `Facts`
 
 
+class DerivedPiece(Struct):
+    """What is worked out from one piece of a long sheet."""
+
+    number: int
+    first_block: int
+    profile: Profile
+    passages: list[tuple[str, bytes]]
+    keys: bytes
+    letters: bytes  # see `search.sieve`
+    markdown_chars: int
+    rows: bytes  # encoded `RowSpan`s
+
+
 class Finished(Struct):
     """A document as a worker hands it to the store."""
 
     document: Document  # without its pages
     pages: list[tuple[int, bytes]]  # number and record
     derived: Derived | None = None  # None where nobody will search
+    batches: list[str] = []  # files with the pieces of long sheets, of which `pages` has only the shells
 
 
 class Content(Struct):

@@ -18,6 +18,12 @@ CREATE TABLE recognised (
     sha256 TEXT NOT NULL, key TEXT NOT NULL, code TEXT NOT NULL, result BLOB NOT NULL, PRIMARY KEY (sha256, key));
 """
 
+PIECES = """
+-- The blocks and rows of a long sheet, whose own record in `pages` has none.
+CREATE TABLE pieces (content_id INTEGER NOT NULL, number INTEGER NOT NULL, first_block INTEGER NOT NULL,
+    data BLOB NOT NULL, PRIMARY KEY (content_id, number, first_block));
+"""
+
 SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -55,7 +61,7 @@ CREATE TABLE usage (
 
 -- Bytes that `forget` erased. They are never read into this store again.
 CREATE TABLE forgotten (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
-{RECOGNISED}"""
+{RECOGNISED}{PIECES}"""
 
 KEPT_TABLES = {*re.findall(r"CREATE TABLE (\w+)", SCHEMA), "sqlite_sequence"}
 """The tables of the format. Any other is derived."""

@@ -8,9 +8,18 @@ from pathlib import Path
 import msgspec
 
 from dd_agents.model import Document, Gap, Page, timestamp
-from dd_agents.store import derived
+from dd_agents.store import derived, pieces
 from dd_agents.store.reader import read_pages
-from dd_agents.store.records import Content, Finished, MemberRecord, Recipe, Root, decode_document, decode_members
+from dd_agents.store.records import (
+    Content,
+    DerivedPiece,
+    Finished,
+    MemberRecord,
+    Recipe,
+    Root,
+    decode_document,
+    decode_members,
+)
 from dd_agents.store.schema import read_meta, write_meta
 
 _encode = msgspec.msgpack.encode
@@ -59,7 +68,15 @@ class Writer:
     def is_forgotten(self, sha256: str) -> bool:
         return bool(self.connection.execute("SELECT 1 FROM forgotten WHERE sha256 = ?", (sha256,)).fetchone())
 
-    def add_content(self, sha256: str, read: Finished, members: list[MemberRecord], recipe: Recipe | None) -> Content:
+    def add_content(
+        self,
+        sha256: str,
+        read: Finished,
+        members: list[MemberRecord],
+        recipe: Recipe | None,
+        sheet_pieces: Iterable[pieces.StoredPiece] = (),
+        derived_pieces: Iterable[DerivedPiece] = (),
+    ) -> Content:
         execute = self.connection.execute
         content_id = execute(
             "INSERT INTO contents (sha256, run_id, reusable, recipe, document, members) VALUES (?, ?, ?, ?, ?, ?)",
@@ -68,8 +85,9 @@ class Writer:
         assert content_id
         insert = "INSERT INTO pages (content_id, number, data) VALUES (?, ?, ?)"
         self.connection.executemany(insert, ((content_id, number, data) for number, data in read.pages))
+        pieces.add(self.connection, content_id, sheet_pieces)
         if read.derived:
-            derived.add(self.connection, content_id, read.derived)
+            derived.add(self.connection, content_id, read.derived, derived_pieces)
         if recipe is not None:
             execute("DELETE FROM parts WHERE sha256 = ?", (sha256,))
         return Content(content_id, read.document, members, recipe)
@@ -78,6 +96,7 @@ class Writer:
         for content_id in list(content_ids):
             derived.remove(self.connection, content_id)
             self.connection.execute("DELETE FROM pages WHERE content_id = ?", (content_id,))
+            self.connection.execute("DELETE FROM pieces WHERE content_id = ?", (content_id,))
             self.connection.execute("DELETE FROM contents WHERE id = ?", (content_id,))
 
     def drop_leftovers(self, is_by_this_code: Callable[[str], bool]) -> None:

@@ -16,10 +16,11 @@ from dd_agents.citations.answers import (
 )
 from dd_agents.citations.labels import page_name
 from dd_agents.errors import UsageError
-from dd_agents.exports.markdown import page_markdown
 from dd_agents.model import Document, Layer, Page
+from dd_agents.structure.cited import cite_blocks
 from dd_agents.tools.budget import REPLY_BYTES, fitting_length, size_of
 from dd_agents.tools.document_cache import Shelf
+from dd_agents.tools.page_slices import PageSlices, TableSlice
 
 _PAGES_A_REPLY = 50
 _CELL_CHARS = 2_000
@@ -32,7 +33,9 @@ def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: 
     _check_pages(document, first, last)
     last = min(last or document.page_count, document.page_count)
     numbers = range(first, min(last, first + _PAGES_A_REPLY - 1) + 1)
-    stored = {page.number: page for page in shelf.store.cited_pages(content_id, first, numbers.stop - 1)}
+    shells = shelf.store.shells(content_id, first, numbers.stop - 1)
+    cite_blocks(shells, shelf.store.outline(content_id))
+    stored, slices = {page.number: page for page in shells}, PageSlices(shelf.store, content_id)
     pages: list[PageText] = []
     resume = Resume(start_page=numbers.stop, offset=0) if numbers.stop <= last else None
     notes = [
@@ -43,7 +46,7 @@ def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: 
     room = _room_beside(notes)
     for number in numbers:
         page = stored.get(number) or Page(number)
-        text = page_markdown(page, [gap for gap in document.gaps if number in gap.pages])[offset:]
+        text = slices.markdown(page, [gap for gap in document.gaps if number in gap.pages], offset)
         room -= _PAGE_OVERHEAD
         if pages and size_of(text) > room:
             resume = Resume(start_page=number, offset=0)
@@ -70,29 +73,27 @@ def page_content(shelf: Shelf, path: str, first: int, last: int | None, offset: 
 
 def tables(shelf: Shelf, path: str, number: int | None, offset: int) -> Tables:
     """`offset` counts rows through all the tables, so that a long sheet is paged like many short tables."""
-    document = shelf.load(path).source.document
+    loaded, content_id = shelf.load(path), shelf.find(path)[1]
+    document, slices = loaded.source.document, PageSlices(shelf.store, content_id)
     if number is not None:
         _check_pages(document, number, None)
-    found = [
-        (page, index) for page in document.pages if number in (None, page.number) for index in range(len(page.tables))
-    ]
+    found = [table for page in document.pages if number in (None, page.number) for table in slices.tables(page)]
     parts: list[TableRows] = []
     gaps = gap_notes(document.path, document.gaps, number or 1, number)
     room, position, resume = _room_beside([document.path, gaps]), 0, None
-    for page, index in found:
-        table = page.tables[index]
+    for table in found:
         first = max(0, offset - position)
-        if first < len(table.rows):
-            part = _fitting_rows(document, page, index, first, room)
+        if first < table.row_count:
+            part = _fitting_rows(document, slices.rows_from(table, first), first, room)
             if size_of(part) > room and parts:
                 resume = position + first
                 break
             parts.append(part)
             room -= size_of(part) + 1
-            if first + len(part["rows"]) < len(table.rows):
+            if first + len(part["rows"]) < table.row_count:
                 resume = position + first + len(part["rows"])
                 break
-        position += len(table.rows)
+        position += table.row_count
     return Tables(
         source_path=document.path,
         table_count=len(found),
@@ -115,36 +116,39 @@ def _check_pages(document: Document, first: int, last: int | None) -> None:
         raise UsageError(f"{document.path} has no page {first}: it has {document.page_count}")
 
 
-def _fitting_rows(document: Document, page: Page, index: int, first: int, room: int) -> TableRows:
+def _fitting_rows(document: Document, held: TableSlice, first: int, room: int) -> TableRows:
     """As many rows from `first` on as fit with their details, and at least one."""
     rows: list[list[str | None]] = []
     used = 0
-    for row in islice(page.tables[index].rows, first, None):
+    for row in islice(held.page.tables[held.table].rows, first - held.above, None):
         rows.append([cell and clip(cell, _CELL_CHARS) for cell in row])
         if (used := used + size_of(rows[-1])) > room:
             break
-    while (size := size_of(part := _table_rows(document, page, index, first, rows))) > room and len(rows) > 1:
+    while (size := size_of(part := _table_rows(document, held, first, rows))) > room and len(rows) > 1:
         rows = rows[: max(1, len(rows) * room // size)]
     return part
 
 
-def _table_rows(document: Document, page: Page, index: int, first: int, rows: list[list[str | None]]) -> TableRows:
-    table, shown = page.tables[index], range(first, first + len(rows))
+def _table_rows(document: Document, held: TableSlice, first: int, rows: list[list[str | None]]) -> TableRows:
+    whole, page, index, above = held
+    table, shown = page.tables[index], range(first - above, first - above + len(rows))
     blocks = [block for block in page.blocks if block.table == index]
     layers = {page.layer_of(block) for block in blocks}
     usual_layer: Layer = "hidden" if page.hidden else "body"
-    place = [document.path, page_name(page, page, document.page_count), f"table {index + 1}"]
+    place = [document.path, page_name(page, page, document.page_count), f"table {whole.number + 1}"]
     part = TableRows(
         page_number=page.number,
-        index=index + 1,
+        index=whole.number + 1,
         label=", ".join(filter(None, place)),
         layer=layers.pop() if len(layers) == 1 else usual_layer,
         method=next((block.method for block in blocks if block.method), page.method),
         continues=table.continues,
-        row_count=len(table.rows),
+        row_count=whole.row_count,
         first_row=first,
         rows=rows,
-        merged=[msgspec.structs.asdict(merge) for merge in table.merged if merge.row in shown],
+        merged=[
+            msgspec.structs.asdict(merge) | {"row": merge.row + above} for merge in table.merged if merge.row in shown
+        ],
     )
     if table.row_numbers:
         numbers = part["row_numbers"] = table.row_numbers[shown.start : shown.stop]

@@ -9,6 +9,7 @@ from dd_agents.errors import UsageError
 from dd_agents.model import Document
 from dd_agents.search.catalog import Catalog, spellings
 from dd_agents.search.locate import Haystack
+from dd_agents.store.pieces import PieceNote
 from dd_agents.store.reader import Store
 from dd_agents.store.records import decode_document
 from dd_agents.structure.body import BodyText
@@ -21,7 +22,7 @@ _DOCUMENTS_KEPT = 8
 
 
 class Loaded(QuoteChecker):
-    """A document with all its pages, ready to be verified against or searched."""
+    """A document ready to be verified against or searched. `sheet_views` fills in the pieces of its long sheets."""
 
     @cached_property
     def haystack(self) -> Haystack:
@@ -67,6 +68,11 @@ class Shelf:
     def load(self, path: str) -> Loaded:
         return self._load(self.store.identity, *self._row(path))
 
+    def load_with_notes(self, path: str) -> tuple[Loaded, int | None, list[PieceNote]]:
+        """With its content id, and the notes on the pieces of its long sheets."""
+        record, content_id = self._row(path)
+        return self._load(self.store.identity, record, content_id), content_id, self.store.piece_notes(content_id)
+
     def changed(self, path: str) -> bool | None:
         from dd_agents.ingestion.originals import source_changed
 
@@ -82,5 +88,5 @@ class Shelf:
 
     def _read(self, store_identity: str, record: bytes, content_id: int | None) -> Loaded:
         document = decode_document(record)
-        document.pages = self.store.pages(content_id)
+        document.pages = self.store.shells(content_id)
         return Loaded(document, self.store.outline(content_id))

@@ -69,5 +69,5 @@ def _first_pages(shelf: Shelf, words: str) -> Iterator[Document]:
 
     for entry in islice(documents_that_may_hold(shelf.catalog.scope(None), words), _MOST_TITLES_READ):
         document = entry.document
-        document.pages = shelf.store.pages(entry.content_id, 1, 1)
+        document.pages = shelf.store.shells(entry.content_id, 1, 1)
         yield document

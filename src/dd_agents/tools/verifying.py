@@ -20,6 +20,7 @@ from dd_agents.citations.words import skeleton
 from dd_agents.errors import UsageError
 from dd_agents.model import Document
 from dd_agents.tools.document_cache import Shelf
+from dd_agents.tools.sheet_views import verify_in
 
 MOST_SEARCHED = 1_000  # documents that have a quote's words. Each takes a few milliseconds to check.
 _SEARCHED_ELSEWHERE = 3  # when the citation names a document, the others are only a hint
@@ -72,7 +73,7 @@ def summarise(answers: Sequence[Verification], offset: int) -> Verifications:
 
 def _in_document(shelf: Shelf, cited: Cited) -> Verification:
     try:
-        answer = shelf.load(cited.path).verify(cited.quote, cited.claim)
+        answer = verify_in(shelf, cited.path, cited.quote, cited.claim)
     except UsageError as error:
         answer = refusal(cited.path, str(error))
     if not answer["occurrences"]:
@@ -109,7 +110,7 @@ def _nowhere(shelf: Shelf, cited: Cited, paths: list[str]) -> Verification:
         cited.quote
     ):  # any document says what is wrong with the quote itself
         return QuoteChecker(Document(path="")).verify(cited.quote)
-    tried = (shelf.load(path).verify(cited.quote) for path in paths[:_LIKELIEST_EXPLAINED])
+    tried = (verify_in(shelf, path, cited.quote, Claim()) for path in paths[:_LIKELIEST_EXPLAINED])
     near = [(len(str(one["nearest"]["differences"])), one) for one in tried if one["nearest"]]
     gaps = [gap.copy() for gap in shelf.catalog.scope(None).gaps[:_GAPS_SHOWN]]
     reason = "No document in the room says this."
@@ -126,7 +127,7 @@ def _nowhere(shelf: Shelf, cited: Cited, paths: list[str]) -> Verification:
 
 
 def _answers(shelf: Shelf, paths: list[str], cited: Cited) -> Iterator[Verification]:
-    return (shelf.load(path).verify(cited.quote, cited.claim, explain=False) for path in paths)
+    return (verify_in(shelf, path, cited.quote, cited.claim, explain=False) for path in paths)
 
 
 def _holds_quote(answer: Verification) -> bool:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
-from dd_agents.decoding import decode
-from dd_agents.extraction.formats.sheets.delimited import read_delimited
+from dd_agents.decoding import decode, encoding_of_file
+from dd_agents.extraction.formats.sheets.delimited import read_delimited, read_long_delimited
 from dd_agents.extraction.reader import Reading, Request
 from dd_agents.model import Block, Page, PageKind
 
@@ -15,6 +17,8 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\ufeff]") 
 _LIST_MARKER = re.compile(r"(?:[-*•·–]|\(?[0-9]{1,3}[.)]|[0-9]{1,3}(?:\.[0-9]{1,3})+\.?|\(?[a-z]\)|\([ivx]{1,5}\))\s")
 _WRAPPED_LINE_CHARS = 40
 _MAX_BLOCK_LINES = 200
+_LONG_FILE_BYTES = 2_000_000  # a longer table is read a stretch at a time
+_STRETCH_CHARS = 2**18
 
 
 def paragraphs(text: str) -> list[Block]:
@@ -24,6 +28,10 @@ def paragraphs(text: str) -> list[Block]:
 
 def read(request: Request) -> Reading:
     """Delimited values become a sheet. Other text has one section, or pages if it has form feeds."""
+    if request.path.stat().st_size > _LONG_FILE_BYTES:
+        stretches = partial(_stretches, request.path, encoding_of_file(request.path))
+        if reading := read_long_delimited(stretches):
+            return reading
     text = _CONTROLS.sub("", decode(request.path.read_bytes()))
     if reading := read_delimited(text):
         return reading
@@ -35,6 +43,13 @@ def read(request: Request) -> Reading:
             for number, part in enumerate(parts, 1)
         ]
     )
+
+
+def _stretches(path: Path, encoding: str) -> Iterator[str]:
+    """The file's text, cut at the ends of lines."""
+    with path.open(encoding=encoding, errors="replace", newline="") as stream:
+        while lines := stream.readlines(_STRETCH_CHARS):
+            yield _CONTROLS.sub("", "".join(lines))
 
 
 def _line_groups(text: str) -> Iterator[tuple[int, list[str]]]:

@@ -4,12 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
-from dd_agents.extraction.formats.sheets.pages import to_reading
+from dd_agents.config import limits
+from dd_agents.extraction.formats.sheets.pages import is_dense, long_reading, to_reading
 from dd_agents.extraction.formats.sheets.sheet import Sheet
 from dd_agents.extraction.reader import Reading
+from dd_agents.model import make_gap
 from dd_agents.model.amounts import CURRENCY_SIGNS
 
 METHOD = "csv"
@@ -37,26 +39,73 @@ def read_delimited(text: str) -> Reading | None:
 
     In doubt it is none: a table read as prose keeps every character, while prose read as a table loses its commas.
     """
+    if (found := _delimiter_of(text)) is None:
+        return None
+    delimiter, start = found
+    return to_reading([Sheet(rows=dict(_filled_rows(_records(text[start:], delimiter))))], METHOD)
+
+
+def read_long_delimited(stretches: Callable[[], Iterator[str]]) -> Reading | None:
+    """The same for a text too long to hold, which is gone through twice: for its columns, and then for its rows."""
+    if (found := _delimiter_of(next(stretches(), ""))) is None:
+        return None
+    delimiter, start = found
+
+    def records() -> Iterator[list[str]]:
+        texts = (text[0 if number else start :] for number, text in enumerate(stretches()))
+        return _reader(chain.from_iterable(io.StringIO(text, newline="") for text in texts), delimiter)
+
+    columns, count, is_all = _survey(records())
+    reading = long_reading(_filled_rows(islice(records(), count)), columns, METHOD)
+    if not is_all:
+        reason = f"the rows after row {count:,} were not read: a sheet may have {limits.MAX_SHEET_CELLS:,} cells"
+        reading.gaps.append(make_gap("limit_exceeded", reason, [1], "Split the file into several."))
+    return reading
+
+
+def _delimiter_of(text: str) -> tuple[str, int] | None:
+    """With the offset at which the rows start."""
     csv.field_size_limit(2**31 - 1)
     if hint := _EXCEL_HINT.match(text):
-        delimiter, text = hint[1], text[hint.end() :]
-    else:
-        scores = {candidate: _regularity(text[:_SAMPLE_CHARS], candidate) for candidate in _DELIMITERS}
-        best = max(scores.values())
-        if not best:
-            return None
-        delimiter = next(candidate for candidate, score in scores.items() if score >= 0.8 * best)
-    sheet = Sheet()
-    for number, fields in enumerate(_records(text, delimiter), 1):
-        sheet.rows[number] = {column: value for column, value in enumerate(map(str.strip, fields), 1) if value}
-    if '="' in text:
-        for cells in sheet.rows.values():
+        return hint[1], hint.end()
+    scores = {candidate: _regularity(text[:_SAMPLE_CHARS], candidate) for candidate in _DELIMITERS}
+    best = max(scores.values())
+    return (next(candidate for candidate, score in scores.items() if score >= 0.8 * best), 0) if best else None
+
+
+def _filled_rows(records: Iterator[list[str]]) -> Iterator[tuple[int, dict[int, str]]]:
+    for number, fields in enumerate(records, 1):
+        cells = {column: value for column, value in enumerate(map(str.strip, fields), 1) if value}
+        if '="' in "".join(fields):
             cells |= {column: match[1] for column, value in cells.items() if (match := _EXCEL_TEXT.fullmatch(value))}
-    return to_reading([sheet], METHOD)
+        if cells:
+            yield number, cells
+
+
+def _survey(records: Iterator[list[str]]) -> tuple[list[int] | None, int, bool]:
+    """The filled columns, or None if their grid would be mostly air; the rows to read; and whether that is all."""
+    filled: set[int] = set()
+    known = rows = fields = 0  # the first `known` columns are all filled
+    for record in records:
+        if fields + len(record) > limits.MAX_SHEET_CELLS:
+            is_all = False
+            break
+        rows, fields = rows + 1, fields + len(record)
+        if len(record) > known:
+            filled.update(column for column, value in enumerate(record[known:], known + 1) if value.strip())
+            while known + 1 in filled:
+                known += 1
+    else:
+        is_all = True
+    return sorted(filled) if is_dense(rows, len(filled), fields) else None, rows, is_all
 
 
 def _records(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=delimiter != " ")
+    return _reader(io.StringIO(text, newline=""), delimiter)
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
 
 
 def _regularity(sample: str, delimiter: str) -> float:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
 from msgspec.structs import replace
 
@@ -19,12 +19,15 @@ from dd_agents.extraction.formats.sheets.sheet import (
 )
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Block, Change, Flag, Gap, Merge, Page, Table, make_gap, rows_text
+from dd_agents.model.pieces import SheetPiece, cut
 
 _BLOCK_CELLS = 1000
 # A grid may have this many slots, and beyond that only so many for each filled cell.
 _FREE_SLOTS = 20_000
 _SLOTS_PER_CELL = 20
 _NAMED_IN_FULL = 8
+_BLOCKS_AT_ONCE = 100  # of a sheet that is too long to hold
+_SCATTERED_ROWS_AT_ONCE = 10_000
 
 _Deletions = dict[int, dict[str, list[SetAside]]]
 """The words that are struck out of cells which keep others, by row number and column letters."""
@@ -45,12 +48,40 @@ def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
     return reading
 
 
-def _page(sheet: Sheet, number: int, method: str) -> Page:
+def long_reading(rows: Iterator[tuple[int, dict[int, str]]], columns: list[int] | None, method: str) -> Reading:
+    """A sheet of plain cells, from its filled rows. With its `columns`, it is one table however many the rows are."""
+    count = _BLOCKS_AT_ONCE * max(1, _BLOCK_CELLS // len(columns)) if columns else _SCATTERED_ROWS_AT_ONCE
+
+    def next_page() -> Page:
+        return _page(Sheet(rows=dict(islice(rows, count))), 1, method, columns)
+
+    def rest(blocks: int, tables: int) -> Iterator[SheetPiece]:
+        above = count
+        while (page := next_page()).blocks:
+            table_shift, row_shift = (0, above) if columns else (tables, 0)
+            for piece in cut(page, blocks):
+                yield _shifted(piece, table_shift, row_shift)
+            blocks, tables, above = blocks + len(page.blocks), tables + len(page.tables), above + count
+
+    first = next_page()
+    return Reading(pages=[first], rest=rest(len(first.blocks), len(first.tables)))
+
+
+def _shifted(piece: SheetPiece, tables: int, rows: int) -> SheetPiece:
+    return SheetPiece(
+        piece.first_block,
+        [replace(one, table=(one.table or 0) + tables, first_row=one.first_row + rows) for one in piece.blocks],
+        [replace(one, index=one.index + tables, first=one.first + rows) for one in piece.rows],
+    )
+
+
+def _page(sheet: Sheet, number: int, method: str, all_columns: list[int] | None = None) -> Page:
     page = Page(number, "sheet", method, label=sheet.name, hidden=sheet.hidden)
     if sheet.name:
         page.blocks.append(Block(sheet.name, "heading", level=1, place="sheet name"))
     deletions = _deletions(sheet)
-    for numbers, columns in _grids(sheet.rows):
+    grids = [(list(sheet.rows), all_columns)] if all_columns and sheet.rows else _grids(sheet.rows)
+    for numbers, columns in grids:
         table = Table(
             [list(map(sheet.rows[row].get, columns)) for row in numbers],
             merged=list(_merges(sheet.merged, numbers, columns)),
@@ -79,12 +110,16 @@ def _grids(rows: dict[int, dict[int, str]]) -> Iterator[tuple[list[int], list[in
         numbers = pending.pop()
         cells = [rows[number] for number in numbers]
         columns = set[int]().union(*cells)
-        if len(numbers) * len(columns) <= free_slots + _SLOTS_PER_CELL * sum(map(len, cells)):
+        if is_dense(len(numbers), len(columns), sum(map(len, cells)), free_slots):
             yield numbers, sorted(columns)
         else:
             free_slots = 0
             middle = len(numbers) // 2
             pending += [numbers[middle:], numbers[:middle]]
+
+
+def is_dense(rows: int, columns: int, cells: int, free_slots: int = _FREE_SLOTS) -> bool:
+    return rows * columns <= free_slots + _SLOTS_PER_CELL * cells
 
 
 def _merges(areas: list[Area], numbers: list[int], columns: list[int]) -> Iterator[Merge]:

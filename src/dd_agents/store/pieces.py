@@ -1,0 +1,101 @@
+"""The pieces of long sheets, and what is derived from each so that the right one is found without reading it."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from dd_agents.model import Page
+from dd_agents.model.packing import pack
+from dd_agents.model.pieces import SheetPiece
+
+DERIVED_SCHEMA = (
+    """CREATE TABLE piece_notes (content_id INTEGER, number INTEGER, first_block INTEGER,
+        first_id INTEGER NOT NULL, count INTEGER NOT NULL, markdown_chars INTEGER NOT NULL, rows BLOB NOT NULL,
+        PRIMARY KEY (content_id, number, first_block)) WITHOUT ROWID""",
+    """CREATE TABLE piece_texts (content_id INTEGER, number INTEGER, first_block INTEGER,
+        letters BLOB NOT NULL, keys BLOB NOT NULL, PRIMARY KEY (content_id, number, first_block))""",
+)
+
+
+class StoredPiece(Struct, array_like=True, gc=False):
+    number: int  # of the page
+    first_block: int
+    data: bytes
+
+
+class PieceKey(NamedTuple):
+    """Keys sort as the pieces stand in the document."""
+
+    number: int
+    first_block: int
+
+
+class RowSpan(NamedTuple):
+    """The rows of a table that a piece holds."""
+
+    table: int
+    first: int
+    stop: int
+
+
+class PieceNote(NamedTuple):
+    key: PieceKey
+    passage_ids: range
+    markdown_chars: int
+    packed_rows: bytes
+
+    @property
+    def rows(self) -> list[RowSpan]:
+        return _decode_spans(self.packed_rows)
+
+
+decode_piece = msgspec.msgpack.Decoder(SheetPiece).decode
+_decode_spans = msgspec.msgpack.Decoder(list[RowSpan]).decode
+
+
+def stored(sheet: Page, pieces: Iterable[SheetPiece]) -> Iterator[StoredPiece]:
+    return (StoredPiece(sheet.number, piece.first_block, pack(piece)) for piece in pieces)
+
+
+def add(connection: sqlite3.Connection, content_id: int, pieces: Iterable[StoredPiece]) -> None:
+    rows = ((content_id, piece.number, piece.first_block, piece.data) for piece in pieces)
+    connection.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?)", rows)
+
+
+def read_all(connection: sqlite3.Connection, content_id: int | None, number: int) -> Iterator[SheetPiece]:
+    """One at a time, and none for a page that is stored whole."""
+    select = "SELECT data FROM pieces WHERE content_id = ? AND number = ? ORDER BY first_block"
+    return (decode_piece(data) for (data,) in connection.execute(select, (content_id, number)))
+
+
+def read_holding(
+    connection: sqlite3.Connection, content_id: int | None, number: int, blocks: Iterable[int]
+) -> list[SheetPiece]:
+    """Those that hold these blocks, in order and each once."""
+    select = "SELECT max(first_block) FROM pieces WHERE content_id = ? AND number = ? AND first_block <= ?"
+    starts = {connection.execute(select, (content_id, number, block)).fetchone()[0] for block in blocks} - {None}
+    select = "SELECT data FROM pieces WHERE content_id = ? AND number = ? AND first_block = ?"
+    rows = (row for start in sorted(starts) for row in connection.execute(select, (content_id, number, start)))
+    return [decode_piece(data) for (data,) in rows]
+
+
+def read_notes(connection: sqlite3.Connection, content_id: int | None) -> list[PieceNote]:
+    rows = connection.execute(
+        """SELECT number, first_block, first_id, count, markdown_chars, rows FROM piece_notes
+        WHERE content_id = ? ORDER BY number, first_block""",
+        (content_id,),
+    )
+    return [
+        PieceNote(PieceKey(number, block), range(first, first + count), chars, spans)
+        for number, block, first, count, chars, spans in rows
+    ]
+
+
+def with_letters(connection: sqlite3.Connection, content_id: int | None, wanted: bytes) -> list[PieceKey]:
+    """Python looks for the letters, since it does so several times as fast as SQLite's `instr`."""
+    select = "SELECT number, first_block, letters FROM piece_texts WHERE content_id = ? ORDER BY number, first_block"
+    rows = connection.execute(select, (content_id,))
+    return [PieceKey(number, block) for number, block, letters in rows if wanted in letters]

@@ -1,0 +1,234 @@
+"""A long sheet is kept in pieces, and every answer is what it would be from the sheet in one."""
+
+import random
+import sqlite3
+from contextlib import closing
+
+import msgspec
+import openpyxl
+import pytest
+from openpyxl.comments import Comment
+from rooms import PROJECT, extract, ingest, make_room
+
+import dd_agents
+from dd_agents.citations.verify import verify_quote
+from dd_agents.config import limits
+from dd_agents.exports.markdown import page_markdown
+from dd_agents.extraction.formats import text
+from dd_agents.extraction.formats.sheets import pages
+from dd_agents.ingestion import long_sheets, run
+from dd_agents.ingestion.workers import Workers
+from dd_agents.model import Document, Page, pieces
+from dd_agents.review.document import DocumentViewer
+from dd_agents.store.records import decode_page
+
+ROWS = 2_500
+PATHS = ("ledger.csv", "book.xlsx")
+
+
+def row(number):
+    name = random.Random(number).choice(["Müller Straße GmbH", "Acme, Inc.", "Ørsted *A/S*", "北京商贸"])
+    return [f"INV-{number:06}", name, f"secret{number}", number + 0.255, "overdue" if number % 100 == 0 else "paid"]
+
+
+def ledger(delimiter=";"):
+    lines = [delimiter.join(map(str, row(number))) for number in range(2, ROWS)]
+    lines[1500:1500] = ["", f'late{delimiter}"two\nlines"{delimiter * 5}="007"']
+    return "\r\n".join([delimiter.join(["Invoice", "Customer", "Code", "Amount", "State"]), *lines])
+
+
+def workbook(path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.append(["Invoice", "Customer", "Code", "Amount", "State"])
+    for number in range(2, ROWS):
+        sheet.append(row(number))
+        sheet.cell(number, 4).number_format = "0.0"
+        sheet.row_dimensions[number].hidden = number % 700 == 1
+    sheet.column_dimensions["C"].hidden = True
+    sheet.merge_cells("E2001:E2002")
+    sheet["A2222"].comment = Comment("Disputed by the buyer", "Audit")
+    book.create_sheet("Notes").append(["INV-000007", "was written off"])
+    book.save(path)
+
+
+def in_small_pieces(patch):
+    patch.setattr(pieces, "LONG_SHEET_CHARS", 20_000)
+    patch.setattr(pieces, "PIECE_CHARS", 2_000)
+    patch.setattr(text, "_LONG_FILE_BYTES", 20_000)
+    patch.setattr(text, "_STRETCH_CHARS", 9_000)
+    patch.setattr(pages, "_BLOCKS_AT_ONCE", 7)
+    patch.setattr(long_sheets, "_PIECES_A_BATCH", 5)
+
+
+@pytest.fixture(scope="module")
+def rooms(tmp_path_factory):
+    """The same files, stored whole and in pieces."""
+    folder = tmp_path_factory.mktemp("long")
+    files = make_room(folder / "room", {"ledger.csv": ledger()})
+    workbook(files / "book.xlsx")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pages, "_BLOCK_CELLS", 200)
+        patch.setattr(run, "Workers", lambda settings, _: Workers(settings, start_inline=True))
+        whole = ingest(files, folder / "whole")
+        in_small_pieces(patch)
+        cut = ingest(files, folder / "cut")
+    assert count(folder / "whole", "pieces") == 0
+    assert count(folder / "cut", "pieces") > 60
+    return whole, cut
+
+
+def count(out, table):
+    with closing(sqlite3.connect(out / "room.sqlite")) as connection:
+        return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def timeless(document):
+    return msgspec.structs.replace(document, extracted_at="")
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_the_pieces_join_to_the_same_document(rooms, path):
+    whole, cut = rooms
+    assert timeless(cut.document(path)) == timeless(whole.document(path))
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_the_replies_of_a_page_add_up_to_its_markdown(rooms, path):
+    whole, cut = rooms
+    expected, got, offset = page_markdown(whole.document(path).pages[0]), "", 0
+    while offset is not None:
+        reply = cut.get_page_content(path, 1, 1, offset=offset)
+        got += reply["pages"][0]["text"]
+        offset = reply["next"] and reply["next"]["offset"]
+    assert got == expected
+    assert cut.get_page_content(path, offset=77_777) == whole.get_page_content(path, offset=77_777)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("offset", [0, 690, 1_499, 1_995, ROWS - 3, ROWS + 5])
+def test_tables_start_at_any_row(rooms, path, offset):
+    whole, cut = (room.get_tables(path, offset=offset) for room in rooms)
+    assert cut["table_count"] == whole["table_count"]
+    assert bool(cut["tables"]) == bool(whole["tables"])
+    for ours, theirs in zip(cut["tables"], whole["tables"], strict=False):
+        size = len(ours["rows"])
+        assert (ours["rows"], ours["row_numbers"]) == (theirs["rows"][:size], theirs["row_numbers"][:size])
+        for key in ("index", "label", "row_count", "first_row", "column_letters"):
+            assert ours[key] == theirs[key]
+        assert ours["hidden_rows"] == [number for number in theirs["hidden_rows"] if number in ours["row_numbers"]]
+        assert ours["merged"] == [merge for merge in theirs["merged"] if merge["row"] < ours["first_row"] + size]
+        assert ours["exact_values"].items() <= theirs["exact_values"].items()
+        assert len(ours["exact_values"]) >= (size - 1) * (path == "book.xlsx" and ours["page_number"] == 1)
+
+
+def quotes():
+    for number in range(1_980, 2_040):  # across the ends of several pieces
+        yield f"{row(number)[4]} INV-{number + 1:06}"
+    yield from ("INV-000007", "Disputed by the buyer", "paid INV-001402", "INV-001401", "INV-002480")
+    yield from (f"INV-002300 {row(2300)[1]} 2300.3", f"INV-002300 {row(2300)[1]} secret2300", "INV-001000 … secret1010")
+    yield from ("INV-00230", "INV-000040 … INV-002300", f"INV-002300 {row(2300)[1]} secret2301", "two lines")
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_quote_gets_the_same_answer(rooms, path):
+    for quote in quotes():
+        whole, cut = (room.verify_citation(path, quote) for room in rooms)
+        if not whole["found"] and "secret2301" not in quote:  # many rows are as near
+            whole, cut = whole["verdict"], cut["verdict"]
+        assert cut == whole, quote
+
+
+def test_a_quote_never_runs_over_the_pieces_that_were_left_out(rooms):
+    _, cut = rooms
+    _, content_id = cut.store.find("ledger.csv")
+    page = cut.store.with_blocks(content_id, cut.store.shells(content_id)[0], [0, 50])
+    seam = next(index for index, number in enumerate(page.block_numbers) if number != index)
+    quote = f"{page.blocks[seam - 1].text.split()[-1]} {page.blocks[seam].text.split()[0]}"
+    assert verify_quote(Document(path="a", pages=[Page(1, "sheet", blocks=page.blocks, tables=page.tables)]), quote)[
+        "found"
+    ]
+    assert not verify_quote(Document(path="a", pages=[page]), quote)["found"]
+
+
+def test_a_quote_is_found_without_its_document_and_at_its_own_place(rooms):
+    whole, cut = rooms
+    assert cut.verify_citation("", "secret2345") == whole.verify_citation("", "secret2345")
+    assert cut.verify_citation("book.xlsx", "INV-000007", 2)["label"] == "book.xlsx, sheet “Notes”, cell A1"
+    assert not cut.verify_citation("book.xlsx", "overdue", 2)["found"]
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize(
+    "query", ["overdue", "ecret234", "muller strasse", "orsted", "商贸", "paid INV-0020", "*", "none"]
+)
+def test_search_in_file_gives_the_same_matches(rooms, path, query):
+    for offset in (0, 20, 600):
+        whole, cut = (room.search_in_file(path, query, offset=offset) for room in rooms)
+        assert (cut["matches"], cut["next_offset"]) == (whole["matches"], whole["next_offset"])
+        assert cut["total_matches"] == whole["total_matches"] or "Counting stopped" in cut["note"]
+
+
+def test_search_cites_the_cell(rooms):
+    whole, cut = ([(hit["label"], hit["layer"]) for hit in room.search("secret2345")["hits"]] for room in rooms)
+    assert sorted(cut) == sorted(whole) != []
+
+
+@pytest.mark.parametrize(("quote", "query"), [("secret2345", ""), ("", "secret2345"), ("", "secret2345 unheard")])
+def test_the_review_page_opens_at_the_row(rooms, quote, query):
+    _, cut = rooms
+    pane = DocumentViewer(cut).view(cut.store.document("ledger.csv", pages=False), 1, quote, query, None).text_pane
+    marked = [row.number for row in pane.items[0].rows if any(one.kinds for c in row.cells for one in c.fragments)]
+    assert (marked, pane.highlighted_parts) == ([2347], [pane.part])
+    assert 1 < pane.part < pane.parts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_long_file_is_decoded_as_a_short_one_is(monkeypatch, encoding):
+    data = ("sep=,\nName,Sum\n" + "Plain Ltd,12\n" * 3_000 + "Müller Straße für Bäcker,€ 5\n").encode(encoding)
+    in_small_pieces(monkeypatch)
+    monkeypatch.setattr("dd_agents.decoding._SAMPLE_BYTES", 4_096)
+    (table,) = extract(data, workers=1).pages[0].tables
+    assert (table.rows[0], table.rows[-1]) == (["Name", "Sum"], ["Müller Straße für Bäcker", "€ 5"])
+
+
+def test_one_very_wide_row_costs_no_cell(monkeypatch):
+    data = ("a,b\n" + "x,1\n" * 25_000 + ",".join(["w"] * 900) + "\ny,2\n").encode()
+    in_small_pieces(monkeypatch)
+    (page,) = extract(data, workers=1).pages
+    assert [number for table in page.tables for number in table.row_numbers] == list(range(1, 25_004))
+    assert sum(len(table.rows) * len(table.column_letters) for table in page.tables) < 600_000
+    assert all(page.tables[block.table].rows[block.first_row][0] == block.text[0] for block in page.blocks)
+
+
+def test_rows_past_the_limit_are_a_gap_and_the_others_are_kept(monkeypatch):
+    in_small_pieces(monkeypatch)
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 5_000)
+    document = extract(ledger().encode())
+    assert (document.status, document.pages[0].tables[0].row_numbers[-1]) == ("incomplete", 1_000)
+    assert [(gap.code, "after row 1,000" in gap.reason) for gap in document.gaps] == [("limit_exceeded", True)]
+
+
+def test_without_tables_the_text_is_still_whole(monkeypatch):
+    expected = extract(ledger().encode(), tables=False)
+    in_small_pieces(monkeypatch)
+    got = extract(ledger().encode(), tables=False)
+    assert (got.text, got.pages[0].tables) == (expected.text, [])
+
+
+def test_a_store_of_format_1_has_its_long_sheets_cut_and_forgets_them_whole(tmp_path, monkeypatch, rooms):
+    (tmp_path / "room.sqlite").write_bytes((PROJECT / "tests/fixtures/store-1.sqlite").read_bytes())
+    path, sheet = "Finance/Revenue by Customer.xlsx", rooms[0].document("book.xlsx").pages[0]
+    with closing(sqlite3.connect(tmp_path / "room.sqlite")) as connection, connection:
+        own = "number = 1 AND content_id = (SELECT content_id FROM entries WHERE path = ?)"
+        connection.execute(f"UPDATE pages SET data = ? WHERE {own}", (data := msgspec.msgpack.encode(sheet), path))
+    in_small_pieces(monkeypatch)
+    monkeypatch.setattr("dd_agents.store.migrate.LONG_SHEET_CHARS", 20_000)
+    room = dd_agents.Room.open(tmp_path)
+    assert count(tmp_path, "pieces") > 30
+    assert room.document(path).pages[0] == decode_page(data)
+    assert room.search("secret2345")["hits"] and room.verify_citation(path, "INV-002345")["found"]
+    room.close()
+    dd_agents.forget(path, tmp_path)
+    assert b"secret2345" not in (tmp_path / "room.sqlite").read_bytes()
+    assert [count(tmp_path, table) for table in ("pieces", "piece_notes", "piece_texts")] == [0, 0, 0]
