@@ -184,7 +184,7 @@ class _Cascade:
         """Ask PP-OCR about the last doubtful words, and make a result of the lines that are text."""
         careful, smallest = self.readers.careful, to_words.SMALLEST * page.unit
         quickly_read = [one for one in readings if one.reader is not careful and one.strip.line.size > smallest]
-        figures = figure_check.FigureCheck(page.whole_ink, readings)
+        figures = figure_check.FigureCheck(page.whole_ink, readings, careful if self.readers.are_fast else None)
         figures.settle()
         if reread_words.ask_slow_reader(quickly_read, careful):
             self._ran(careful.name)

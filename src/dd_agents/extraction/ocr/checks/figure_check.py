@@ -11,7 +11,7 @@ from statistics import median
 from dd_agents.extraction.ocr.checks.figure_sights import Figure, figures_in, same_figures
 from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED, UNSETTLED, drops_a_point
 from dd_agents.extraction.ocr.engines.figures import FRACTIONS, LETTER, RAISED
-from dd_agents.extraction.ocr.engines.read_lines import LineReading, confidence, read_strips, spelling
+from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, confidence, read_strips, spelling
 from dd_agents.extraction.ocr.engines.word_breaks import SURE, WordReading
 from dd_agents.extraction.ocr.image.pixels import Pixels
 
@@ -35,8 +35,9 @@ _FEWEST_NUMBERS = 6  # to take a median of
 class FigureCheck:
     """The figure reader's two looks at a page: before PP-OCR reads the unsure words, and after."""
 
-    def __init__(self, ink: Pixels, readings: Sequence[LineReading]) -> None:
-        self._ink, self._readings = ink, readings
+    def __init__(self, ink: Pixels, readings: Sequence[LineReading], stand_in: LineReader | None = None) -> None:
+        """`stand_in` is the reader that is given the lines which are too poor for the first."""
+        self._ink, self._readings, self._stand_in = ink, readings, stand_in
         self._open: list[Figure] = []
         self._questioned: list[Figure] = []  # read surely, and seen otherwise
         self._knows_print = True  # to it, a till's dots or blackletter look damaged all over
@@ -47,7 +48,8 @@ class FigureCheck:
         numbers = [figure for figure in figures if DIGIT.search(figure.text)]
         usual = median(one.damage for one in numbers) if len(numbers) >= _FEWEST_NUMBERS else 0
         is_dusty = sum(one.has_debris for one in numbers) > max(1, _DUSTY * len(numbers))
-        self._knows_print = usual < _ROUGH
+        is_poor = 2 * sum(one.reading.reader is self._stand_in for one in numbers) > len(numbers) >= _FEWEST_NUMBERS
+        self._knows_print = usual < _ROUGH and not is_poor
         for figure in figures:
             if figure.damage > _SPOILT and usual < _BROKEN:
                 _doubt(figure.words)
@@ -61,7 +63,7 @@ class FigureCheck:
 
     def _leave_open(self, figure: Figure) -> None:
         self._open.append(figure)
-        if _is_disputed(figure) or _is_harmed(figure):
+        if (_is_disputed(figure) and not _differs_by_look_alikes(figure)) or _is_harmed(figure):
             if confidence(figure.words) > SURE:
                 self._questioned.append(figure)
             for word in figure.words:
@@ -90,6 +92,13 @@ def _settle(figure: Figure) -> bool:
 def _is_disputed(figure: Figure) -> bool:
     is_figure = DIGIT.search(figure.text) or (LETTER not in figure.seen and DIGIT.search(figure.seen))
     return bool(is_figure) and not figure.agrees
+
+
+def _differs_by_look_alikes(figure: Figure) -> bool:
+    """Whether it only saw letters for a 0 or a 1, which the line readers tell better by their context."""
+    return LETTER in figure.seen and same_figures(
+        *(re.sub(f"[01{LETTER}]", "1", one) for one in (figure.text, figure.seen))
+    )
 
 
 def _is_contradicted(figure: Figure) -> bool:
