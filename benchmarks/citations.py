@@ -23,9 +23,9 @@ SAMPLES = 40
 
 
 def time_verification(room: dd_agents.Room, documents: list[Document], chance: random.Random) -> None:
-    def calls(chosen: list[Document], found: bool) -> list[Callable[[], object]]:
+    def calls(chosen: list[Document], found: bool, named: bool = True) -> list[Callable[[], object]]:
         def check(path: str, quote: str) -> None:
-            outcomes[found, room.verify_citation(path, quote)["found"]] += 1
+            outcomes[found, room.verify_citation(path if named else None, quote)["found"]] += 1
 
         quotes = [excerpt(document, chance, 40) for document in chosen]
         quotes = quotes if found else [quote.replace(" ", " not ", 1) for quote in quotes]
@@ -38,6 +38,7 @@ def time_verification(room: dd_agents.Room, documents: list[Document], chance: r
     repeated = [document for document in documents[:SAMPLES] for _ in range(10)]
     report("verify: real quotes, ten a document", calls(repeated, True))
     report("verify: altered quotes, ten a document", calls(repeated, False))
+    report("verify: real quote, no document named", calls(documents[:SAMPLES], True, named=False))
     print(f"real quotes refused: {outcomes[True, False]}; altered quotes accepted: {outcomes[False, True]}")
 
 

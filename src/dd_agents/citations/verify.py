@@ -122,6 +122,8 @@ class QuoteChecker:
 
         judged = []
         for chain in sorted(chains, key=self._is_aside) if len(chains) > 1 else chains:
+            if judged and self._is_aside(chain) and any(one.verdict != "failed" for one in judged):
+                break
             warnings = [doubt.warning for doubt in self._doubts(chain, claim)]
             if None in warnings:
                 continue
@@ -133,10 +135,8 @@ class QuoteChecker:
 
     def _is_aside(self, chain: Chain) -> bool:
         """What a reader of the terms sees comes before a comment, hidden text or a table of contents."""
-        segments = chain[0].segments
-        return labels.layer_of(self.source, segments) in _NOT_SEEN or self.source.outline.is_contents(
-            self._position(segments)
-        )
+        source, segments = self.source, chain[0].segments
+        return labels.layer_of(source, segments) in _NOT_SEEN or source.outline.is_contents(self._position(segments))
 
     def _doubts(self, chain: Chain, claim: Claim) -> list[Doubt]:
         return list(doubts(self.source, self.lookup, segments_of(chain), claim))

@@ -15,7 +15,7 @@ from dd_agents.citations.answers import (
 from dd_agents.citations.citation_file import Cited
 from dd_agents.citations.claims import Claim
 from dd_agents.citations.quote import longest_run
-from dd_agents.citations.verify import MAX_QUOTE_CHARS, QuoteChecker
+from dd_agents.citations.verify import MAX_LISTED, MAX_QUOTE_CHARS, QuoteChecker
 from dd_agents.citations.words import skeleton
 from dd_agents.errors import UsageError
 from dd_agents.model import Document
@@ -24,6 +24,7 @@ from dd_agents.tools.sheet_views import verify_in
 
 MOST_SEARCHED = 1_000  # documents that have a quote's words. Each takes a few milliseconds to check.
 _SEARCHED_ELSEWHERE = 3  # when the citation names a document, the others are only a hint
+_MOST_SLIPS = 2  # differences. With more, the quote may well be from a like document.
 _LIKELIEST_EXPLAINED = 3
 _GAPS_SHOWN = 10
 
@@ -76,7 +77,8 @@ def _in_document(shelf: Shelf, cited: Cited) -> Verification:
         answer = verify_in(shelf, cited.path, cited.quote, cited.claim)
     except UsageError as error:
         answer = refusal(cited.path, str(error))
-    if not answer["occurrences"]:
+    is_misquoted = answer["nearest"] and len(answer["nearest"]["differences"]) <= _MOST_SLIPS
+    if not (answer["occurrences"] or is_misquoted):
         others = [path for path in _likely_paths(shelf, cited.quote) if path != answer["source_path"]]
         held = filter(_holds_quote, _answers(shelf, others[:_SEARCHED_ELSEWHERE], cited._replace(claim=Claim())))
         answer["elsewhere"] = [one["occurrences"][0] for one in held]
@@ -94,9 +96,8 @@ def _in_room(shelf: Shelf, cited: Cited) -> Verification:
     answer, holders = max(answers, key=severity).copy(), list(filter(_holds_quote, answers))
     if len(holders) > 1:
         holders.sort(key=lambda one: one["source_path"] != answer["source_path"])
-        answer["occurrences"] = [
-            place for one in holders for place in one["occurrences"][: 1 if len(holders) > 5 else 5]
-        ]
+        each = max(1, MAX_LISTED // len(holders))
+        answer["occurrences"] = [place for one in holders for place in one["occurrences"][:each]]
         answer["occurrence_count"] = sum(one["occurrence_count"] for one in holders)
     answer["document_count"] = len(holders)
     if len(paths) > MOST_SEARCHED:
@@ -106,10 +107,8 @@ def _in_room(shelf: Shelf, cited: Cited) -> Verification:
 
 def _nowhere(shelf: Shelf, cited: Cited, paths: list[str]) -> Verification:
     """The nearest passage among the documents that have most of the quote's words."""
-    if len(cited.quote) > MAX_QUOTE_CHARS or not skeleton(
-        cited.quote
-    ):  # any document says what is wrong with the quote itself
-        return QuoteChecker(Document(path="")).verify(cited.quote)
+    if len(cited.quote) > MAX_QUOTE_CHARS or not skeleton(cited.quote):
+        return QuoteChecker(Document(path="")).verify(cited.quote)  # which says what is wrong with the quote itself
     tried = (verify_in(shelf, path, cited.quote, Claim()) for path in paths[:_LIKELIEST_EXPLAINED])
     near = [(len(str(one["nearest"]["differences"])), one) for one in tried if one["nearest"]]
     gaps = [gap.copy() for gap in shelf.catalog.scope(None).gaps[:_GAPS_SHOWN]]
