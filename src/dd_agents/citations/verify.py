@@ -120,7 +120,7 @@ class QuoteChecker:
         """Of the occurrences at the claimed place, the first with the best verdict."""
         from dd_agents.citations.judgement import Judgement
 
-        judged = []
+        judged: list[Judgement] = []
         for chain in sorted(chains, key=self._is_aside) if len(chains) > 1 else chains:
             if judged and self._is_aside(chain) and any(one.verdict != "failed" for one in judged):
                 break
