@@ -2,9 +2,10 @@ import json
 import random
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
-from rooms import archive, pdf, run
+from rooms import archive, ingest, pdf, run
 
 from dd_agents import UsageError
 from dd_agents.model import Block, Page
@@ -80,6 +81,41 @@ def test_an_interrupted_run_is_no_base_for_comparison(update):
     ]
 
 
+def test_a_file_too_large_to_read_is_listed_and_is_compared_once_it_has_been_read(update, tmp_path):
+    update({"a.txt": CLAUSE.format(90), "same.txt": "Same."})
+    room = update(
+        {"a.txt": CLAUSE.format(30) + " " * 2000, "b.txt": "x" * 2000, "same.txt": "Same."}, max_file_mb=0.001
+    )
+    found = room.changes()
+    assert outline(found) == [("replaced", "a.txt", None), ("added", "b.txt", None)]
+    assert all("Not compared" in one.note and "max_file_mb" in one.note and not one.new_sha256 for one in found.changes)
+    assert outline(ingest(tmp_path / "room", tmp_path / "out").changes(since=2)) == []
+    found = ingest(tmp_path / "room", tmp_path / "out", max_file_mb=1).changes()
+    assert (found.since.number, found.changes[0].edits[0].new, found.changes[1].note) == (1, "30", None)
+
+
+def test_what_a_stopped_run_did_not_reach_is_listed_until_it_proves_unchanged(update, tmp_path, monkeypatch):
+    update({"a.txt": "One.", "touched.txt": "Same."})
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("dd_agents.ingestion.run.run_to_end", Mock(side_effect=KeyboardInterrupt))
+        update({"a.txt": "Two.", "b.txt": "New.", "touched.txt": "Same."})
+    shown = run("changes", "--out", tmp_path / "out").stdout
+    assert "2 replaced, 1 added" in shown and shown.count("Not compared: the run did not read it.") == 3
+    found = ingest(tmp_path / "room", tmp_path / "out").changes()
+    assert outline(found) == [("replaced", "a.txt", None), ("added", "b.txt", None)]
+    assert found.changes[0].edits[0].new == "Two"
+
+
+def test_the_command_tells_a_renamed_folder_once_and_sorts_names_as_people_count(update, tmp_path):
+    slips = {f"{year}/{number}.txt": f"Slip {number} of {year}" for year in (2030, 2031) for number in (1, 2, 10)}
+    update({f"Pay/{name}": text for name, text in slips.items()})
+    update({f"Staff/Wages/{name}": text for name, text in slips.items()} | {f"{n}.txt": str(n) for n in (1, 10, 2)})
+    lines = run("changes", "--out", tmp_path / "out").stdout.splitlines()
+    assert lines[2:] == ["Moved", "  Staff/Wages/ (6 files from Pay/)", "", "Added", "  1.txt", "  2.txt", "  10.txt"]
+    named = run("changes", "Staff", "--kind", "moved", "--out", tmp_path / "out").stdout
+    assert named.count("(from Pay/") == 6
+
+
 def test_a_swap_inside_an_archive_is_found(update):
     update({"a.zip": archive({"msa.txt": CLAUSE.format(90), "side.txt": "A side letter.", "same.txt": "Same."})})
     found = update({"a.zip": archive({"msa.txt": CLAUSE.format(30), "same.txt": "Same."})}).changes()
@@ -93,7 +129,8 @@ def test_a_swap_inside_an_archive_is_found(update):
 
 def test_a_new_version_under_a_new_name_is_compared_and_the_removal_stays_listed(update):
     update({"Supply Agreement.txt": CLAUSE.format(90), "Lease.txt": "The rent is due monthly."})
-    found = update({"Supply Agreement v2.txt": CLAUSE.format(30), "Lease v2.txt": "Quite another text."}).changes()
+    room = update({"Supply Agreement v2.txt": CLAUSE.format(30), "Lease v2.txt": "Quite another text."})
+    found = room.changes()
     assert outline(found) == [
         ("removed", "Lease.txt", None),
         ("removed", "Supply Agreement.txt", None),
@@ -101,6 +138,9 @@ def test_a_new_version_under_a_new_name_is_compared_and_the_removal_stays_listed
         ("added", "Supply Agreement v2.txt", "Supply Agreement.txt"),
     ]
     assert found.changes[-1].edits[0].old == "90"
+    for path in ("Supply Agreement.txt", "Supply Agreement v2.txt"):
+        assert room.changes(path=path).changes[-1].edits[0].old == "90"
+    assert outline(room.changes(text=False)) == outline(found)
 
 
 def test_an_unreadable_version_is_not_passed_off_as_unchanged_or_deleted(update):
@@ -145,6 +185,21 @@ def test_one_changed_word_is_one_edit_on_its_page_however_the_text_reflows(seed)
     (edit,) = compare_pages(paginate(words, rng), new)
     assert (edit.old, edit.new) == (words[at], "changed")
     assert "changed" in new[edit.new_pages[0] - 1].text
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_edit_says_where_in_its_block_the_new_words_stand(seed):
+    chance = random.Random(seed)
+    words = chance.choices(["a", "aa", "the", "term.", "fee,", "合同", "1,250.00", "x\ty", "end;\n"], k=400)
+    at = chance.randrange(len(words))
+    kind = chance.choice(["page", "sheet"])
+    old, new = (
+        [Page(1, kind, blocks=[Block("Title"), Block(" ".join(own))])]
+        for own in (words, [*words[:at], "NEW", *words[at:]])
+    )
+    (edit,) = compare_pages(old, new)
+    (_, block, start), (_, _, end) = edit.new_span
+    assert new[0].blocks[block].text[start:end] == "NEW"
 
 
 def test_a_new_watermark_is_one_edit_and_comes_after_the_body():

@@ -11,6 +11,7 @@ from rooms import TRAPS, Scan, archive, ingest, make_room, pdf, run
 from dd_agents.exports.coverage import build_coverage
 from dd_agents.exports.coverage_html import to_html
 from dd_agents.exports.coverage_requests import HEADER, REQUESTS, request_rows
+from dd_agents.extraction.formats.unreadable import gap_for
 from dd_agents.facts.omissions import RoomFacts
 from dd_agents.model import GAP_KINDS, Document, Flag, make_gap
 
@@ -116,9 +117,29 @@ def test_the_request_list_has_only_what_the_seller_can_mend(room, tmp_path):
 def test_every_gap_that_says_to_ask_the_seller_has_a_request_and_none_of_our_own_has():
     for code, kind in GAP_KINDS.items():
         if kind.action != "read_by_eye":
-            assert (code in REQUESTS) == (kind.action in ("ask_seller", "supply_password") and code != "forgotten"), (
-                code
-            )
+            assert (code in REQUESTS) == (kind.action in ("ask_seller", "supply_password")), code
+
+
+def test_all_under_ask_the_seller_is_requested_in_words_that_fit_the_file(room):
+    formats = {
+        "a.rar": "rar",
+        "b.pst": "pst",
+        "c.mdb": "access",
+        "d.exe": "program",
+        "e.lnk": "shortcut",
+        "f.vsd": "visio",
+    }
+    report = listed(
+        room,
+        *(Document(path=name, gaps=[gap_for(format)]) for name, format in formats.items()),
+        Document(path="g.pdf", gaps=[make_gap("forgotten", "the file was erased from the store")]),
+        Document(path="h.pdf", gaps=[make_gap("limit_exceeded", "the file is larger than max_file_mb (1)")]),
+    )
+    (asked, ours), rows = report.gaps, request_rows(report)
+    assert sorted(gap.path for gap in asked.gaps) == [row[0] for row in rows]
+    wanted = ["zip", ".eml", "CSV", "why", "points to", "PDF", "out of the room"]
+    assert [words for words, row in zip(wanted, rows, strict=True) if words not in row[3]] == []
+    assert (ours.action, ours.gaps[0].remedy) == ("run_again", "Raise max_file_mb and run again.")
 
 
 def test_a_request_reveals_no_hidden_sheet_no_setting_and_no_missing_pack(room):

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import openpyxl
 import pypdfium2
 import pytest
+from playwright.sync_api import sync_playwright
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
+from review import browsing, deal
 from review.pages import HOSTILE, LINES, SIZE, contract
 from rooms import COMMAND, archive, ingest, make_room, pdf
 
@@ -77,3 +79,46 @@ def serve():
 def server(room, serve):
     with serve(room.store.folder, "--port", "0") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def deal_room(tmp_path_factory):
+    """A room that was ingested twice, with the seller's changes in between."""
+    return deal.ingest_twice(tmp_path_factory.mktemp("deal"))
+
+
+@pytest.fixture(scope="session")
+def deal_server(deal_room, serve):
+    with serve(deal_room.store.folder, "--port", "0") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright, browsing.launch(playwright) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def context(browser, server):
+    with browsing.signed_in(browser, server) as context:
+        yield context
+
+
+@pytest.fixture(scope="module")
+def deal_context(browser, deal_server):
+    with browsing.signed_in(browser, deal_server) as context:
+        yield context
+
+
+@pytest.fixture
+def page(context, server):
+    with browsing.watched_tab(context, server) as page:
+        yield page
+
+
+@pytest.fixture
+def tab(deal_context, deal_server):
+    """As `page`, on the room that has changed."""
+    with browsing.watched_tab(deal_context, deal_server) as page:
+        yield page

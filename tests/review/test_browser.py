@@ -1,75 +1,15 @@
 import io
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import urlencode
 
 import openpyxl
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from review.browsing import document, downloaded, highlights, new_context, settle
 from review.pages import HOSTILE, QUOTE, quote_boxes
 from rooms import ingest, make_room
-
-MAC_CHROME = Path("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
-QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", MAC_CHROME])), None)
-    assert found, "these tests need Chromium or Google Chrome"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=QUIET.split())
-
-
-@pytest.fixture(scope="module")
-def context(browser, server):
-    with browser.new_context(viewport={"width": 1400, "height": 1100}, base_url=server.origin) as context:
-        context.set_default_timeout(60_000)
-        settle(context.new_page(), server.link).close()
-        yield context
-
-
-@pytest.fixture
-def page(context, server):
-    """A new tab. It may break no rule of its own, and fetch nothing from anywhere else."""
-    faults = []
-    with context.new_page() as page:
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: server.origin in request.url or faults.append(request.url))
-        yield page
-    assert faults == []
-
-
-def settle(page, address=None):
-    if address:
-        page.goto(address)
-    page.wait_for_selector("#main[aria-busy=false]")
-    return page
-
-
-def document(page, path, **more):
-    return settle(page, "/document?" + urlencode({"path": path, **more}))
-
-
-def highlights(page, kind="quote"):
-    """As they are on the screen, in shares of the page's image."""
-    page.wait_for_selector(".sheet.loaded")
-    sheet = page.locator(".sheet image").bounding_box()
-    corners = (
-        ((box["x"], box["y"]), (box["x"] + box["width"], box["y"] + box["height"]))
-        for box in (rect.bounding_box() for rect in page.locator(f".sheet .{kind} rect").all())
-    )
-    return [
-        tuple(
-            share for x, y in pair for share in ((x - sheet["x"]) / sheet["width"], (y - sheet["y"]) / sheet["height"])
-        )
-        for pair in corners
-    ]
 
 
 def assert_on_the_quote(page, angle):
@@ -118,10 +58,8 @@ def test_an_altered_quote_is_refused_and_the_closest_passage_is_not_shown_as_ver
 
 def test_a_gap_is_opened_from_the_overview_and_a_key_leads_to_the_next(page):
     expect(settle(page, "/").get_by_role("heading", level=1)).to_have_text("2 of 462 documents were not read in full.")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Request list (2)").click()
     assert (
-        openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active["A2"].value
+        openpyxl.load_workbook(io.BytesIO(downloaded(page, "Request list (2)"))).active["A2"].value
         == "Finance/locked.pdf"
     )
     page.locator("#supply_password").get_by_role("link", name="locked.pdf").click()
@@ -175,7 +113,7 @@ def test_names_and_text_stay_text_and_a_quote_is_found_without_naming_its_docume
 
 def test_a_link_works_again_after_a_restart_but_only_once_the_new_key_is_shown(browser, serve, tmp_path):
     out = ingest(make_room(tmp_path / "room", {"a.txt": "The rent is due."}), tmp_path / "out").store.folder
-    with browser.new_context() as context:
+    with new_context(browser) as context:
         page = context.new_page()
         with serve(out) as first:
             assert "token" not in settle(page, first.link).url

@@ -38,12 +38,13 @@ def words(element):
 def test_every_route_but_the_empty_shell_needs_the_key_our_host_and_our_own_page(room):
     app = create_app(room, "key", 9)
     client, query = app.test_client(), {"path": "Contracts/native.pdf", "q": "Customer"}
+    query["id"] = client.post("/view/memo", data="A memo.", headers=KEY).location.partition("id=")[2]
     for rule in (rule for rule in app.url_map.iter_rules() if not rule.arguments):
 
-        def get(headers, address=rule.rule):
-            return client.get(address, query_string=query, headers=headers)
+        def get(headers, address=rule.rule, method="POST" if "POST" in rule.methods else "GET"):
+            return client.open(address, method=method, query_string=query, headers=headers)
 
-        assert get(KEY).status_code in (200, 302)
+        assert get(KEY).status_code in (200, 303)
         assert get(KEY | {"Host": "rebound.example:9"}).status_code == 421
         for wrong in ({"Authorization": ""}, {"Authorization": "Bearer kéy"}, {"Sec-Fetch-Site": "same-site"}):
             response = get(KEY | wrong)
@@ -79,15 +80,27 @@ def test_the_browser_is_opened_through_a_private_file_and_never_given_the_key(ro
         ("document", {"path": "../../secret"}, 400, "has no file or folder"),
         ("image", {"path": "Finance/ledger.xlsx"}, 400, "no page images"),
         ("image", {"path": "Finance/long.pdf", "page": 81}, 400, "no page 81"),
-        ("document", {"path": "Finance/long.pdf", "page": "9" * 40, "part": "-1", "turn": "x"}, 200, "Sheet 80 of"),
+        (
+            "document",
+            {"path": "Finance/long.pdf", "page": "9" * 40, "part": "-1", "turn": "x"},
+            200,
+            "has no page “999",
+        ),
         ("document", {"path": "Finance/locked.pdf", "quote": "Salaries"}, 200, "could not be read in full"),
         ("document", {"path": "Contracts/bundle.zip"}, 200, "Files inside it"),
         ("document", {"path": "Contracts/bundle.zip!/inner"}, 200, "Everything was read."),
         ("search", {"q": '" ( *'}, 200, "No page has this."),
         ("search", {"q": "LEDGER"}, 200, "In the name 1"),
         ("search", {"q": "word " * 500}, 400, "longer than"),
-        ("verify", {"quote": "the rights of the lenders"}, 200, "more than one document"),
+        ("verify", {"quote": "the rights of the lenders"}, 200, "It is in 7 documents"),
         ("verify", {"quote": "the rights of the borrowers"}, 200, "Not verified."),
+        ("document", {"path": "Finance/long.pdf", "mark": "3.99.0-1.0.7", "at": "x", "run": 7}, 200, "Sheet 3 of"),
+        ("document", {"path": "Finance/long.pdf", "mark": "3.0.999", "cell": "B2"}, 200, "nothing at “B2”"),
+        ("document", {"path": "Finance/ledger.xlsx", "cell": "ZZ9999999"}, 200, "Customer 4000"),
+        ("index", {"sort": "nothing", "only": "nothing", "party": "("}, 200, "0 documents"),
+        ("clauses", {"topic": "weather"}, 400, "no topic that is known"),
+        ("definition", {"path": "Contracts/native.pdf", "term": "Rent"}, 200, "No definition"),
+        ("memo", {"id": "old"}, 400, "no longer held"),
         ("changes", {}, 200, "no earlier run"),
     ],
 )
@@ -130,7 +143,7 @@ def test_doubtful_words_are_marked_in_the_text_and_on_the_image():
     spans = [Span(0, 3, (0, 0, 30, 10), 0.9), Span(4, 7, (40, 0, 70, 10), 0.2, doubtful=True)]
     page = Page(1, blocks=[Block("EUR 5OO", spans=spans)])
     (paragraph,) = make_text_pane(page, [Highlight(0, 0, 7, "quote"), *doubt_highlights(page)], None).items
-    assert paragraph.fragments == [("EUR ", "quote"), ("5OO", "doubt quote")]
+    assert [fragment[:2] for fragment in paragraph.fragments] == [("EUR ", "quote"), ("5OO", "doubt quote")]
     assert boxes_of(page, doubt_highlights(page), list) == [(40, 0, 70, 10)]
 
 

@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option, confirm
 
@@ -20,7 +20,7 @@ _CHARACTERS_SHOWN = 300
 
 
 def changes(
-    path: Annotated[str | None, Argument(help="Only this file or folder, with every edit in full.")] = None,
+    path: Annotated[str | None, Argument(help="Only this file or folder, with every file and edit in full.")] = None,
     out: Out = DEFAULT_STORE,
     since: Annotated[
         str | None,
@@ -28,6 +28,9 @@ def changes(
     ] = None,
     until: Annotated[
         str | None, Option("--until", help="A run's number or a date. Default: the last run.", metavar="RUN")
+    ] = None,
+    kind: Annotated[
+        Literal["replaced", "removed", "moved", "added"] | None, Option("--kind", help="Only changes of this kind.")
     ] = None,
     runs: Annotated[bool, Option("--runs", help="List the runs instead.")] = False,
     as_json: AsJson = False,
@@ -39,6 +42,7 @@ def changes(
     from dd_agents.room import Room
 
     found = Room.open(out).changes(since, until, path=path, text=not runs)
+    found.changes = [change for change in found.changes if kind in (None, change.kind)]
     if as_json:
         print_json(found.runs if runs else found)
         return
@@ -120,17 +124,22 @@ def _run_name(run: "Run") -> str:
 
 
 def _describe(found: "Changes", in_full: bool) -> Iterator[str]:
+    from dd_agents.store.changes import FolderMove, fold_moves
+
     if not (found.since and found.until):
         yield "There is no earlier run to compare with. Run ingest again when the room has changed."
         return
     kinds = Counter(change.kind for change in found.changes)
     totals = ", ".join(f"{number:,} {kind}" for kind, number in kinds.items()) or "no changes"
     yield f"From {_run_name(found.since)} to {_run_name(found.until)}: {totals}."
+    listed = found.changes if in_full else fold_moves(found.changes)
     for kind in kinds:
         yield from ("", kind.capitalize())
-        for change in found.changes:
-            if change.kind == kind:
-                yield from _describe_change(change, in_full)
+        for one in (one for one in listed if one.kind == kind):
+            if isinstance(one, FolderMove):
+                yield f"  {one.path or '.'}/ ({count(one.files, 'file')} from {one.old_path or '.'}/)"
+            else:
+                yield from _describe_change(one, in_full)
 
 
 def _describe_change(change: "Change", in_full: bool) -> Iterator[str]:
@@ -152,15 +161,8 @@ def _describe_change(change: "Change", in_full: bool) -> Iterator[str]:
 
 def _describe_edit(edit: "Edit", length: int) -> Iterator[str]:
     from dd_agents.citations.answers import clip
-    from dd_agents.model import name_pages
 
-    place = name_pages(edit.new_pages or edit.old_pages)
-    if edit.old and edit.new_pages and edit.old_pages != edit.new_pages:
-        place += f" (was {name_pages(edit.old_pages)})"
-    if clause := (edit.new_clause if edit.new else edit.old_clause):
-        is_renumbered = edit.old and edit.new and edit.old_clause not in (None, clause)
-        place += f", {clause}" + (f" (was {edit.old_clause})" if is_renumbered else "")
-    yield f"    {place}{'' if edit.layer == 'body' else f', {edit.layer}'}"
+    yield f"    {edit.place}"
     for sign, text in (("-", edit.old), ("+", edit.new)):
         if text or edit.before or edit.after:
             yield f"      {sign} {edit.before}[{clip(text, length)}]{edit.after}"

@@ -1,6 +1,5 @@
 """How much of a room was read, what was not, and what deserves a look."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
@@ -13,7 +12,8 @@ from dd_agents.extraction.ocr.installed import usable_languages
 from dd_agents.extraction.writing_systems import audit
 from dd_agents.facts.omissions import OMISSIONS, RoomFacts, describe
 from dd_agents.facts.record import OmissionCode
-from dd_agents.model import GAP_KINDS, MEMBER_SEPARATOR, Action, Document, FlagCode, is_ocr
+from dd_agents.model import GAP_KINDS, MEMBER_SEPARATOR, Action, Document, FlagCode, Gap, is_ocr
+from dd_agents.model.ordering import natural_order
 from dd_agents.store.reader import Store
 
 ACTIONS: dict[Action, str] = {
@@ -35,7 +35,7 @@ FLAGS: dict[FlagCode, str] = {
     "encoding_guessed": "Text whose encoding was guessed",
 }
 NOT_READ = "not read"
-_NUMBER = re.compile(r"([0-9]{1,18})")
+_OUR_LIMITS = ("max_file_mb", "max_pages")
 
 
 class Tally(Struct):
@@ -191,10 +191,17 @@ def tally(documents: Sequence[Document]) -> Tally:
     )
 
 
-def natural_order(path: str) -> list[str | int]:
-    """A sort key that puts `2 Tax` before `10 Property`, as a room's index does."""
-    parts = _NUMBER.split(path.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+def action_of(gap: Gap | PlacedGap) -> Action:
+    """A limit that is one of our settings is ours to raise, and nothing to ask the seller about."""
+    return "run_again" if _our_limit(gap) else GAP_KINDS[gap.code].action
+
+
+def remedy_of(gap: Gap) -> str:
+    return f"Raise {setting} and run again." if (setting := _our_limit(gap)) else gap.remedy
+
+
+def _our_limit(gap: Gap | PlacedGap) -> str | None:
+    return next((name for name in _OUR_LIMITS if gap.code == "limit_exceeded" and name in gap.reason), None)
 
 
 def room_name(store: Store) -> str:
@@ -252,14 +259,14 @@ def _methods(store: Store, documents: Sequence[Document]) -> list[Method]:
 def _own_gaps(document: Document) -> list[PlacedGap]:
     """A container's note that a member has a gap would only repeat it."""
     gaps = (gap for gap in document.gaps if gap.code != "member_unread")
-    return [PlacedGap(document.path, gap.code, gap.pages, gap.reason, gap.remedy) for gap in gaps]
+    return [PlacedGap(document.path, gap.code, gap.pages, gap.reason, remedy_of(gap)) for gap in gaps]
 
 
 def _gap_groups(documents: Sequence[Document]) -> list[GapGroup]:
     gaps: dict[Action, list[PlacedGap]] = defaultdict(list)
     for document in documents:
         for gap in _own_gaps(document):
-            gaps[GAP_KINDS[gap.code].action].append(gap)
+            gaps[action_of(gap)].append(gap)
     return [
         GapGroup(action, title, sorted(gaps[action], key=lambda gap: (gap.remedy, natural_order(gap.path))))
         for action, title in ACTIONS.items()

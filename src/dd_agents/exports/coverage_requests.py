@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from dd_agents.exports.captions import one_line
-from dd_agents.exports.coverage import Coverage, PlacedGap, natural_order
+from dd_agents.exports.coverage import Coverage, PlacedGap, action_of
 from dd_agents.exports.spreadsheets import Worksheet, write_xlsx
 from dd_agents.facts.record import OmissionCode
 from dd_agents.model import MEMBER_SEPARATOR, format_pages
 from dd_agents.model.gaps import A_PICTURE
+from dd_agents.model.ordering import natural_order
 
 HEADER = ("File", "Pages", "Problem", "What we ask for")
 
@@ -34,6 +35,7 @@ REQUESTS = {
     "unsupported_format": ("We cannot open this kind of file.", "Please upload a PDF or Office version."),
     "limit_exceeded": ("The file is too large or too deeply packed.", "Please upload it in parts, or unpacked."),
     "not_a_file": ("The entry is a link, not a file.", "Please upload the file itself."),
+    "forgotten": ("We have erased our copy of the file.", "Please take it out of the room."),
     "audio_or_video": ("The file is a recording.", "Please upload a transcript, if there is one."),
     "ocr_failed": ("We cannot make out all of these pages.", _BETTER_SCAN),
     "ocr_doubtful": ("The scan is hard to read.", _BETTER_SCAN),
@@ -41,6 +43,14 @@ REQUESTS = {
         "A picture of a table or of text is hard to read.",
         "Please upload what it shows as a file of its own.",
     ),
+}
+# What to ask for a format that we do not open, by words of the gap's remedy. No PDF can be made of an archive.
+_INSTEAD = {
+    "zip": "Please upload its files unpacked, or as an ordinary zip.",
+    "messages": "Please upload its messages as .msg or .eml files.",
+    "tables": "Please upload its tables as Excel or CSV files.",
+    "the file itself": "Please upload the file that it points to.",
+    "why it is in the room": "Please tell us why it is in the room.",
 }
 _NO_PACK = ("unsupported_script", "unsupported_language")
 OMISSION_REQUESTS: dict[OmissionCode, str] = {
@@ -51,18 +61,16 @@ OMISSION_REQUESTS: dict[OmissionCode, str] = {
     "unsigned": "Please upload a copy that all parties have signed.",
     "left_blank": "Please upload the final version, with the blanks filled in.",
 }
-_OUR_LIMITS = ("max_file_mb", "max_pages")
 
 
 def request_rows(coverage: Coverage) -> list[tuple[str, str, str, str]]:
     """One row for each file and problem."""
-    pages: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
+    pages: dict[tuple[str, tuple[str, str]], list[list[int]]] = defaultdict(list)
     for gap, numbers in _for_the_seller(coverage):
-        is_picture = gap.code.startswith("ocr_") and A_PICTURE in gap.reason
-        pages[gap.path, A_PICTURE if is_picture else gap.code].append(numbers)
+        pages[gap.path, _request(gap)].append(numbers)
     rows = [
-        (_file_name(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *REQUESTS[code])
-        for (path, code), lists in pages.items()
+        (_file_name(path), format_pages(n for some in lists for n in some) if all(lists) else "All", *request)
+        for (path, request), lists in pages.items()
     ]
     rows += [
         (_file_name(one.path), format_pages(one.pages), one.detail, OMISSION_REQUESTS[group.code].format(name=one.name))
@@ -76,6 +84,13 @@ def write_requests(coverage: Coverage, out: BinaryIO) -> int:
     rows = request_rows(coverage)
     write_xlsx([Worksheet("Requests", [HEADER, *rows], header=True)], out)
     return len(rows)
+
+
+def _request(gap: PlacedGap) -> tuple[str, str]:
+    """The problem, and what we ask for."""
+    problem, usual = REQUESTS[A_PICTURE if gap.code.startswith("ocr_") and A_PICTURE in gap.reason else gap.code]
+    instead = (text for words, text in _INSTEAD.items() if gap.code == "unsupported_format" and words in gap.remedy)
+    return problem, next(instead, usual)
 
 
 def _file_name(path: str) -> str:
@@ -93,7 +108,7 @@ def _for_the_seller(coverage: Coverage) -> Iterator[tuple[PlacedGap, list[int]]]
     foreign = {(gap.path, page) for gap in gaps if gap.code in _NO_PACK for page in gap.pages}
     not_for_scans = untold | foreign
     for gap in gaps:
-        if gap.code in REQUESTS and not any(setting in gap.reason for setting in _OUR_LIMITS):
+        if gap.code in REQUESTS and action_of(gap) != "run_again":
             left_out = not_for_scans if gap.code.startswith("ocr_") else untold
             numbers = [page for page in gap.pages if (gap.path, page) not in left_out]
             if numbers or not gap.pages:

@@ -140,7 +140,9 @@ def _root_file(store: Store, shelf: _Shelf, root: Document, folder: Path) -> Loc
             raise ReadError(f"the file is gone or {_CHANGED}")
         return LocalFile(str(file), sha256, root.size or 0)
     if sha256 not in shelf.files:
-        source, entries = shelf.listing = shelf.listing or _list_again(store, root)
+        if shelf.listing is None or root.path not in shelf.listing[1]:
+            shelf.listing = _list_again(store, root)
+        source, entries = shelf.listing
         if root.path not in entries:
             raise ReadError("the file is no longer in the room")
         fetched = tasks.fetch(source, entries[root.path], folder, store.settings)
@@ -153,6 +155,9 @@ def _root_file(store: Store, shelf: _Shelf, root: Document, folder: Path) -> Loc
 def _list_again(store: Store, root: Document) -> tuple[Source, dict[str, Entry]]:
     """Credentials are not in the store, so they come from the config or the environment once more."""
     config = local_path(store.meta("config") or "")
-    room = load_deal(config).data_room if config and config.is_file() else DataRoom(store.meta("room") or root.uri)
-    source = store.source or choose_source(room)
+    room = load_deal(config).data_room if config and config.is_file() else None
+    if not (room or store.source) and root.uri.startswith(("http://", "https://")):  # a site cannot be listed
+        source = choose_source(DataRoom(root.uri))
+        return source, {root.path: next(iter(source.entries()))}
+    source = store.source or choose_source(room or DataRoom(store.meta("room") or root.uri))
     return source, {entry.path: entry for entry in list_files(source, DataRoom())}

@@ -129,6 +129,8 @@ def _plan(run: Run, entries: list[Entry], moved: bool) -> tuple[list[Entry], int
             writer.mark_outdated(entry.path, outdated)
         elif entry.stamp and root.stamp and root.recipe and run.recipes.holds(root.recipe) and not moved:
             continue
+        if root is None or entry.stamp not in (None, root.stamp):
+            writer.record_unhashed(entry.path, entry.stamp)
         changed.append(entry)
     # What lies in a folder that cannot be opened is not known to be gone.
     closed = tuple(f"{entry.path}/" for entry in entries if entry.gap and entry.gap.code == "inaccessible")

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple, TypedDict
 from dd_agents.citations import labels
 from dd_agents.citations.answers import InClause
 from dd_agents.errors import UsageError
-from dd_agents.exports.coverage import natural_order
 from dd_agents.facts.omissions import describe
 from dd_agents.facts.record import Facts, Omission
 from dd_agents.lists.contracts import TELLING_TOPICS, Standing, standing_of
 from dd_agents.model import Gap, name_pages
+from dd_agents.model.ordering import natural_order
 from dd_agents.search.catalog import Catalog, Entry
 from dd_agents.search.excerpts import Excerpts
 from dd_agents.search.marks import part_of

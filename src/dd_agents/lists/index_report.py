@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from dd_agents.exports.coverage import natural_order
 from dd_agents.facts.omissions import OMISSIONS
 from dd_agents.facts.rows import IndexRow, Quoted
 from dd_agents.lists.report import REVIEWER_NOTE, Column, Field, Grid, Report
 from dd_agents.model import name_pages
+from dd_agents.model.ordering import natural_order
 
 _DOCUMENT = Column("Document", 34)
 _FACT_COLUMNS = (

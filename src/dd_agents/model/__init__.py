@@ -9,6 +9,7 @@ numbers). The rest is imported by module:
 - `spacing`: the scripts that have no spaces between words.
 - `direction`: the scripts that run from right to left.
 - `amounts`: currencies, thousands, years, and what counts as a figure.
+- `ordering`: names with numbers in them, sorted as people count.
 - `folding`: one form for quotes, dashes, case and accents, for comparing texts.
 """
 

@@ -1,28 +1,37 @@
-"""What the document view shows for one page."""
+"""The view of one page of a document, as it is now or as an earlier run read it."""
 
-from functools import cache, lru_cache
-from typing import NamedTuple, get_args
+import io
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from flask import Response
 
 from dd_agents.citations.answers import Verification
 from dd_agents.errors import UsageError
+from dd_agents.exports.coverage import PageHead
 from dd_agents.ingestion import originals
-from dd_agents.model import Box, Document, Flag, Gap, Page
-from dd_agents.review.highlights import (
-    BoxedWords,
-    Highlight,
-    HighlightKind,
-    boxes_of,
-    doubt_highlights,
-    hit_highlights,
-    quote_highlights,
-)
-from dd_agents.review.long_sheet import long_sheet_pane
-from dd_agents.review.text_pane import TextPane, make_text_pane
-from dd_agents.room import Room
-from dd_agents.store.changes import first_of_several
+from dd_agents.model import Box, Document, Page
+from dd_agents.review import highlights as marks
+from dd_agents.review.addresses import link, number_argument, places_argument, text_argument
+from dd_agents.review.highlights import BoxedWords, Highlight, HighlightKind
+from dd_agents.review.links import Links
+from dd_agents.review.outline_pane import outline_entries
+from dd_agents.review.page_names import page_named
+from dd_agents.review.page_strip import make_strip
+from dd_agents.review.quotes import check_quote, page_of
+from dd_agents.review.screens import Shown, Stage, lead_to, node_link
+from dd_agents.review.sheets import cell_highlights
+from dd_agents.review.text_pane import make_text_pane
+from dd_agents.review.tree import Node
+from dd_agents.store.schema import store_errors
+from dd_agents.store.versions import Held, first_of_several, held_version, moved_to
+from dd_agents.tools import clauses
 
+_IMAGE_EDGE = 2200  # pixels: a full-width page on a dense screen
 _PAGES_KEPT = 4
+_MOST_PAGES_LINKED = 600  # terms and references need the whole document, which for more would keep the reader waiting
 _A4 = (595.0, 842.0)  # for a page whose size no reader could tell
+_DRAWN: tuple[HighlightKind, ...] = ("spot", "quote", "near", "hit", "doubt")
 
 
 class Overlay(NamedTuple):
@@ -33,84 +42,114 @@ class Overlay(NamedTuple):
     boxes: dict[HighlightKind, list[Box]]
 
 
-class PageView(NamedTuple):
-    page: Page
-    gaps: list[Gap]
-    flags: list[Flag]
-    answer: Verification | None
-    text_pane: TextPane
-    overlay: Overlay | None
-    doubtful_words: int
-    source_changed: bool | None
-    replaced_since: int | None  # a run
-
-
-def check_quote(room: Room, path: str, quote: str, near: int | None) -> Verification:
-    """Of several occurrences, the one on page `near` if there is one."""
-    answer = room.verify_citation(path, quote, near)
-    return room.verify_citation(path, quote) if answer["occurrences"] and not answer["found"] else answer
-
-
-def page_of(answer: Verification) -> int | None:
-    """Where to look: at the quote, or at what comes closest."""
-    return answer["page_number"] or (answer["nearest"]["page_number"] if answer["nearest"] else None)
-
-
-class DocumentViewer:
-    def __init__(self, room: Room) -> None:
-        self._room = room
+class DocumentScreen:
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._store = stage, stage.room.store
         self._pages = lru_cache(maxsize=_PAGES_KEPT)(self._read_page)
 
-    def _read_page(self, store_identity: str, content_id: int | None, number: int) -> Page:
-        return next(iter(self._room.store.shells(content_id, number, number)), Page(number))
+    def document(self) -> Shown:
+        """`run` asks for the version that a run saw. A path that has left the room shows its last."""
+        tree, path, run = self._stage.tree, text_argument("path"), number_argument("run")
+        current = self._store.find(path) if path in tree else None
+        if path in tree and not (current or run):
+            return lead_to(node_link(tree.node(path)))
+        if not (current or run) and (home := moved_to(self._store, path)):
+            kept = {name: text_argument(name) for name in ("page", "quote", "at", "mark", "q")}
+            return lead_to(link("document", path=home, was=path, **kept))
+        held = held_version(self._store, path, run) if run or not current else None
+        if held and not (current and current[1] == held.content_id):
+            return self._show(Node(path, tree.root, held.document), held.content_id, held)
+        return self._show(tree.node(path), current[1] if current else None, None)
 
-    def view(self, document: Document, number: int | None, quote: str, query: str, part: int | None) -> PageView:
-        room, path = self._room, document.path
-        answer = check_quote(room, path, quote, number) if quote else None
-        number = number or (page_of(answer) if answer else None) or 1
-        number = min(max(number, 1), max(document.page_count, 1))
-        found = room.store.find(path)
-        content_id = found[1] if found else None
-        page = self._pages(room.store.identity, content_id, number)
-        doubts = doubt_highlights(page)
-        quoted = self._quote_highlights(answer, page)
-        highlights = [*quoted, *(hit_highlights(page, query) if query else []), *doubts]
-        has_image = originals.has_page_images(document) and document.page_count > 0
-        return PageView(
+    def image(self) -> Response:
+        with store_errors(self._store.file):
+            image = originals.page_image(self._store, text_argument("path"), number_argument("page") or 1, _IMAGE_EDGE)
+        data = io.BytesIO()
+        image.convert("RGB").save(data, "JPEG", quality=88)
+        return Response(data.getvalue(), mimetype="image/jpeg")
+
+    def definition(self) -> str:
+        answer = clauses.definition(self._stage.shelf, text_argument("path"), text_argument("term"))
+        return self._stage.render("definition.html", answer=answer)
+
+    def _show(self, node: Node, content_id: int | None, earlier: Held | None) -> str:
+        document, store = node.document or Document(path=node.path), self._store
+        quote, query = "" if earlier else text_argument("quote").strip(), text_argument("q").strip()
+        at, marked = next(iter(places_argument("at")), None), places_argument("mark")
+        typed = text_argument("page").strip()
+        number = page_named(typed, document.page_count, partial(store.pages, content_id)) if typed else None
+        problems = [f"This document has no page “{typed}”."] * bool(typed and not number and document.page_count)
+        number = number or number_argument("from") or (marked[0][0] if marked else None)
+        answer = check_quote(self._stage.room, node.path, quote, number, at) if quote else None
+        number = min(number or (page_of(answer) if answer else None) or 1, max(document.page_count, 1))
+        page = self._pages(store.identity, content_id, number)
+
+        cell = text_argument("cell").strip()
+        in_cell, is_filled = cell_highlights(page, cell) if cell else ([], True)
+        problems += [] if is_filled else [f"This sheet has nothing at “{cell}”."]
+        doubts = marks.doubt_highlights(page)
+        highlights = [
+            *self._quote_highlights(answer, page),
+            *in_cell,
+            *marks.stretch_highlights(page, marked),
+            *marks.text_highlights(page, text_argument("find")),
+            *(marks.hit_highlights(page, query) if query else []),
+            *doubts,
+        ]
+        is_linked = not earlier and page.kind != "sheet" and 0 < document.page_count <= _MOST_PAGES_LINKED
+        links = Links(node, page, self._stage.shelf.load(node.path) if is_linked else None)
+        pane = make_text_pane(page, highlights, number_argument("part"), links.in_block)
+        outline = store.outline(content_id)
+        sought = (one for one in highlights if one.kind in marks.SOUGHT and one.block in pane.blocks)
+        opens_at = next(((number, one.block, one.start) for one in sought), (number, pane.blocks.start, 0))
+        is_at_a_glance = page.kind == "page" and document.page_count == 1
+        has_image = not earlier and originals.has_page_images(document) and document.page_count > 0
+        return self._stage.render(
+            "document.html",
+            node=node,
+            earlier=earlier,
             page=page,
+            strip=make_strip(document, self._heads(content_id)) if earlier else self._stage.tree.strip(node),
             gaps=[gap for gap in document.gaps if number in gap.pages or not gap.pages],
             flags=[flag for flag in document.flags if number in flag.pages or not flag.pages],
+            problems=problems,
+            was=text_argument("was"),
+            quote=quote,
+            at=text_argument("at"),
+            query=query,
             answer=answer,
-            text_pane=long_sheet_pane(room.store, content_id, page, quoted, query, part)
-            or make_text_pane(page, highlights, part),
+            pane=pane,
+            outline=[] if is_at_a_glance else outline_entries(outline, opens_at, pane.blocks, links.opening_words),
+            terms=links.terms,
             overlay=self._overlay(document, page, highlights) if has_image else None,
+            turn=(number_argument("turn") or 0) % 4,
             doubtful_words=len(doubts),
-            source_changed=originals.source_changed(room.store, path),
-            replaced_since=first_of_several(room.store, path),
+            source_changed=not earlier and originals.source_changed(store, node.path),
+            replaced_since=first_of_several(store, node.path),
         )
+
+    def _read_page(self, store_identity: str, content_id: int | None, number: int) -> Page:
+        return next(iter(self._store.pages(content_id, number, number)), Page(number))
+
+    def _heads(self, content_id: int | None) -> list[PageHead]:
+        pages = self._store.pages(content_id)
+        return [PageHead(page.number, page.kind, page.method, page.label, page.hidden) for page in pages]
 
     def _quote_highlights(self, answer: Verification | None, page: Page) -> list[Highlight]:
         if answer is None:
             return []
         if nearest := answer["nearest"]:
-            passage = self._room.verify_citation(answer["source_path"], nearest["text"], nearest["page_number"])
-            return quote_highlights(passage, page.number, "near")
-        return quote_highlights(answer, page.number, "quote")
+            passage = self._stage.room.verify_citation(answer["source_path"], nearest["text"], nearest["page_number"])
+            return marks.quote_highlights(passage, page.number, "near")
+        return marks.quote_highlights(answer, page.number, "quote")
 
     def _overlay(self, document: Document, page: Page, highlights: list[Highlight]) -> Overlay:
         @cache
         def words() -> BoxedWords:
             try:
-                return (
-                    originals.page_words(self._room.store, document.path, page.number)
-                    if document.format == "pdf"
-                    else []
-                )
+                return originals.page_words(self._store, document.path, page.number) if document.format == "pdf" else []
             except UsageError:  # the image's own place on the page says why
                 return []
 
-        boxes = {
-            kind: boxes_of(page, (one for one in highlights if one.kind == kind), words)
-            for kind in get_args(HighlightKind)
-        }
+        boxes = {kind: marks.boxes_of(page, (one for one in highlights if one.kind == kind), words) for kind in _DRAWN}
         return Overlay(page.width or _A4[0], page.height or _A4[1], boxes)

@@ -35,7 +35,7 @@ def protect(app: Flask, token: str, port: int) -> None:
         if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
             abort(403, "Other sites cannot read the room.")
         if not hmac.compare_digest(request.headers.get("Authorization", "").encode(errors="replace"), expected):
-            abort(401, "Open the link that `dd-agents review` printed when it started. Then come back to this one.")
+            abort(401, "This browser does not have the key of the review that is running now.")
 
     @app.after_request
     def seal(response: Response) -> Response:

@@ -11,9 +11,12 @@ from dd_agents.citations.answers import Verification
 from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.model import Block, Box, Document, Page, Span, enclose
 from dd_agents.search.marks import part_of, query_marks
+from dd_agents.structure.outline import Position
 
-# `near` is the passage closest to a quote that did not verify
-HighlightKind = Literal["quote", "near", "hit", "doubt"]
+# `near` is the passage closest to a quote that did not verify, and `spot` is the place that a link leads to.
+HighlightKind = Literal["quote", "near", "spot", "hit", "doubt", "term", "reference", "file"]
+SOUGHT: tuple[HighlightKind, ...] = ("quote", "near", "spot", "hit")  # the view opens at these
+LEADING: tuple[HighlightKind, ...] = ("term", "reference", "file")  # these have an address
 BoxedWords = list[tuple[str, Box]]
 
 _READING_ORDERS: tuple[Callable[[tuple[str, Box]], float], ...] = (
@@ -32,6 +35,8 @@ class Highlight(NamedTuple):
     start: int
     end: int
     kind: HighlightKind
+    address: str = ""
+    box: Box | None = None
 
 
 def quote_highlights(answer: Verification, page: int, kind: HighlightKind) -> list[Highlight]:
@@ -48,9 +53,29 @@ def hit_highlights(page: Page, query: str) -> list[Highlight]:
     return [Highlight(*segment, "hit") for start, end in marks for segment in part_of(blocks, start, end)]
 
 
+def stretch_highlights(page: Page, ends: list[Position]) -> list[Highlight]:
+    """From one place to another, on the layer of the first. One place alone is marked to the end of its line."""
+    if not ends or ends[0][0] != page.number or ends[0][1] >= len(page.blocks):
+        return []
+    _, first, start = ends[0]
+    end = ends[1] if ends[1:] else (page.number, first, (page.blocks[first].text + "\n").find("\n", start))
+    found = []
+    for index, block in enumerate(page.blocks[first:], first):
+        if (page.number, index) <= end[:2] and block.layer == page.blocks[first].layer:
+            stop = end[2] if (page.number, index) == end[:2] else len(block.text)
+            found.append(Highlight(index, start if index == first else 0, stop, "spot"))
+    return found
+
+
+def text_highlights(page: Page, text: str) -> list[Highlight]:
+    """The first place that has exactly this text, such as a line of a search hit."""
+    starts = ((index, block.text.find(text)) for index, block in enumerate(page.blocks if text else ()))
+    return [Highlight(index, start, start + len(text), "spot") for index, start in starts if start >= 0][:1]
+
+
 def doubt_highlights(page: Page) -> list[Highlight]:
     return [
-        Highlight(index, span.start, span.end, "doubt")
+        Highlight(index, span.start, span.end, "doubt", box=span.box)
         for index, block in enumerate(page.blocks)
         for span in block.spans
         if span.doubtful
@@ -64,7 +89,10 @@ def boxes_of(page: Page, highlights: Iterable[Highlight], words: Callable[[], Bo
         block = page.blocks[highlight.block]
         spans = [span for span in block.spans if span.start < highlight.end and highlight.start < span.end]
         if spans:
-            boxes += labels.joined(_trimmed(block, span, highlight, words) for span in spans)
+            trimmed = [_trimmed(block, span, highlight, words) for span in spans]
+            # Words are joined into lines. Lines are not joined, since the box around two would take in all of both.
+            are_lines = any(" " in block.text[span.start : span.end] for span in spans)
+            boxes += trimmed if are_lines else labels.joined(trimmed)
         else:
             found = labels.boxes(_text_of(page), [Segment(highlight.block, highlight.start, highlight.end)])
             boxes += [(left, top, right, bottom) for left, top, right, bottom in (one["box"] for one in found)]

@@ -8,6 +8,7 @@ from dd_agents.model import Document, is_ocr
 
 Tone = Literal["text", "ocr", "gap"]
 _MOST_BUTTONS = 60
+_MOST_SHEET_BUTTONS = 2_000  # a sheet is known by its name, not by its place
 
 
 class ToneRun(NamedTuple):
@@ -41,7 +42,8 @@ def make_strip(document: Document, heads: list[PageHead]) -> PageStrip:
     buttons = [button(number) for number in range(1, document.page_count + 1)]
     groups = ((tone, list(group)) for tone, group in groupby(buttons, lambda one: one.tone))
     runs = sorted((ToneRun(group[0].head.number, len(group), tone) for tone, group in groups), key=_drawing_order)
-    return PageStrip(len(buttons), runs, buttons if len(buttons) <= _MOST_BUTTONS else [])
+    most = _MOST_SHEET_BUTTONS if heads and heads[0].kind == "sheet" else _MOST_BUTTONS
+    return PageStrip(len(buttons), runs, buttons if len(buttons) <= most else [])
 
 
 def _drawing_order(run: ToneRun) -> int:

@@ -18,6 +18,7 @@ from dd_agents.errors import UsageError
 from dd_agents.exports.target import output_file
 from dd_agents.review.app import create_app
 from dd_agents.review.guard import HOST
+from dd_agents.review.memo import LARGEST_MEMO
 from dd_agents.room import Room
 
 _USUAL_PORTS = range(20_000, 30_000)  # below those that systems hand out to clients
@@ -38,8 +39,9 @@ class ReviewServer:
             create_app(room, self.token, port),
             sockets=[listener],
             ident="dd-agents",
-            max_request_body_size=1,
-            outbuf_overflow=2**30,  # or a large page would pass through a temporary file
+            max_request_body_size=LARGEST_MEMO + 1,
+            inbuf_overflow=2**30,  # or a memo would pass through a temporary file
+            outbuf_overflow=2**30,  # and so would a large page
         )
 
     def serve(self) -> None:

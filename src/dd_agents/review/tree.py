@@ -1,21 +1,25 @@
 """The room as a tree of folders, files and members, kept until the store changes."""
 
+import re
 import threading
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from dd_agents.errors import UsageError
-from dd_agents.exports.coverage import Coverage, build_coverage, natural_order, page_heads
+from dd_agents.exports.coverage import Coverage, build_coverage, page_heads
 from dd_agents.model import Document, Status
+from dd_agents.model.ordering import natural_order
 from dd_agents.review.page_strip import PageStrip, make_strip
 from dd_agents.room import Room
 from dd_agents.search.terms import fold, terms_of
 
 _DEEPEST = 60  # levels of folders that are shown; a name in an archive can have thousands
+_PLACE_IN_LABEL = re.compile(r"(\.\w{2,5}), .*")  # "msa.pdf, p. 12, clause 8"
 
 
 class Node:
@@ -82,6 +86,8 @@ class RoomTree:
         self._positions = {path: position for position, path in enumerate(self._order)}
         self.coverage = lru_cache(maxsize=8)(self._coverage)
         self.strip = lru_cache(maxsize=1024)(self._strip)
+        self.index = lru_cache(maxsize=4)(room.index)
+        self.changes = lru_cache(maxsize=4)(partial(room.changes, text=False))
 
     def __contains__(self, path: str) -> bool:
         return path in self._nodes
@@ -91,10 +97,16 @@ class RoomTree:
             return node
         raise UsageError(f"the room has no file or folder {path!r}. It may have been moved or removed: see Changes.")
 
-    def named(self, query: str) -> list[Node]:
-        """The files and folders that have every word in their name."""
+    def named(self, query: str, scope: Node) -> list[Node]:
+        """What a pasted path names; else all in the scope that have every word in their path, and one in their name."""
+        if re.search(r"[/\\]|\.\w+, ", query) and (node := self._pasted(query)):
+            return [node]
         words = terms_of(query)
-        return [node for name, node in self._names if words and all(word in name for word in words)]
+        return [
+            node
+            for path, name, node in self._names
+            if all(word in path for word in words) and any(word in name for word in words) and scope in node.ancestors
+        ]
 
     def neighbour(self, path: str, step: int) -> str | None:
         position = self._positions[path] + step
@@ -109,6 +121,14 @@ class RoomTree:
         start = self._gap_starts[index % len(self._gap_starts)]
         return None if start == here else start
 
+    def crossing(self, node: Node, page: int, to: GapStart, step: int) -> str:
+        """What to tell someone who goes on to that gap, if it is not simply the next in the same file."""
+        target = self.node(to.path)
+        if ((to.position, to.page) < (self._positions[node.path], page)) == (step > 0):
+            return f"That was the room’s {'last' if step > 0 else 'first'} gap. This is the other end."
+        left = next((one for one in (*node.ancestors, node) if one not in (*target.ancestors, target)), None)
+        return f"No more gaps in {left.name}. This one is in {target.path}." if left else ""
+
     def _add(self, path: str, document: Document | None = None) -> Node:
         above = "/".join(path.split("/", _DEEPEST)[:-1])
         container = self._nodes.get(above[:-1]) if above.endswith("!") else None
@@ -117,9 +137,22 @@ class RoomTree:
         parent.children.append(node)
         return node
 
+    def _pasted(self, text: str) -> Node | None:
+        """What a path names, also where it is in quotation marks, comes from Windows or starts above the room."""
+        path = _comparable(text.strip("\"'“” ").replace("\\", "/").replace(" > ", "!/").rstrip("/"))
+        splits = (one.split("/") for one in (path, _PLACE_IN_LABEL.sub(r"\1", path)))
+        ends = ("/".join(names[start:]) for names in splits for start in range(len(names)))
+        return next((self._by_path[end] for end in ends if end and end in self._by_path), None)
+
     @cached_property
-    def _names(self) -> list[tuple[str, Node]]:
-        return [(fold(node.name), node) for node in self._nodes.values()]
+    def _by_path(self) -> dict[str, Node]:
+        return {_comparable(path): node for path, node in self._nodes.items()}
+
+    @cached_property
+    def _names(self) -> list[tuple[str, str, Node]]:
+        """Each node's folded path and name, in the tree's order."""
+        nodes = sorted(self._nodes.values(), key=lambda node: natural_order(node.path))
+        return [(fold(node.path), fold(node.name), node) for node in nodes]
 
     @cached_property
     def _gap_starts(self) -> list[GapStart]:
@@ -152,6 +185,10 @@ class TreeCache:
             if self._tree is None or self._tree.version != version:
                 self._tree = RoomTree(self._room, version)
             return self._tree
+
+
+def _comparable(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _stamp(file: Path) -> str:

@@ -9,6 +9,7 @@ pieces    the pieces in which a long sheet is kept, and the derived tables that 
 derived   the tables that are worked out from stored pages, and so are no part of the format
 facts     one of those: what each reading is, and what is left out of it
 migrate   from each released format to the next
+versions  what each path held in each run
 changes   what differs between two runs; `redline` compares the words
 erasure   taking documents out, from every table and from the file's free space
 journal   a second, small file: a model's answers that `fields run` has not yet put in its table

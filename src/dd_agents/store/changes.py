@@ -2,24 +2,28 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process
 
 from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR
+from dd_agents.model.ordering import natural_order
 from dd_agents.store.comparison import compare_readings
 from dd_agents.store.reader import Store
 from dd_agents.store.redline import Edit
+from dd_agents.store.versions import State, Version, first_run_with, is_within, name_of, state_after, version_after
 
 Kind = Literal["replaced", "removed", "moved", "added"]
 KINDS: tuple[Kind, ...] = ("replaced", "removed", "moved", "added")
 
 _SIMILAR_NAME = 85
 _SHARED_WORDS = 0.7
+_NAMES_TRIED = 3  # removed files of like name, whose text is then read
+_FEWEST_FOLDED = 3  # files, for their move to be told as their folder's
 
 
 class Run(Struct):
@@ -47,17 +51,13 @@ class Changes(Struct):
     runs: list[Run]
 
 
-class Version(NamedTuple):
-    sha256: str
-    content_id: int | None
+class FolderMove(Struct):
+    """Files that kept their names and their order of folders, and moved together."""
 
-
-State = dict[str, Version]
-
-
-def is_within(path: str, place: str) -> bool:
-    """Whether `path` is that file, or lies in that folder or container."""
-    return path == place or path.startswith((f"{place}/", place + MEMBER_SEPARATOR))
+    path: str  # empty for the room itself
+    old_path: str
+    files: int
+    kind: Kind = "moved"
 
 
 def find_changes(
@@ -72,32 +72,67 @@ def find_changes(
     if not runs:
         return Changes(None, None, [], runs)
     place = path.replace("\\", "/").removeprefix("./").rstrip("/") if path else None
-    if place and not any(is_within(row[0], place) for row in store.connection.execute("SELECT path FROM versions")):
+    if place and not first_run_with(store, place):
         raise UsageError(f"the room has never had a file or folder {path!r}")
     last = runs[-1] if until is None else _named(runs, until, "--until")
     first = None if since is None else _named(runs, since, "--since")
     if first and first.number > last.number:
         raise UsageError(f"run {first.number} comes after run {last.number}: --since names the earlier one")
-    new = _state(store, last)
+    new = state_after(store, last.number)
     for base in [first] if first else _bases(store, runs, last):
-        old = _state(store, base)
+        old = state_after(store, base.number)
+        changes = _compare(old, new, _forgotten(store))
+        _pair(store, changes, old, new, place)
         changes = [
             change
-            for change in _compare(old, new, _forgotten(store))
+            for change in changes
             if not place or any(is_within(own, place) for own in (change.path, change.old_path or ""))
         ]
         if changes or first:
+            for change in changes:
+                if change.kind != "removed" and not change.new_sha256:
+                    _note_unread(store, change, last is runs[-1])
+            found = Changes(base, last, changes, runs)
             if text:
-                _add_edits(store, changes, old, new)
-            return Changes(base, last, changes, runs)
+                add_edits(store, found)
+            return found
     return Changes(next((run for run in runs if run.finished_at and run.number < last.number), None), last, [], runs)
 
 
-def first_of_several(store: Store, path: str) -> int | None:
-    """The run in which a path got its first bytes, if it has had others since."""
-    query = "SELECT min(run_id), count(DISTINCT sha256) FROM versions WHERE path = ?"
-    run, versions = store.connection.execute(query, (path,)).fetchone()
-    return run if versions > 1 else None
+def fold_moves(changes: Sequence[Change]) -> list[Change | FolderMove]:
+    """For people to read: a folder that was renamed or moved stands once, in the place of its first file."""
+    folders = [_moved_folders(change) for change in changes]
+    counts, listed = Counter(folders), set()
+    folded: list[Change | FolderMove] = []
+    for change, pair in zip(changes, folders, strict=True):
+        if pair is None or counts[pair] < _FEWEST_FOLDED:
+            folded.append(change)
+        elif pair not in listed:
+            listed.add(pair)
+            folded.append(FolderMove(*pair, counts[pair]))
+    return folded
+
+
+def add_edits(store: Store, found: Changes) -> None:
+    """Compare the words of each replaced file, and of each added one with the removed one that it resembles."""
+    if not (found.since and found.until):
+        return
+    for change in found.changes:
+        if not change.note and (change.kind == "replaced" or (change.kind == "added" and change.old_path)):
+            old = version_after(store, change.old_path or change.path, found.since.number)
+            new = version_after(store, change.path, found.until.number)
+            comparison = compare_readings(store, old[0].content_id if old else None, new[0].content_id if new else None)
+            change.edits, change.note = comparison.edits, comparison.note
+
+
+def _moved_folders(change: Change) -> tuple[str, str] | None:
+    """The new folder and the old: the two paths without the ending that they share."""
+    new, old = change.path.split("/"), (change.old_path or "").split("/")
+    if change.kind != "moved" or new.pop() != old.pop() or MEMBER_SEPARATOR in change.path:
+        return None
+    while new[1:] and old[1:] and new[-1] == old[-1]:
+        del new[-1], old[-1]
+    return "/".join(new), "/".join(old)
 
 
 def _named(runs: list[Run], name: int | str, option: str) -> Run:
@@ -128,13 +163,6 @@ def _bases(store: Store, runs: list[Run], last: Run) -> Iterator[Run]:
             yield base
 
 
-def _state(store: Store, run: Run) -> State:
-    rows = store.connection.execute(
-        "SELECT path, sha256, content_id, max(run_id) FROM versions WHERE run_id <= ? GROUP BY path", (run.number,)
-    )
-    return {path: Version(sha256, content_id) for path, sha256, content_id, _ in rows if sha256}
-
-
 def _forgotten(store: Store) -> set[str]:
     return {sha256 for (sha256,) in store.connection.execute("SELECT sha256 FROM forgotten")}
 
@@ -143,37 +171,41 @@ def _container(path: str) -> str:
     return path.rpartition(MEMBER_SEPARATOR)[0]
 
 
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
 def _compare(old: State, new: State, forgotten: set[str]) -> list[Change]:
-    replaced = {path for path in old.keys() & new.keys() if old[path].sha256 != new[path].sha256}
+    replaced = {path for path in old.keys() & new.keys() if old[path].mark != new[path].mark}
 
     def only_in(state: State, other: State) -> list[str]:
         """A member of a container that did not change has only come to light, as when a password is supplied."""
         paths = (path for path in state.keys() - other.keys() if state[path].sha256 not in forgotten)
-        return sorted(path for path in paths if not _container(path) or _container(path) in replaced)
+        return sorted((path for path in paths if not _container(path) or _container(path) in replaced), key=_order)
 
     removed, added = only_in(old, new), only_in(new, old)
     moves = _moves(removed, added, old, new)
-    homes = {version.sha256: path for path, version in new.items()}
+    homes = {version.sha256: path for path, version in new.items() if version.sha256}
     old_members, new_members = (Counter(outer for path in state for outer in containers(path)) for state in (old, new))
     left = set(moves.values())
     return [
-        *(Change("replaced", path, None, old[path].sha256, new[path].sha256) for path in sorted(replaced)),
+        *(Change("replaced", path, None, old[path].sha256, new[path].sha256) for path in sorted(replaced, key=_order)),
         *(
-            Change("removed", path, None, old[path].sha256, None, old_members[path], homes.get(old[path].sha256))
+            Change("removed", path, None, old[path].sha256, None, old_members[path], homes.get(old[path].mark))
             for path in removed
             if path not in left
         ),
-        *(Change("moved", to, at, old[at].sha256, new[to].sha256, new_members[to]) for to, at in sorted(moves.items())),
+        *(
+            Change("moved", to, moves[to], new[to].sha256, new[to].sha256, new_members[to])
+            for to in added
+            if to in moves
+        ),
         *(
             Change("added", path, None, None, new[path].sha256, new_members[path])
             for path in added
             if path not in moves
         ),
     ]
+
+
+def _order(path: str) -> tuple[list[str | int], str]:
+    return natural_order(path), path
 
 
 def containers(path: str) -> Iterator[str]:
@@ -188,7 +220,7 @@ def _moves(removed: list[str], added: list[str], old: State, new: State) -> dict
     for label in (name_of, lambda path: ""):
         left, waiting = set(moves.values()), defaultdict(list)
         for path in reversed(removed):
-            if path not in left:
+            if path not in left and old[path].sha256:
                 waiting[old[path].sha256, label(path)].append(path)
         for path in added:
             if path not in moves and (places := waiting.get((new[path].sha256, label(path)))):
@@ -196,20 +228,22 @@ def _moves(removed: list[str], added: list[str], old: State, new: State) -> dict
     return moves
 
 
-def _add_edits(store: Store, changes: list[Change], old: State, new: State) -> None:
-    """A file that came as one of like name and text went is compared with it, but both stay listed."""
-    gone = {change.path: name_of(change.path).rpartition(".")[0] for change in changes if change.kind == "removed"}
-    for change in changes:
-        if change.kind == "replaced":
-            _compare_texts(store, change, old[change.path], new[change.path])
-        elif change.kind == "added" and gone:
-            name = name_of(change.path).rpartition(".")[0]
-            match = process.extractOne(
-                name, gone, scorer=fuzz.WRatio, processor=str.casefold, score_cutoff=_SIMILAR_NAME
-            )
-            if match and _are_alike(store, old[match[2]], new[change.path]):
-                change.old_path, change.old_sha256 = match[2], old[match[2]].sha256
-                _compare_texts(store, change, old[match[2]], new[change.path])
+def _pair(store: Store, changes: list[Change], old: State, new: State, place: str | None) -> None:
+    """A file that came as one of like name and text went is taken for its new version, but both stay listed."""
+    gone = {change.path: _stem(change.path) for change in changes if change.kind == "removed"}
+    gone_here = {path: stem for path, stem in gone.items() if not place or is_within(path, place)}
+    for change in (change for change in changes if change.kind == "added" and new[change.path].content_id):
+        choices = gone if not place or is_within(change.path, place) else gone_here
+        matches = process.extract(
+            _stem(change.path), choices, scorer=fuzz.WRatio, score_cutoff=_SIMILAR_NAME, limit=None
+        )
+        likeliest = sorted(matches, key=lambda match: (-match[1], -fuzz.ratio(match[2], change.path)))[:_NAMES_TRIED]
+        if path := next((path for _, _, path in likeliest if _are_alike(store, old[path], new[change.path])), None):
+            change.old_path, change.old_sha256 = path, old[path].sha256
+
+
+def _stem(path: str) -> str:
+    return name_of(path).rpartition(".")[0].casefold()
 
 
 def _are_alike(store: Store, *versions: Version) -> bool:
@@ -217,6 +251,9 @@ def _are_alike(store: Store, *versions: Version) -> bool:
     return (old & new).total() > _SHARED_WORDS * max(old.total(), new.total())
 
 
-def _compare_texts(store: Store, change: Change, old: Version, new: Version) -> None:
-    found = compare_readings(store, old.content_id, new.content_id)
-    change.edits, change.note = found.edits, found.note
+def _note_unread(store: Store, change: Change, is_latest: bool) -> None:
+    """Without a hash, only the file's size or date says that it is another."""
+    found = store.find(change.path) if is_latest else None
+    gaps = [gap for gap in found[0].gaps if gap.code != "not_read_yet"] if found and not found[0].sha256 else []
+    why = gaps[0].reason if gaps else "the run did not read it"
+    change.note = f"Not compared: {why}." + " Its size or date has changed." * (change.kind == "replaced")

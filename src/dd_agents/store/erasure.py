@@ -16,12 +16,15 @@ from dd_agents.errors import StoreError, UsageError
 from dd_agents.model import MEMBER_SEPARATOR, Document, make_gap
 from dd_agents.sources.choose import local_path
 from dd_agents.store import derived
-from dd_agents.store.changes import containers, is_within, name_of
+from dd_agents.store.changes import containers
 from dd_agents.store.records import decode_document, decode_members
+from dd_agents.store.schema import UNHASHED
+from dd_agents.store.versions import is_within, name_of
 from dd_agents.store.writer import Writer
 
 _EMPTY = hashlib.sha256().hexdigest()  # says nothing, and is shared by every failed upload
 _PENDING = "scrub_pending"
+_IS_HASH = f"sha256 NOT LIKE '{UNHASHED}%'"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -50,7 +53,8 @@ class _History:
         self.rows: dict[str, list[_Version]] = defaultdict(list)
         self._left: dict[tuple[int, str | None], list[str]] = defaultdict(list)
         self._came: set[tuple[int, str | None]] = set()
-        for path, run, sha256 in connection.execute("SELECT path, run_id, sha256 FROM versions ORDER BY run_id"):
+        query = f"SELECT path, run_id, sha256 FROM versions WHERE sha256 IS NULL OR {_IS_HASH} ORDER BY run_id"
+        for path, run, sha256 in connection.execute(query):
             if self.rows[path]:
                 self._left[run, self.rows[path][-1].sha256].append(path)
             self._came.add((run, sha256))
@@ -164,7 +168,7 @@ def erase(writer: Writer, hashes: set[str]) -> None:
 def _erase_history(connection: sqlite3.Connection, hashes: set[str]) -> None:
     """A path that also held other bytes keeps its rows, without the text, so that its history stays true."""
     held: dict[str, set[str]] = defaultdict(set)
-    for path, sha256 in connection.execute("SELECT path, sha256 FROM versions WHERE sha256 NOT NULL"):
+    for path, sha256 in connection.execute(f"SELECT path, sha256 FROM versions WHERE {_IS_HASH}"):
         held[path].add(sha256)
     whole = {path for path, own in held.items() if own <= hashes}
     whole |= {path for path in held if not whole.isdisjoint(containers(path))}

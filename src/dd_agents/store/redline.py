@@ -1,18 +1,18 @@
 """The words that differ between two versions of a document, wherever its lines and pages break."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec import Struct
 from rapidfuzz.distance import Levenshtein
 
-from dd_agents.model import Layer, Page
+from dd_agents.model import Layer, Page, name_pages
 from dd_agents.model.spacing import SET_WITHOUT_SPACES
 from dd_agents.structure.cited import division_of
-from dd_agents.structure.outline import Outline
+from dd_agents.structure.outline import Outline, Position
 
 _CONTEXT_WORDS = 10
 _JOINED_WITHIN = 2  # unchanged words between two edits that read better as one
@@ -37,6 +37,22 @@ class Edit(Struct, kw_only=True):
     after: str
     old_clause: str | None = None  # as a label names it: "Exhibit A, clause 8.2(b)"
     new_clause: str | None = None
+    row: int | None = None  # of a sheet: where the new words are, or else where the old were
+    # Where the words start and end, each as a page, a block and an offset. For no words, the word before.
+    old_span: tuple[Position, Position] | None = None
+    new_span: tuple[Position, Position] | None = None
+
+    @property
+    def place(self) -> str:
+        """`page 3 (was page 2), clause 8.2`"""
+        pages = self.new_pages or self.old_pages
+        place = f"sheet {pages[0]}, row {self.row:,}" if self.row else name_pages(pages)
+        if self.old and self.new_pages and self.old_pages != self.new_pages:
+            place += f" (was {name_pages(self.old_pages)})"
+        if clause := (self.new_clause if self.new else self.old_clause):
+            is_renumbered = self.old and self.new and self.old_clause not in (None, clause)
+            place += f", {clause}" + (f" (was {self.old_clause})" if is_renumbered else "")
+        return place if self.layer == "body" else f"{place}, {self.layer}"
 
 
 class _Stretch(NamedTuple):
@@ -46,23 +62,53 @@ class _Stretch(NamedTuple):
     new_end: int
 
 
+class _Origin(NamedTuple):
+    """Where a line stands."""
+
+    start: Position
+    text: str  # as it is in its block
+    row: int | None  # of a sheet
+
+
 class _Text:
     """One layer of a document."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []  # paragraphs, sentences of long ones, and table rows
-        self.lengths: list[int] = []
+        self.origins: list[_Origin] = []  # of each line
+        self.starts = [0]  # each line's first word, and the number of all
         self.words: list[str] = []
         self.pages: list[int] = []  # of each word
         self.clauses: list[str | None] = []  # of each word
 
-    def add(self, line: str, page: int, clause: str | None) -> None:
-        if words := _words(line):
+    def add(self, origin: _Origin, clause: str | None, is_sheet: bool) -> None:
+        # In a sheet, a figure that moved to another column has changed.
+        if words := _words(origin.text.rstrip("\t").replace("\t", " | ") if is_sheet else origin.text):
             self.lines.append(" ".join(words))
-            self.lengths.append(len(words))
+            self.origins.append(origin._replace(text=origin.text.replace("\t", "|")) if is_sheet else origin)
             self.words += words
-            self.pages += [page] * len(words)
+            self.starts.append(len(self.words))
+            self.pages += [origin.start[0]] * len(words)
             self.clauses += [clause] * len(words)
+
+    def span_of(self, start: int, end: int) -> tuple[Position, Position] | None:
+        """Where these words are, or where there are none, the word before."""
+        if not self.words:
+            return None
+        first, last = (start, end - 1) if end > start else (max(0, start - 1),) * 2
+        page, block, offset = self._end_of(first)
+        return (page, block, offset - len(self.words[first])), self._end_of(last)
+
+    def row_at(self, start: int, end: int) -> int | None:
+        return self.origins[bisect_right(self.starts, start) - 1].row if end > start else None
+
+    def _end_of(self, word: int) -> Position:
+        line = bisect_right(self.starts, word) - 1
+        (page, block, offset), text, _ = self.origins[line]
+        reached = 0
+        for passed in self.words[self.starts[line] : word + 1]:
+            reached = text.index(passed, reached) + len(passed)
+        return page, block, offset + reached
 
     def join(self, start: int, end: int) -> str:
         return _ADDED_SPACE.sub("", " ".join(self.words[start:end]))
@@ -97,20 +143,16 @@ def _layers(pages: Sequence[Page], outline: Outline) -> dict[Layer, _Text]:
     for page in pages:
         for index, block in enumerate(page.blocks):
             text, offset = texts[page.layer_of(block)], 0
-            for line in _lines(block.text, page.kind == "sheet"):
-                # Several clauses may share a block, so each line is placed by its last character.
-                offset = min(offset + len(line) + 1, len(block.text) + 1)
-                division = division_of(outline, page, block, (page.number, index, max(0, offset - 2)))
-                text.add(line, page.number, (division.name or None) if division else None)
+            rows = page.tables[block.table].row_numbers if block.table is not None else []
+            for row, whole in enumerate(block.text.split("\n"), block.first_row):
+                is_long = len(whole) > _LONG_LINE and page.kind != "sheet"
+                for line in _SENTENCE_END.split(whole) if is_long else [whole]:
+                    origin = _Origin((page.number, index, offset), line, rows[row] if rows else None)
+                    offset += len(line) + 1
+                    # Several clauses may share a block, so each line is placed by its last character.
+                    division = division_of(outline, page, block, (page.number, index, max(0, offset - 2)))
+                    text.add(origin, (division.name or None) if division else None, page.kind == "sheet")
     return texts
-
-
-def _lines(text: str, is_sheet: bool) -> Iterator[str]:
-    for line in text.split("\n"):
-        if is_sheet:  # a figure that moved to another column has changed
-            yield line.rstrip("\t").replace("\t", " | ")
-        else:
-            yield from _SENTENCE_END.split(line) if len(line) > _LONG_LINE else [line]
 
 
 def _words(line: str) -> list[str]:
@@ -126,26 +168,29 @@ def _space(left: str, right: str) -> str:
 
 
 def _edits(layer: Layer, old: _Text, new: _Text) -> Iterator[Edit]:
-    old_starts, new_starts = (list(accumulate(text.lengths, initial=0)) for text in (old, new))
     # Whole lines are compared first, which leaves little for the slow comparison of words.
     for lines in _differences(old.lines, new.lines, 0):
-        old_from, old_to = old_starts[lines.old_start], old_starts[lines.old_end]
-        new_from, new_to = new_starts[lines.new_start], new_starts[lines.new_end]
+        old_from, old_to = old.starts[lines.old_start], old.starts[lines.old_end]
+        new_from, new_to = new.starts[lines.new_start], new.starts[lines.new_end]
         for words in _differences(old.words[old_from:old_to], new.words[new_from:new_to], _JOINED_WITHIN):
             start, end = new_from + words.new_start, new_from + words.new_end
-            was, now = old.join(old_from + words.old_start, old_from + words.old_end), new.join(start, end)
+            old_words = old_from + words.old_start, old_from + words.old_end
+            was, now = old.join(*old_words), new.join(start, end)
             before = new.join(max(new_from, start - _CONTEXT_WORDS), start).lstrip(",.;: ")
             after = new.join(end, min(new_to, end + _CONTEXT_WORDS))
             yield Edit(
                 layer=layer,
-                old_pages=old.pages_of(old_from + words.old_start, old_from + words.old_end),
+                old_pages=old.pages_of(*old_words),
                 new_pages=new.pages_of(start, end),
                 before=before + _space(before, now or was),
                 old=was,
                 new=now,
                 after=_space(now or was, after) + after,
-                old_clause=old.clause_at(old_from + words.old_start, old_from + words.old_end),
+                old_clause=old.clause_at(*old_words),
                 new_clause=new.clause_at(start, end),
+                row=new.row_at(start, end) or old.row_at(*old_words),
+                old_span=old.span_of(*old_words),
+                new_span=new.span_of(start, end),
             )
 
 

@@ -11,6 +11,8 @@ from dd_agents.errors import StoreError
 FORMAT_VERSION = 2
 STORE_NAME = "room.sqlite"
 BUSY_SECONDS = 30
+UNHASHED = "unhashed:"
+"""With the file's stamp after it, this stands in `versions` for the hash of a file that was seen and not read."""
 
 RECOGNISED = """
 -- What OCR saw in a file's images. `key` hashes the pixels and the engines; `code` is the version of our OCR code.
@@ -46,7 +48,7 @@ CREATE TABLE entries (
 CREATE INDEX entries_by_root ON entries (root);
 CREATE INDEX entries_by_content ON entries (content_id);
 
--- A row for each run in which a path got other bytes. No hash means that it was removed.
+-- A row for each run in which a path got other bytes. No hash means that it was removed; see also UNHASHED.
 CREATE TABLE versions (
     path TEXT NOT NULL, run_id INTEGER NOT NULL, root TEXT NOT NULL, sha256 TEXT, content_id INTEGER,
     PRIMARY KEY (path, run_id));

@@ -20,7 +20,7 @@ from dd_agents.store.records import (
     decode_document,
     decode_members,
 )
-from dd_agents.store.schema import read_meta, write_meta
+from dd_agents.store.schema import UNHASHED, read_meta, write_meta
 
 _encode = msgspec.msgpack.encode
 
@@ -151,6 +151,8 @@ class Writer:
 
     def set_tree(self, root: str, tree: list[Content], stamp: str | None = None, recipe: Recipe | None = None) -> None:
         """Replace a file and its members, which come after it. An empty tree removes them."""
+        if tree and not (tree[0].document.sha256 or stamp) and self._has_other_size(tree[0].document):
+            self.record_unhashed(root, str(tree[0].document.size))  # a source without stamps tells no more
         self.connection.execute("DELETE FROM entries WHERE root = ?", (root,))
         recipe_text = None if recipe is None else json.dumps(recipe)
         for content in tree:
@@ -163,7 +165,33 @@ class Writer:
         if not tree or tree[0].document.sha256:  # a file that cannot be opened today has not changed
             self._record_versions(root, tree)
 
+    def record_unhashed(self, root: str, stamp: str | None) -> None:
+        """Note that a file is new or looks changed, in case it is too large to read or the run never reaches it."""
+        mark, latest = UNHASHED + (stamp or ""), self._latest_version(root)
+        if not latest or latest[0] != mark:
+            self.connection.execute(
+                "INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, NULL)", (root, self.run_id, root, mark)
+            )
+
+    def _latest_version(self, path: str) -> tuple[str | None, int] | None:
+        query = "SELECT sha256, run_id FROM versions WHERE path = ? ORDER BY run_id DESC"
+        row = self.connection.execute(query, (path,)).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def _has_other_size(self, document: Document) -> bool:
+        row = self.connection.execute("SELECT document FROM entries WHERE path = ?", (document.path,)).fetchone()
+        return bool(row and document.size) and decode_document(row[0]).size not in (None, document.size)
+
+    def _take_unhashed(self, root: str) -> int:
+        """The run that first saw the file which has now been read. Its note gives way to the truth."""
+        mark, run_id = self._latest_version(root) or (None, 0)
+        if not (mark and mark.startswith(UNHASHED)):
+            return self.run_id
+        self.connection.execute("DELETE FROM versions WHERE path = ? AND run_id = ?", (root, run_id))
+        return run_id
+
     def _record_versions(self, root: str, tree: list[Content]) -> None:
+        seen_in = self._take_unhashed(root) if tree else self.run_id
         rows = self.connection.execute(
             "SELECT path, sha256, content_id, max(run_id) FROM versions WHERE root = ? GROUP BY path", (root,)
         )
@@ -173,13 +201,13 @@ class Writer:
             path, sha256 = content.document.path, content.document.sha256
             old_sha256, old_id, run_id = latest.get(path, (None, None, 0))
             if sha256 and sha256 != old_sha256:
-                changes.append((path, self.run_id, root, sha256, content.id))
+                changes.append((path, seen_in, root, sha256, content.id))
             elif sha256 and content.id not in (None, old_id):  # the same bytes, read anew
                 changes.append((path, run_id, root, sha256, content.id))
         # Members can only leave a container whose bytes changed.
         if not tree or tree[0].document.sha256 != latest.get(root, (None,))[0]:
             gone = latest.keys() - {content.document.path for content in tree}
-            changes += [(path, self.run_id, root, None, None) for path in gone if latest[path][0]]
+            changes += [(path, seen_in, root, None, None) for path in gone if latest[path][0]]
         self.connection.executemany("INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?, ?)", changes)
 
     def mark_outdated(self, root: str, gap: Gap) -> None:

@@ -9,10 +9,7 @@ const images = new Map();
 let imagesVersion;
 
 async function load(address) {
-  const response = await get(address);
-  if (response.ok) return URL.createObjectURL(await response.blob());
-  const refusal = new DOMParser().parseFromString(await response.text(), "text/html");
-  throw new Error(refusal.querySelector("[role=alert]").textContent);
+  return URL.createObjectURL(await (await get(address)).blob());
 }
 
 function release(address) {
@@ -46,27 +43,34 @@ export async function showImage(version) {
   if (sheet.isConnected && sheet.dataset.next) imageAt(sheet.dataset.next).catch(() => release(sheet.dataset.next));
 }
 
-export function scrollToMarks() {
-  for (const pane of main.querySelectorAll(".image-pane, .text-pane")) {
-    const mark = pane.querySelector(".quote, .near") ?? pane.querySelector(".hit");
-    if (!mark) continue;
-    const first = (mark.firstElementChild ?? mark).getBoundingClientRect();
-    const frame = pane.getBoundingClientRect();
-    if (first.bottom > frame.bottom - 80) pane.scrollTop += first.top - frame.top - frame.height / 3;
-    if (first.right > frame.right) pane.scrollLeft += first.left - frame.left - frame.width / 3;
-  }
+// Into the upper part of the pane, unless it is well in sight already.
+function bringIntoView(mark, pane) {
+  if (!mark || !pane) return;
+  const [place, frame] = [mark.getBoundingClientRect(), pane.getBoundingClientRect()];
+  const margin = Math.min(frame.height / 4, 60);
+  if (place.top < frame.top + margin || place.bottom > frame.bottom - margin) pane.scrollTop += place.top - frame.top - frame.height / 3;
+  if (place.left < frame.left || place.left > frame.right - margin) pane.scrollLeft += place.left - frame.left - frame.width / 3;
 }
 
-// On to the next hit, doubtful word, comment, deletion or hidden text of this page.
+export function scrollToMarks() {
+  for (const pane of main.querySelectorAll(".image-pane, .text-pane")) {
+    const mark = pane.querySelector(".quote, .near") ?? pane.querySelector(".spot") ?? pane.querySelector(".hit");
+    bringIntoView(mark?.firstElementChild ?? mark, pane);
+  }
+  bringIntoView(main.querySelector(".cells [aria-current]"), main.querySelector(".cells"));
+  bringIntoView([...main.querySelectorAll(".outline .reached")].at(-1), main.querySelector(".outline"));
+}
+
+// On to the next hit, doubtful word, comment, tracked change or hidden text of this page.
 export function visitMark(step) {
-  const marks = [...main.querySelectorAll(".text-pane :is(mark, .block.comment, .block.deleted, .block.hidden, tr.hidden)")];
+  const marks = [...main.querySelectorAll(".text-pane :is(mark, ins, del, .block.comment, .block.deleted, .block.hidden, tr.hidden)")];
   const last = main.querySelector(".visited");
   const next = marks.at(last ? (marks.indexOf(last) + step) % marks.length : Math.min(step, 0));
   last?.classList.remove("visited");
   next?.classList.add("visited");
   next?.scrollIntoView({ block: "center", inline: "nearest" });
   point(next?.closest("[data-box]"));
-  if (next) main.querySelector(".pointer")?.scrollIntoView({ block: "nearest" });
+  if (next?.closest("[data-box]")) bringIntoView(main.querySelector(".pointer"), main.querySelector(".image-pane"));
 }
 
 const edgesOf = (block) => block.dataset.box.split(" ").map(Number);
@@ -85,14 +89,19 @@ function blockUnder({ target, clientX, clientY }) {
   if (!page) return target.closest("[data-box]");
   const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(page.getScreenCTM().inverse());
   const holds = ([left, top, right, bottom]) => left <= x && x <= right && top <= y && y <= bottom;
-  return [...main.querySelectorAll("[data-box]")].find((block) => holds(edgesOf(block)));
+  return [...main.querySelectorAll("[data-box]")].findLast((block) => holds(edgesOf(block)));
 }
 
 main.addEventListener("mousemove", (event) => point(blockUnder(event)));
 
+main.classList.toggle("without-outline", localStorage.getItem("outline") === "hidden");
+
 main.addEventListener("click", (event) => {
   if (event.target.closest("[data-zoom]")) {
     main.classList.toggle("zoomed");
+    scrollToMarks();
+  } else if (event.target.closest("[data-outline]")) {
+    localStorage.setItem("outline", main.classList.toggle("without-outline") ? "hidden" : "shown");
     scrollToMarks();
   } else if (event.target.closest(".sheet")) {
     blockUnder(event)?.scrollIntoView({ block: "center", behavior: "smooth" });
