@@ -28,7 +28,7 @@ def test_every_screen_works_in_firefox(deal_server, tmp_path):
         document("Contracts/Supply.docx")
         tab.click(".block:has(del)", times=3)
         tab.type("v\n")
-        assert "Verified. Contracts/Supply.docx, clause 3.1" in tab.text(".verdict")
+        assert "with a warning. Contracts/Supply.docx, clause 3.1" in tab.text(".verdict")
         tab.click(".block:has(a) .term")
         assert "Fenwold AG" in tab.text("#definition:popover-open")
         tab.click(".prose a:last-of-type")

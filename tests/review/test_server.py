@@ -144,6 +144,7 @@ def test_doubtful_words_are_marked_in_the_text_and_on_the_image():
     page = Page(1, blocks=[Block("EUR 5OO", spans=spans)])
     (paragraph,) = make_text_pane(page, [Highlight(0, 0, 7, "quote"), *doubt_highlights(page)], None).items
     assert [fragment[:2] for fragment in paragraph.fragments] == [("EUR ", "quote"), ("5OO", "doubt quote")]
+    assert paragraph.fragments[1].box == (40, 0, 70, 10), "for the image to follow"
     assert boxes_of(page, doubt_highlights(page), list) == [(40, 0, 70, 10)]
 
 

@@ -295,6 +295,8 @@ def test_the_outline_and_references_lead_to_their_clauses_and_a_term_shows_its_d
     expect(tab.locator("mark.spot").first).to_be_in_viewport()
     settle(tab).go_back()
     expect(clause).to_be_in_viewport()
+    tab.get_by_label("Outline").get_by_role("link", name="Governing law").click()  # the address that it is at
+    expect(tab.locator("mark.spot")).to_be_in_viewport()
 
 
 def test_the_index_has_families_and_omissions_sorts_and_opens_a_facts_words(tab):

@@ -92,7 +92,7 @@ class DocumentScreen:
             *self._quote_highlights(answer, page),
             *in_cell,
             *marks.stretch_highlights(page, marked),
-            *marks.text_highlights(page, text_argument("find")),
+            *marks.text_highlights(page, text_argument("find") or (text_argument("quote") if earlier else "")),
             *(marks.hit_highlights(page, query) if query else []),
             *doubts,
         ]

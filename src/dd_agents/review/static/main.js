@@ -2,6 +2,7 @@
 
 import { getOrSay, say, signIn } from "./client.js";
 import { focusView } from "./keys.js";
+import { scrollToMarkIn } from "./page.js";
 import { placeOf } from "./selection.js";
 import { go, here, noteOpened } from "./views.js";
 
@@ -41,10 +42,11 @@ async function define(term) {
   definition.style.top = `${top < innerHeight / 2 ? bottom + 6 : top - offsetHeight - 6}px`;
 }
 
-function turn(quarters) {
+async function turn(quarters) {
   const address = new URL(location);
   address.searchParams.set("turn", quarters);
-  go(address, { replace: true });
+  await go(address, { replace: true });
+  scrollToMarkIn(main.querySelector(".image-pane"));
 }
 
 function pageUnder(scrub, { clientX }) {

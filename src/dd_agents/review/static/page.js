@@ -52,11 +52,13 @@ function bringIntoView(mark, pane) {
   if (place.left < frame.left || place.left > frame.right - margin) pane.scrollLeft += place.left - frame.left - frame.width / 3;
 }
 
+export function scrollToMarkIn(pane) {
+  const mark = pane?.querySelector(".quote, .near") ?? pane?.querySelector(".spot") ?? pane?.querySelector(".hit");
+  bringIntoView(mark?.firstElementChild ?? mark, pane);
+}
+
 export function scrollToMarks() {
-  for (const pane of main.querySelectorAll(".image-pane, .text-pane")) {
-    const mark = pane.querySelector(".quote, .near") ?? pane.querySelector(".spot") ?? pane.querySelector(".hit");
-    bringIntoView(mark?.firstElementChild ?? mark, pane);
-  }
+  main.querySelectorAll(".image-pane, .text-pane").forEach(scrollToMarkIn);
   bringIntoView(main.querySelector(".cells [aria-current]"), main.querySelector(".cells"));
   bringIntoView([...main.querySelectorAll(".outline .reached")].at(-1), main.querySelector(".outline"));
 }

@@ -41,7 +41,7 @@ export async function go(address, { replace = false, message, upload } = {}) {
   shownEntry = (!isNew && history.state?.entry) || crypto.randomUUID();
   history[isNew ? "pushState" : "replaceState"]({ entry: shownEntry }, "", target);
   const version = response.headers.get("X-Room-Version");
-  show(html, before);
+  show(html, before, replace && left.get(shownEntry));
   showImage(version);
   say(message);
   if (response.ok) await reveal(main.firstElementChild.dataset.path, version);
@@ -65,7 +65,8 @@ function restore({ scrolls, hasTerms }, selectors) {
   for (const selector of selectors) document.querySelector(selector)?.scrollTo(...(scrolls[SCROLLED.indexOf(selector)] ?? [0, 0]));
 }
 
-function show(html, before) {
+// `earlier` is how this very entry of the history looked, when the reader comes back to it.
+function show(html, before, earlier) {
   const staysInTree = document.activeElement.matches("#tree :focus-visible");
   document.getElementById("definition").hidePopover();
   main.innerHTML = html;
@@ -78,7 +79,6 @@ function show(html, before) {
   for (const row of main.querySelectorAll("[data-row]")) row.classList.toggle("opened", opened.has(row.getAttribute("href")));
   tellDestination(main.querySelector("[data-destination]"));
 
-  const earlier = left.get(shownEntry);
   const focus = rows()[earlier?.row] ?? main.querySelector("[data-focus], [data-keys]") ?? main;
   if (!staysInTree) focus.focus({ preventScroll: true });
   main.scrollTo(0, 0);
