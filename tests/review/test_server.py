@@ -2,16 +2,21 @@ import os
 import stat
 import sys
 import time
+from functools import partial
 
 import httpx
 import lxml.html
+import openpyxl
 import psutil
 import pytest
+from openpyxl.comments import Comment
+from review.deal import saved
 from rooms import archive, ingest, make_room, pdf, run
 
 from dd_agents.exports.coverage import PageHead
 from dd_agents.forgetting import forget
 from dd_agents.model import Block, Document, Page, Span, make_gap
+from dd_agents.review.addresses import places
 from dd_agents.review.app import create_app
 from dd_agents.review.highlights import Highlight, boxes_of, doubt_highlights
 from dd_agents.review.page_strip import make_strip
@@ -115,6 +120,33 @@ def test_a_long_sheet_comes_in_parts_and_opens_at_the_quoted_cells(room):
     quoted = view("verify", path="Finance/ledger.xlsx", quote="Customer 3900 Warranty claim")
     (row,) = quoted.xpath("//tr[.//mark]")
     assert (row[0].text, row.xpath(".//mark/text()")) == ("3900", ["Customer 3900", "Warranty claim"])
+
+
+def test_a_sheet_that_is_stored_in_pieces_has_its_comments_headings_cells_and_edits_in_place(tmp_path):
+    def book(changed):
+        book = openpyxl.Workbook()
+        book.active.append(["Debtor", "Remark"])
+        for row in range(2, 6001):
+            book.active.append([f"Debtor {row}", changed if row == 2502 else "Pays late, as a rule. " * 5])
+        for cell in ("B5", "A3000", "B6000"):
+            book.active[cell].comment = Comment(f"Disputed at {cell}.", "Finance")
+        return saved(book)
+
+    ingest(make_room(tmp_path / "room", {"a.xlsx": book("Paid")}), tmp_path / "out")
+    room = ingest(make_room(tmp_path / "room", {"a.xlsx": book("Insolvent")}), tmp_path / "out")
+    assert room.store.piece_notes(room.store.find("a.xlsx")[1])
+    view = partial(viewer(room), "document", path="a.xlsx")
+
+    def rows_with(condition, **arguments):
+        return view(**arguments).xpath(f"//tr[.//{condition}]/th/text()")
+
+    comment = "p[contains(@class, 'comment')]"
+    assert [rows_with(comment, cell=cell) for cell in ("1", "A3000", "5999")] == [["5"], ["3000"], ["6000"]]
+    assert rows_with("mark", cell="B4000") == ["4000"] and rows_with("mark", q="insolvent") == ["2502"]
+    assert rows_with("mark", quote="Disputed at A3000.") == rows_with("mark", find="Disputed at A3000.") == ["3000"]
+    assert view(cell="4000").xpath("//@data-heading") == ["Debtor", "Remark"]
+    (edit,) = room.changes().changes[0].edits
+    assert edit.row == 2502 and view(mark=places(*edit.new_span)).xpath("//mark/text()") == ["Insolvent"]
 
 
 def test_a_new_run_and_a_forget_show_without_a_restart(tmp_path):

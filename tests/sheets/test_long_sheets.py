@@ -4,6 +4,7 @@ import random
 import sqlite3
 from contextlib import closing
 
+import lxml.html
 import msgspec
 import openpyxl
 import pytest
@@ -19,7 +20,7 @@ from dd_agents.extraction.formats.sheets import pages
 from dd_agents.ingestion import long_sheets, run
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import Document, Page, pieces
-from dd_agents.review.document import DocumentViewer
+from dd_agents.review.app import create_app
 from dd_agents.store.records import decode_page
 
 ROWS = 2_500
@@ -177,10 +178,11 @@ def test_search_cites_the_cell(rooms):
 @pytest.mark.parametrize(("quote", "query"), [("secret2345", ""), ("", "secret2345"), ("", "secret2345 unheard")])
 def test_the_review_page_opens_at_the_row(rooms, quote, query):
     _, cut = rooms
-    pane = DocumentViewer(cut).view(cut.store.document("ledger.csv", pages=False), 1, quote, query, None).text_pane
-    marked = [row.number for row in pane.items[0].rows if any(one.kinds for c in row.cells for one in c.fragments)]
-    assert (marked, pane.highlighted_parts) == ([2347], [pane.part])
-    assert 1 < pane.part < pane.parts
+    asked = {"path": "ledger.csv", "page": 1, "quote": quote, "q": query}
+    key = {"Authorization": "Bearer key", "Host": "127.0.0.1:9"}
+    shown = create_app(cut, "key", 9).test_client().get("/view/document", query_string=asked, headers=key).text
+    assert lxml.html.fromstring(shown).xpath("//tr[.//mark]/th/text()") == ["2347"]
+    assert ">previous<" in shown and ">next<" in shown and "also marked" not in shown
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -7,5 +7,6 @@ a screen, which fills one of the `templates`; the scripts in `static` put the re
   `memo`. They share `screens` and `addresses`, and `tree`, the room's folders and files.
 - `document` gathers the view of one page. `page_names` says which page is meant, and `page_strip` how each was read.
   `highlights` finds the quote, hits and doubtful words in its text and on its image, and `links` the words that lead
-  somewhere. `text_pane` lays out the text around them, with `sheets` for cells, and `outline_pane` stands beside it.
+  somewhere. `text_pane` lays out the text around them, with `sheets` and `long_sheet` for cells, and `outline_pane`
+  stands beside it.
 """

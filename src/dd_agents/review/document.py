@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flask import Response
 
-from dd_agents.citations.answers import Verification
+from dd_agents.citations.answers import TextSpan, Verification
 from dd_agents.errors import UsageError
 from dd_agents.exports.coverage import PageHead
 from dd_agents.ingestion import originals
@@ -15,16 +15,18 @@ from dd_agents.review import highlights as marks
 from dd_agents.review.addresses import link, number_argument, places_argument, text_argument
 from dd_agents.review.highlights import BoxedWords, Highlight, HighlightKind
 from dd_agents.review.links import Links
+from dd_agents.review.long_sheet import LongSheet
 from dd_agents.review.outline_pane import outline_entries
 from dd_agents.review.page_names import page_named
 from dd_agents.review.page_strip import make_strip
 from dd_agents.review.quotes import check_quote, page_of
 from dd_agents.review.screens import Shown, Stage, lead_to, node_link
 from dd_agents.review.sheets import cell_highlights
-from dd_agents.review.text_pane import make_text_pane
+from dd_agents.review.text_pane import TextPane, make_text_pane
 from dd_agents.review.tree import Node
 from dd_agents.store.schema import store_errors
 from dd_agents.store.versions import Held, first_of_several, held_version, moved_to
+from dd_agents.structure.outline import Outline, Position
 from dd_agents.tools import clauses
 
 _IMAGE_EDGE = 2200  # pixels: a full-width page on a dense screen
@@ -40,6 +42,32 @@ class Overlay(NamedTuple):
     width: float
     height: float
     boxes: dict[HighlightKind, list[Box]]
+
+
+class Asked(NamedTuple):
+    """What the address asks to have marked."""
+
+    quoted: list[TextSpan]
+    quoted_as: HighlightKind
+    stretch: list[Position]
+    cell: str
+    words: str
+    query: str
+
+    def blocks_on(self, page: int) -> list[int]:
+        starts = [*((one["page"], one["block"]) for one in self.quoted), *(end[:2] for end in self.stretch)]
+        return [block for number, block in starts if number == page]
+
+    def highlights(self, page: Page) -> list[Highlight]:
+        """With the doubtful words, which are always marked."""
+        return [
+            *marks.quote_highlights(self.quoted, page, self.quoted_as),
+            *(cell_highlights(page, self.cell)[0] if self.cell else []),
+            *marks.stretch_highlights(page, self.stretch),
+            *marks.text_highlights(page, self.words),
+            *(marks.hit_highlights(page, self.query) if self.query else []),
+            *marks.doubt_highlights(page),
+        ]
 
 
 class DocumentScreen:
@@ -74,36 +102,23 @@ class DocumentScreen:
 
     def _show(self, node: Node, content_id: int | None, earlier: Held | None) -> str:
         document, store = node.document or Document(path=node.path), self._store
-        quote, query = "" if earlier else text_argument("quote").strip(), text_argument("q").strip()
+        quote, typed = "" if earlier else text_argument("quote").strip(), text_argument("page").strip()
         at, marked = next(iter(places_argument("at")), None), places_argument("mark")
-        typed = text_argument("page").strip()
-        number = page_named(typed, document.page_count, partial(store.pages, content_id)) if typed else None
+        number = page_named(typed, document.page_count, partial(store.shells, content_id)) if typed else None
         problems = [f"This document has no page “{typed}”."] * bool(typed and not number and document.page_count)
         number = number or number_argument("from") or (marked[0][0] if marked else None)
         answer = check_quote(self._stage.room, node.path, quote, number, at) if quote else None
         number = min(number or (page_of(answer) if answer else None) or 1, max(document.page_count, 1))
-        page = self._pages(store.identity, content_id, number)
-
-        cell = text_argument("cell").strip()
-        in_cell, is_filled = cell_highlights(page, cell) if cell else ([], True)
-        problems += [] if is_filled else [f"This sheet has nothing at “{cell}”."]
-        doubts = marks.doubt_highlights(page)
-        highlights = [
-            *self._quote_highlights(answer, page),
-            *in_cell,
-            *marks.stretch_highlights(page, marked),
-            *marks.text_highlights(page, text_argument("find") or (text_argument("quote") if earlier else "")),
-            *(marks.hit_highlights(page, query) if query else []),
-            *doubts,
-        ]
-        is_linked = not earlier and page.kind != "sheet" and 0 < document.page_count <= _MOST_PAGES_LINKED
-        links = Links(node, page, self._stage.shelf.load(node.path) if is_linked else None)
-        pane = make_text_pane(page, highlights, number_argument("part"), links.in_block)
-        outline = store.outline(content_id)
+        words = text_argument("find") or (text_argument("quote") if earlier else "")
+        asked = Asked(*self._quoted(answer), marked, text_argument("cell").strip(), words, text_argument("q").strip())
+        page, highlights, pane, links = self._lay_out(node, content_id, number, asked, is_current=not earlier)
+        if asked.cell and not cell_highlights(page, asked.cell)[1]:
+            problems.append(f"This sheet has nothing at “{asked.cell}”.")
+        has_image = not earlier and originals.has_page_images(document) and document.page_count > 0
+        is_seen_at_a_glance = page.kind == "page" and document.page_count == 1
+        outline = Outline() if is_seen_at_a_glance else store.outline(content_id)
         sought = (one for one in highlights if one.kind in marks.SOUGHT and one.block in pane.blocks)
         opens_at = next(((number, one.block, one.start) for one in sought), (number, pane.blocks.start, 0))
-        is_at_a_glance = page.kind == "page" and document.page_count == 1
-        has_image = not earlier and originals.has_page_images(document) and document.page_count > 0
         return self._stage.render(
             "document.html",
             node=node,
@@ -116,32 +131,49 @@ class DocumentScreen:
             was=text_argument("was"),
             quote=quote,
             at=text_argument("at"),
-            query=query,
+            query=asked.query,
             answer=answer,
             pane=pane,
-            outline=[] if is_at_a_glance else outline_entries(outline, opens_at, pane.blocks, links.opening_words),
+            outline=outline_entries(outline, opens_at, pane.blocks, links.opening_words),
             terms=links.terms,
             overlay=self._overlay(document, page, highlights) if has_image else None,
             turn=(number_argument("turn") or 0) % 4,
-            doubtful_words=len(doubts),
+            doubtful_words=sum(one.kind == "doubt" for one in highlights),
             source_changed=not earlier and originals.source_changed(store, node.path),
             replaced_since=first_of_several(store, node.path),
         )
 
+    def _lay_out(
+        self, node: Node, content_id: int | None, number: int, asked: Asked, is_current: bool
+    ) -> tuple[Page, list[Highlight], TextPane, Links]:
+        """Of a long sheet, the page has only the part that is shown."""
+        page, part = self._pages(self._store.identity, content_id, number), number_argument("part")
+        if pieces := [piece for piece in self._store.piece_notes(content_id) if piece.key.number == number]:
+            sheet = LongSheet(self._store, content_id, page, pieces)
+            highlighted = sheet.parts_with(asked.blocks_on(number), asked.cell, asked.words or asked.query)
+            part = min(part or next(iter(highlighted), 1), len(sheet))
+            page = sheet.page(part)
+            highlights = asked.highlights(page)
+            pane = sheet.framed(make_text_pane(page, highlights, None), part, highlighted)
+            return page, highlights, pane, Links(node, page, None)
+        page_count = node.document.page_count if node.document else 0
+        is_linked = is_current and page.kind != "sheet" and 0 < page_count <= _MOST_PAGES_LINKED
+        links = Links(node, page, self._stage.shelf.load(node.path) if is_linked else None)
+        highlights = asked.highlights(page)
+        return page, highlights, make_text_pane(page, highlights, part, links.in_block), links
+
     def _read_page(self, store_identity: str, content_id: int | None, number: int) -> Page:
-        return next(iter(self._store.pages(content_id, number, number)), Page(number))
+        return next(iter(self._store.shells(content_id, number, number)), Page(number))
 
     def _heads(self, content_id: int | None) -> list[PageHead]:
-        pages = self._store.pages(content_id)
+        pages = self._store.shells(content_id)
         return [PageHead(page.number, page.kind, page.method, page.label, page.hidden) for page in pages]
 
-    def _quote_highlights(self, answer: Verification | None, page: Page) -> list[Highlight]:
-        if answer is None:
-            return []
-        if nearest := answer["nearest"]:
+    def _quoted(self, answer: Verification | None) -> tuple[list[TextSpan], HighlightKind]:
+        if answer and (nearest := answer["nearest"]):
             passage = self._stage.room.verify_citation(answer["source_path"], nearest["text"], nearest["page_number"])
-            return marks.quote_highlights(passage, page.number, "near")
-        return marks.quote_highlights(answer, page.number, "quote")
+            return passage["segments"], "near"
+        return answer["segments"] if answer else [], "quote"
 
     def _overlay(self, document: Document, page: Page, highlights: list[Highlight]) -> Overlay:
         @cache

@@ -7,9 +7,10 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from dd_agents.citations import labels
-from dd_agents.citations.answers import Verification
+from dd_agents.citations.answers import TextSpan
 from dd_agents.citations.document_text import DocumentText, Segment
 from dd_agents.model import Block, Box, Document, Page, Span, enclose
+from dd_agents.model.pieces import block_number
 from dd_agents.search.marks import part_of, query_marks
 from dd_agents.structure.outline import Position
 
@@ -29,7 +30,7 @@ _READING_ORDERS: tuple[Callable[[tuple[str, Box]], float], ...] = (
 
 
 class Highlight(NamedTuple):
-    """`text[start:end]` of the block with this number on the page."""
+    """`text[start:end]` of the block with this index in `page.blocks`."""
 
     block: int
     start: int
@@ -39,10 +40,10 @@ class Highlight(NamedTuple):
     box: Box | None = None
 
 
-def quote_highlights(answer: Verification, page: int, kind: HighlightKind) -> list[Highlight]:
-    return [
-        Highlight(one["block"], one["start"], one["end"], kind) for one in answer["segments"] if one["page"] == page
-    ]
+def quote_highlights(spans: list[TextSpan], page: Page, kind: HighlightKind) -> list[Highlight]:
+    indexes = _indexes(page) if spans else {}
+    own = (one for one in spans if one["page"] == page.number and one["block"] in indexes)
+    return [Highlight(indexes[one["block"]], one["start"], one["end"], kind) for one in own]
 
 
 def hit_highlights(page: Page, query: str) -> list[Highlight]:
@@ -55,15 +56,17 @@ def hit_highlights(page: Page, query: str) -> list[Highlight]:
 
 def stretch_highlights(page: Page, ends: list[Position]) -> list[Highlight]:
     """From one place to another, on the layer of the first. One place alone is marked to the end of its line."""
-    if not ends or ends[0][0] != page.number or ends[0][1] >= len(page.blocks):
+    indexes = _indexes(page) if ends else {}
+    if not ends or ends[0][0] != page.number or ends[0][1] not in indexes:
         return []
     _, first, start = ends[0]
-    end = ends[1] if ends[1:] else (page.number, first, (page.blocks[first].text + "\n").find("\n", start))
+    opening = page.blocks[indexes[first]]
+    end = ends[1] if ends[1:] else (page.number, first, (opening.text + "\n").find("\n", start))
     found = []
-    for index, block in enumerate(page.blocks[first:], first):
-        if (page.number, index) <= end[:2] and block.layer == page.blocks[first].layer:
-            stop = end[2] if (page.number, index) == end[:2] else len(block.text)
-            found.append(Highlight(index, start if index == first else 0, stop, "spot"))
+    for number, index in indexes.items():
+        if first <= number and (page.number, number) <= end[:2] and page.blocks[index].layer == opening.layer:
+            stop = end[2] if (page.number, number) == end[:2] else len(page.blocks[index].text)
+            found.append(Highlight(index, start if number == first else 0, stop, "spot"))
     return found
 
 
@@ -97,6 +100,11 @@ def boxes_of(page: Page, highlights: Iterable[Highlight], words: Callable[[], Bo
             found = labels.boxes(_text_of(page), [Segment(highlight.block, highlight.start, highlight.end)])
             boxes += [(left, top, right, bottom) for left, top, right, bottom in (one["box"] for one in found)]
     return list(dict.fromkeys(boxes))
+
+
+def _indexes(page: Page) -> dict[int, int]:
+    """By the numbers that answers and links give the blocks. A part of a long sheet has only some of them."""
+    return {block_number(page, index): index for index in range(len(page.blocks))}
 
 
 def _text_of(page: Page) -> DocumentText:

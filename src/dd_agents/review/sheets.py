@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from dd_agents.model import Page, Table
+from dd_agents.model import Block, Page, Table
 from dd_agents.review.highlights import Highlight
 
 _ADDRESS = re.compile(r"(?:row\s*)?\$?([A-Z]{0,3})\$?([0-9]{1,7})(?::.*)?", re.IGNORECASE)
@@ -47,9 +47,19 @@ class Grid:
         places = (
             (index, self.find(block.place))
             for index, block in enumerate(self._page.blocks if self._starts else ())
-            if block.place and block.table is None and block.layer != "body"
+            if block.place and row_of_note(block)
         )
         return {index: place for index, place in places if place}
+
+
+def row_of(address: str) -> int | None:
+    found = _ADDRESS.fullmatch(address)
+    return int(found[2]) if found else None
+
+
+def row_of_note(block: Block) -> int | None:
+    """None unless the block is a comment, a note or set-aside words of a cell."""
+    return row_of(block.place or "") if block.table is None and block.layer != "body" else None
 
 
 def cell_highlights(page: Page, address: str) -> tuple[list[Highlight], bool]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dd_agents.exports.captions import block_label
 from dd_agents.model import Block, Box, Change, Page, Table
 from dd_agents.model.amounts import AMOUNT
+from dd_agents.model.pieces import PartOfSheet, block_number
 from dd_agents.model.superscripts import SUPERSCRIPT_DIGITS
 from dd_agents.review.highlights import LEADING, SOUGHT, Highlight
 from dd_agents.review.sheets import Grid, GridPlace, column_headings
@@ -75,7 +76,7 @@ def make_text_pane(
 ) -> TextPane:
     """Without a `part`, the one that holds the first highlight that was asked for."""
     notes = Grid(page).notes()
-    parts = _parts(page.blocks, notes)
+    parts = [range(len(page.blocks))] if isinstance(page, PartOfSheet) else _parts(page.blocks, notes)
     part_of = {index: number for number, blocks in enumerate(parts, 1) for index in blocks}
     part_of |= {index: part_of[place.block] for index, place in notes.items()}
     highlighted = list(dict.fromkeys(part_of[one.block] for one in highlights if one.kind in SOUGHT))
@@ -146,7 +147,7 @@ class _Layout:
     def _paragraph(self, index: int) -> PaneParagraph:
         block = self._page.blocks[index]
         fragments = fragments_of(block.text, self._marks(index), block.changes)
-        return PaneParagraph(index, block, block_label(block), fragments)
+        return PaneParagraph(block_number(self._page, index), block, block_label(block), fragments)
 
     def _rows(self, table: Table, indexes: list[int]) -> Iterator[PaneRow]:
         """From the blocks' text and not the table's, since highlights are offsets into that."""
@@ -175,7 +176,7 @@ class _Layout:
                     column = place if place is not None and place in cells else max(cells, default=0)
                     cell = cells.get(column) or PaneCell([], end, 1, 1, "", None, None, ())
                     cells[column] = cell._replace(notes=[*cell.notes, self._paragraph(note)])
-                yield PaneRow(number, index, block.layer, list(cells.values()))
+                yield PaneRow(number, block_number(self._page, index), block.layer, list(cells.values()))
 
 
 def _parts(blocks: list[Block], notes: dict[int, GridPlace]) -> list[range]:
