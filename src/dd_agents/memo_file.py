@@ -1,22 +1,23 @@
-"""A memo from the bytes of its file, whatever its format."""
+"""A memo from the bytes of its file, whatever its format. Each reader is imported only when it is needed."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dd_agents.config.text_file import decode_typed
 from dd_agents.errors import ReadError, UsageError
-from dd_agents.memos.reading import read_blocks, read_markdown
-from dd_agents.memos.story import Story
-from dd_agents.memos.word_file import WordFile
+
+if TYPE_CHECKING:
+    from dd_agents.memos.story import Story
+    from dd_agents.memos.word_file import WordFile
 
 _SIGNATURES = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _READ_AS_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".pptx", ".xlsx", ".eml", ".msg")
 
 
 class Memo(NamedTuple):
-    story: Story
-    word_file: WordFile | None = None
+    story: "Story"
+    word_file: "WordFile | None" = None
     unread: Sequence[str] = ()  # what its reader must be told
 
 
@@ -26,12 +27,16 @@ def is_document(data: bytes, name: str) -> bool:
 
 
 def read_memo(data: bytes, name: str) -> Memo:
+    from dd_agents.memos.reading import read_markdown
+
     if not is_document(data, name):
         return Memo(read_markdown(decode_typed(data)))
     return _read_word(data) or _read_document(data, name)
 
 
 def _read_word(data: bytes) -> Memo | None:
+    from dd_agents.memos.word_file import WordFile
+
     try:
         word_file = WordFile(data)
     except ReadError:  # another format, or damage that our readers will name
@@ -41,6 +46,7 @@ def _read_word(data: bytes) -> Memo | None:
 
 def _read_document(data: bytes, name: str) -> Memo:
     from dd_agents.api import extract
+    from dd_agents.memos.reading import read_blocks
 
     document = extract(data, name=PurePath(name).name, ocr_backend="tesseract")
     reasons = [gap.reason for gap in document.gaps]

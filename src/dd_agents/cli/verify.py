@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -11,23 +11,15 @@ from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, Quiet
 from dd_agents.cli.output import count, note, plain, print_json
 from dd_agents.cli.reports import Destination
 from dd_agents.cli.search import open_tools
-from dd_agents.errors import ReadError, UsageError
+from dd_agents.errors import UsageError
 
 if TYPE_CHECKING:
     from dd_agents.citations.answers import Verification
-    from dd_agents.memos.story import Story
-    from dd_agents.memos.word_file import WordFile
+    from dd_agents.memo_file import Memo
     from dd_agents.tools.definitions import Tools
 
 _LARGEST_INPUT_MB = 200
 _QUOTE_CHARS = 160  # of a memo's quotation, by which to know it again
-_READ_AS_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".html", ".htm", ".pptx", ".xlsx", ".eml", ".msg")
-
-
-class _Memo(NamedTuple):
-    story: "Story"
-    word_file: "WordFile | None" = None
-    unread: Sequence[str] = ()
 
 
 def verify(
@@ -55,7 +47,7 @@ def verify(
     name, tools = "stdin" if str(file) == "-" else str(file), open_tools(out)
     given = _read(file)
     if output:
-        _check_output(output, file, is_word=isinstance(given, _Memo) and given.word_file is not None)
+        _check_output(output, file, is_word=not isinstance(given, str) and given.word_file is not None)
     if isinstance(given, str):
         answers: Sequence[Verification] = tools.verify_all(parse_citations(given, name))
     else:
@@ -76,43 +68,20 @@ def verify(
         raise Exit(1)
 
 
-def _read(file: Path) -> _Memo | str:
+def _read(file: Path) -> "Memo | str":
     """A memo, or the text of a file of citations."""
     from dd_agents.citations.citation_file import is_citation_file
     from dd_agents.config.text_file import decode_typed, read_bytes
+    from dd_agents.memo_file import is_document, read_memo
 
     if str(file) != "-" and file.is_file() and file.stat().st_size > _LARGEST_INPUT_MB << 20:
         raise UsageError(f"{file} is larger than {_LARGEST_INPUT_MB} MB")
-    data, ending = sys.stdin.buffer.read() if str(file) == "-" else read_bytes(file), file.suffix.lower()
-    if data.startswith((b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"{\\rtf")) or ending in _READ_AS_DOCUMENTS:
-        return _read_word(data) or _read_document(data, file)
-    text = decode_typed(data)
-    if ending in (".json", ".jsonl", ".ndjson") or is_citation_file(text):
-        return text
-    from dd_agents.memos.reading import read_markdown
-
-    return _Memo(read_markdown(text))
-
-
-def _read_word(data: bytes) -> _Memo | None:
-    from dd_agents.memos.word_file import WordFile
-
-    try:
-        word_file = WordFile(data)
-    except ReadError:  # another format, or damage that our readers will name
-        return None
-    return _Memo(word_file.story, word_file) if word_file.story.paragraphs else None
-
-
-def _read_document(data: bytes, file: Path) -> _Memo:
-    from dd_agents.api import extract
-    from dd_agents.memos.reading import read_blocks
-
-    document = extract(data, name=file.name, ocr_backend="tesseract")
-    reasons = [gap.reason for gap in document.gaps]
-    if document.status == "failed":
-        raise UsageError(f"cannot read {file}: {'; '.join(reasons)}")
-    return _Memo(read_blocks(document), unread=[f"Not all of the memo could be read: {reason}." for reason in reasons])
+    data = sys.stdin.buffer.read() if str(file) == "-" else read_bytes(file)
+    if not is_document(data, file.name):
+        text = decode_typed(data)
+        if file.suffix.lower() in (".json", ".jsonl", ".ndjson") or is_citation_file(text):
+            return text
+    return read_memo(data, str(file))
 
 
 def _check_output(output: Path, file: Path, is_word: bool) -> None:
@@ -124,7 +93,7 @@ def _check_output(output: Path, file: Path, is_word: bool) -> None:
         raise UsageError(f"{output} is the memo itself: name another file for the output")
 
 
-def _check_memo(tools: "Tools", memo: _Memo, name: str, output: Path | None) -> "list[Verification]":
+def _check_memo(tools: "Tools", memo: "Memo", name: str, output: Path | None) -> "list[Verification]":
     from dd_agents.memos.report import headline, remarks
 
     checked = tools.check_story(memo.story)
