@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dd_agents.exports.captions import block_label
 from dd_agents.model import Block, Box, Change, Page, Table
 from dd_agents.model.amounts import AMOUNT
@@ -144,10 +146,12 @@ class _Layout:
     def _marks(self, index: int) -> list[Highlight]:
         return [*self._highlights[index], *self._links_in(index)]
 
-    def _paragraph(self, index: int) -> PaneParagraph:
+    def _paragraph(self, index: int, is_in_cell: bool = False) -> PaneParagraph:
         block = self._page.blocks[index]
+        # A label need not quote the cell that it stands in.
+        label = block_label(replace(block, anchor=None, date=(block.date or "")[:10]) if is_in_cell else block)
         fragments = fragments_of(block.text, self._marks(index), block.changes)
-        return PaneParagraph(block_number(self._page, index), block, block_label(block), fragments)
+        return PaneParagraph(block_number(self._page, index), block, label, fragments)
 
     def _rows(self, table: Table, indexes: list[int]) -> Iterator[PaneRow]:
         """From the blocks' text and not the table's, since highlights are offsets into that."""
@@ -175,7 +179,7 @@ class _Layout:
                 for place, note in notes:
                     column = place if place is not None and place in cells else max(cells, default=0)
                     cell = cells.get(column) or PaneCell([], end, 1, 1, "", None, None, ())
-                    cells[column] = cell._replace(notes=[*cell.notes, self._paragraph(note)])
+                    cells[column] = cell._replace(notes=[*cell.notes, self._paragraph(note, is_in_cell=True)])
                 yield PaneRow(number, block_number(self._page, index), block.layer, list(cells.values()))
 
 
