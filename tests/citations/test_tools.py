@@ -185,7 +185,8 @@ def test_a_real_client_drives_the_server_as_a_subprocess(room):
     picture = replies.pop("get_page_image").content[1]
     assert max(Image.open(io.BytesIO(base64.b64decode(picture.data))).size) in range(1_560, 1_570)
     for name, reply in replies.items():
-        assert json.loads(reply.content[0].text) == reply.structured_content == room.call_tool(name, CALLS[name])
+        assert json.loads(reply.content[0].text) == reply.structured_content
+        assert reply.structured_content == json.loads(json.dumps(room.call_tool(name, CALLS[name])))
     assert mistake.is_error
     assert "no document 'x'" in mistake.content[0].text
     assert room.store.file.read_bytes() == stored

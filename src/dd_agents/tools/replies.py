@@ -84,7 +84,7 @@ def _cut_to_fit(answer: dict[str, Any]) -> dict[str, Any]:
 def _halved(value: Any) -> Any:
     if isinstance(value, str):
         return clip(value, max(_SHORTEST_TEXT, len(value) // 2)) if len(value) > 2 * _SHORTEST_TEXT else value
-    if isinstance(value, list) and value:
+    if isinstance(value, list | tuple) and value:
         return value[: len(value) // 2] if len(value) > 1 else [_halved(value[0])]
     if isinstance(value, dict):
         for key in sorted(value, key=lambda key: -size_of(value[key])):
