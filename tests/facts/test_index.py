@@ -163,7 +163,7 @@ def test_two_documents_are_compared(room):
 def test_a_fault_in_finding_facts_costs_no_text(tmp_path, monkeypatch, defects):
     from dd_agents.ingestion import derive
 
-    monkeypatch.setattr(derive, "facts_of", lambda *given: [][0])
+    monkeypatch.setattr("dd_agents.facts.find.facts_of", lambda *given: [][0])
     made = derive.derive(extract(make_room(tmp_path, {"a.pdf": pdf("The rent is due.")}) / "a.pdf").pages)
     assert b"has_failed" in made.facts
     assert made.passages

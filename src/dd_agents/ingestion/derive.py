@@ -7,7 +7,6 @@ from typing import TypeVar
 from dd_agents.code_versions import code_version
 from dd_agents.exports.markdown import piece_markdown
 from dd_agents.extraction.failures import as_defect
-from dd_agents.facts.find import facts_of
 from dd_agents.facts.record import Facts
 from dd_agents.model import Page
 from dd_agents.model.packing import encode
@@ -20,13 +19,15 @@ from dd_agents.store.records import Derived, DerivedPiece
 from dd_agents.store.topics import Nature, Topics
 from dd_agents.structure.outline import Outline
 from dd_agents.structure.passages import passages_of
-from dd_agents.structure.tree import outline_of
 
 T = TypeVar("T")
 
 
 def derive(pages: list[Page]) -> Derived:
-    from dd_agents.search.topics.scoring import topics_of  # it imports numpy, which opening a store need not wait for
+    # These import numpy and compile many patterns, which opening a store need not wait for.
+    from dd_agents.facts.find import facts_of
+    from dd_agents.search.topics.scoring import topics_of
+    from dd_agents.structure.tree import outline_of
 
     outline = _unless_faulty(lambda: outline_of(pages), Outline())
     facts = _unless_faulty(lambda: facts_of(pages, outline), Facts(has_failed=True))

@@ -100,11 +100,13 @@ def bounds(points: Iterable[tuple[float, float]]) -> Box:
 
 
 def area(box: Box) -> float:
-    return max(0.0, box[2] - box[0]) * max(0.0, box[3] - box[1])
+    width, height = box[2] - box[0], box[3] - box[1]
+    return width * height if width > 0 and height > 0 else 0.0
 
 
 def overlap(one: Box, other: Box) -> Box:
-    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+    (a, b, c, d), (e, f, g, h) = one, other
+    return e if e > a else a, f if f > b else b, g if g < c else c, h if h < d else d  # `max` and `min` are slower
 
 
 def grow(box: Box, by: float) -> Box:

@@ -17,8 +17,12 @@ PageKind = Literal["page", "slide", "sheet", "section"]
 
 
 def enclose(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    # Most calls have one box or two, for which `min` and `max` take three times as long.
+    (left, top, right, bottom), *others = boxes
+    for x0, y0, x1, y1 in others:
+        left, top = x0 if x0 < left else left, y0 if y0 < top else top
+        right, bottom = x1 if x1 > right else right, y1 if y1 > bottom else bottom
+    return left, top, right, bottom
 
 
 def is_ocr(method: str) -> bool:

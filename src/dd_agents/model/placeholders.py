@@ -11,11 +11,11 @@ SIGN_HERE = re.compile(r"(?m)(?:^|\t)(?:By:|Signed:|Signat(?:ure|ory)|Unterschri
 REDACTION_BAR = "[redacted]"
 """A black bar in a line of print. Any words that the file still has beneath it are hidden text."""
 
-REDACTION = re.compile(  # each branch opens with a small class, which the engine scans for quickly
-    r"[\[{(](?!(?<=\()\*\*?\)) ?(?:\*[ *]*|… ?\*+ ?…|"
+REDACTION = re.compile(  # it opens with one small class, which the engine scans for quickly
+    r"[\[{(*█■X](?:(?<=[\[{(])(?!(?<=\()\*\*?\)) ?(?:\*[ *]*|… ?\*+ ?…|"
     r"(?i:redacted|omitted|confidential treatment|geschwärzt|(?<=\[)x{3,}|\+{3}|#{3}|†+)[^\[\]]{0,60}|"
     r"(?i:confidential[^\]\n]{0,60}(?:omitted|redacted)) ?)[\]})]"
-    r"|\*(?<![\w*]\*)\*{2,}(?![\w*])|█+|■{2,}|X(?<!\wX)X{4,}(?!\w)"
+    r"|(?<=\*)(?<![\w*]\*)\*{2,}(?![\w*])|(?<=█)█*|(?<=■)■+|(?<=X)(?<!\wX)X{4,}(?!\w))"
 )
 """That bar, or what a seller types in the place of words that it withholds, such as `[***]`."""
 

@@ -62,8 +62,8 @@ def _german_passages(passages: list[Passage], terms: list[list[str]]) -> set[int
 
 def _keys(text: str, terms: list[str], headings: list[str], compounds: Compounds | None) -> list[str]:
     closed = _closed_words(text)
-    counts = Counter(filter(str.isalpha, terms + closed))
-    prominent = [term for term, count in counts.items() if count >= _REPEATED] + list(filter(str.isalpha, headings))
+    counts = Counter(terms + closed)
+    prominent = [term for term, count in counts.items() if count >= _REPEATED] + headings
     keys = [EVERY_PASSAGE, *_stem_keys(counts, compounds)]
     keys += [PROMINENT + key for key in _stem_keys(prominent, compounds)]
     # Where a word or a phrase was broken off, the text is given once more as it was meant, so that phrases are found.
@@ -71,8 +71,8 @@ def _keys(text: str, terms: list[str], headings: list[str], compounds: Compounds
 
 
 def _stem_keys(terms: Iterable[str], compounds: Compounds | None) -> list[str]:
-    """Sorted, so that the same text always gives the same index."""
-    telling = set(terms) - word_list("fillers")
+    """Of the words among the terms. Sorted, so that the same text always gives the same index."""
+    telling = list(filter(str.isalpha, set(terms) - word_list("fillers")))
     keys = set(map(english_key, telling))
     if compounds:
         keys.update(german_key(part) for term in telling for part in (term, *compounds.parts(term)))

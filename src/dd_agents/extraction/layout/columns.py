@@ -1,6 +1,6 @@
 """Reading order: the page cut into regions that are each read from top to bottom."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import pairwise
@@ -130,7 +130,8 @@ def _clear_stretches(lines: list[Line], x: float, obstacles: Obstacles) -> Itera
         for left, top, right, bottom in obstacles.tables
         if left < x - _CLEARANCE and x + _CLEARANCE < right
     ]
-    rails = [rule.at for rule in obstacles.ruling.drawn if rule.start < x - _RAIL_REACH and x + _RAIL_REACH < rule.end]
+    before, after = x - _RAIL_REACH, x + _RAIL_REACH
+    rails = [at for at, start, end in obstacles.ruling.drawn if start < before and after < end]  # from the top down
     start = 0
     for index, line in enumerate(lines):
         crossed = False
@@ -155,7 +156,7 @@ def _between_rails(lines: list[Line], start: int, end: int, rails: list[float]) 
     cuts = [
         i
         for i in range(start + 1, end)
-        if rails and any(lines[i - 1].top + _RAIL_DROP < y < lines[i].top + _RAIL_DROP for y in rails)
+        if rails and bisect_right(rails, lines[i - 1].top + _RAIL_DROP) < bisect_left(rails, lines[i].top + _RAIL_DROP)
     ]
     if len(cuts) < _FEWEST_ROW_RULES or end - start > _TALLEST_ROW * len(cuts):
         yield from ((first, last) for first, last in pairwise([start, *cuts, end]) if last - first >= 2)

@@ -23,6 +23,7 @@ _STEM_LETTERS = 6
 _CONCEPT_REACH = 8  # a concept is paired with so many of those that follow it
 _SHORTEST_SENTENCE = 50  # characters. What is shorter is a caption, and is read with what follows.
 _WORDS_KEPT = 100_000
+_SHORTEST_START, _LONGEST_START = 3, 20  # letters before the star of an entry such as `terminat*`
 # How much each kind of feature counts, as chosen by cross-validation.
 _HEADING_WEIGHT, _CONCEPT_WEIGHT = 0.3, 0.15
 
@@ -103,13 +104,16 @@ class _Lexicon(dict[bytes, int]):
                     pairs[_stem(first) << 30 | _stem(second[0].rstrip(b"*"))] = concept
                 else:
                     self._single[_singular(first)] = concept
+        self._openings = {entry[:_SHORTEST_START] for entry in self._single if entry.endswith(b"*")}
         self._pairs, self._pair_concepts = np.array(sorted(pairs.items())).T.copy()
 
     def __missing__(self, word: bytes) -> int:
         if len(self) > _WORDS_KEPT:
             self.clear()
-        starts = (word[:length] + b"*" for length in range(min(len(word), 20), 2, -1))
-        concept = next(filter(None, map(self._single.get, chain([_singular(word)], starts))), 0)
+        concept = self._single.get(_singular(word), 0)
+        if not concept and word[:_SHORTEST_START] in self._openings:
+            lengths = range(min(len(word), _LONGEST_START), _SHORTEST_START - 1, -1)
+            concept = next(filter(None, (self._single.get(word[:length] + b"*") for length in lengths)), 0)
         code = self[word] = _stem(word) << 8 | concept
         return code
 

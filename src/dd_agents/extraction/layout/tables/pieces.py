@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -27,11 +28,13 @@ def is_amount(run: WordRun) -> bool:
     """Whether it is a number, with its signs, or what stands in for one."""
     words = run.words
     if len(words) == 1:
-        return AMOUNT.fullmatch(words[0].text) is not None
-    return (
-        len(words) <= _MOST_AMOUNT_WORDS
-        and AMOUNT.fullmatch(" ".join([w.text for w in words if not w.superscript])) is not None
-    )
+        return _spells_amount(words[0].text)
+    return len(words) <= _MOST_AMOUNT_WORDS and _spells_amount(" ".join([w.text for w in words if not w.superscript]))
+
+
+@lru_cache(maxsize=4096)  # each step of reading a table asks this of every cell
+def _spells_amount(text: str) -> bool:
+    return AMOUNT.fullmatch(text) is not None
 
 
 def is_year(run: WordRun) -> bool:
@@ -120,7 +123,7 @@ def _between_numbers(run: WordRun) -> list[int]:
     for index, (left, right) in enumerate(pairwise(run.words), 1):
         if left.text[-1].isalpha() or right.text[0].isalpha() or right.superscript:
             continue
-        if not (AMOUNT.fullmatch(left.text) or SUFFIX.fullmatch(left.text)):
+        if not (_spells_amount(left.text) or SUFFIX.fullmatch(left.text)):
             continue
         gap = (right.x0 - left.x1) / max(run.size, SMALLEST_SIZE)
         if PREFIX.fullmatch(right.text):
@@ -130,7 +133,7 @@ def _between_numbers(run: WordRun) -> list[int]:
         elif _THOUSANDS.fullmatch(right.text) and left.text.lstrip("(+-–−" + CURRENCY_SIGNS).isdecimal():
             apart = gap > _GAP_BEFORE_THOUSANDS
         else:
-            apart = (gap > _GAP_BEFORE_NUMBER or left.text == "%") and AMOUNT.fullmatch(right.text) is not None
+            apart = (gap > _GAP_BEFORE_NUMBER or left.text == "%") and _spells_amount(right.text)
         if apart:
             cuts.append(index)
     return cuts

@@ -1,5 +1,7 @@
 """Lift ruling lines, underlines and strike-throughs off the page, so that they are not read as letters."""
 
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 from typing import NamedTuple
 
 import cv2
@@ -37,6 +39,9 @@ class Stroke(NamedTuple):
         return (self.near + self.far) / 2
 
 
+_middle = attrgetter("middle")
+
+
 def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], list[Stroke]]:
     """Erase the rules from both images, and return the horizontal and the vertical ones."""
     across = [
@@ -44,10 +49,11 @@ def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], l
         for stroke in _strokes(marks, unit, _SHORTEST_STRIKE)
         if (_is_rule(stroke, unit) or _strikes(stroke, marks, unit)) and not _is_side_of_square(stroke, marks, unit)
     ]
+    met = sorted([stroke for stroke in across if stroke.length > _SHORTEST_MET * unit], key=_middle)
     down = [
         stroke
         for stroke in _strokes(marks.T, unit, _SHORTEST)
-        if stroke.length > _SURELY_A_RULE * unit or _meets(stroke, across, unit)
+        if stroke.length > _SURELY_A_RULE * unit or _meets(stroke, met, unit)
     ]
     for stroke in down:
         _erase(ink.T, marks.T, stroke)
@@ -112,13 +118,14 @@ _SHORTEST_MET = 1.5 * _SHORTEST  # units; longer than the arm of a large letter
 
 
 def _meets(stroke: Stroke, across: list[Stroke], unit: float) -> bool:
-    """Whether a vertical stroke meets a horizontal rule, as the side of a table's cell does."""
-    return any(
-        other.start - _SHORT_OF_SIDE * unit < stroke.middle < other.end + _SHORT_OF_SIDE * unit
-        and stroke.start - _SHORT_OF_END * unit < other.middle < stroke.end + _SHORT_OF_END * unit
-        and other.length > _SHORTEST_MET * unit
-        for other in across
-    )
+    """Whether a vertical stroke meets a horizontal rule, as the side of a table's cell does.
+
+    `across` runs down the page, since a plan has thousands of them.
+    """
+    first = bisect_right(across, stroke.start - _SHORT_OF_END * unit, key=_middle)
+    last = bisect_left(across, stroke.end + _SHORT_OF_END * unit, key=_middle)
+    reach = _SHORT_OF_SIDE * unit
+    return any(other.start - reach < stroke.middle < other.end + reach for other in across[first:last])
 
 
 _SLENDER = 12  # the least length over thickness

@@ -3,7 +3,9 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import combinations, pairwise
+from operator import attrgetter
 
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing, DrawnLine, Figure
 from dd_agents.extraction.formats.pdf.pdfium.textpage import MID_LETTER, PdfToken, luma
@@ -32,6 +34,7 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
     lines = sorted({token.baseline: token.style.size for token in words.tokens}.items())
     struck: dict[int, PdfToken] = {}
     strikes: list[Rule] = []
+    surroundings = _Surroundings(drawing)
     for rule in flat:
         y = (rule.top + rule.bottom) / 2
         below = bisect_left(lines, (y + _TOUCH,))
@@ -43,9 +46,9 @@ def label_strikes(words: PageWords, drawing: Drawing, nearby: Nearby, marked: It
         crossed = [
             t
             for t in nearby.between(y, y + _STRIKE_REACH)
-            if t.layer == "body" and not t.turned and _runs_through(rule, t)
+            if t.x0 < rule.x1 and t.x1 > rule.x0 and t.layer == "body" and not t.turned and _runs_through(rule, t)
         ]
-        if crossed and _is_strike(rule, crossed, drawing):
+        if crossed and _is_strike(rule, crossed, surroundings):
             struck.update((token.start, token) for token in crossed)
             strikes.append(rule)
 
@@ -68,11 +71,43 @@ def _runs_through(rule: Rule, token: PdfToken) -> bool:
     return _STRIKE_LOW < rise < _STRIKE_HIGH and token.x0 < rule.x1 - _TOUCH and token.x1 > rule.x0 + _TOUCH
 
 
+_JOINT = 2  # points within which two rules meet
+_left = attrgetter("x0")
+
+
+class _Surroundings:
+    """A page's upright lines and fills, sorted from the left when first asked for. A plan has thousands."""
+
+    def __init__(self, drawing: Drawing) -> None:
+        self._drawing = drawing
+
+    @cached_property
+    def _uprights(self) -> list[Rule]:
+        return sorted([r for r in self._drawing.rules if r.shade is None and r.bottom - r.top > r.x1 - r.x0], key=_left)
+
+    @cached_property
+    def _widest_upright(self) -> float:
+        return max([rule.x1 - rule.x0 for rule in self._uprights], default=0)
+
+    @cached_property
+    def _fills(self) -> list[Box]:
+        return sorted([fill.box for fill in self._drawing.fills])
+
+    def has_upright_at(self, x: float, y: float) -> bool:
+        start = bisect_left(self._uprights, x - _JOINT - self._widest_upright, key=_left)
+        near = self._uprights[start : bisect_left(self._uprights, x + _JOINT, key=_left)]
+        return any(x < rule.x1 + _JOINT and rule.top - _JOINT < y < rule.bottom + _JOINT for rule in near)
+
+    def fills_between(self, left: float, right: float) -> list[Box]:
+        near = self._fills[bisect_left(self._fills, (left,)) : bisect_left(self._fills, (right,))]
+        return [box for box in near if left < box[0] and box[2] < right]
+
+
 _STRUCK_INDENT = 4  # font sizes: a redline also strikes the tab after a clause number, and the indent
 _INKED_SHARE = 0.4  # of the rest of the line: less is a rule that meets a few words on its way
 
 
-def _is_strike(rule: Rule, crossed: list[PdfToken], drawing: Drawing) -> bool:
+def _is_strike(rule: Rule, crossed: list[PdfToken], surroundings: _Surroundings) -> bool:
     """Whether a rule strikes out the words it crosses. A strike ends about where they do; a border runs on."""
     size = crossed[0].style.size
     left, right = min(token.x0 for token in crossed), max(token.x1 for token in crossed)
@@ -84,11 +119,10 @@ def _is_strike(rule: Rule, crossed: list[PdfToken], drawing: Drawing) -> bool:
         return False
     # A border, or a line of a drawing, leaves the words to join another line.
     ends = [x for x, past in ((rule.x0, before), (rule.x1, after)) if past > size]
-    if any(_meets_upright(x, rule.top, drawing.rules) for x in ends):
+    if any(surroundings.has_upright_at(x, rule.top) for x in ends):
         return False
     # A label set into a line is drawn on a patch that blots the line out.
-    patches = (fill.box for fill in drawing.fills if rule.x0 < fill.box[0] and fill.box[2] < rule.x1)
-    return not any(holds_centre(patch, crossed[0]) for patch in patches)
+    return not any(holds_centre(patch, crossed[0]) for patch in surroundings.fills_between(rule.x0, rule.x1))
 
 
 _THICKEST_STRIKE = 0.3  # of the font size: a thicker line would blot the words out, so it lies behind them
@@ -102,19 +136,6 @@ def _is_other_line(rule: DrawnLine, token: PdfToken) -> bool:
     tone = 255 - (255 - luma(colour)) * alpha / 255
     is_thick = max(rule.pen_width, rule.bottom - rule.top) > _THICKEST_STRIKE * token.style.size
     return is_thick or not rule.is_alone or (tone > _PALE_LINE and tone - luma(token.style.colour) > _SAME_TONE)
-
-
-_JOINT = 2  # points within which two rules meet
-
-
-def _meets_upright(x: float, y: float, rules: list[Rule]) -> bool:
-    return any(
-        rule.shade is None
-        and rule.bottom - rule.top > rule.x1 - rule.x0
-        and rule.x0 - _JOINT < x < rule.x1 + _JOINT
-        and rule.top - _JOINT < y < rule.bottom + _JOINT
-        for rule in rules
-    )
 
 
 _MOST_PEN_STROKES = 150  # more make a chart or a drawing, whose lines run through its labels

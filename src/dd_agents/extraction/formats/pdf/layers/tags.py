@@ -81,19 +81,16 @@ def _headings(page: PdfPage) -> list[tuple[int, set[int]]]:
 
 def elements(page: PdfPage, closed: Container[str]) -> Iterator[tuple[Handle, str]]:
     """The page's part of the structure tree: each element and its kind, but none within those of the `closed` kinds."""
-    tree = pdfium.FPDF_StructTree_GetForPage(page.handle)
+    tree = page.structure
     if not tree:
         return
     count = pdfium.FPDF_StructTree_CountChildren(tree)
     pending = list(filter(None, (pdfium.FPDF_StructTree_GetChildAtIndex(tree, index) for index in range(count))))
-    try:
-        for element in pending:
-            kind = text_of(pdfium.FPDF_StructElement_GetType, element)
-            yield element, kind
-            if kind not in closed and len(pending) < _MAX_ELEMENTS:
-                pending += _children(element)
-    finally:
-        pdfium.FPDF_StructTree_Close(tree)
+    for element in pending:
+        kind = text_of(pdfium.FPDF_StructElement_GetType, element)
+        yield element, kind
+        if kind not in closed and len(pending) < _MAX_ELEMENTS:
+            pending += _children(element)
 
 
 def _children(element: Handle) -> list[Handle]:

@@ -11,9 +11,6 @@ from dd_agents.extraction.formats.pdf.pdfium.bindings import (
     bare,
     batch_numbers,
     constants,
-    each,
-    pdfium,
-    pointer,
     pointers,
 )
 from dd_agents.extraction.formats.pdf.pdfium.drawing import Drawing
@@ -94,8 +91,8 @@ _CLIP_PLAY = 0.5  # points, so that a word on the very edge of its clip counts a
 
 def _clipped(tokens: list[PdfToken], objects: dict[Handle, Any], drawing: Drawing) -> Iterator[PdfToken]:
     """The words wholly outside their clip. PDFium forgets a clip that holds all of an object, so few have one."""
-    clips = list(map(bare.FPDFPageObj_GetClipPath, objects.values()))
-    counts = list(map(bare.FPDFClipPath_CountPaths, map(pointer, clips)))
+    clips = pointers(map(bare.FPDFPageObj_GetClipPath, objects.values()))
+    counts = list(map(bare.FPDFClipPath_CountPaths, clips))
     if max(counts, default=0) <= 0:
         return
     clipped = {item: (clip, count) for item, clip, count in zip(objects, clips, counts, strict=True) if count > 0}
@@ -106,23 +103,22 @@ def _clipped(tokens: list[PdfToken], objects: dict[Handle, Any], drawing: Drawin
             clip, count = clipped[item]
             for path in range(count):
                 # Objects share the points of a clip, so the address of the first one names it.
-                if (key := pdfium.FPDFClipPath_GetPathSegment(clip, path, 0)) is None:
+                if (key := bare.FPDFClipPath_GetPathSegment(clip, path, 0)) is None:
                     continue
                 if key not in known:
                     known[key] = grow(_clip_bounds(clip, path, group.into), _CLIP_PLAY)
                 for leaf in drawing.within(item) if item in drawing.groups else (item,):
-                    windows[leaf] = overlap(windows.get(leaf, known[key]), known[key])
-    for token in tokens:
+                    windows[leaf] = overlap(windows[leaf], known[key]) if leaf in windows else known[key]
+    for token in [token for token in tokens if token.source in windows]:
+        left, top, right, bottom = windows[token.source]
         tips = token.baseline - _LETTER_TIPS * token.style.size
-        if (window := windows.get(token.source)) and not (
-            token.x1 > window[0] and token.x0 < window[2] and token.baseline > window[1] and tips < window[3]
-        ):
+        if not (token.x1 > left and token.x0 < right and token.baseline > top and tips < bottom):
             yield token
 
 
-def _clip_bounds(clip: Handle, path: int, into: Transform) -> Box:
-    indexes = range(pdfium.FPDFClipPath_CountPathSegments(clip, path))
-    segments = pointers(map(bare.FPDFClipPath_GetPathSegment, each(clip), repeat(path), indexes))
+def _clip_bounds(clip: Any, path: int, into: Transform) -> Box:
+    indexes = range(bare.FPDFClipPath_CountPathSegments(clip, path))
+    segments = pointers(map(bare.FPDFClipPath_GetPathSegment, repeat(clip), repeat(path), indexes))
     xs, ys = batch_numbers(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
     return into.box((min(xs), min(ys), max(xs), max(ys)))
 

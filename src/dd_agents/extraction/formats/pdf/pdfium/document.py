@@ -105,6 +105,7 @@ class PdfPage:
         self.handle = handle
         self.annotation_count: int = pdfium.FPDFPage_GetAnnotCount(handle)
         self._forms: Handle | None = None
+        self._structure: Handle | None = None
         box = (ctypes.c_float * 4)()
         pdfium.FPDF_GetPageBoundingBox(handle, box)
         left, top, right, bottom = box
@@ -123,6 +124,13 @@ class PdfPage:
         return self._forms
 
     @property
+    def structure(self) -> Handle | None:
+        """The page's part of the structure tree, if it has one. PDFium builds it from the whole document's."""
+        if self._structure is None:
+            self._structure = pdfium.FPDF_StructTree_GetForPage(self.handle)
+        return self._structure
+
+    @property
     def label(self) -> str | None:
         """The page number that the file gives it, such as "iv", if that is not just its position."""
         label = text_of(pdfium.FPDF_GetPageLabel, self.pdf.handle, self.number - 1)
@@ -138,6 +146,8 @@ class PdfPage:
                     pdfium.FPDFPage_CloseAnnot(annotation)
 
     def close(self) -> None:
+        if self._structure:
+            pdfium.FPDF_StructTree_Close(self._structure)
         if self._forms:
             pdfium.FORM_OnBeforeClosePage(self.handle, self._forms)
         pdfium.FPDF_ClosePage(self.handle)

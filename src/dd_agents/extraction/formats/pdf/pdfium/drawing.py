@@ -1,6 +1,6 @@
 """Everything on a page that is not text: ruling lines, filled areas, pictures and artwork."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress, count, pairwise
 from typing import Any, NamedTuple
@@ -42,6 +42,9 @@ _SHORTEST_RULE_AMONG_CURVES = 20  # points: a shorter straight piece is only a t
 Figure = list[tuple[float, float]]
 """The points of one connected line."""
 
+_Pen = tuple[tuple[int, ...], float, tuple[float, ...]]
+"""How a path is stroked: red, green, blue and alpha; the width; and the path's matrix, as PDF writes it."""
+
 
 class DrawnShape(Struct, gc=False):
     """A picture or a path on the page."""
@@ -72,7 +75,8 @@ class DrawnLine(Rule, gc=False):
     def paint(self) -> tuple[int, int]:
         """Its colour and its alpha."""
         colour_of = bare.FPDFPageObj_GetStrokeColor if self.colour is None else bare.FPDFPageObj_GetFillColor
-        return _paint(colour_of, self.source)
+        (red,), (green,), (blue,), (alpha,) = batch_numbers(colour_of, "I", 4, pointers([self.source]))
+        return red << 16 | green << 8 | blue, alpha
 
 
 class ObjectGroup(NamedTuple):
@@ -156,6 +160,7 @@ class Drawing:
         filled, stroked = batch_numbers(bare.FPDFPath_GetDrawMode, "I", 2, handles)
         colours = zip(*batch_numbers(bare.FPDFPageObj_GetFillColor, "I", 4, handles), strict=True)
         sizes = map(bare.FPDFPath_CountSegments, handles)
+        pens = _pens(list(compress(paths, stroked)))
         _, _, width, height = self._bounds
         for path, box, fill, stroke, (red, green, blue, alpha), points in zip(
             paths, boxes, filled, stroked, colours, sizes, strict=True
@@ -177,7 +182,7 @@ class Drawing:
                 else:
                     self._add_filled(shape, into)
             if stroke:
-                self._add_stroked(path, box, points, into)
+                self._add_stroked(path, box, points, pens[path], into)
 
     def _add_rectangle(self, shape: DrawnShape) -> None:
         x0, top, x1, bottom = shape.box
@@ -199,7 +204,7 @@ class Drawing:
         x0, top, x1, bottom = shape.box
         most_points = _BLOT_POINTS
         if max(x1 - x0, bottom - top) > _LARGEST_GLYPH:
-            figures = list(_figures(shape.source, shape.points, into))
+            figures = _figures(shape.source, shape.points, matrix_of(shape.source).then(into))
             if len(figures) == 1:
                 most_points = _ROUNDED_BAR_POINTS
             if all(len(figure) <= _RECTANGLE_POINTS for figure in figures):
@@ -213,14 +218,14 @@ class Drawing:
         if shape.points <= most_points:
             self.fills.append(shape)
 
-    def _add_stroked(self, path: Handle, box: Box, points: int, into: Transform) -> None:
-        colour, alpha = _paint(bare.FPDFPageObj_GetStrokeColor, path)
+    def _add_stroked(self, path: Handle, box: Box, points: int, pen: _Pen, into: Transform) -> None:
+        (red, green, blue, alpha), width, matrix = pen
+        colour, into = red << 16 | green << 8 | blue, from_pdf(*matrix).then(into)
         shape = DrawnShape(box, path, colour, alpha, points)
-        figures = list(_figures(path, points, into))
+        figures = _figures(path, points, into)
         lines = [pair for figure in figures for pair in pairwise(figure)]
         straight = [(*a, *b) for a, b in lines if abs(a[0] - b[0]) < _MAX_SLANT or abs(a[1] - b[1]) < _MAX_SLANT]
-        a, b, _, d, e, _ = matrix_of(path).then(into)
-        ((width,),) = batch_numbers(bare.FPDFPageObj_GetStrokeWidth, "f", 1, pointers([path]))
+        a, b, _, d, e, _ = into
         width *= abs(a * e - b * d) ** 0.5
         if width > _MARKER_PEN and alpha and len(straight) == len(lines) == 1:
             self._add_band(shape, straight[0], width)
@@ -229,7 +234,7 @@ class Drawing:
             self.fills.append(shape)
         if len(straight) < len(lines):
             self.art.append(shape)
-            if shape.is_opaque and width <= _MARKER_PEN and min(colour.to_bytes(3)) < _PALE_PEN:
+            if shape.is_opaque and width <= _MARKER_PEN and min(red, green, blue) < _PALE_PEN:
                 self.strokes += [figure for figure in figures if len(figure) > 1]
         elif alpha and len(lines) == _RECTANGLE_POINTS - 1 and _is_tick_box_sized(box):
             self.squares.add(box)
@@ -261,9 +266,14 @@ def _is_tick_box_sized(box: Box) -> bool:
     return short > max(_SMALLEST_TICK_BOX, _SQUARENESS * long) and long < _LARGEST_TICK_BOX
 
 
-def _paint(colour_of: Any, path: Handle) -> tuple[int, int]:
-    (red,), (green,), (blue,), (alpha,) = batch_numbers(colour_of, "I", 4, pointers([path]))
-    return red << 16 | green << 8 | blue, alpha
+def _pens(paths: list[Handle]) -> dict[Handle, _Pen]:
+    if not paths:
+        return {}
+    handles = pointers(paths)
+    colours = zip(*batch_numbers(bare.FPDFPageObj_GetStrokeColor, "I", 4, handles), strict=True)
+    (widths,) = batch_numbers(bare.FPDFPageObj_GetStrokeWidth, "f", 1, handles)
+    matrices = zip(*batch_structs(bare.FPDFPageObj_GetMatrix, 6, handles), strict=True)
+    return dict(zip(paths, zip(colours, widths, matrices, strict=True), strict=True))
 
 
 def matrix_of(item: Handle) -> Transform:
@@ -275,11 +285,11 @@ def _bounds(handles: Sequence[Any], into: Transform) -> list[Box]:
     return list(zip(*into.columns(*batch_numbers(bare.FPDFPageObj_GetBounds, "f", 4, handles)), strict=True))
 
 
-def _figures(path: Handle, points: int, into: Transform) -> Iterator[Figure]:
-    """The points of each connected part of a path."""
+def _figures(path: Handle, points: int, into: Transform) -> list[Figure]:
+    """The points of each connected part of a path. `into` leads from the path's own space."""
     segments = pointers(map(bare.FPDFPath_GetPathSegment, each(path), range(points)))
     xs, ys = batch_numbers(bare.FPDFPathSegment_GetPoint, "f", 2, segments)
-    places = list(map(matrix_of(path).then(into).point, xs, ys))
+    places = list(map(into.point, xs, ys))
     kinds = map(bare.FPDFPathSegment_GetType, segments)
     starts = [index for index, kind in enumerate(kinds) if kind == constants.FPDF_SEGMENT_MOVETO]
-    return (places[start:end] for start, end in pairwise([*starts, points]))
+    return [places[start:end] for start, end in pairwise([*starts, points])]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import pairwise
+from math import trunc
 
 from msgspec.structs import replace
 
@@ -40,7 +41,7 @@ def mark_superscripts(tokens: list[PdfToken]) -> None:
 
 
 _SHORT_WORD = 2  # characters: words so short stand close together by chance
-_CELL = 4  # points: two longer words that start in one such cell may be copies
+_CELL = 4.0  # points: two longer words that start in one such cell may be copies
 _CELLS_TO_A_ROW = 9973  # more than any page has
 _COPY_OFFSET = 0.12  # of the font size: the furthest that a copy lies from the first
 _COPY_OFFSET_OF_WIDTH = 0.45  # of the word's width, so that the two letters of "ll" are not taken for copies
@@ -52,8 +53,8 @@ def without_overprints(tokens: list[PdfToken]) -> list[PdfToken]:
 
     PDFium drops only the copies that come at once.
     """
-    # Every word of every page passes here, so a cell is one number and not a pair.
-    cells = [int(t.x0 / _CELL) + _CELLS_TO_A_ROW * int(t.top / _CELL) for t in tokens if len(t.text) > _SHORT_WORD]
+    # Every word of every page passes here, so a cell is one number and not a pair, and `trunc` is quicker than `int`.
+    cells = [trunc(t.x0 / _CELL) + _CELLS_TO_A_ROW * trunc(t.top / _CELL) for t in tokens if len(t.text) > _SHORT_WORD]
     if len(set(cells)) == len(cells):
         return tokens
     kept: list[PdfToken] = []

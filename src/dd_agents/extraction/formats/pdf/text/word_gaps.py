@@ -94,11 +94,14 @@ def open_tight_gaps(tokens: list[PdfToken], text: TextPage, into: Transform) -> 
     if not places:
         return tokens
     ordered = sorted(tokens, key=attrgetter("start"))
+    starts = [token.start for token in ordered]
     pieces = {}
-    for index in places:
-        token = ordered[bisect_right(ordered, index, key=attrgetter("start")) - 1]
-        if token.text == text.text[token.start : token.end] and not token.turned and token.style.alpha:
-            pieces[token.start] = _words_of(text.glyphs(token.start, token.end, into), number_ends) or [token]
+    for token in [ordered[index] for index in {bisect_right(starts, place) - 1 for place in places}]:
+        is_as_drawn = token.text == text.text[token.start : token.end] and not token.turned and token.style.alpha
+        if is_as_drawn and (words := _words_of(text.glyphs(token.start, token.end, into), number_ends)):
+            pieces[token.start] = words
+    if not pieces:
+        return tokens
     return [piece for token in tokens for piece in pieces.get(token.start, (token,))]
 
 
