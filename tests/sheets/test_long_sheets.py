@@ -1,5 +1,6 @@
 """A long sheet is kept in pieces, and every answer is what it would be from the sheet in one."""
 
+import io
 import random
 import sqlite3
 from contextlib import closing
@@ -7,16 +8,22 @@ from contextlib import closing
 import lxml.html
 import msgspec
 import openpyxl
+import PIL.Image
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.drawing.image import Image
+from openpyxl.styles import Font
+from openpyxl.workbook.defined_name import DefinedName
 from rooms import PROJECT, extract, ingest, make_room
 
 import dd_agents
 from dd_agents.citations.verify import verify_quote
 from dd_agents.config import limits
+from dd_agents.exports.files import write_tree
 from dd_agents.exports.markdown import page_markdown
+from dd_agents.exports.stream import write_documents
 from dd_agents.extraction.formats import text
-from dd_agents.extraction.formats.sheets import pages
+from dd_agents.extraction.formats.sheets import pages, row_stream
 from dd_agents.ingestion import long_sheets, run
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import Document, Page, pieces
@@ -49,6 +56,9 @@ def workbook(path):
     sheet.column_dimensions["C"].hidden = True
     sheet.merge_cells("E2001:E2002")
     sheet["A2222"].comment = Comment("Disputed by the buyer", "Audit")
+    sheet["D2400"].font = Font(strike=True)
+    sheet["E1300"].hyperlink = "https://example.com/dunning"
+    book.defined_names["Total"] = DefinedName("Total", attr_text="Sheet!$D$2")
     book.create_sheet("Notes").append(["INV-000007", "was written off"])
     book.save(path)
 
@@ -58,7 +68,8 @@ def in_small_pieces(patch):
     patch.setattr(pieces, "PIECE_CHARS", 2_000)
     patch.setattr(text, "_LONG_FILE_BYTES", 20_000)
     patch.setattr(text, "_STRETCH_CHARS", 9_000)
-    patch.setattr(pages, "_BLOCKS_AT_ONCE", 7)
+    patch.setattr(row_stream, "_BLOCKS_AT_ONCE", 7)
+    patch.setattr("dd_agents.extraction.formats.sheets.sheet._MOST_LOOSE_CELLS", 3_000)
     patch.setattr(long_sheets, "_PIECES_A_BATCH", 5)
 
 
@@ -69,7 +80,7 @@ def rooms(tmp_path_factory):
     files = make_room(folder / "room", {"ledger.csv": ledger()})
     workbook(files / "book.xlsx")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pages, "_BLOCK_CELLS", 200)
+        patch.setattr(pages, "BLOCK_CELLS", 200)
         patch.setattr(run, "Workers", lambda settings, _: Workers(settings, start_inline=True))
         whole = ingest(files, folder / "whole")
         in_small_pieces(patch)
@@ -92,6 +103,37 @@ def timeless(document):
 def test_the_pieces_join_to_the_same_document(rooms, path):
     whole, cut = rooms
     assert timeless(cut.document(path)) == timeless(whole.document(path))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "json", "units", "tables", "rows"])
+def test_an_export_is_the_same_though_no_sheet_is_held(rooms, format):
+    whole, cut = io.BytesIO(), io.BytesIO()
+    write_documents(map(timeless, rooms[0].documents()), format, whole)
+    write_documents(map(timeless, rooms[1].store.streamed_documents()), format, cut)
+    assert cut.getvalue().split(b",") == whole.getvalue().split(b",")
+
+
+@pytest.mark.parametrize("kind", ["tables", "tables-csv"])
+def test_files_of_tables_are_the_same(rooms, kind, tmp_path):
+    write_tree(rooms[0].documents(), kind, tmp_path / "whole")
+    write_tree(rooms[1].store.streamed_documents(), kind, tmp_path / "cut")
+    whole, cut = ([file.read_bytes() for file in sorted(folder.glob("[bl]*"))] for folder in tmp_path.iterdir())
+    assert whole and whole == cut
+
+
+@pytest.mark.parametrize("choice", [{}, {"text": False}, {"tables": False}, {"pages": "2"}])
+def test_a_long_workbook_with_a_picture_is_read_as_a_short_one_is(monkeypatch, tmp_path, choice):
+    book = openpyxl.Workbook()
+    for number in range(800):
+        book.active.append(row(number))
+    PIL.Image.effect_noise((300, 120), 80).save(tmp_path / "logo.png")
+    book.active.add_image(Image(tmp_path / "logo.png"), "G2")
+    book.active["A700"].comment = Comment("Disputed", "Audit")
+    book.create_sheet("Notes").append(["a", "b"])
+    book.save(tmp_path / "book.xlsx")
+    expected = extract(tmp_path / "book.xlsx", ocr="never", workers=1, **choice)
+    in_small_pieces(monkeypatch)
+    assert timeless(extract(tmp_path / "book.xlsx", ocr="never", workers=1, **choice)) == timeless(expected)
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -70,7 +70,7 @@ def export(
     statuses: list[str] = []
 
     def documents() -> "Iterator[Document]":
-        for document in store.documents():
+        for document in store.streamed_documents():
             statuses.append(document.status)
             yield document
 

@@ -5,9 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
-
 from dd_agents.config.settings import Settings
+from dd_agents.exports.json_stream import write_line
 from dd_agents.exports.rows import document_row
 from dd_agents.exports.spreadsheets import write_csv
 from dd_agents.exports.stream import write_documents
@@ -58,7 +57,7 @@ def _write_files(document: Document, kind: FileKind, tree: ExportFolder) -> Path
         file, stream = tree.create(document.path, ".tables.json" if kind == "tables" else ".tables.xlsx")
         with stream:
             if kind == "tables":
-                stream.write(msgspec.json.encode(table_records(document)) + b"\n")
+                write_line(table_records(document), stream)
             else:
                 write_workbook(document, stream)
     return file

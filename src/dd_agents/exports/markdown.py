@@ -19,6 +19,7 @@ from dd_agents.exports.captions import (
 )
 from dd_agents.model import Block, Document, Gap, Page, Table, name_pages
 from dd_agents.model.pieces import SheetPiece, join
+from dd_agents.model.streamed import ANY_BLOCK, StreamedSheet
 
 _INLINE = re.compile(
     r"\\(?=[!-/:-@\[-`{-~]|\s|$)"  # a backslash that would escape something
@@ -41,7 +42,7 @@ def to_markdown(document: Document) -> str:
 
 
 def render_markdown(document: Document) -> Iterator[str]:
-    """The document in pieces, each ending in a blank line."""
+    """The document, a stretch at a time."""
     yield _marker(f"document: {document.path}") + "\n\n"
     for gap in document_gaps(document):
         yield _gap(gap) + "\n\n"
@@ -50,7 +51,12 @@ def render_markdown(document: Document) -> Iterator[str]:
             where = f" on {name_pages(flag.pages)}" if flag.pages else ""
             yield f"> **Flag** {flag.code}{where}: {escape(one_line(flag.detail))}\n\n"
     for page, gaps in pages_with_gaps(document):
-        yield page_markdown(page, gaps) + "\n\n"
+        if isinstance(page, StreamedSheet):
+            yield page_markdown(page.shell, gaps)
+            yield from (piece_markdown(page.shell, piece) for piece in page.read(*ANY_BLOCK))
+            yield "\n\n"
+        else:
+            yield page_markdown(page, gaps) + "\n\n"
 
 
 def page_markdown(page: Page, gaps: Iterable[Gap] = ()) -> str:

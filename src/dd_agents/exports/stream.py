@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, Literal
 
-import msgspec
-
 from dd_agents.config.settings import Settings
 from dd_agents.errors import UsageError
+from dd_agents.exports.json_stream import document_record, write_line
 from dd_agents.model import Document
 
 Format = Literal["text", "markdown", "json", "units", "tables", "rows"]
@@ -52,13 +51,13 @@ def write_documents(
 
         rows = (document_row(one, source_uri=source_uri, schema_version=schema_version) for one in documents)
         return write_lines(rows, out)
-    return write_lines((document.to_dict() for document in documents), out)
+    return write_lines(map(document_record, documents), out)
 
 
 def write_lines(records: Iterable[dict[str, Any]], out: BinaryIO) -> int:
     count = 0
     for record in records:
-        out.write(msgspec.json.encode(record) + b"\n")
+        write_line(record, out)
         count += 1
     return count
 

@@ -115,11 +115,11 @@ def _entries(document: Document) -> Iterator[tuple[Page | None, Block | None, li
         if gap not in selection:
             yield None, None, [gap]
     for page, gaps in pages_with_gaps(document):
-        blocks = [block for block in page.blocks if block.layer != "deleted" and block.text.strip()]
-        if gaps and not blocks:
-            yield page, None, gaps
-        for block in blocks:
+        block = None
+        for block in (one for one in page.blocks if one.layer != "deleted" and one.text.strip()):
             yield page, block, gaps + selection
+        if gaps and block is None:
+            yield page, None, gaps
 
 
 def _unit_type(page: Page | None, block: Block | None) -> str:

@@ -16,6 +16,16 @@ class Slot(Struct):
     place: str | None
 
 
+class SpooledRows(Struct):
+    """A reader's `MoreRows`, left in the scratch folder."""
+
+    page: int
+    position: int
+    blocks: int = 0  # how many
+    batches: list[str] = []
+    scripts: dict[str, int] = {}
+
+
 class Part(Struct, kw_only=True):
     pages: list[Page] = []
     gaps: list[Gap] = []
@@ -29,6 +39,7 @@ class Part(Struct, kw_only=True):
     page_count: int = 0
     metadata: Metadata = msgspec.field(default_factory=Metadata)
     slots: list[Slot] = []
+    more_rows: list[SpooledRows] = []
     # Only a part made by OCR has these. It is of one page, or of the picture with this hash.
     ocr_steps: list[str] = []
     ocr_page: int | None = None

@@ -43,6 +43,13 @@ class Picture(Struct):
     place: str | None = None
 
 
+class MoreRows(Struct):
+    """The rows of a sheet that is too long to hold, after the first few, which its page has."""
+
+    position: int  # they go before this index of `page.blocks`
+    pieces: Iterable[SheetPiece]  # lazy; their blocks are numbered later
+
+
 class Reading(Struct, kw_only=True):
     pages: list[Page] = []
     page_count: int | None = None  # of the whole file, when `pages` may be only some of them
@@ -59,8 +66,7 @@ class Reading(Struct, kw_only=True):
     pictures: list[Picture] = []
     # May be lazy. A ReadError raised on the way becomes a gap, and the members so far are kept.
     members: Iterable[Member] = ()
-    # Carries on the last page, which is a sheet too long to hold. It is lazy, and only for a file without pictures.
-    rest: Iterable[SheetPiece] = ()
+    more_rows: dict[int, MoreRows] = {}  # by page
     ocr_steps: list[str] = []  # from an OCR step: the engines that ran, in order, a failed one with why
 
 

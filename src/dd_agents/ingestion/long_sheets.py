@@ -7,17 +7,20 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dd_agents.config.settings import Settings
 from dd_agents.extraction.assemble import apply_content_choices
+from dd_agents.extraction.part import SpooledRows
+from dd_agents.extraction.reader import MoreRows
 from dd_agents.extraction.writing_systems import count_letters
 from dd_agents.ingestion.derive import derive_pieces
 from dd_agents.ingestion.files import spool
 from dd_agents.model import Document, Page
 from dd_agents.model.packing import pack
-from dd_agents.model.pieces import SheetPiece, cut, is_long_sheet, shell_of
+from dd_agents.model.pieces import SheetPiece, cut, decode_piece, is_long_sheet, shell_of
 from dd_agents.store import pieces
-from dd_agents.store.pieces import StoredPiece, decode_piece
+from dd_agents.store.pieces import StoredPiece
 from dd_agents.store.records import DerivedPiece
 
 _PIECES_A_BATCH = 64  # a few seconds of indexing
@@ -25,46 +28,55 @@ _PIECES_A_BATCH = 64  # a few seconds of indexing
 
 class _Batch(Struct):
     sheet: Page  # its shell
-    before: StoredPiece | None  # the last of the batch before
     pieces: list[StoredPiece]
 
 
-def take_out(document: Document, rest: Iterable[SheetPiece], folder: Path, settings: Settings) -> list[str]:
-    """Leave only the shell of each long sheet in the document. `rest` carries on its last page."""
+def spool_rows(page: Page, more: MoreRows, folder: Path, settings: Settings) -> SpooledRows:
+    """What the assembly will do to the page is done here to the rows that it lacks."""
+    above = Page(page.number, blocks=page.blocks[: more.position])
+    apply_content_choices(above, settings)
+    spooled = SpooledRows(page.number, len(above.blocks))
+    scripts: Counter[str] = Counter()
+
+    def chosen() -> Iterator[SheetPiece]:
+        for piece in more.pieces:
+            own = Page(page.number, blocks=piece.blocks)
+            apply_content_choices(own, settings)
+            scripts.update(count_letters(own.text))
+            if own.blocks:
+                yield SheetPiece(spooled.position + spooled.blocks, own.blocks, piece.rows if settings.tables else [])
+                spooled.blocks += len(own.blocks)
+
+    spooled.batches = _spooled(page, chosen(), folder)
+    return replace(spooled, scripts=dict(scripts))
+
+
+def take_out(document: Document, spooled: list[SpooledRows], folder: Path) -> list[str]:
+    """Leave only the shell of each long sheet in the document. Gives the batches of all their pieces, in order."""
     batches: list[str] = []
+    by_page = {rows.page: rows for rows in spooled}
     for index, page in enumerate(document.pages):
-        goes_on = bool(rest) and index == len(document.pages) - 1
-        if goes_on or is_long_sheet(page):
-            own = _with_rest(document, page, rest if goes_on else (), settings)
-            document.pages[index] = shell = shell_of(page)
-            batches += _spooled(shell, pieces.stored(shell, own), folder)
+        if page.number in by_page or is_long_sheet(page):
+            rows = by_page.get(page.number) or SpooledRows(page.number, len(page.blocks))
+            own = list(cut(page, rows.position))
+            above = [piece for piece in own if piece.first_block < rows.position]
+            below = [replace(piece, first_block=piece.first_block + rows.blocks) for piece in own[len(above) :]]
+            batches += [*_spooled(page, above, folder), *rows.batches, *_spooled(page, below, folder)]
+            document.pages[index] = shell_of(page)
+            document.scripts = dict((Counter(document.scripts) + Counter(rows.scripts)).most_common())
     return batches
 
 
-def _with_rest(document: Document, page: Page, rest: Iterable[SheetPiece], settings: Settings) -> Iterator[SheetPiece]:
-    """What the assembly did to the page is done here to the rest."""
-    yield from cut(page)
-    scripts = Counter(document.scripts)
-    for piece in rest:
-        chosen = Page(page.number, blocks=piece.blocks)
-        apply_content_choices(chosen, settings)
-        scripts.update(count_letters(chosen.text))
-        if chosen.blocks:
-            yield SheetPiece(piece.first_block, chosen.blocks, piece.rows if settings.tables else [])
-    document.scripts = dict(scripts.most_common())
+def _spooled(sheet: Page, own: Iterable[SheetPiece], folder: Path) -> list[str]:
+    records = pieces.stored(sheet, own)
+    batches = iter(lambda: list(islice(records, _PIECES_A_BATCH)), [])
+    return [spool([pack(_Batch(shell_of(sheet), batch))], folder, Settings()).path for batch in batches]
 
 
-def _spooled(sheet: Page, records: Iterator[StoredPiece], folder: Path) -> Iterator[str]:
-    before = None
-    while batch := list(islice(records, _PIECES_A_BATCH)):
-        yield spool([pack(_Batch(sheet, before, batch))], folder, Settings()).path
-        before = batch[-1]
-
-
-def derive_batch(path: str) -> str:
+def derive_batch(path_before: str | None, path: str) -> str:
     """A task. It leaves its result beside the batch."""
-    batch = _read(path)
-    before = decode_piece(batch.before.data) if batch.before else None
+    batch, last = _read(path), _read(path_before).pieces[-1] if path_before else None
+    before = decode_piece(last.data) if last and last.number == batch.sheet.number else None
     found = derive_pieces(batch.sheet, (decode_piece(piece.data) for piece in batch.pieces), before)
     return spool([pack(list(found))], Path(path).parent, Settings()).path
 

@@ -85,7 +85,8 @@ class FileReading:
         if not batches:
             return []
         self._run.workers.expect(len(batches))
-        return await each(batches, lambda path: self._perform(long_sheets.derive_batch, path), self._run.at_once)
+        pairs = list(zip([None, *batches], batches, strict=False))
+        return await each(pairs, lambda pair: self._perform(long_sheets.derive_batch, *pair), self._run.at_once)
 
     async def _read_rest(self, opened: Opened, first: Spooled) -> tuple[Finished, bool]:
         run, job = self._run, self._job

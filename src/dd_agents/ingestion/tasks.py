@@ -1,6 +1,6 @@
 """The units of work. Each is picklable, runs in any worker, and returns values: none touches the store."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from dd_agents.ingestion.derive import derive
 from dd_agents.ingestion.files import LocalFile, check_size, hash_file, max_bytes, spool, unpack
 from dd_agents.model import Page, PageSelection, make_gap
 from dd_agents.model.packing import encode, pack
-from dd_agents.model.pieces import SheetPiece
 from dd_agents.sources.source import Entry, Source
 from dd_agents.store.records import Finished, MemberRecord, decode_document, decode_page
 
@@ -100,17 +99,18 @@ def open_file(job: Job) -> Opened:
             part.slots.append(Slot(sha256, picture.page, picture.position, picture.layer, picture.place))
     members, gaps = unpack(reading.members, job.folder, settings)
     part.gaps += gaps
-    has_more_pages = part.format in PAGE_OCR and len(list(page_batches(part.page_count, settings))) > 1
-    is_all = not (has_more_pages or part.needs_ocr or part.slots)
-    result = _finish([part], job, reading.rest) if is_all else spool_part(job, part)
+    for page in part.pages:
+        if more := reading.more_rows.pop(page.number, None):
+            part.more_rows.append(long_sheets.spool_rows(page, more, job.folder, settings))
     job.file.check_unchanged()
+    has_more_pages = part.format in PAGE_OCR and len(list(page_batches(part.page_count, settings))) > 1
     return Opened(
         format=part.format,
         page_count=part.page_count,
         members=members,
         missing_tools=part.missing_tools,
         pictures=list(dict.fromkeys(slot.sha256 for slot in part.slots)),
-        result=result,
+        result=spool_part(job, part) if has_more_pages or part.needs_ocr or part.slots else _finish([part], job),
     )
 
 
@@ -161,9 +161,9 @@ def spool_part(job: Job, part: Part) -> Spooled:
     return Spooled(Path(file.path), part.needs_ocr, part.missing_tools)
 
 
-def _finish(parts: list[Part], job: Job, rest: Iterable[SheetPiece] = ()) -> Finished:
+def _finish(parts: list[Part], job: Job) -> Finished:
     document = assemble(parts, job.settings)
-    batches = long_sheets.take_out(document, rest, job.folder, job.settings)
+    batches = long_sheets.take_out(document, parts[0].more_rows, job.folder)
     stored = [_as_stored(page) for page in document.pages]
     return Finished(
         document=decode_document(pack(replace(document, pages=[]))),

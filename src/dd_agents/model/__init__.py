@@ -4,7 +4,7 @@ Exported here: `document`, `page` (with its blocks and tables), `gaps` (what was
 numbers). The rest is imported by module:
 
 - `words` and `geometry`: what readers hand to layout, and the boxes that they measure in.
-- `pieces`: a long sheet cut up and joined again.
+- `pieces`: a long sheet cut up and joined again; `streamed` goes through one without holding it.
 - `superscripts`: how raised text is written.
 - `spacing`: the scripts that have no spaces between words.
 - `direction`: the scripts that run from right to left.

@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from string import ascii_uppercase
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
@@ -37,6 +38,9 @@ class PartOfSheet(Page, kw_only=True, gc=False):
     table_numbers: list[int]
 
 
+decode_piece = msgspec.msgpack.Decoder(SheetPiece).decode
+
+
 def block_number(page: Page, index: int) -> int:
     """The number by which `page.blocks[index]` is known on the whole page."""
     return page.block_numbers[index] if isinstance(page, PartOfSheet) else index
@@ -60,29 +64,34 @@ def may_be_shell(page: Page) -> bool:
     return page.kind == "sheet" and not page.blocks
 
 
-def cut(page: Page, first_block: int = 0) -> Iterator[SheetPiece]:
-    details = [_Details(table) for table in page.tables]
-    unshown = set(range(len(page.tables))) - {block.table for block in page.blocks}
-    for blocks in _runs(page.blocks):
-        rows = [Rows(index, 0, page.tables[index]) for index in sorted(unshown)]
-        for index, own in groupby(blocks, lambda block: block.table):
-            if index is not None:
-                rows.append(details[index].rows_of(index, list(own)))
-        yield SheetPiece(first_block, blocks, rows)
-        first_block, unshown = first_block + len(blocks), set()
+def cut(page: Page, at: int = 0) -> Iterator[SheetPiece]:
+    """One of the pieces starts with the block `at`."""
+    shown = {block.table for block in page.blocks}
+    unshown = [Rows(index, 0, table) for index, table in enumerate(page.tables) if index not in shown]
+    details = [TableCutter(table) for table in page.tables]
+    first_block = 0
+    for blocks in chain(runs_of(page.blocks[:at]), runs_of(page.blocks[at:])):
+        by_table = groupby(blocks, lambda block: block.table)
+        rows = [details[index].rows_of(index, list(own)) for index, own in by_table if index is not None]
+        yield SheetPiece(first_block, blocks, rows if first_block else unshown + rows)
+        first_block += len(blocks)
 
 
-def _runs(blocks: list[Block]) -> Iterator[list[Block]]:
-    start = size = 0
-    for stop, block in enumerate(blocks, 1):
-        size += len(block.text)
-        if size >= PIECE_CHARS or stop == len(blocks):
-            yield blocks[start:stop]
-            start, size = stop, 0
+def runs_of(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    """The blocks of each piece."""
+    run: list[Block] = []
+    size = 0
+    for block in blocks:
+        run.append(block)
+        if (size := size + len(block.text)) >= PIECE_CHARS:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run
 
 
-class _Details:
-    """A table whose merges and exact values can be had by row."""
+class TableCutter:
+    """Gives the rows that some of a table's blocks show, with their merges and exact values."""
 
     def __init__(self, table: Table) -> None:
         self._table = table

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from dd_agents.model import Page
 from dd_agents.model.packing import pack
-from dd_agents.model.pieces import SheetPiece
+from dd_agents.model.pieces import SheetPiece, decode_piece
+from dd_agents.model.streamed import ANY_BLOCK
 
 DERIVED_SCHEMA = (
     """CREATE TABLE piece_notes (content_id INTEGER, number INTEGER, first_block INTEGER,
@@ -52,7 +53,6 @@ class PieceNote(NamedTuple):
         return _decode_spans(self.packed_rows)
 
 
-decode_piece = msgspec.msgpack.Decoder(SheetPiece).decode
 _decode_spans = msgspec.msgpack.Decoder(list[RowSpan]).decode
 
 
@@ -65,10 +65,14 @@ def add(connection: sqlite3.Connection, content_id: int, pieces: Iterable[Stored
     connection.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?)", rows)
 
 
-def read_all(connection: sqlite3.Connection, content_id: int | None, number: int) -> Iterator[SheetPiece]:
-    """One at a time, and none for a page that is stored whole."""
-    select = "SELECT data FROM pieces WHERE content_id = ? AND number = ? ORDER BY first_block"
-    return (decode_piece(data) for (data,) in connection.execute(select, (content_id, number)))
+def read_all(connection: sqlite3.Connection, content_id: int | None, number: int, *blocks: int) -> Iterator[SheetPiece]:
+    """One at a time, and none for a page that is stored whole. `blocks` bound those that they start with."""
+    rows = connection.execute(
+        "SELECT data FROM pieces WHERE content_id = ? AND number = ? AND first_block BETWEEN ? AND ?"
+        " ORDER BY first_block",
+        (content_id, number, *(blocks or ANY_BLOCK)),
+    )
+    return (decode_piece(data) for (data,) in rows)
 
 
 def read_holding(
@@ -77,9 +81,7 @@ def read_holding(
     """Those that hold these blocks, in order and each once."""
     select = "SELECT max(first_block) FROM pieces WHERE content_id = ? AND number = ? AND first_block <= ?"
     starts = {connection.execute(select, (content_id, number, block)).fetchone()[0] for block in blocks} - {None}
-    select = "SELECT data FROM pieces WHERE content_id = ? AND number = ? AND first_block = ?"
-    rows = (row for start in sorted(starts) for row in connection.execute(select, (content_id, number, start)))
-    return [decode_piece(data) for (data,) in rows]
+    return [piece for start in sorted(starts) for piece in read_all(connection, content_id, number, start, start)]
 
 
 def read_notes(connection: sqlite3.Connection, content_id: int | None) -> list[PieceNote]:

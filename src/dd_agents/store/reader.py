@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.errors import StoreError, UsageError
 from dd_agents.model import Document, Page
 from dd_agents.model.pieces import join, may_be_shell, whole
+from dd_agents.model.streamed import streamed
 from dd_agents.store import derived, pieces
 from dd_agents.store.location import is_on_network
 from dd_agents.store.records import decode_document, decode_page
@@ -189,6 +190,16 @@ class Store:
             if pages:
                 document.pages = read_pages(connection, content_id)
                 cite_blocks(document.pages, derived.read_outline(connection, content_id))
+            yield document
+
+    def streamed_documents(self) -> Iterator[Document]:
+        """The same, for a caller that only goes through each long sheet in order."""
+        connection = self.connection
+        for data, content_id in connection.execute("SELECT document, content_id FROM entries ORDER BY path"):
+            document, pages = decode_document(data), read_shells(connection, content_id)
+            cite_blocks(pages, derived.read_outline(connection, content_id))
+            read = partial(pieces.read_all, connection, content_id)
+            document.pages = [streamed(one, partial(read, one.number)) if may_be_shell(one) else one for one in pages]
             yield document
 
     def pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from dd_agents.config import limits
-from dd_agents.extraction.formats.sheets.pages import is_dense, long_reading, to_reading
+from dd_agents.extraction.formats.sheets.pages import is_dense, to_reading
+from dd_agents.extraction.formats.sheets.row_stream import long_reading
 from dd_agents.extraction.formats.sheets.sheet import Sheet
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import make_gap

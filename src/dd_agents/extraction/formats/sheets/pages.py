@@ -1,13 +1,17 @@
 """The page that a sheet becomes, with its tables, flags and gaps."""
 
+import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, groupby
+from typing import cast
 
 from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.flow.unprinted import link_aside
+from dd_agents.extraction.formats.sheets.packed_rows import PackedRows
 from dd_agents.extraction.formats.sheets.sheet import (
     Area,
     RowColumn,
@@ -17,17 +21,16 @@ from dd_agents.extraction.formats.sheets.sheet import (
     column_letters,
     parse_area,
 )
-from dd_agents.extraction.reader import Reading
+from dd_agents.extraction.reader import MoreRows, Reading
 from dd_agents.model import Block, Change, Flag, Gap, Merge, Page, Table, make_gap, rows_text
-from dd_agents.model.pieces import SheetPiece, cut
+from dd_agents.model.packing import pack
+from dd_agents.model.pieces import SheetPiece, TableCutter, decode_piece, runs_of
 
-_BLOCK_CELLS = 1000
+BLOCK_CELLS = 1000
 # A grid may have this many slots, and beyond that only so many for each filled cell.
 _FREE_SLOTS = 20_000
 _SLOTS_PER_CELL = 20
 _NAMED_IN_FULL = 8
-_BLOCKS_AT_ONCE = 100  # of a sheet that is too long to hold
-_SCATTERED_ROWS_AT_ONCE = 10_000
 
 _Deletions = dict[int, dict[str, list[SetAside]]]
 """The words that are struck out of cells which keep others, by row number and column letters."""
@@ -36,81 +39,92 @@ _Deletions = dict[int, dict[str, list[SetAside]]]
 def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
     """A page for each sheet. Sheets may be made one by one, and each is let go before the next."""
     reading = Reading()
-    for number, sheet in enumerate(sheets, 1):
-        page = _page(sheet, number, method)
+    for sheet in sheets:
+        number = len(reading.pages) + 1
+        page, more_rows = page_of(sheet, number, method)
         reading.pages.append(page)
+        reading.more_rows |= {number: more_rows} if more_rows else {}
         reading.pictures += [replace(each, page=number, position=len(page.blocks)) for each in sheet.pictures]
         reading.gaps += _gaps(sheet, number)
         if detail := _hidden_cells(sheet):
             reading.flags.append(Flag("hidden_cells", [number], detail))
+        del sheet
     if not reading.pages:
         raise ReadError("the workbook has no sheets")
     return reading
 
 
-def long_reading(rows: Iterator[tuple[int, dict[int, str]]], columns: list[int] | None, method: str) -> Reading:
-    """A sheet of plain cells, from its filled rows. With its `columns`, it is one table however many the rows are."""
-    count = _BLOCKS_AT_ONCE * max(1, _BLOCK_CELLS // len(columns)) if columns else _SCATTERED_ROWS_AT_ONCE
-
-    def next_page() -> Page:
-        return _page(Sheet(rows=dict(islice(rows, count))), 1, method, columns)
-
-    def rest(blocks: int, tables: int) -> Iterator[SheetPiece]:
-        above = count
-        while (page := next_page()).blocks:
-            table_shift, row_shift = (0, above) if columns else (tables, 0)
-            for piece in cut(page, blocks):
-                yield _shifted(piece, table_shift, row_shift)
-            blocks, tables, above = blocks + len(page.blocks), tables + len(page.tables), above + count
-
-    first = next_page()
-    return Reading(pages=[first], rest=rest(len(first.blocks), len(first.tables)))
-
-
-def _shifted(piece: SheetPiece, tables: int, rows: int) -> SheetPiece:
-    return SheetPiece(
-        piece.first_block,
-        [replace(one, table=(one.table or 0) + tables, first_row=one.first_row + rows) for one in piece.blocks],
-        [replace(one, index=one.index + tables, first=one.first + rows) for one in piece.rows],
-    )
-
-
-def _page(sheet: Sheet, number: int, method: str, all_columns: list[int] | None = None) -> Page:
-    page = Page(number, "sheet", method, label=sheet.name, hidden=sheet.hidden)
+def page_of(
+    sheet: Sheet, number: int, method: str, all_columns: list[int] | None = None
+) -> tuple[Page, MoreRows | None]:
+    page, more_rows = Page(number, "sheet", method, label=sheet.name, hidden=sheet.hidden), None
     if sheet.name:
         page.blocks.append(Block(sheet.name, "heading", level=1, place="sheet name"))
     deletions = _deletions(sheet)
-    grids = [(list(sheet.rows), all_columns)] if all_columns and sheet.rows else _grids(sheet.rows)
+    grids = [(list(sheet.rows), all_columns)] if all_columns and sheet.rows else list(_grids(sheet.rows))
+    is_long = len(grids) == 1 and isinstance(sheet.rows, PackedRows)
     for numbers, columns in grids:
+        rows = _GridRows(sheet.rows, numbers, columns)
         table = Table(
-            [list(map(sheet.rows[row].get, columns)) for row in numbers],
+            cast(list[list[str | None]], rows) if is_long else rows[:],
             merged=list(_merges(sheet.merged, numbers, columns)),
             row_numbers=numbers,
             column_letters=list(map(column_letters, columns)),
             hidden_columns=[index for index, column in enumerate(columns) if column in sheet.hidden_columns],
         )
-        page.blocks += _table_blocks(table, len(page.tables), sheet.hidden_rows, deletions)
         page.tables.append(table)
     _share_exact_values(sheet.exact_values, page.tables)
+    for index, table in enumerate(page.tables):
+        blocks = _table_blocks(table, index, sheet.hidden_rows, deletions)
+        if is_long:
+            more_rows = _keep_first_piece(page, blocks)
+        else:
+            page.blocks += blocks
     page.blocks += _set_aside_blocks(sheet)
     for block in sheet.blocks:
         if block.table is not None:
             block.table += len(page.tables)
     page.blocks += [*sheet.blocks, *_link_blocks(sheet)]
     page.tables += sheet.tables
-    return page
+    return page, more_rows
 
 
-def _grids(rows: dict[int, dict[int, str]]) -> Iterator[tuple[list[int], list[int]]]:
+@dataclass
+class _GridRows:
+    """The rows of a grid, each made when it is asked for."""
+
+    cells: Mapping[int, dict[int, str]]
+    numbers: list[int]
+    columns: list[int]
+
+    def __getitem__(self, rows: slice) -> list[list[str | None]]:
+        cells, columns = self.cells, self.columns
+        return [list(map(cells[number].get, columns)) for number in self.numbers[rows]]
+
+
+def _keep_first_piece(page: Page, blocks: Iterator[Block]) -> MoreRows:
+    """Of the page's one table. The other pieces wait compressed, while the rest of the workbook is read."""
+    cutter = TableCutter(page.tables[0])
+    pieces = (SheetPiece(0, run, [cutter.rows_of(0, run)]) for run in runs_of(blocks))
+    first = next(pieces)
+    page.blocks += first.blocks
+    page.tables[0] = first.rows[0].table
+    waiting = [zlib.compress(pack(piece), level=1) for piece in pieces]
+    return MoreRows(len(page.blocks), (decode_piece(zlib.decompress(data)) for data in waiting))
+
+
+def _grids(rows: Mapping[int, dict[int, str]]) -> Iterator[tuple[list[int], list[int]]]:
     """The filled rows and columns: one grid, or several where cells are so scattered that one would be mostly air."""
     numbers = sorted(number for number, cells in rows.items() if cells)
     pending = [numbers] if numbers else []
     free_slots = _FREE_SLOTS
     while pending:
         numbers = pending.pop()
-        cells = [rows[number] for number in numbers]
-        columns = set[int]().union(*cells)
-        if is_dense(len(numbers), len(columns), sum(map(len, cells)), free_slots):
+        columns, filled = set[int](), 0
+        for cells in map(rows.__getitem__, numbers):
+            columns.update(cells)
+            filled += len(cells)
+        if is_dense(len(numbers), len(columns), filled, free_slots):
             yield numbers, sorted(columns)
         else:
             free_slots = 0
@@ -132,7 +146,7 @@ def _merges(areas: list[Area], numbers: list[int], columns: list[int]) -> Iterat
 
 
 def _table_blocks(table: Table, index: int, hidden_rows: set[int], deletions: _Deletions) -> Iterator[Block]:
-    step = max(1, _BLOCK_CELLS // len(table.column_letters))
+    step = max(1, BLOCK_CELLS // len(table.column_letters))
     left, right = table.column_letters[0], table.column_letters[-1]
     start = 0
     for hidden, run in groupby(table.row_numbers, hidden_rows.__contains__):
@@ -146,7 +160,7 @@ def _table_blocks(table: Table, index: int, hidden_rows: set[int], deletions: _D
                 place=f"{left}{table.row_numbers[first]}:{right}{table.row_numbers[stop - 1]}",
                 table=index,
                 first_row=first,
-                changes=list(_changes(table, range(first, stop), deletions)) if deletions else [],
+                changes=list(_changes(table, slice(first, stop), deletions)) if deletions else [],
             )
         start = end
 
@@ -159,12 +173,12 @@ def _deletions(sheet: Sheet) -> _Deletions:
     return found
 
 
-def _changes(table: Table, rows: range, deletions: _Deletions) -> Iterator[Change]:
+def _changes(table: Table, rows: slice, deletions: _Deletions) -> Iterator[Change]:
     """Where in the text of these rows the deletions stood."""
     offset = 0
-    for row in rows:
-        in_row = deletions.get(table.row_numbers[row], {})
-        for letters, cell in zip(table.column_letters, table.rows[row], strict=True):
+    for number, cells in zip(table.row_numbers[rows], table.rows[rows], strict=True):
+        in_row = deletions.get(number, {})
+        for letters, cell in zip(table.column_letters, cells, strict=True):
             length = len(rows_text([[cell]]))
             for each in in_row.get(letters, ()):
                 start = offset + min(each.position, length)
@@ -227,7 +241,7 @@ def _gaps(sheet: Sheet, number: int) -> list[Gap]:
 def _hidden_cells(sheet: Sheet) -> str:
     """Which filled cells a reader of the sheet does not see."""
     rows = sorted(row for row in sheet.hidden_rows if sheet.rows.get(row))
-    columns = sheet.hidden_columns and sheet.hidden_columns & set[int]().union(*sheet.rows.values())
+    columns = sheet.hidden_columns and sheet.hidden_columns.intersection(chain.from_iterable(sheet.rows.values()))
     unseen = sorted(cell for cell, pieces in sheet.set_aside.items() if any(each.layer == "hidden" for each in pieces))
     parts = [
         _name("hidden row", list(map(str, rows))),

@@ -1,7 +1,7 @@
 """A sheet as the readers fill it, and the addresses of its cells."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,6 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 from dd_agents.errors import ReadError
+from dd_agents.extraction.formats.sheets.packed_rows import PackedRows
 from dd_agents.extraction.packages.damage import BAD_DATA
 from dd_agents.extraction.reader import Picture
 from dd_agents.extraction.symbol_fonts import tick_box
@@ -22,6 +23,7 @@ Area = tuple[int, int, int, int]
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 WHOLE_SHEET = (1, 1, MAX_ROWS, MAX_COLUMNS)
 
+_MOST_LOOSE_CELLS = 1_000_000  # about 130 MB
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,9})")
 _LITERAL_LINK = re.compile(r'HYPERLINK\(\s*"((?:[^"]|"")*)"\s*[,;)]')
 _BUILT_LINK = re.compile(r'HYPERLINK\(\s*(?!"#)')
@@ -88,7 +90,7 @@ class ShownCell(NamedTuple):
 class Sheet:
     name: str | None = None
     hidden: bool = False
-    rows: dict[int, dict[int, str]] = field(default_factory=dict)  # the filled cells as displayed, by row and column
+    rows: MutableMapping[int, dict[int, str]] = field(default_factory=dict)  # the filled cells as displayed
     exact_values: dict[str, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
@@ -105,6 +107,12 @@ class Sheet:
     def put(self, row: int, column: int, text: str) -> None:
         if text := text.strip():
             self.rows.setdefault(row, {})[column] = text
+
+    def pack_if_long(self) -> None:
+        """Call it between rows, when nothing holds on to `rows` or to one of them."""
+        rows = self.rows
+        if isinstance(rows, dict) and rows and len(rows) * len(rows[next(reversed(rows))]) > _MOST_LOOSE_CELLS:
+            self.rows = PackedRows(rows)
 
     def put_shown(self, cell: RowColumn, shown: ShownCell) -> None:
         """Fill a cell, in place of anything that it held."""

@@ -131,6 +131,7 @@ def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: Workbook) -> Eleme
     filler = Filler(sheet, workbook, scanner.rich)
     for cells in scanner:
         filler.fill(cells)
+        sheet.pack_if_long()
     filler.finish()
     outline = scanner.pieces.outline()
     if not local_name(outline).endswith("sheet"):
