@@ -12,6 +12,7 @@ import PIL.Image
 import pytest
 from openpyxl.comments import Comment
 from openpyxl.drawing.image import Image
+from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Font
 from openpyxl.workbook.defined_name import DefinedName
 from rooms import PROJECT, extract, ingest, make_room
@@ -28,6 +29,7 @@ from dd_agents.ingestion import long_sheets, run
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import Document, Page, pieces
 from dd_agents.review.app import create_app
+from dd_agents.store import comparison
 from dd_agents.store.records import decode_page
 
 ROWS = 2_500
@@ -276,3 +278,51 @@ def test_a_store_of_format_1_has_its_long_sheets_cut_and_forgets_them_whole(tmp_
     dd_agents.forget(path, tmp_path)
     assert b"secret2345" not in (tmp_path / "room.sqlite").read_bytes()
     assert [count(tmp_path, table) for table in ("pieces", "piece_notes", "piece_texts")] == [0, 0, 0]
+
+
+def test_a_worksheet_past_the_limit_keeps_its_first_rows_and_what_stands_after_the_last(monkeypatch, tmp_path):
+    workbook(tmp_path / "book.xlsx")
+    monkeypatch.setattr(limits, "MAX_XML_BYTES", 200_000)
+    monkeypatch.setattr("dd_agents.extraction.packages.zip_package.MAX_XML_BYTES", 300_000)
+    document = extract(tmp_path / "book.xlsx")
+    (table,), (gap,) = document.pages[0].tables, document.gaps
+    assert 500 < table.row_numbers[-1] < ROWS - 1
+    assert (gap.code, f"after row {table.row_numbers[-1]:,} on page 1" in gap.reason) == ("limit_exceeded", True)
+    assert "example.com/dunning" in document.text and "written off" in document.text
+
+
+def test_conditions_on_too_many_cells_are_a_gap(monkeypatch, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append([1, 2, 3])
+    book.active.conditional_formatting.add("A1:C1", CellIsRule("equal", ["2"], font=Font(strike=True)))
+    book.save(tmp_path / "book.xlsx")
+    assert extract(tmp_path / "book.xlsx").status == "complete"
+    monkeypatch.setattr(limits, "MAX_CONDITIONAL_CELLS", 2)
+    document = extract(tmp_path / "book.xlsx")
+    assert ([gap.code for gap in document.gaps], "1\t2\t3" in document.text) == (["unread_content"], True)
+
+
+def test_sheets_too_long_to_compare_are_never_called_the_same(rooms, monkeypatch):
+    store = rooms[1].store
+    _, content_id = store.find("ledger.csv")
+    assert comparison.compare_readings(store, content_id, content_id).edits == []
+    monkeypatch.setattr(comparison, "_MOST_PIECES", 5)
+    found = comparison.compare_readings(store, content_id, content_id)
+    assert (found.edits, "too long to compare" in found.note) == (None, True)
+
+
+@pytest.mark.parametrize("file", sorted(PROJECT.glob("tests/fixtures/**/*.[ox][dl]s*")), ids=lambda file: file.name)
+def test_every_sample_workbook_reads_the_same_in_tiny_pieces(monkeypatch, file):
+    def read():
+        document = timeless(extract(file, ocr="never", workers=1))
+        for table in (table for page in document.pages for table in page.tables):
+            table.merged.sort(key=lambda merge: (merge.row, merge.column))
+        return document.to_dict()
+
+    monkeypatch.setattr(pages, "BLOCK_CELLS", 5)
+    expected = read()
+    monkeypatch.setattr(pieces, "LONG_SHEET_CHARS", 0)
+    monkeypatch.setattr(pieces, "PIECE_CHARS", 20)
+    monkeypatch.setattr("dd_agents.extraction.formats.sheets.sheet._MOST_LOOSE_CELLS", 2)
+    monkeypatch.setattr("dd_agents.extraction.formats.sheets.packed_rows._ROWS_A_PACK", 1)
+    assert read() == expected

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 from dd_agents.errors import UsageError
 from dd_agents.model import MEMBER_SEPARATOR
 from dd_agents.model.ordering import natural_order
-from dd_agents.store.comparison import compare_readings
+from dd_agents.store.comparison import comparable_pages, compare_readings
 from dd_agents.store.reader import Store
 from dd_agents.store.redline import Edit
 from dd_agents.store.versions import State, Version, first_run_with, is_within, name_of, state_after, version_after
@@ -246,8 +246,9 @@ def _stem(path: str) -> str:
     return name_of(path).rpartition(".")[0].casefold()
 
 
-def _are_alike(store: Store, *versions: Version) -> bool:
-    old, new = (Counter(w for page in store.pages(one.content_id) for w in page.text.split()) for one in versions)
+def _are_alike(store: Store, earlier: Version, later: Version) -> bool:
+    both = comparable_pages(store, earlier.content_id, later.content_id)[:2]
+    old, new = (Counter(word for page in pages for word in page.text.split()) for pages in both)
     return (old & new).total() > _SHARED_WORDS * max(old.total(), new.total())
 
 

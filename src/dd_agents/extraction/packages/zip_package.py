@@ -69,11 +69,12 @@ class Package:
         return self._entry(name).file_size
 
     @contextmanager
-    def open(self, name: str) -> Iterator[IO[bytes]]:
+    def open(self, name: str, most_bytes: int | None = None) -> Iterator[IO[bytes]]:
         """A part as a stream, which never gives more than the part's stated size."""
         entry = self._entry(name)
-        if entry.file_size > MAX_XML_BYTES:
-            raise ReadError(f"a part of the file unpacks to more than {MAX_XML_BYTES >> 20} MB", "limit_exceeded", True)
+        most_bytes = most_bytes or MAX_XML_BYTES
+        if entry.file_size > most_bytes:
+            raise ReadError(f"a part of the file unpacks to more than {most_bytes >> 20} MB", "limit_exceeded", True)
         if entry.file_size > max(RATIO_FREE_BYTES, MAX_COMPRESSION_RATIO * entry.compress_size):
             reason = f"a part of the file unpacks to more than {MAX_COMPRESSION_RATIO} times its size"
             raise ReadError(reason, "limit_exceeded", True)

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
+from dd_agents.config import limits
+from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets.display import CellStyle, CellValue
 from dd_agents.extraction.formats.sheets.formulas.syntax import SHEET, UnknownFormulaError, sheet_name
 from dd_agents.extraction.formats.sheets.sheet import RowColumn
@@ -34,7 +37,11 @@ class Book:
         if sheet not in self._cells:
             if sheet.casefold() not in self._sheets:
                 raise UnknownFormulaError
-            self._cells[sheet] = {(row, column): (value, style) for row, column, value, style in self.stream(sheet)}
+            stored = islice(self.stream(sheet), limits.MAX_CONDITIONAL_CELLS + 1)
+            cells = {(row, column): (value, style) for row, column, value, style in stored}
+            if len(cells) > limits.MAX_CONDITIONAL_CELLS:
+                raise ReadError("the sheet has too many cells to work out conditions on", "limit_exceeded")
+            self._cells[sheet] = cells
         return self._cells[sheet]
 
     def stream(self, sheet: str) -> Iterable[StoredCell]:

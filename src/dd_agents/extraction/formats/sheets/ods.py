@@ -204,6 +204,7 @@ class _ContentReader:
         if _is_hidden(element) and rows.start in self._sheet.rows:
             self._sheet.hidden_rows.update(rows)
         self._row = rows.stop
+        self._sheet.pack_if_long()
 
     def _read_cell(self, cell: Element, rows: range, columns: range, row_style: str | None) -> None:
         sheet, first = self._sheet, (rows.start, columns.start)

@@ -73,6 +73,7 @@ class XlsbCells:
             kind = _FORMULA_RESULTS.get(kind, kind)
             if kind == _ROW:
                 row, column = struct.unpack_from("<I", body)[0] + 1, 0
+                sheet.pack_if_long()
                 if body[11] & 0x10:
                     sheet.hidden_rows.add(row)
             elif kind <= _SHARED or kind == _RICH_STRING:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
+from typing import IO
 
+from dd_agents.config import limits
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets.book import Book, DefinedName, StoredCell, put_names
 from dd_agents.extraction.formats.sheets.colours import package_colours
@@ -80,8 +82,8 @@ def _sheets(
         sheet = Sheet(_name(entry), entry.get("state", "visible").lower() != "visible")
         if part := package.target(main, reference):
             with sheet.reading("some cells", "damaged_page"):
-                with package.open(part) as stream:
-                    outline = _read_cells(sheet, CellScanner(stream, workbook.styles.runs), workbook)
+                with package.open(part, limits.MAX_UNPACKED_BYTES) as stream:
+                    outline = _read_cells(sheet, stream, workbook)
                 _read_outline(sheet, outline, package.relationships(part))
                 with sheet.reading("the conditional formats"):
                     rules = workbook.styles.rules(outline.iter("{*}conditionalFormatting"))
@@ -125,13 +127,19 @@ def _workbook(package: Package, main: str, root: Element) -> Workbook:
     return Workbook(strings, rich, styles, epoch, recalculates)
 
 
-def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: Workbook) -> Element:
+def _read_cells(sheet: Sheet, stream: IO[bytes], workbook: Workbook) -> Element:
     """Gives the rest of the sheet's part."""
+    scanner = CellScanner(stream, workbook.styles.runs)
     sheet.hidden_rows = scanner.hidden_rows
     filler = Filler(sheet, workbook, scanner.rich)
     for cells in scanner:
         filler.fill(cells)
         sheet.pack_if_long()
+        if cells and stream.tell() > limits.MAX_XML_BYTES:
+            if sum(len(piece.strip()) for piece in scanner.pieces):  # this passes over them
+                reason = f"the rows after row {int(cells[-1][1]):,} on {{pages}} were not read: the sheet is too long"
+                sheet.faults.append(ReadError(reason, "limit_exceeded"))
+            break
     filler.finish()
     outline = scanner.pieces.outline()
     if not local_name(outline).endswith("sheet"):
@@ -140,7 +148,7 @@ def _read_cells(sheet: Sheet, scanner: CellScanner, workbook: Workbook) -> Eleme
 
 
 def _stored_cells(package: Package, part: str, workbook: Workbook) -> Iterator[StoredCell]:
-    with package.open(part) as stream:
+    with package.open(part, limits.MAX_UNPACKED_BYTES) as stream:
         scanner = CellScanner(stream, workbook.styles.runs)
         filler = Filler(Sheet(), workbook, scanner.rich)
         for cells in scanner:
