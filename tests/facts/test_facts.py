@@ -243,3 +243,10 @@ def test_an_english_agreement_is_signed_after_its_schedules():
 def test_an_amendment_names_its_agreement_and_has_a_date_of_its_own(text, base, date):
     found = facts(text)
     assert ((found.amends.title, found.amends.date), value(found.date)) == (base, date)
+
+
+def test_a_scanner_s_own_text_cannot_show_that_a_line_is_blank():
+    made = pages(contract(end="IN WITNESS WHEREOF the parties have signed.\nBy:\nName: Director"))
+    assert left_out(made) == [("unsigned", None)]
+    made[0].method = "ocr:embedded"
+    assert (left_out(made), facts(made).signed) == ([], None)

@@ -220,3 +220,8 @@ def test_an_edit_names_its_clause(tmp_path):
         ("Schedule 1, clause 2",) * 2,
     ]
     assert "clause 3.1\n" in run("changes", "--out", tmp_path / "out").stdout
+
+
+def test_a_bare_number_is_a_clause_and_never_the_schedule_with_that_number(room):
+    assert room.get_clause("a.txt", "1")["text"].startswith("1. DEFINITIONS")
+    assert room.get_clause("a.txt", "Schedule 1")["text"].startswith("SCHEDULE 1")

@@ -60,7 +60,7 @@ def doubts(source: DocumentText, lookup: Lookup, segments: list[Segment], claim:
     if named := _NAMED.fullmatch(clause):
         part = part or named["part"] or (RECITALS if "recital" in clause.lower() else "")
         clause = named["number"]
-    elif not part and re.match(r"[^\W\d]{5}", clause) and lookup.part(clause):  # "Annex 1", but not "1"
+    elif not part and lookup.part(clause):
         clause, part = "", clause
     holders = _holders(source, segments)
     if part:

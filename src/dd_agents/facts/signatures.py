@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from dd_agents.facts.opening import Subject
 from dd_agents.facts.record import Evidence, Fact
-from dd_agents.model.placeholders import SIGNATURE
+from dd_agents.model.placeholders import HANDWRITING, SIGNATURE
 
 _CONFORMED = re.compile(r"/ ?[sS] ?/(?! ?_)")
 _SIGNED = re.compile(
@@ -16,7 +16,7 @@ _LINE_TO_SIGN = re.compile(
     r"(?i)(?<![\w ])[ ]?(?:by|per|signature|signed|unterschrift)[ ]?"
     r"(?::[ ]?(?:[_.…-]{4,}|(?=[\t\n]|by:|name:|$))|[_.…]{4,}|(?=\nname\b)(?<=by))"
 )
-_BY_HAND = re.compile(r"(?i)(?<!date: )(?<!date )(?<!dated: )\[handwriting\]")
+_BY_HAND = re.compile(r"(?i)(?<!date: )(?<!date )(?<!dated: )" + re.escape(HANDWRITING))
 _FILLED_FIELD = re.compile(r"(?i)(?:by|signed|signature|unterschrift)\b[^:]{0,30}: \S")
 # As English agreements are signed.
 _AFTER_SCHEDULES = re.compile(r"(?im)^(?:signed (?:by|for)|executed (?:as a deed|by))\b")
@@ -40,7 +40,8 @@ def find_signatures(subject: Subject) -> tuple[Fact | None, list[tuple[int, int]
         own = [*_CONFORMED.finditer(text), *_SIGNED.finditer(text, start, start + _SIGNATURE_CHARS)]
     blank = [line.span() for line in lines if not any(abs(mark.start() - line.start()) < _BESIDE for mark in own)]
     drawn = _drawn_signatures(subject)
-    blank = blank[len(drawn) :]
+    # Another program's OCR text says nothing of the ink on its page.
+    blank = [span for span in blank[len(drawn) :] if not _has_embedded_text(subject, span[0])]
     if own:
         evidence = subject.evidence(*own[0].span(), in_sentence=True)
     elif drawn:
@@ -62,6 +63,11 @@ def _marks_and_lines(
             line for line in _RULE.finditer(text, max(start, subject.terms_end), stop) if not is_form(line.start())
         ]
     return [mark for mark in marks if not is_form(mark.start())], lines
+
+
+def _has_embedded_text(subject: Subject, offset: int) -> bool:
+    number = subject.body.position(offset)[0]
+    return any(page.number == number and page.method == "ocr:embedded" for page in subject.pages)
 
 
 def _drawn_signatures(subject: Subject) -> list[Evidence]:

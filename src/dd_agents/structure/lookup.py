@@ -7,6 +7,8 @@ from functools import lru_cache
 from dd_agents.structure.numerals import clause_key
 from dd_agents.structure.outline import RECITALS, Division, Outline, part_key
 
+_PART_WORD = re.compile(r"\W*[^\W\d]{4}")
+
 
 class Lookup:
     def __init__(self, outline: Outline) -> None:
@@ -23,7 +25,9 @@ class Lookup:
     def part(self, name: str, within: str | None = None) -> Division | None:
         """`Schedule 1` also finds `Exhibit B, Schedule 1`, best from `within` that exhibit."""
         wanted = _numbered_key(name)
-        named = [one for one in self.parts if wanted and _numbered_key(one.part)[-len(wanted) :] == wanted]
+        if not (wanted and _PART_WORD.match(name)):  # a bare "1" or "A" is a clause, whatever the schedules are called
+            return None
+        named = [one for one in self.parts if _numbered_key(one.part)[-len(wanted) :] == wanted]
         outer = (within or "").partition(",")[0]
         nearest = [one for one in named if outer and (one.part or "").startswith(f"{outer},")]
         exact = [one for one in named if _numbered_key(one.part) == wanted]
