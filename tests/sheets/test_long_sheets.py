@@ -277,7 +277,7 @@ def test_a_store_of_format_1_has_its_long_sheets_cut_and_forgets_them_whole(tmp_
     room.close()
     dd_agents.forget(path, tmp_path)
     assert b"secret2345" not in (tmp_path / "room.sqlite").read_bytes()
-    assert [count(tmp_path, table) for table in ("pieces", "piece_notes", "piece_texts")] == [0, 0, 0]
+    assert [count(tmp_path, table) for table in ("pieces", "piece_notes", "piece_texts", "piece_filters")] == [0] * 4
 
 
 def test_a_worksheet_past_the_limit_keeps_its_first_rows_and_what_stands_after_the_last(monkeypatch, tmp_path):

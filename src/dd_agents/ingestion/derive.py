@@ -12,7 +12,7 @@ from dd_agents.model import Page
 from dd_agents.model.packing import encode
 from dd_agents.model.pieces import SheetPiece, join
 from dd_agents.search.index import index_passages, index_version
-from dd_agents.search.sieve import letters_of
+from dd_agents.search.sieve import filter_of, letters_of
 from dd_agents.search.topics.files import model_version
 from dd_agents.store.derived import pack, pack_passages
 from dd_agents.store.records import Derived, DerivedPiece
@@ -49,12 +49,14 @@ def derive_pieces(
         for passage in passages:
             passage.pieces = [one._replace(block=piece.first_block + one.block) for one in passage.pieces]
         indexed, profile = index_passages([page], passages, has_cover=(sheet.number, piece.first_block) == (1, 0))
+        letters = letters_of(page, previous)
         yield DerivedPiece(
             sheet.number,
             piece.first_block,
             profile,
             *pack_passages(indexed),
-            letters_of(page, previous),
+            letters,
+            filter_of(letters),
             len(piece_markdown(sheet, piece)),
             encode([(rows.index, rows.first, rows.first + len(rows.table.rows)) for rows in piece.rows]),
         )

@@ -3,6 +3,7 @@
 import sys
 from bisect import bisect_right
 from functools import cache, cached_property
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -88,6 +89,6 @@ class LongSheet:
 
     def _likeliest(self, text: str) -> list[int]:
         connection, number = self._store.connection, self._shell.number
-        holding = [key for key in pieces_that_may_hold(connection, self._content_id, text) if key.number == number]
-        keys = holding[:1] or pieces_nearest(connection, self._pieces, text)[:1]
+        holding = (key for key in pieces_that_may_hold(connection, self._content_id, text) if key.number == number)
+        keys = list(islice(holding, 1)) or pieces_nearest(connection, self._pieces, text)[:1]
         return [bisect_right(self._starts, key.first_block) for key in keys]

@@ -3,6 +3,7 @@
 import sqlite3
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from dd_agents.citations.document_text import without_hidden_columns
@@ -15,6 +16,9 @@ from dd_agents.store import derived, pieces
 from dd_agents.store.pieces import PieceKey, PieceNote
 
 _PROBE_BYTES = 64  # of a text, which are enough to tell its place
+_RUN = 6  # bytes
+_FILTER_BITS = 17  # of a run's hash. A piece's runs then set about a quarter of its filter.
+_SCRAMBLE = 0x9E3779B97F4A7C15  # the multiplier of Fibonacci hashing
 _MOST_WORDS = 8
 _RARE_WORD = 40  # passages. A commoner word says little of where a quote was meant to be.
 _LIKELIEST = 2
@@ -51,9 +55,35 @@ def _bare_character(character: str) -> str:
     return skeleton(fold_character(character))
 
 
-def pieces_that_may_hold(connection: sqlite3.Connection, content_id: int | None, text: str) -> list[PieceKey]:
+def filter_of(letters: bytes) -> bytes:
+    """A bit for each run of a few letters that the piece has. It rules out most pieces in a third of their bytes."""
+    import numpy as np  # a reply need not wait for it
+
+    codes, count = np.frombuffer(letters, np.uint8).astype(np.uint64), max(0, len(letters) - _RUN + 1)
+    runs = np.zeros(count, np.uint64)
+    for place in range(_RUN):
+        runs = runs << np.uint64(8) | codes[place : place + count]
+    bits = np.zeros(2**_FILTER_BITS, np.uint8)
+    bits[runs * np.uint64(_SCRAMBLE) >> np.uint64(64 - _FILTER_BITS)] = 1
+    return np.packbits(bits, bitorder="little").tobytes()
+
+
+def pieces_that_may_hold(
+    connection: sqlite3.Connection,
+    content_id: int | None,
+    text: str,
+    order: Callable[[PieceKey], tuple[int, int]] | None = None,
+) -> Iterator[PieceKey]:
     """The text starts in one of these, or in the piece before one."""
-    return pieces.with_letters(connection, content_id, _bare(text)[:_PROBE_BYTES])
+    wanted = _bare(text)[:_PROBE_BYTES]
+    runs = (int.from_bytes(wanted[start : start + _RUN]) for start in range(len(wanted) - _RUN + 1))
+    places = [divmod(run * _SCRAMBLE % 2**64 >> 64 - _FILTER_BITS, 8) for run in runs]
+    keys = [
+        PieceKey(number, block)
+        for number, block, bits in pieces.read_filters(connection, content_id)
+        if all(bits[byte] >> bit & 1 for byte, bit in places)
+    ]
+    return (key for key in sorted(keys, key=order) if wanted in pieces.read_letters(connection, content_id, key))
 
 
 def pieces_nearest(connection: sqlite3.Connection, notes: list[PieceNote], text: str) -> list[PieceKey]:

@@ -81,6 +81,7 @@ def add(connection: sqlite3.Connection, content_id: int, derived: Derived, more:
         note = last.start, len(last), piece.markdown_chars, piece.rows
         connection.execute("INSERT INTO piece_notes VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *note))
         connection.execute("INSERT INTO piece_texts VALUES (?, ?, ?, ?, ?)", (*key, piece.letters, piece.keys))
+        connection.execute("INSERT INTO piece_filters VALUES (?, ?, ?, ?)", (*key, piece.filter))
         profiles.append(piece.profile)
     years = Counter(one.year for one in profiles if one.year)
     profile = Profile(
@@ -120,7 +121,7 @@ def remove(connection: sqlite3.Connection, content_id: int) -> None:
         )
         connection.execute(f"DELETE {own}", (ids.start, ids.stop))
         topics.remove(connection, content_id, ids)
-    for table in ("derived", "outlines", "facts", "piece_notes", "piece_texts"):
+    for table in ("derived", "outlines", "facts", "piece_notes", "piece_texts", "piece_filters"):
         connection.execute(f"DELETE FROM {table} WHERE content_id = ?", (content_id,))
 
 

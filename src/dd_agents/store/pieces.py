@@ -18,6 +18,8 @@ DERIVED_SCHEMA = (
         PRIMARY KEY (content_id, number, first_block)) WITHOUT ROWID""",
     """CREATE TABLE piece_texts (content_id INTEGER, number INTEGER, first_block INTEGER,
         letters BLOB NOT NULL, keys BLOB NOT NULL, PRIMARY KEY (content_id, number, first_block))""",
+    """CREATE TABLE piece_filters (content_id INTEGER, number INTEGER, first_block INTEGER,
+        bits BLOB NOT NULL, PRIMARY KEY (content_id, number, first_block))""",
 )
 
 
@@ -96,8 +98,13 @@ def read_notes(connection: sqlite3.Connection, content_id: int | None) -> list[P
     ]
 
 
-def with_letters(connection: sqlite3.Connection, content_id: int | None, wanted: bytes) -> list[PieceKey]:
-    """Python looks for the letters, since it does so several times as fast as SQLite's `instr`."""
-    select = "SELECT number, first_block, letters FROM piece_texts WHERE content_id = ? ORDER BY number, first_block"
-    rows = connection.execute(select, (content_id,))
-    return [PieceKey(number, block) for number, block, letters in rows if wanted in letters]
+def read_filters(connection: sqlite3.Connection, content_id: int | None) -> Iterator[tuple[int, int, bytes]]:
+    """Each piece's key and its filter, in order."""
+    select = "SELECT number, first_block, bits FROM piece_filters WHERE content_id = ? ORDER BY number, first_block"
+    return connection.execute(select, (content_id,))
+
+
+def read_letters(connection: sqlite3.Connection, content_id: int | None, key: PieceKey) -> bytes:
+    select = "SELECT letters FROM piece_texts WHERE content_id = ? AND number = ? AND first_block = ?"
+    row = connection.execute(select, (content_id, *key)).fetchone()
+    return row[0] if row else b""

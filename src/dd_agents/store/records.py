@@ -64,6 +64,7 @@ class DerivedPiece(Struct):
     passages: list[tuple[str, bytes]]
     keys: bytes
     letters: bytes  # see `search.sieve`
+    filter: bytes  # likewise
     markdown_chars: int
     rows: bytes  # encoded `RowSpan`s
 

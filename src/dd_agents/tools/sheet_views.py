@@ -1,6 +1,8 @@
 """Looking for a quote or a text in a document with long sheets, of which only the pieces that may hold it are read."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -24,8 +26,15 @@ class _Views:
         self._keys = [note.key for note in notes]
         self._places = {key: index for index, key in enumerate(self._keys)}
 
-    def holding(self, text: str) -> list[PieceKey]:
-        return pieces_that_may_hold(self._store.connection, self._content_id, text)
+    def holding(self, text: str, claim: Claim | None = None) -> Iterator[tuple[list[PieceKey], PieceKey | None]]:
+        """The pieces of each view, and the first of the next. There is always one. The claimed place comes first."""
+        order = partial(_distance, claim) if claim else None
+        found = pieces_that_may_hold(self._store.connection, self._content_id, text, order)
+        keys = list(islice(found, _PIECES_A_VIEW))
+        while following := next(found, None):
+            yield keys, following
+            keys = [following, *islice(found, _PIECES_A_VIEW - 1)]
+        yield keys, None
 
     def beside(self, key: PieceKey, step: int) -> PieceKey:
         """The next piece of the same sheet, or failing that this one."""
@@ -49,10 +58,8 @@ def views_holding(shelf: Shelf, path: str, text: str) -> Iterator[tuple[Loaded, 
     """The document, as often as it takes. Each view has all the text's places from the last one's end up to its own."""
     loaded, content_id, notes = shelf.load_with_notes(path)
     views = _Views(shelf, loaded, content_id, notes)
-    keys = views.holding(text) if notes else []
-    for start in range(0, max(len(keys), 1), _PIECES_A_VIEW):
-        stop = start + _PIECES_A_VIEW
-        yield views.of(keys[start:stop]), (*views.beside(keys[stop], -1), 0) if stop < len(keys) else END
+    for keys, following in views.holding(text):
+        yield views.of(keys), (*views.beside(following, -1), 0) if following else END
 
 
 def verify_in(shelf: Shelf, path: str, quote: str, claim: Claim, *, explain: bool = True) -> Verification:
@@ -63,11 +70,9 @@ def verify_in(shelf: Shelf, path: str, quote: str, claim: Claim, *, explain: boo
     views = _Views(shelf, loaded, content_id, notes)
     # Line by line, since a figure that opens a line may be a row's number or a cell.
     run = max(map(longest_run, filter(skeleton, quote.splitlines())), key=lambda run: len(skeleton(run)))
-    keys = sorted(views.holding(run), key=lambda key: _distance(key, claim))
-    for start in range(0, max(len(keys), 1), _PIECES_A_VIEW):
-        stop = start + _PIECES_A_VIEW
-        answer = views.of(keys[start:stop]).verify(quote, claim, explain=False)
-        is_more_claimed = stop < len(keys) and bool(claim.pages and keys[stop].number in claim.pages)
+    for keys, following in views.holding(run, claim):
+        answer = views.of(keys).verify(quote, claim, explain=False)
+        is_more_claimed = following and claim.pages and following.number in claim.pages
         if answer["found"] or (answer["occurrences"] and not is_more_claimed):
             return answer
     if not explain:
@@ -76,7 +81,7 @@ def verify_in(shelf: Shelf, path: str, quote: str, claim: Claim, *, explain: boo
     return views.of(nearest or [notes[0].key]).verify(quote, claim)
 
 
-def _distance(key: PieceKey, claim: Claim) -> tuple[int, int]:
+def _distance(claim: Claim, key: PieceKey) -> tuple[int, int]:
     if claim.position:
         return abs(key.number - claim.position[0]), abs(key.first_block - claim.position[1])
     return bool(claim.pages and key.number not in claim.pages), 0
