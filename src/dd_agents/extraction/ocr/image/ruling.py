@@ -27,8 +27,8 @@ class Stroke(NamedTuple):
     near: int
     far: int
     body: Pixels
-    touched: float  # the share of its length along which other ink touches it
-    crossings: int  # how many strokes of letters pass through it
+    touched: float = 0.0  # the share of its length along which other ink touches it; measured for horizontal ones
+    crossings: int = 0  # how many strokes of letters pass through it; likewise
 
     @property
     def length(self) -> int:
@@ -46,7 +46,7 @@ def lift_rules(ink: Pixels, marks: Pixels, unit: float) -> tuple[list[Stroke], l
     """Erase the rules from both images, and return the horizontal and the vertical ones."""
     across = [
         stroke
-        for stroke in _strokes(marks, unit, _SHORTEST_STRIKE)
+        for stroke in [_measured(found, marks, unit) for found in _strokes(marks, unit, _SHORTEST_STRIKE)]
         if (_is_rule(stroke, unit) or _strikes(stroke, marks, unit)) and not _is_side_of_square(stroke, marks, unit)
     ]
     met = sorted([stroke for stroke in across if stroke.length > _SHORTEST_MET * unit], key=_middle)
@@ -152,12 +152,16 @@ def _strokes(marks: Pixels, unit: float, shortest: float) -> list[Stroke]:
             continue
         top = int(rows[np.searchsorted(places, y)])
         body = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-        touched = np.logical_or(*_touching(marks, x, top, body)).mean()
-        # The arches of "rm" have ink just above them too, but no stem that rises further.
-        above, below = _touching(marks, x, top, body, max(_RAGGED_EDGE, round(_STEM_RISE * unit)))
-        crossings = len(runs(_crossed(above, below)))
-        strokes.append(Stroke(x, x + width, top, top + height, body, float(touched), crossings))
+        strokes.append(Stroke(x, x + width, top, top + height, body))
     return strokes
+
+
+def _measured(stroke: Stroke, marks: Pixels, unit: float) -> Stroke:
+    """The stroke with how other ink touches and crosses it."""
+    touched = np.count_nonzero(np.logical_or(*_touching(marks, stroke))) / stroke.length
+    # The arches of "rm" have ink just above them too, but no stem that rises further.
+    above, below = _touching(marks, stroke, max(_RAGGED_EDGE, round(_STEM_RISE * unit)))
+    return stroke._replace(touched=float(touched), crossings=len(runs(_crossed(above, below))))
 
 
 def _rows_with_long_runs(marks: Pixels, length: int) -> np.ndarray:
@@ -170,26 +174,29 @@ def _rows_with_long_runs(marks: Pixels, length: int) -> np.ndarray:
     return np.flatnonzero(covered.any(axis=1))
 
 
-def _touching(
-    marks: Pixels, x: int, top: int, body: Pixels, reach: int = _RAGGED_EDGE
-) -> tuple[np.ndarray, np.ndarray]:
+def _touching(marks: Pixels, stroke: Stroke, reach: int = _RAGGED_EDGE) -> tuple[np.ndarray, np.ndarray]:
     """For each column of a stroke, whether there is ink just above it and just below it, past its ragged edge."""
-    columns = np.arange(x, x + body.shape[1])
-    first = top + body.argmax(axis=0) - reach
-    last = top + len(body) - body[::-1].argmax(axis=0) - 1 + reach
+    columns = np.arange(stroke.start, stroke.end)
+    first = stroke.body.argmax(axis=0) + (stroke.near - reach)
+    last = (stroke.far - 1 + reach) - stroke.body[::-1].argmax(axis=0)
+    if stroke.near >= reach and stroke.far + reach <= len(marks):  # as nearly always, and a plan has thousands
+        return marks[first, columns] > 0, marks[last, columns] > 0
     above = (first >= 0) & (marks[np.maximum(first, 0), columns] > 0)
     return above, (last < len(marks)) & (marks[np.minimum(last, len(marks) - 1), columns] > 0)
 
 
 def _crossed(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     """The columns in which a stroke passes through, allowing it a slant."""
-    near_above, near_below = (np.convolve(side, np.ones(3), "same") > 0 for side in (above, below))
-    return np.asarray((above & near_below) | (below & near_above))
+    crossed = above & below
+    aslant = (above[1:] & below[:-1]) | (below[1:] & above[:-1])
+    crossed[1:] |= aslant
+    crossed[:-1] |= aslant
+    return np.asarray(crossed)
 
 
 def _erase(ink: Pixels, marks: Pixels, stroke: Stroke) -> None:
     """Erase a stroke, but not where a letter passes through it, nor its edge where a letter rests on it."""
-    above, below = _touching(marks, stroke.start, stroke.near, stroke.body)
+    above, below = _touching(marks, stroke)
     top, bottom = max(0, stroke.near - _RAGGED_EDGE), min(len(ink), stroke.far + _RAGGED_EDGE)
     body = np.zeros((bottom - top, stroke.length), np.uint8)
     body[stroke.near - top : stroke.far - top] = stroke.body
