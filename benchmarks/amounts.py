@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--spoil", type=float, default=0.08, help="the share of amounts, on every other page")
     arguments = parser.parse_args()
     settings, chance = make_settings(languages="eng", ocr_backend="tesseract"), np.random.default_rng(arguments.seed)
-    tally, seconds, count, gaps = {"clean": Counter(), "spoilt": Counter()}, 0.0, 0, 0
+    tally, seconds, count, gaps = {"clean": Counter(), "spoilt": Counter()}, 0.0, 0, Counter()
     for count, (page, _) in enumerate(pages(arguments.folder, arguments.pages, True, chance), 1):
         scanner, image = OFFICE[count // 2 % len(OFFICE)], page.render(DRAWN_DPI / 72).to_pil().convert("L")
         amounts = [(*one, count % 2 and chance.random() < arguments.spoil) for one in amounts_on(page)]
@@ -78,7 +78,7 @@ def main() -> None:
         result = cascade.read_image(image, (scanner.dpi, scanner.dpi), settings)
         seconds += time.process_time() - start
         if result.problems:  # the whole page is marked
-            gaps += 1
+            gaps[result.problems[0].code] += 1
             continue
         back = Transform(*result.to_image).then(Transform(a=DRAWN_DPI / scanner.dpi, e=DRAWN_DPI / scanner.dpi))
         placed = [(word, back.box(box_of(word))) for word in result.words]
@@ -91,7 +91,7 @@ def main() -> None:
     print("amounts  right  right, marked  wrong, marked  wrong, not marked")
     for name, own in tally.items():
         print(f"{name:7} {own[True, False]:6} {own[True, True]:14} {own[False, True]:14} {own[False, False]:18}")
-    print(f"{count} pages, {gaps} left out for a gap, {seconds / max(1, count):.2f} CPU s a page")
+    print(f"{count} pages, {seconds / max(1, count):.2f} CPU s a page; left out for a gap: {dict(gaps)}")
 
 
 if __name__ == "__main__":

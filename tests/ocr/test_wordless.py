@@ -133,6 +133,18 @@ def test_a_slanted_stamp_is_read(angle, size):
     assert (lines_of(result, lambda word: not word.turned), codes(result)) == (CLAUSES * 2, [])
 
 
+def test_a_pale_stamp_across_the_text_is_read():
+    def draw(canvas):
+        write(canvas, CLAUSES * 2)
+        canvas.translate(170, 115)
+        canvas.rotate(20)
+        canvas.setFillGray(0.5)
+        canvas.setFont("Helvetica-Bold", 26)
+        canvas.drawCentredString(0, 0, "TERMINATED")
+
+    assert [word.text for word in read(scan(draw)).words if word.turned] == ["TERMINATED"]
+
+
 @pytest.mark.parametrize(("size", "font"), [(30, "Helvetica-Bold"), (36, "Helvetica"), (72, "Helvetica-Bold")])
 def test_a_large_coloured_title_is_read_and_is_no_handwriting(size, font):
     def draw(canvas):

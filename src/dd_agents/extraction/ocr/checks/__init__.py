@@ -11,6 +11,7 @@ slanted          6. read a stamp that lies aslant, and with `titles` a very larg
 foreign_script   7. notice lines in a script that the languages do not cover
 reread_page      8. give a poor page to PP-OCR whole
 figure_check     9. confirm, mend or doubt each figure by the shapes that `figure_sights` finds in its ink
+pieces             (for that) doubt the words that seem to be pieces of one number
 columns         10. doubt the figures that their table contradicts
 to_words        11. leave out what is not text, and make the words and rules that layout takes
 unread_ink      12. leave a mark for ink in the text that gave no word, with `handwriting`

@@ -5,10 +5,10 @@ The line readers guess from context, so they read a blot as a digit, or a comma 
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from statistics import median
 
 from dd_agents.extraction.ocr.checks.figure_sights import Figure, figures_in, same_figures
+from dd_agents.extraction.ocr.checks.pieces import doubt_pieces
 from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED, UNSETTLED, drops_a_point
 from dd_agents.extraction.ocr.engines.figures import FRACTIONS, LETTER, RAISED
 from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, confidence, read_strips, spelling
@@ -79,7 +79,7 @@ class FigureCheck:
             now = figure.now()
             if not (figure.is_current or any(same_figures(spelling(now), one) for one in (figure.text, figure.seen))):
                 _doubt(now)
-        _doubt_pieces(self._readings)
+        doubt_pieces(self._readings)
 
 
 def _settle(figure: Figure) -> bool:
@@ -232,28 +232,3 @@ def _lift_strike(figure: Figure) -> bool:
     gone = WordReading(struck, max(x0, start), min(x1, end), DISPUTED, 0, settled=True, struck=True)
     figure.reading.put(figure.words, [gone, *(word for word in kept if word.text)])
     return True
-
-
-# In sizes.
-_TORN_GAP = 0.7  # two cells of a table stand further apart
-_WIDEST_SPACE, _LOST_DIGITS = 0.85, 2  # in prose, and the gap that a digit or two leave when they are rubbed out
-_GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
-
-
-def _doubt_pieces(readings: Sequence[LineReading]) -> None:
-    """Doubt two numbers that seem to be the pieces of one, with a point or a digit lost between them."""
-    for reading in readings:
-        words = [word for word in reading.words if not word.raised and not word.struck]
-        is_cell = not any(map(str.isalpha, reading.text))
-        for index, (left, right) in enumerate(pairwise(words)):
-            if not (re.search(r"\d[.,]?$", left.text) and re.match(r"[.,]?\d", right.text)):
-                continue
-            gap = (right.x0 - left.x1) / reading.strip.line.size
-            is_grouped = left.text[-1].isdigit() and _GROUP_OF_THREE.match(right.text)
-            if gap > _LOST_DIGITS or is_grouped:
-                continue
-            are_bare = left.text.lstrip("$(").isdigit() and right.text[0].isdigit()
-            in_sentence = index + 2 < len(words) and words[index + 2].text[0].islower()
-            is_torn = is_cell and (gap < _TORN_GAP or (are_bare and len(words) == 2))
-            if right.text[0] in ".," or is_torn or (are_bare and in_sentence and gap > _WIDEST_SPACE):
-                _doubt([left, right])

@@ -38,11 +38,12 @@ def read_slanted(
     spare = [reading for reading in readings if reading not in level]
     letters = [blob for one in spare for blob in one.strip.line.letters + one.strip.line.attached]
     words: list[Word] = []
-    for box in slanted_heaps(letters, page.ink.shape, page.unit):
+    heaps = slanted_heaps(letters, page.ink.shape, page.unit)
+    for box in heaps:
         if found := _read_heap(_without_lines(page.whole_ink, box, level), box, reader):
             words += found
             spare = [reading for reading in spare if not _is_of_stamp(reading, box, page.unit)]
-    if not words and any(len(one.strip.line.letters) >= _CROSSED_LETTERS for one in spare):
+    if not words and (heaps or any(len(one.strip.line.letters) >= _CROSSED_LETTERS for one in spare)):
         words = _read_across_print(page, reader)
     return words, [reading for reading in readings if reading in level or reading in spare]
 

@@ -1,0 +1,47 @@
+"""Doubt the words that seem to be the pieces of one number, with a point or a digit lost between them."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
+from dd_agents.extraction.ocr.engines.read_lines import LineReading
+from dd_agents.extraction.ocr.engines.word_breaks import SURE, WordReading
+
+# In sizes.
+_TORN_GAP = 0.7  # two cells of a table stand further apart, and two words closer
+_WIDEST_SPACE, _LOST_DIGITS = 0.85, 2  # in prose, and the gap that a digit or two leave when they are rubbed out
+
+_ENDS_NUMBER, _OPENS_NUMBER = re.compile(r"\d[.,]?$"), re.compile(r"[.,]?\d")
+_GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
+_SLIVER = re.compile(r"[!{}Il?;:'‘’]")  # what the edge of a digit is read as
+
+
+def doubt_pieces(readings: Sequence[LineReading]) -> None:
+    for reading in readings:
+        words = [word for word in reading.words if not word.raised and not word.struck]
+        for index, (left, right) in enumerate(pairwise(words)):
+            gap = (right.x0 - left.x1) / reading.strip.line.size
+            if gap < _LOST_DIGITS and (_has_remnant(left, right, gap) or _are_halves(words, index, gap)):
+                left.confidence, right.confidence = min(left.confidence, DISPUTED), min(right.confidence, DISPUTED)
+
+
+def _has_remnant(left: WordReading, right: WordReading, gap: float) -> bool:
+    """Whether one is a number, and the other what is left of more digits: `$1  !` or `Ja .3`."""
+    if _ENDS_NUMBER.search(left.text):
+        return gap > _TORN_GAP and bool(_SLIVER.fullmatch(right.text))
+    return left.confidence < SURE and right.text[0] in ".," and bool(_OPENS_NUMBER.match(right.text))
+
+
+def _are_halves(words: list[WordReading], index: int, gap: float) -> bool:
+    """Whether this word and the next are numbers that stand too close for cells, or too far apart for a sentence."""
+    left, right, *rest = (word.text for word in words[index : index + 3])
+    if not (_ENDS_NUMBER.search(left) and _OPENS_NUMBER.match(right)):
+        return False
+    if left[-1].isdigit() and _GROUP_OF_THREE.match(right):
+        return False
+    are_bare = left.lstrip("$(").isdigit() and right[0].isdigit()
+    is_cell = not any(character.isalpha() for word in words for character in word.text)
+    if right[0] in ".," or (is_cell and (gap < _TORN_GAP or (are_bare and len(words) == 2))):
+        return True
+    return are_bare and gap > _WIDEST_SPACE and bool(rest) and rest[0][0].islower()
