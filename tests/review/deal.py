@@ -9,6 +9,7 @@ from openpyxl.comments import Comment
 from reportlab.pdfgen.canvas import Canvas
 from rooms import archive, ingest, make_room, pdf
 
+SUPPLY = "Contracts/Supply.docx"
 REPEATED = "Notice must be given in writing."
 CONTROL = "If there is a change of control of the Supplier, the Customer may terminate this Agreement at once."
 DEEP = "/".join(["Gesellschaft", "Organe", "Beirat", "Sitzungen", "2031", "Quartal 1", "Protokolle"])
@@ -135,7 +136,7 @@ def files(is_later):
     handbook = (f"Rule {n} of the handbook says what staff must do at work, and what not." for n in range(1200))
     lease = (f"The tenant shall attend to duty number {n} of the lease within {days} days." for n in range(12))
     return {
-        "Contracts/Supply.docx": supply_agreement(),
+        SUPPLY: supply_agreement(),
         "Contracts/A first amendment.docx": amendment(),
         f"Property/Lease{' v2' * is_later}.pdf": pdf(*lease),
         "Staff/Handbook.docx": word([*handbook, f"Leave is {days} days a year."]),
