@@ -37,3 +37,8 @@ extraction:
 #   per_text_page: 0.0005
 #   per_ocr_page: 0.008
 #   budget: 50
+
+# Optional: clause topics of your own, each with the searches that find it.
+# topics:
+#   - name: data protection
+#     terms: ['"personal data"', 'process* w/5 data']
