@@ -33,9 +33,9 @@ RAREST_FEATURE = 5  # sentences
 FEATURES_KEPT = 60_000  # the model numbers its rows in 16 bits
 REGULARISATION = 5  # scikit-learn's C
 POSITIVE_WEIGHT = 3
-HARD_SHARE, EASY_SHARE = 0.1, 0.05  # of the negative sentences: all that look most like the topic, and a sample
+HARD_SHARE, EASY_SHARE = 0.1, 0.12  # of the negative sentences: all that look most like the topic, and a sample
 SIMILAR_SHARE, SIMILAR_WEIGHT = 0.01, 0.7
-THRESHOLD = -1.6  # log odds. Lower finds more clauses, and more that are none.
+PRECISION = 0.82  # over all topics. The threshold is the lowest that keeps it, since a miss costs more than a look.
 SHOWN = 3  # passages of a contract, among which one must be right
 
 # The text has lost most of its layout. A paragraph ends at a blank line, a wide space, or before a clause's number.
@@ -90,7 +90,8 @@ def labelled(sentences: list[str], spans: list[str]) -> np.ndarray:
 def feature_matrix(sentences: list[str], headings: list[str]) -> sparse.csr_array:
     matrix = sparse.csr_array((len(sentences), 2**BUCKET_BITS), dtype=np.float32)
     for kind in features_of(sentences, headings):
-        rows, columns = np.unique([kind.sentences, kind.buckets], axis=1).astype(np.int32)
+        distinct = np.unique(kind.sentences << BUCKET_BITS | kind.buckets)
+        rows, columns = np.array(np.divmod(distinct, 2**BUCKET_BITS), np.int32)
         matrix += sparse.csr_array((kind.values[rows].astype(np.float32), (rows, columns)), matrix.shape)
     return matrix
 
@@ -118,7 +119,7 @@ def train(contracts: list[Contract], examples: Contract) -> tuple[np.ndarray, np
     weights = np.array(weights).T
     worth = np.abs(weights).max(axis=1) * np.sqrt(counts[buckets])
     best = np.sort(np.argsort(-worth, kind="stable")[:FEATURES_KEPT])
-    return buckets[best], weights[best], np.array(biases) - THRESHOLD
+    return buckets[best], weights[best], np.array(biases)
 
 
 def fit(
@@ -150,9 +151,10 @@ def fit(
     return regression.coef_[0] * scale, regression.intercept_[0]
 
 
-def cross_validate(contracts: list[Contract], examples: Contract, topics: list[str]) -> dict[str, dict[str, int]]:
-    """A contract counts as right for a topic when it is found, and one of its best passages has a labelled sentence."""
-    found, right = (np.zeros((len(contracts), len(topics)), bool) for _ in range(2))
+def cross_validate(contracts: list[Contract], examples: Contract) -> tuple[np.ndarray, np.ndarray]:
+    """By contract and topic: the best score, and whether one of the best passages has a labelled sentence."""
+    shape = len(contracts), len(examples.has)
+    best_scores, is_right = np.zeros(shape), np.zeros(shape, bool)
     for fold in range(FOLDS):
         others = [one for number, one in enumerate(contracts) if number % FOLDS != fold]
         buckets, weights, biases = train(others, examples)
@@ -161,13 +163,15 @@ def cross_validate(contracts: list[Contract], examples: Contract, topics: list[s
             _, starts = np.unique(passages, return_index=True)
             scores = np.maximum.reduceat(features[:, buckets] @ weights + biases, starts)
             best = np.argsort(-scores, axis=0)[:SHOWN]
-            found[number] = scores.max(axis=0) >= 0
-            right[number] = found[number] & np.take_along_axis(np.maximum.reduceat(labels, starts), best, 0).any(axis=0)
-    has = np.array([one.has for one in contracts])
-    return {
-        name: {"present": int(has[:, n].sum()), "found": int(found[:, n].sum()), "right": int(right[:, n].sum())}
-        for n, name in enumerate(topics)
-    }
+            best_scores[number] = scores.max(axis=0)
+            is_right[number] = np.take_along_axis(np.maximum.reduceat(labels, starts), best, 0).any(axis=0)
+    return best_scores, is_right
+
+
+def choose_threshold(scores: np.ndarray, is_right: np.ndarray) -> float:
+    order = np.argsort(-scores, axis=None, kind="stable")
+    precisions = is_right.ravel()[order].cumsum() / np.arange(1, scores.size + 1)
+    return scores.ravel()[order[precisions >= PRECISION][-1]]
 
 
 def save(file: Path, topics: list[str], buckets: np.ndarray, weights: np.ndarray, biases: np.ndarray) -> None:
@@ -191,8 +195,13 @@ def main() -> None:
     with arguments.contracts.open(encoding="utf-8") as lines:
         contracts = [read_contract(json.loads(line), list(categories.values())) for line in lines]
     examples = read_examples(list(categories))
-    save(WEIGHTS, list(categories), *train(contracts, examples))
-    measured = cross_validate(contracts, examples, list(categories))
+    scores, is_right = cross_validate(contracts, examples)
+    threshold = choose_threshold(scores, is_right)
+    buckets, weights, biases = train(contracts, examples)
+    save(WEIGHTS, list(categories), buckets, weights, biases - threshold)
+    found = scores >= threshold
+    cells = {"present": np.array([one.has for one in contracts]), "found": found, "right": found & is_right}
+    measured = {name: {key: int(cells[key][:, n].sum()) for key in cells} for n, name in enumerate(categories)}
     lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(counts)}" for name, counts in measured.items())
     MEASURED.write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
     print("| Topic | Contracts with it | Recall | Precision |\n|---|--:|--:|--:|")

@@ -20,19 +20,19 @@ from dd_agents.search.topics.files import CONCEPTS
 
 BUCKET_BITS = 20  # features are hashed into so many bits
 _STEM_LETTERS = 6
-_CONCEPT_REACH = 8  # a concept is paired with so many of those that follow it
+_NEAR, _FAR = 8, 24  # a concept is paired with those that follow it: with near ones in order, with far ones in any
 _SHORTEST_SENTENCE = 50  # characters. What is shorter is a caption, and is read with what follows.
 _WORDS_KEPT = 100_000
 _SHORTEST_START, _LONGEST_START = 3, 20  # letters before the star of an entry such as `terminat*`
 # How much each kind of feature counts, as chosen by cross-validation.
-_HEADING_WEIGHT, _CONCEPT_WEIGHT = 0.3, 0.15
+_WORD_WEIGHT, _HEADING_WEIGHT, _NEAR_WEIGHT, _FURTHER_WEIGHT, _CONCEPT_WEIGHT = 1.3, 0.4, 1.0, 0.5, 0.15
+_DAMPING = 10  # is added to a sentence's count of features, so that a very short one does not weigh most
 
 _SENTENCE_END = re.compile(r"""\.(?<=[a-zA-Z)"”\]]{2}\.)(?<!Inc\.)(?<!Ltd\.)(?<!No\.)\s+(?=[A-Z("“\d])""")
 _ONLY_WORDS = bytes(
     ord("0") if chr(code).isdigit() else code if chr(code).isalpha() or code in b"$%" else ord(" ")
     for code in range(256)
 )
-_WORD, _HEADING, _CONCEPT, _CONCEPT_PAIR = range(4)  # so that each kind hashes to buckets of its own
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 Integers = NDArray[np.int64]
@@ -59,28 +59,35 @@ def features_of(sentences: Sequence[str], headings: Sequence[str]) -> list[Featu
     lexicon = _lexicon()
     owners, stems, concepts = lexicon.read(sentences)
     heading_owners, heading_stems, _ = lexicon.read(headings)
-    concept_owners, concepts = owners[concepts > 0], concepts[concepts > 0]
-    count = len(sentences)
-    return [
-        _sequence(owners, stems, count, _WORD, reach=1, damping=10),
-        _sequence(heading_owners, heading_stems, count, _HEADING, reach=1, damping=2, weight=_HEADING_WEIGHT),
-        _sequence(concept_owners, concepts, count, _CONCEPT_PAIR, reach=_CONCEPT_REACH, damping=10),
-        Features(concept_owners, _bucket(concepts, _CONCEPT), np.full(count, _CONCEPT_WEIGHT)),
+    told, concepts = owners[concepts > 0], concepts[concepts > 0]
+    count, near, far = len(sentences), range(1, _NEAR + 1), range(_NEAR + 1, _FAR + 1)
+    far_owners, firsts, seconds = _apart(told, concepts, far)
+    in_one = told[2:] == told[:-2]
+    triples = _pair(concepts[:-2] << 8 | concepts[1:-1], concepts[2:])
+    kinds = [
+        (_WORD_WEIGHT, *_with_pairs(owners, stems, range(1, 2))),
+        (_HEADING_WEIGHT, *_with_pairs(heading_owners, heading_stems, range(1, 2))),
+        (_NEAR_WEIGHT, *_with_pairs(told, concepts, near)),
+        (_FURTHER_WEIGHT, far_owners, _pair(np.minimum(firsts, seconds), np.maximum(firsts, seconds))),
+        (_FURTHER_WEIGHT, told[2:][in_one], triples[in_one]),
     ]
+    return [
+        Features(own, _bucket(keys, kind), weight / np.sqrt(np.bincount(own, minlength=count) + _DAMPING))
+        for kind, (weight, own, keys) in enumerate(kinds)
+    ] + [Features(told, _bucket(concepts, len(kinds)), np.full(count, _CONCEPT_WEIGHT))]
 
 
-def _sequence(
-    owners: Integers, items: Integers, count: int, kind: int, reach: int, damping: int, weight: float = 1
-) -> Features:
-    """Each item, and its pair with each of the next `reach` in the same sentence."""
-    all_owners, keys = [owners], [items]
-    for step in range(1, reach + 1):
-        together = owners[step:] == owners[:-step]
-        all_owners.append(owners[step:][together])
-        keys.append(_pair(items[:-step], items[step:])[together])
-    sentences = np.concatenate(all_owners)
-    values = weight / np.sqrt(np.bincount(sentences, minlength=count) + damping)
-    return Features(sentences, _bucket(np.concatenate(keys), kind), values)
+def _with_pairs(owners: Integers, items: Integers, distances: range) -> tuple[Integers, Integers]:
+    pair_owners, firsts, seconds = _apart(owners, items, distances)
+    return np.concatenate([owners, pair_owners]), np.concatenate([items, _pair(firsts, seconds)])
+
+
+def _apart(owners: Integers, items: Integers, distances: range) -> tuple[Integers, Integers, Integers]:
+    """For each two items of one sentence that are so far apart: the sentence, the first and the second."""
+    places = [np.flatnonzero(owners[step:] == owners[:-step]) for step in distances]
+    firsts = np.concatenate(places)
+    seconds = firsts + np.repeat(distances, list(map(len, places)))
+    return owners[firsts], items[firsts], items[seconds]
 
 
 def _pair(first: Integers, second: Integers) -> Integers:
@@ -88,7 +95,7 @@ def _pair(first: Integers, second: Integers) -> Integers:
 
 
 def _bucket(keys: Integers, kind: int) -> Integers:
-    return ((keys << 2 | kind).view(np.uint64) * _GOLDEN >> np.uint64(64 - BUCKET_BITS)).view(np.int64)
+    return ((keys << 3 | kind).view(np.uint64) * _GOLDEN >> np.uint64(64 - BUCKET_BITS)).view(np.int64)
 
 
 class _Lexicon(dict[bytes, int]):

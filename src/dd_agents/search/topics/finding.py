@@ -14,7 +14,7 @@ from dd_agents.search.topics.features import sentence_spans
 from dd_agents.search.topics.vocabulary import Topic
 from dd_agents.store import topics
 
-STRONG = 1.5  # from this score up, nine in ten of the model's finds are right. Under it, about one in three is.
+STRONG = 1.5  # from this score up, nine in ten of the model's finds are right. Under it, about four in ten are.
 _FIRST_TERM, _FURTHER_TERM = 0.5, 1.0  # what a passage scores for the terms that it has
 
 
