@@ -11,7 +11,7 @@ from dd_agents import UsageError
 from dd_agents.errors import MissingToolError, ReadError
 from dd_agents.extraction import pipeline
 from dd_agents.extraction.formats import text as text_reader
-from dd_agents.extraction.formats.pdf.layers import overlays
+from dd_agents.extraction.formats.pdf.layers import strikes
 from dd_agents.extraction.layout import document as layout_document
 from dd_agents.extraction.reader import Reading
 from dd_agents.model import Block, Page, PageSelection
@@ -71,12 +71,12 @@ def test_a_failed_or_missing_step_is_recorded_and_the_next_keeps_page_numbers(re
 
 
 def test_a_defect_in_our_code_costs_one_page_and_is_not_called_damage(monkeypatch, defects, caplog):
-    label_strikes = overlays.label_strikes
+    label_strikes = strikes.label_strikes
 
     def faulty(words, *others):
         return label_strikes(words, *others) if words.text.page.number != 2 else len(None)
 
-    monkeypatch.setattr(overlays, "label_strikes", faulty)
+    monkeypatch.setattr(strikes, "label_strikes", faulty)
     document = extract(pdf("The first page.", "The second page.", "The third page."))
     assert [page.method for page in document.pages] == ["pdfium", "pdftotext", "pdfium"]
     assert [(gap.code, gap.pages) for gap in document.gaps] == [("internal_error", [2]), ("unread_content", [2])]
