@@ -5,14 +5,12 @@ from functools import cache
 from typing import TypeVar
 
 from dd_agents.code_versions import code_version
-from dd_agents.exports.markdown import piece_markdown
 from dd_agents.extraction.failures import as_defect
 from dd_agents.facts.record import Facts
 from dd_agents.model import Page
 from dd_agents.model.packing import encode
 from dd_agents.model.pieces import SheetPiece, join
 from dd_agents.search.index import index_passages, index_version
-from dd_agents.search.sieve import filter_of, letters_of
 from dd_agents.search.topics.files import model_version
 from dd_agents.store.derived import pack, pack_passages
 from dd_agents.store.records import Derived, DerivedPiece
@@ -42,6 +40,9 @@ def derive_pieces(
     sheet: Page, pieces: Iterable[SheetPiece], before: SheetPiece | None = None
 ) -> Iterator[DerivedPiece]:
     """For pieces in a row of one long sheet. A sheet has no clauses, facts or topics."""
+    from dd_agents.exports.markdown import piece_markdown  # opening a store need not wait for these
+    from dd_agents.search.sieve import filter_of, letters_of
+
     previous = join(sheet, [before]) if before else None
     for piece in pieces:
         page = join(sheet, [piece])
