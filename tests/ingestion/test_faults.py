@@ -26,6 +26,8 @@ def query(out, sql):
 def running_ingest(room, out, faults):
     command = [*COMMAND, "ingest", room, "--out", out, "--workers", "2", *LOCAL_OCR]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    # A suite that is started in the background ignores Ctrl-C, and would pass that on.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, env=os.environ | faults.env, **options) as process:
         try:
             yield process

@@ -1,4 +1,4 @@
-"""`store-1.sqlite` is the example room as store format 1 holds it. Never make it again: later releases must open it."""
+"""`store-N.sqlite` is the example room as format N holds it. Never make one again: later releases must open it."""
 
 import os
 import shutil
@@ -43,6 +43,15 @@ def test_the_sample_store_opens_whole(out):
     assert (answer["page_number"], answer["method"], bool(answer["boxes"])) == (2, "ocr:tesseract", True)
     assert room.settings.ocr_backend == "tesseract"
     assert room.settings.ocr_languages == ("auto",)  # it holds `eng`, which was the default
+
+
+def test_the_sample_of_format_2_opens_whole(out):
+    shutil.copy(SAMPLE.with_name("store-2.sqlite"), out / "room.sqlite")
+    with dd_agents.Room.open(out) as room:
+        assert [len(document.pages) for document in room.documents()] == [1, 1, 2, 2, 0, 2]
+        assert room.verify_citation("Property/Warehouse Lease.pdf", "the annual rent rises to EUR 412,000")["boxes"]
+        assert room.index(party="Orlenmoor")[0]["governing_law"] == "England and Wales"
+    assert execute(out, "SELECT count(*) FROM recognised") == [(1,)]
 
 
 def test_today_s_code_takes_the_sample_s_pages_out_of_its_index_exactly(out):
