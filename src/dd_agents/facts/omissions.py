@@ -50,13 +50,16 @@ class RoomFacts:
         """`unfinished` are the documents that have gaps."""
         self.facts = {path: decode_facts(record) if record else Facts() for path, record in records}
         self._unfinished = {document.path: document for document in unfinished}
+        self._standing: dict[str, list[Omission]] = {}
 
     @cached_property
     def families(self) -> Families:
         return Families(self.facts)
 
     def omissions(self, path: str) -> list[Omission]:
-        return [one for one in self.facts[path].omissions if self.stands(path, one)]
+        if path not in self._standing:
+            self._standing[path] = [one for one in self.facts[path].omissions if self.stands(path, one)]
+        return self._standing[path]
 
     def counts(self, paths: Iterable[str]) -> dict[OmissionCode, int]:
         """How many of these documents have each kind of omission."""
