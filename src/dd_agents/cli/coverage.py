@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import msgspec
 from typer import Option
 
-from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, Quiet
+from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, PathFilter, Quiet
 from dd_agents.cli.output import count, note
 from dd_agents.cli.reports import Destination, Format, write_lines
 
@@ -19,7 +19,7 @@ _SHOWN_ON_SCREEN = 10  # of each list
 
 def coverage(
     out: Out = DEFAULT_STORE,
-    path: Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")] = None,
+    path: PathFilter = None,
     format: Annotated[
         Format | None,
         Option("--format", help="xlsx is the request list for the seller. Default: by the output's name, else table."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import msgspec
 from typer import Option
 
-from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, Quiet
+from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, OutputFile, PathFilter, Quiet
 from dd_agents.cli.output import count, note, progress_bar
 from dd_agents.cli.reports import Destination, Format, write_lines
 
@@ -15,13 +15,12 @@ if TYPE_CHECKING:
 
 _TOPICS_HELP = "Topics, with commas between them. Default: eight red flags, from change of control to governing law."
 
-ListPath = Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")]
 ListFormat = Annotated[Format | None, Option("--format", help="Default: by the output's name, else table.")]
 
 
 def index(
     out: Out = DEFAULT_STORE,
-    path: ListPath = None,
+    path: PathFilter = None,
     party: Annotated[str | None, Option("--party", help="Only the agreements of this party.", metavar="NAME")] = None,
     format: ListFormat = None,
     output: OutputFile = None,
@@ -53,7 +52,7 @@ def index(
 def clauses(
     out: Out = DEFAULT_STORE,
     topics: Annotated[str | None, Option("--topics", help=_TOPICS_HELP, metavar="NAMES")] = None,
-    path: ListPath = None,
+    path: PathFilter = None,
     format: ListFormat = None,
     output: OutputFile = None,
     as_json: AsJson = False,

@@ -10,6 +10,7 @@ from dd_agents.config.settings import OcrBackend, OcrMode
 DEFAULT_STORE = Path("dd-out")
 
 Out = Annotated[Path, Option("--out", help="The folder that holds the store.", metavar="DIR")]
+PathFilter = Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")]
 OutputFile = Annotated[Path | None, Option("--output", "-o", help="Write here instead of to stdout.", metavar="PATH")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print no progress and no summary.")]

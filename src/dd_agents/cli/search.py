@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out
+from dd_agents.cli.options import DEFAULT_STORE, AsJson, Out, PathFilter
 from dd_agents.cli.output import count, note, plain, print_json
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _QUERY_HELP = 'Plain words or a question. For exact hits only: "a phrase", prefi
 def search(
     query: Annotated[list[str], Argument(help=_QUERY_HELP)],
     out: Out = DEFAULT_STORE,
-    path: Annotated[str | None, Option("--path", help="Only this file, folder or glob.", metavar="PATH")] = None,
+    path: PathFilter = None,
     limit: Annotated[int, Option("--limit", "-n", help="How many hits to show.", metavar="N")] = 10,
     whole: Annotated[bool, Option("--text", help="Show each whole passage, not only the matching words.")] = False,
     as_json: AsJson = False,

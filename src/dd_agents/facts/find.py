@@ -19,6 +19,7 @@ from dd_agents.structure.outline import Outline
 
 _BASE_DATE_CHARS = 70  # after the name of the amended agreement
 _OF_THAT_DATE = re.compile(r"[^.]*\b(?:dated|of|on|effective|vom|du)\b[^.]*")
+_VOM = re.compile(" vom ")
 _MOST_PLACES = 2_000  # of one omission
 
 
@@ -42,10 +43,10 @@ def _add_facts(facts: Facts, subject: Subject) -> None:
     title = find_title(subject)
     facts.title, facts.is_attachment = subject.fact(title), own_attachment_name(subject)
     if facts.kind is None and (shown := kinds.kind_of(subject, title)):
-        facts.kind, facts.kind_evidence = shown[0], subject.evidence(*shown[1:], in_sentence=True)
-        if facts.title and title and shown[1:] == title[1:]:
-            facts.kind_evidence = facts.title.evidence
-        elif facts.kind == "letter":
+        facts.kind, start, end = shown
+        is_by_title = title and (start, end) == (title.start, title.end)
+        facts.kind_evidence = subject.evidence(start, end, in_sentence=not is_by_title)
+        if facts.kind == "letter":
             facts.title = None  # its first heading is the letterhead
     is_agreement = facts.kind in (*AGREEMENTS, "power of attorney")
     law = find_law(subject) if is_agreement else None
@@ -71,7 +72,7 @@ def _add_terms(facts: Facts, subject: Subject, title: Found | None, month_first:
     if is_amendment and title and (base := find_amended(subject, title)):
         dates = dates_in(subject.text, base.end, base.end + _BASE_DATE_CHARS, month_first)
         # After an English title, a date may as well be the amendment's own.
-        is_of_base = _OF_THAT_DATE if base.start != title.start else re.compile(" vom ")
+        is_of_base = _OF_THAT_DATE if base.start != title.start else _VOM
         dates = [one for one in dates if is_of_base.fullmatch(subject.text, base.end, one.start)]
         evidence = subject.evidence(base.start, base.end, in_sentence=True)
         facts.amends = BaseAgreement(base.value, dates[0].value if dates else None, evidence)
