@@ -1,5 +1,6 @@
 """Write the reference pages that come from the code: python scripts/reference.py"""
 
+import re
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -10,12 +11,19 @@ from dd_agents.model import GAP_KINDS
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- Below this line: written by scripts/reference.py -->\n"
+# The page's introduction explains these once, so each command only names those that it has.
+SHARED_OPTION = re.compile(
+    r"(?m)^  (?:-q, )?(--out|--json|--quiet)(?: DIR)? +(?:The folder that holds the store|Print JSON|Print no).*\n"
+)
 
 
 def commands():
     for words in COMMANDS:
         shown = CliRunner().invoke(build_app(), [*words.split(), "--help"], prog_name="dd-agents", terminal_width=110)
-        yield f"## {words}\n\n```\n{shown.output.strip()}\n```"
+        text = re.sub(r"(?m)^  --help .*\n", "", shown.output)
+        shared = ", ".join(f"`{option}`" for option in SHARED_OPTION.findall(text))
+        own = SHARED_OPTION.sub("", text).strip().removesuffix("Options:").strip()
+        yield f"## {words}\n\n```\n{own}\n```" + (f"\n\nIt also takes {shared}." if shared else "")
 
 
 def gaps():

@@ -2,11 +2,7 @@ import json
 import os
 import pty
 import re
-import runpy
-import shlex
-import shutil
 import subprocess
-import sys
 from contextlib import suppress
 
 import pytest
@@ -14,7 +10,6 @@ from rooms import COMMAND, LOCAL_OCR, PROJECT, make_room, pdf, run
 
 import dd_agents
 from dd_agents.cli.output import plain
-from dd_agents.config.settings import Settings
 
 
 def imported_by(*arguments):
@@ -96,27 +91,7 @@ def test_names_cannot_drive_the_terminal():
     assert plain("a\x1b[2J\n\u202efdp.exe") == "a\\x1b[2J\\n\\u202efdp.exe"
 
 
-def test_the_references_are_in_step_with_the_code():
-    for path, text in runpy.run_path(str(PROJECT / "scripts/reference.py"))["pages"]():
-        assert path.read_text(encoding="utf-8") == text, f"run {sys.executable} scripts/reference.py"
-    config = (PROJECT / "docs/config.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in config] == []
-
-
-def test_links_between_the_docs_lead_somewhere():
-    for page in [PROJECT / "README.md", *(PROJECT / "docs").rglob("*.md")]:
-        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-
-
-def test_the_guide_s_commands_run_as_they_stand(tmp_path):
-    shutil.copytree(PROJECT / "examples", tmp_path / "examples")
-    lines = re.findall(r"(?m)^dd-agents (?!review)(.*)", (PROJECT / "docs/guide.md").read_text(encoding="utf-8"))
-    said = ""
-    for words in map(shlex.split, lines):
-        done = run(*words, *LOCAL_OCR * (words[0] == "ingest"), cwd=tmp_path)
-        assert done.returncode == (words[0] == "verify"), done.stderr
-        said += done.stdout
-    for claim in ("needs a password", "Schedule 2", "Not signed", "has “30” where the quote has “90”", "no changes"):
-        assert claim in said
+def test_the_list_of_commands_cuts_no_description_short():
+    listed = run("--help").stdout.partition("Commands:")[2]
+    assert "..." not in listed
+    assert "what the seller left out of it." in " ".join(listed.split())

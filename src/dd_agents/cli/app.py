@@ -52,7 +52,9 @@ def build_app(arguments: Sequence[str] = ()) -> Typer:
             groups[group] = Typer(help=_GROUPS[group], no_args_is_help=True, rich_markup_mode=None)
             app.add_typer(groups[group], name=group)
         module, function = COMMANDS[words].split(":")
-        groups[group].command(name)(getattr(import_module(f"{__package__}.{module}"), function))
+        command = getattr(import_module(f"{__package__}.{module}"), function)
+        # Left to itself, the list of commands cuts each first sentence short.
+        groups[group].command(name, short_help=(command.__doc__ or "").partition(".")[0] + ".")(command)
     return app
 
 

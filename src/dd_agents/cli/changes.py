@@ -20,7 +20,7 @@ _CHARACTERS_SHOWN = 300
 
 
 def changes(
-    path: Annotated[str | None, Argument(help="Only this file or folder, with every file and edit in full.")] = None,
+    path: Annotated[str | None, Argument(help="Show only this file or folder, in full.")] = None,
     out: Out = DEFAULT_STORE,
     since: Annotated[
         str | None,
@@ -74,13 +74,13 @@ def compare(
 
 
 def forget(
-    path: Annotated[str, Argument(help="A file, a member or a folder, by its path in the room.")],
+    path: Annotated[str, Argument(help="The file or folder to erase, by its path in the room.")],
     out: Out = DEFAULT_STORE,
     keep_current: Annotated[
         bool, Option("--keep-current", help="Erase only earlier versions, as when a redacted one has replaced them.")
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only list what would be erased.")] = False,
-    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first. Only a terminal is asked.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask for confirmation.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase a document, its history and its copies from the store, for good. The room is not touched.

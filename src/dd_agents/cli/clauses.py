@@ -19,7 +19,7 @@ File = Annotated[str, Argument(help="A document's path within the room.", metava
 def outline(
     file: File,
     out: Out = DEFAULT_STORE,
-    depth: Annotated[int | None, Option("--depth", help="Show only so many levels.", metavar="N")] = None,
+    depth: Annotated[int | None, Option("--depth", help="Show only N levels.", metavar="N")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List a document's parts, clauses and headings.

@@ -22,7 +22,7 @@ def coverage(
     path: PathFilter = None,
     format: Annotated[
         Format | None,
-        Option("--format", help="xlsx is the request list for the seller. Default: by the output's name, else table."),
+        Option("--format", help="xlsx is the seller's request list. Default: the ending of the -o file, or table."),
     ] = None,
     output: OutputFile = None,
     as_json: AsJson = False,

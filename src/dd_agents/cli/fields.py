@@ -28,7 +28,8 @@ def run(
         int | None, Option("--max-pages", help="Send at most this many pages.", metavar="N", min=0)
     ] = None,
     out: Annotated[
-        Path | None, Option("--out", help="The folder for working files. Default: dd-out by the config.", metavar="DIR")
+        Path | None,
+        Option("--out", help="The folder for working files. Default: dd-out beside the config.", metavar="DIR"),
     ] = None,
     as_json: options.AsJson = False,
     quiet: options.Quiet = False,

@@ -38,9 +38,9 @@ def ingest(
     scheduler: Annotated[
         str | None, Option("--scheduler", help="Run on this Dask scheduler's workers.", metavar="ADDRESS")
     ] = None,
-    room_moved: Annotated[bool, Option("--room-moved", help="This is the store's room, in a new place.")] = False,
+    room_moved: Annotated[bool, Option("--room-moved", help="Accept that the room has moved.")] = False,
     reset_settings: Annotated[
-        bool, Option("--reset-settings", help="Return to the defaults for what earlier runs chose.")
+        bool, Option("--reset-settings", help="Reset the settings that earlier runs chose.")
     ] = False,
     strict: Annotated[bool, Option("--strict", help="Exit 1 when anything was not read.")] = False,
     as_json: options.AsJson = False,

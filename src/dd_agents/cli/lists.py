@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _TOPICS_HELP = "Topics, with commas between them. Default: eight red flags, from change of control to governing law."
 
-ListFormat = Annotated[Format | None, Option("--format", help="Default: by the output's name, else table.")]
+ListFormat = Annotated[Format | None, Option("--format", help="Default: the ending of the -o file, or table.")]
 
 
 def index(

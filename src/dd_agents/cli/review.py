@@ -14,7 +14,7 @@ def review(
     out: Out = DEFAULT_STORE,
     port: Annotated[
         int | None,
-        Option("--port", help="0 is any free one. Default: the store's own.", metavar="N", min=0, max=65535),
+        Option("--port", help="Use this port, or 0 for any. Default: one per store.", metavar="N", min=0, max=65535),
     ] = None,
     browser: Annotated[
         bool | None, Option("--open/--no-open", help="Open a browser. Default: when run in a terminal.")
