@@ -3,16 +3,20 @@
     python benchmarks/long_sheet.py [ROWS] [--xlsx] [--keep FOLDER]
 
 Times are CPU seconds. A reply is timed once, on rows that no earlier one has touched, after a first call has loaded
-the code. In a workbook the rows are shared among sheets of a million.
+the code. In a workbook the rows are shared among sheets of a million, and have two more cells: an amount that
+its format rounds, and a text that no other row has.
 """
 
 import argparse
 import csv
+import io
 import random
+import re
 import tempfile
 import time
+import zipfile
 from datetime import date, timedelta
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -29,22 +33,50 @@ def entry(number):
     chance = random.Random(number)
     day, amount = date(2030, 1, 1) + timedelta(chance.randrange(700)), round(chance.uniform(1, 1e5), 2)
     state = chance.choice(["open", "paid"])
-    return [f"INV-{number:08}", str(day), f"Customer {chance.randrange(3000)} Ltd", amount, "GBP", state]
+    return [f"INV-{number:08}", day, f"Customer {chance.randrange(3000)} Ltd", amount, "GBP", state]
 
 
-def invent(file, rows):
-    entries = map(entry, range(rows))
-    if file.suffix == ".csv":
-        with file.open("w", newline="") as stream:
-            csv.writer(stream).writerow(HEADER)
-            csv.writer(stream).writerows(entries)
-        return
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
-        for _ in range(0, rows, SHEET_ROWS):
-            sheet = workbook.add_worksheet()
-            sheet.write_row(0, 0, HEADER)
-            for row, cells in enumerate(islice(entries, SHEET_ROWS), 1):
-                sheet.write_row(row, 0, cells)
+def invent_csv(file, rows):
+    with file.open("w", newline="") as stream:
+        csv.writer(stream).writerow(HEADER)
+        csv.writer(stream).writerows(map(entry, range(rows)))
+
+
+def invent_workbook(file, rows):
+    """As Excel saves it, which XlsxWriter can do only by holding every cell. So it gives just the other parts."""
+    starts, empty, strings = range(0, rows, SHEET_ROWS), io.BytesIO(), {}
+    with xlsxwriter.Workbook(empty) as workbook:
+        looks = [workbook.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "#,##0.00")]
+        for sheet in [workbook.add_worksheet() for _ in starts]:
+            sheet.write(0, 0, "", looks[0])
+            sheet.write(0, 1, "shared", looks[1])
+
+    def cell(address, value):
+        if isinstance(value, str):
+            return f'<c r="{address}" t="s"><v>{strings.setdefault(value, len(strings))}</v></c>'
+        style, number = (1, (value - date(1899, 12, 30)).days) if isinstance(value, date) else (2, value)
+        return f'<c r="{address}" s="{style}"><v>{number}</v></c>'
+
+    def sheet_rows(start):
+        entries = map(entry, range(start, min(start + SHEET_ROWS, rows)))
+        longer = ([*one, one[3] * 0.19, f"Delivery of order {one[0][:3:-1]} to site"] for one in entries)
+        for row, values in enumerate(chain([[*HEADER, "VAT", "Memo"]], longer), 1):
+            cells = (cell(f"{letter}{row}", value) for letter, value in zip("ABCDEFGH", values, strict=True))
+            yield f'<row r="{row}" spans="1:8">{"".join(cells)}</row>'
+
+    def write(name, container, items):
+        head, _, tail = re.split(rf"(?s)(?<=>)(<{container}[ >].*</{container}>)", parts.pop(name).decode())
+        with io.TextIOWrapper(package.open(name, "w"), "utf-8") as stream:
+            stream.writelines(chain([head], items, [tail]))
+
+    with zipfile.ZipFile(empty) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        for number, start in enumerate(starts, 1):
+            write(f"xl/worksheets/sheet{number}.xml", "row", sheet_rows(start))
+        write("xl/sharedStrings.xml", "si", (f"<si><t>{text}</t></si>" for text in strings))
+        for name, data in parts.items():
+            package.writestr(name, data)
 
 
 def replies(room, path, number):
@@ -62,6 +94,9 @@ def replies(room, path, number):
         "quote": lambda: room.verify_citation(path, quote)["found"],
         "quote, no file named": lambda: room.verify_citation("", quote)["found"],
         "quote, altered": lambda: room.verify_citation(path, quote.replace("Ltd", "plc"))["nearest"],
+        "quote, absent": lambda: not room.verify_citation(path, f"The lease of site {number} has ended")["found"],
+        "quote, absent but of common words": lambda: not room.verify_citation(path, f"{customer} GBP paid")["found"],
+        "quote, pieces of two rows": lambda: not room.verify_citation(path, f"GBP paid INV … {day} plc")["found"],
     }
 
 
@@ -76,7 +111,7 @@ def main():
         file, out = folder / "room" / ("ledger.xlsx" if options.xlsx else "ledger.csv"), folder / "out"
         if not file.exists():
             file.parent.mkdir(parents=True)
-            invent(file, options.rows)
+            (invent_workbook if options.xlsx else invent_csv)(file, options.rows)
         cost = ingest(file.parent, out, watch_memory=True)
         sizes = f"{file.stat().st_size / 1e6:.0f} MB, store {(out / 'room.sqlite').stat().st_size / 1e6:.0f} MB"
         print(f"{options.rows:,} rows, {sizes}")

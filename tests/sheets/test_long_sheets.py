@@ -324,5 +324,5 @@ def test_every_sample_workbook_reads_the_same_in_tiny_pieces(monkeypatch, file):
     monkeypatch.setattr(pieces, "LONG_SHEET_CHARS", 0)
     monkeypatch.setattr(pieces, "PIECE_CHARS", 20)
     monkeypatch.setattr("dd_agents.extraction.formats.sheets.sheet._MOST_LOOSE_CELLS", 2)
-    monkeypatch.setattr("dd_agents.extraction.formats.sheets.packed_rows._ROWS_A_PACK", 1)
+    monkeypatch.setattr("dd_agents.extraction.formats.sheets.overflow._ROWS_A_PACK", 1)
     assert read() == expected

@@ -30,6 +30,7 @@ _INLINE = re.compile(
     r"|&(?=[#A-Za-z][A-Za-z0-9]{1,31};)"
 )
 _TAG = re.compile(r"<(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)")
+_MAY_NEED_ESCAPE = "\\`*~_]&<"  # the two patterns above match nothing in a text without one of these
 _LINE_START = re.compile(
     r"^(?:[0-9]{1,9}(?=[.)](?:\s|$))|(?=#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=_*:|][-=_*:|\s]*$|\[(?:[^\]]*\]:|[^\]]*$)))"
 )
@@ -159,7 +160,12 @@ class _Lists:
 
 
 def _escape_cells(rows: str) -> list[str]:
-    return escape(printable(rows)).replace("|", "\\|").split("\n")
+    """Most rows of a long sheet need nothing, which is far quicker to see than by the patterns."""
+    if not rows.replace("\t", "").replace("\n", "").isprintable():
+        rows = printable(rows)
+    if any(mark in rows for mark in _MAY_NEED_ESCAPE):
+        rows = escape(rows)
+    return rows.replace("|", "\\|").split("\n")
 
 
 def _grid(rows: list[list[str]]) -> str:
@@ -172,9 +178,9 @@ def _sheet(table: Table, blocks: Iterable[Block]) -> str:
     """One table under the column letters, with the row numbers down its side."""
     hidden = set(table.hidden_columns)
     letters = [f"{name} (hidden)" if index in hidden else name for index, name in enumerate(table.column_letters)]
-    rows = [["Row", *letters]]
+    lines = [_grid([["Row", *letters]])]
     for block in blocks:
         note = " (hidden)" if block.layer == "hidden" else ""
         for row, line in enumerate(_escape_cells(block.text), block.first_row):
-            rows.append([f"{table.row_numbers[row]}{note}", *line.split("\t")])
-    return _grid(rows)
+            lines.append(f"| {table.row_numbers[row]}{note}\t{line} |".replace("\t", " | "))
+    return "\n".join(lines)

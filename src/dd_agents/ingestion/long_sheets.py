@@ -23,7 +23,7 @@ from dd_agents.store import pieces
 from dd_agents.store.pieces import StoredPiece
 from dd_agents.store.records import DerivedPiece
 
-_PIECES_A_BATCH = 64  # a few seconds of indexing
+_PIECES_A_BATCH = 16  # few enough for the workers to share even a sheet of 50,000 rows evenly
 
 
 class _Batch(Struct):

@@ -13,7 +13,7 @@ They share:
     sheet           the `Sheet`, and addresses
     pages           how it becomes a page with tables, flags and gaps
     row_stream      the same for a long CSV file, a stretch at a time
-    packed_rows     keeps the rows of a long sheet small while a workbook is read
+    overflow        keeps the rows and strings of a long workbook out of memory while it is read
     display         a stored value in its style, or a print header, as Excel shows it
     colours         palettes and themes
     conditional     shows again those cells that a conditional format changes, by `formulas`

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from dd_agents.extraction.formats.sheets.sheet import SetAside, Sheet, ShownCell, address
+from dd_agents.extraction.formats.sheets.sheet import SetAside, Sheet, ShownCell
 from dd_agents.extraction.number_format.codes import BUILT_IN, NumberFormat, compile_format
 from dd_agents.extraction.number_format.digits import Shown, general
 from dd_agents.extraction.runs import WHITE, Colour, Look, run_layer, run_text
@@ -94,7 +94,7 @@ def put_value(sheet: Sheet, row: int, column: int, value: CellValue, style: Cell
         if text:
             sheet.put(row, column, text)
             if exact:
-                sheet.exact_values[address(row, column)] = exact
+                sheet.put_exact(row, column, exact)
             return
     sheet.put_shown((row, column), show(value, style))
 

@@ -33,7 +33,15 @@ from dd_agents.extraction.formats.sheets.ods_cells import (
 )
 from dd_agents.extraction.formats.sheets.ods_styles import OdsStyles, excel_formula
 from dd_agents.extraction.formats.sheets.pages import to_reading
-from dd_agents.extraction.formats.sheets.sheet import MAX_COLUMNS, Area, RowColumn, Sheet, address, link_of
+from dd_agents.extraction.formats.sheets.sheet import (
+    MAX_COLUMNS,
+    Area,
+    RowColumn,
+    Sheet,
+    address,
+    link_of,
+    packed_if_many,
+)
 from dd_agents.extraction.formats.sheets.xlsx_caches import deleted_sheets
 from dd_agents.extraction.packages.zip_package import Element, Package, attributes, local_name, parent_of
 from dd_agents.extraction.reader import Reading, Request
@@ -63,7 +71,7 @@ def read(request: Request) -> Reading:
     with Package(request.path) as package:
         try:
             content = _ContentReader(package)
-            sheets = list(content.sheets())  # the names that conditions may use come after the last
+            sheets = list(packed_if_many(content.sheets()))  # the names that conditions may use come after the last
             again = cache(lambda: _ContentReader(package, keeps_values=True).stored_cells())
             book = Book({name: partial(lambda name: again()[name], name) for name in content.rules}, content.names)
             for sheet in sheets:
@@ -249,7 +257,7 @@ class _ContentReader:
             if shown.text:
                 sheet.rows.setdefault(row, {})[column] = shown.text
             if shown.exact:
-                sheet.exact_values[address(row, column)] = shown.exact
+                sheet.put_exact(row, column, shown.exact)
             if shown.set_aside:
                 sheet.set_aside[row, column] = shown.set_aside
 

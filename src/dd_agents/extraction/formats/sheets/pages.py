@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.flow.unprinted import link_aside
-from dd_agents.extraction.formats.sheets.packed_rows import PackedRows
+from dd_agents.extraction.formats.sheets.overflow import Overflow, PackedRows
 from dd_agents.extraction.formats.sheets.sheet import (
     Area,
     RowColumn,
@@ -19,7 +19,7 @@ from dd_agents.extraction.formats.sheets.sheet import (
     Sheet,
     address,
     column_letters,
-    parse_area,
+    packed_if_many,
 )
 from dd_agents.extraction.reader import MoreRows, Reading
 from dd_agents.model import Block, Change, Flag, Gap, Merge, Page, Table, make_gap, rows_text
@@ -38,10 +38,10 @@ _Deletions = dict[int, dict[str, list[SetAside]]]
 
 def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
     """A page for each sheet. Sheets may be made one by one, and each is let go before the next."""
-    reading = Reading()
-    for sheet in sheets:
+    reading, waiting = Reading(), Overflow()
+    for sheet in packed_if_many(sheets):
         number = len(reading.pages) + 1
-        page, more_rows = page_of(sheet, number, method)
+        page, more_rows = page_of(sheet, number, method, waiting=waiting)
         reading.pages.append(page)
         reading.more_rows |= {number: more_rows} if more_rows else {}
         reading.pictures += [replace(each, page=number, position=len(page.blocks)) for each in sheet.pictures]
@@ -55,31 +55,34 @@ def to_reading(sheets: Iterable[Sheet], method: str) -> Reading:
 
 
 def page_of(
-    sheet: Sheet, number: int, method: str, all_columns: list[int] | None = None
+    sheet: Sheet, number: int, method: str, all_columns: list[int] | None = None, waiting: Overflow | None = None
 ) -> tuple[Page, MoreRows | None]:
+    """The page of a packed sheet has only its first rows. The others are put in `waiting`."""
     page, more_rows = Page(number, "sheet", method, label=sheet.name, hidden=sheet.hidden), None
     if sheet.name:
         page.blocks.append(Block(sheet.name, "heading", level=1, place="sheet name"))
     deletions = _deletions(sheet)
     grids = [(list(sheet.rows), all_columns)] if all_columns and sheet.rows else list(_grids(sheet.rows))
-    is_long = len(grids) == 1 and isinstance(sheet.rows, PackedRows)
+    if len(grids) != 1 or not isinstance(sheet.rows, PackedRows):
+        waiting = None
     for numbers, columns in grids:
         rows = _GridRows(sheet.rows, numbers, columns)
         table = Table(
-            cast(list[list[str | None]], rows) if is_long else rows[:],
+            rows[:] if waiting is None else cast(list[list[str | None]], rows),
             merged=list(_merges(sheet.merged, numbers, columns)),
             row_numbers=numbers,
             column_letters=list(map(column_letters, columns)),
             hidden_columns=[index for index, column in enumerate(columns) if column in sheet.hidden_columns],
         )
         page.tables.append(table)
-    _share_exact_values(sheet.exact_values, page.tables)
+    exact_values = _ExactValues(sheet.exact_values)
     for index, table in enumerate(page.tables):
         blocks = _table_blocks(table, index, sheet.hidden_rows, deletions)
-        if is_long:
-            more_rows = _keep_first_piece(page, blocks)
-        else:
+        if waiting is None:
+            table.exact_values = exact_values.down_to(table.row_numbers[-1])
             page.blocks += blocks
+        else:
+            more_rows = _keep_first_piece(page, blocks, exact_values, waiting)
     page.blocks += _set_aside_blocks(sheet)
     for block in sheet.blocks:
         if block.table is not None:
@@ -102,15 +105,34 @@ class _GridRows:
         return [list(map(cells[number].get, columns)) for number in self.numbers[rows]]
 
 
-def _keep_first_piece(page: Page, blocks: Iterator[Block]) -> MoreRows:
+class _ExactValues:
+    """Gives out a sheet's exact values from the top, each once."""
+
+    def __init__(self, by_row: Mapping[int, dict[str, str]]) -> None:
+        self._by_row, self._rows, self._given = by_row, sorted(by_row), 0
+
+    def down_to(self, last_row: int) -> dict[str, str]:
+        start, self._given = self._given, bisect_right(self._rows, last_row)
+        values: dict[str, str] = {}
+        for row in self._rows[start : self._given]:
+            values |= self._by_row[row]
+        return values
+
+
+def _keep_first_piece(page: Page, blocks: Iterator[Block], exact_values: _ExactValues, waiting: Overflow) -> MoreRows:
     """Of the page's one table. The other pieces wait compressed, while the rest of the workbook is read."""
     cutter = TableCutter(page.tables[0])
-    pieces = (SheetPiece(0, run, [cutter.rows_of(0, run)]) for run in runs_of(blocks))
-    first = next(pieces)
+
+    def piece_of(run: list[Block]) -> SheetPiece:
+        rows = cutter.rows_of(0, run)
+        rows.table.exact_values = exact_values.down_to(rows.table.row_numbers[-1])
+        return SheetPiece(0, run, [rows])
+
+    first = piece_of(next(runs := runs_of(blocks)))
     page.blocks += first.blocks
     page.tables[0] = first.rows[0].table
-    waiting = [zlib.compress(pack(piece), level=1) for piece in pieces]
-    return MoreRows(len(page.blocks), (decode_piece(zlib.decompress(data)) for data in waiting))
+    numbers = [waiting.add([zlib.compress(pack(piece_of(run)), level=1)]) for run in runs]
+    return MoreRows(len(page.blocks), (decode_piece(zlib.decompress(waiting[number])) for number in numbers))
 
 
 def _grids(rows: Mapping[int, dict[int, str]]) -> Iterator[tuple[list[int], list[int]]]:
@@ -212,16 +234,6 @@ def _link_blocks(sheet: Sheet) -> Iterator[Block]:
         anchor = sheet.text_at(cell) if cell else None
         if link_aside(text, anchor or ""):
             yield Block(text, layer="unprinted", place=f"{address(*cell)} > link" if cell else "link", anchor=anchor)
-
-
-def _share_exact_values(values: dict[str, str], tables: list[Table]) -> None:
-    if len(tables) == 1:
-        tables[0].exact_values = values
-        return
-    last_rows = [table.row_numbers[-1] for table in tables]
-    for name, value in values.items():
-        if area := parse_area(name):
-            tables[bisect_left(last_rows, area[0])].exact_values[name] = value
 
 
 def _gaps(sheet: Sheet, number: int) -> list[Gap]:

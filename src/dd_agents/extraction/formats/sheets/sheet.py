@@ -1,19 +1,20 @@
 """A sheet as the readers fill it, and the addresses of its cells."""
 
 import re
-from collections.abc import Collection, Iterator, MutableMapping
+from collections.abc import Collection, Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from dd_agents.errors import ReadError
-from dd_agents.extraction.formats.sheets.packed_rows import PackedRows
+from dd_agents.extraction.formats.sheets.overflow import PackedRows
 from dd_agents.extraction.packages.damage import BAD_DATA
 from dd_agents.extraction.reader import Picture
 from dd_agents.extraction.symbol_fonts import tick_box
 from dd_agents.model import Block, Layer, Table
+from dd_agents.model.pieces import LONG_SHEET_CHARS
 
 RowColumn = tuple[int, int]
 """Row and column, both from 1."""
@@ -91,7 +92,7 @@ class Sheet:
     name: str | None = None
     hidden: bool = False
     rows: MutableMapping[int, dict[int, str]] = field(default_factory=dict)  # the filled cells as displayed
-    exact_values: dict[str, str] = field(default_factory=dict)
+    exact_values: MutableMapping[int, dict[str, str]] = field(default_factory=dict)  # by row and address
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     set_aside: dict[RowColumn, list[SetAside]] = field(default_factory=dict)
@@ -108,20 +109,29 @@ class Sheet:
         if text := text.strip():
             self.rows.setdefault(row, {})[column] = text
 
+    def put_exact(self, row: int, column: int, value: str) -> None:
+        self.exact_values.setdefault(row, {})[address(row, column)] = value
+
     def pack_if_long(self) -> None:
         """Call it between rows, when nothing holds on to `rows` or to one of them."""
         rows = self.rows
         if isinstance(rows, dict) and rows and len(rows) * len(rows[next(reversed(rows))]) > _MOST_LOOSE_CELLS:
-            self.rows = PackedRows(rows)
+            self.pack()
+
+    def pack(self) -> None:
+        self.rows, self.exact_values = PackedRows(self.rows), PackedRows(self.exact_values)
 
     def put_shown(self, cell: RowColumn, shown: ShownCell) -> None:
         """Fill a cell, in place of anything that it held."""
-        self.rows.get(cell[0], {}).pop(cell[1], None)
-        self.exact_values.pop(address(*cell), None)
+        row, column = cell
+        if row in self.rows:
+            self.rows.setdefault(row, {}).pop(column, None)
+        if row in self.exact_values:
+            self.exact_values.setdefault(row, {}).pop(address(*cell), None)
         self.set_aside.pop(cell, None)
         self.put(*cell, shown.text)
         if shown.exact:
-            self.exact_values[address(*cell)] = shown.exact
+            self.put_exact(*cell, shown.exact)
         if shown.set_aside:
             self.set_aside[cell] = shown.set_aside
 
@@ -179,3 +189,18 @@ class Sheet:
 
     def cannot_read(self, what: str, code: str = "unread_content") -> None:
         self.faults.append(ReadError(f"{what} on {{pages}} could not be read", code))
+
+
+def packed_if_many(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
+    """Packs long sheets that could each be held, once there are too many of them, as with a sheet for each month."""
+    held = 0
+    for sheet in sheets:
+        if isinstance(sheet.rows, dict):
+            held += sum(map(len, sheet.rows.values()))
+            if held > _MOST_LOOSE_CELLS and _characters(sheet) > LONG_SHEET_CHARS:
+                sheet.pack()
+        yield sheet
+
+
+def _characters(sheet: Sheet) -> int:
+    return sum(map(len, chain.from_iterable(cells.values() for cells in sheet.rows.values())))

@@ -12,15 +12,17 @@ from dd_agents.extraction.formats.sheets.display import (
     ERRORS,
     CellValue,
     ErrorValue,
+    Runs,
     put_print_text,
     put_value,
 )
 from dd_agents.extraction.formats.sheets.formulas.tokens import HYPERLINK_CALL, Decompiler
+from dd_agents.extraction.formats.sheets.overflow import keep_strings
 from dd_agents.extraction.formats.sheets.sheet import WHOLE_SHEET, Area, Sheet, address, link_of
 from dd_agents.extraction.formats.sheets.xlsb_records import (
     area_at,
     formula_at,
-    records,
+    streamed_records,
     string_at,
     string_end,
     strings_at,
@@ -33,19 +35,32 @@ _FORMULA_RESULTS = {_TEXT_FORMULA: _STRING, 9: _REAL, 10: _BOOLEAN, 11: _ERROR}
 _SHORT_CELLS = range(12, 19)  # as 1 to 7, in the column after the last
 _SHARED_ITEM, _COLUMNS, _VALIDATION, _END_OF_SHEET, _MERGE = 19, 60, 64, 130, 176
 _PIVOT_PLACE, _TABLE, _PRINT_TEXT, _LINK, _BACKGROUND = 314, 343, 479, 494, 562
+_STRINGS_AT_ONCE = 4096
 
 
 class XlsbCells:
     """Reads the sheets of one workbook."""
 
     def __init__(self, package: Package, formulas: Decompiler, date1904: bool) -> None:
-        def parts(kind: str) -> bytes:
-            return b"".join(map(package.read, package.related(package.main_part(), kind)))
-
+        styles = b"".join(map(package.read, package.related(package.main_part(), "styles")))
         self._package, self._formulas = package, formulas
-        self._styles = XlsbStyles(parts("styles"), package_colours(package), date1904)
-        items = (body for kind, body in records(parts("sharedStrings")) if kind == _SHARED_ITEM)
-        self._strings = [self._styles.rich_string(body, 0) for body in items]
+        self._styles = XlsbStyles(styles, package_colours(package), date1904)
+        self._rich: dict[int, Runs] = {}  # shared strings with fonts of their own, by their index
+        strings = self._shared_strings()
+        self._strings = keep_strings(iter(lambda: list(islice(strings, _STRINGS_AT_ONCE)), []))
+
+    def _records(self, part: str) -> Iterator[tuple[int, bytes]]:
+        with self._package.open(part) as stream:
+            yield from streamed_records(stream)
+
+    def _shared_strings(self) -> Iterator[str]:
+        parts = self._package.related(self._package.main_part(), "sharedStrings")
+        items = (body for part in parts for kind, body in self._records(part) if kind == _SHARED_ITEM)
+        for index, body in enumerate(items):
+            string = self._styles.rich_string(body, 0)
+            if isinstance(string, list):
+                self._rich[index], string = string, ""
+            yield string
 
     def read(self, sheet: Sheet, part: str, book: Book) -> None:
         others: list[tuple[int, bytes]] = []
@@ -64,7 +79,7 @@ class XlsbCells:
     def stored(self, part: str, sheet: Sheet, others: list[tuple[int, bytes]]) -> Iterator[StoredCell]:
         """On the way, `sheet` gets its hidden rows and its formulas' links, and `others` all other records."""
         row = column = 0
-        for kind, body in records(self._package.read(part)):
+        for kind, body in self._records(part):
             if kind in _SHORT_CELLS:
                 kind, body = kind - 11, struct.pack("<I", column) + body
             if kind == _TEXT_FORMULA and HYPERLINK_CALL in body:
@@ -95,7 +110,8 @@ class XlsbCells:
             number: float = packed >> 2 if packed & 2 else struct.unpack("<d", struct.pack("<Ii", 0, packed & ~3))[0]
             return number / (100 if packed & 1 else 1)
         if kind == _SHARED:
-            return self._strings[int(struct.unpack_from("<I", body, 8)[0])]
+            index: int = struct.unpack_from("<I", body, 8)[0]
+            return self._rich.get(index) or self._strings[index]
         if kind in (_ERROR, _BOOLEAN):
             return ErrorValue(ERRORS.get(body[8], "#N/A")) if kind == _ERROR else body[8] != 0
         return self._styles.rich_string(body, 8) if kind == _RICH_STRING else string_at(body, 8)
@@ -103,7 +119,7 @@ class XlsbCells:
     def _table_areas(self, part: str) -> list[Area]:
         """The tables and pivot tables, whose styles fill cells."""
         tables = self._package.related(part, "table") + self._package.related(part, "pivotTable")
-        found = (record for table in tables for record in records(self._package.read(table)))
+        found = (record for table in tables for record in self._records(table))
         return [area_at(body) for kind, body in found if kind in (_TABLE, _PIVOT_PLACE)]
 
 

@@ -1,20 +1,38 @@
 """The records, strings and areas that every part of an xlsb file is made of."""
 
+import io
 import struct
 from collections.abc import Iterator
+from typing import IO
 
 from dd_agents.extraction.formats.sheets.sheet import Area
 
 _NO_STRING = 0xFFFFFFFF
+_CHUNK_BYTES = 2**18
+_LONGEST_HEAD = 8  # a record's kind and size
 
 
 def records(data: bytes) -> Iterator[tuple[int, bytes]]:
-    position = 0
-    while position < len(data):
-        kind, position = _varint(data, position)
-        size, position = _varint(data, position)
-        yield kind, data[position : position + size]
+    return streamed_records(io.BytesIO(data))
+
+
+def streamed_records(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    data, position, refill_at = b"", 0, 0
+    while True:
+        if position >= refill_at:
+            data, position = data[position:] + stream.read(_CHUNK_BYTES), 0
+            refill_at = len(data) - _LONGEST_HEAD
+            if not data:
+                return
+        kind, size = data[position], data[position + 1]
+        if kind | size < 0x80:  # as for nearly every cell
+            position += 2
+        else:
+            kind, position = _varint(data, position)
+            size, position = _varint(data, position)
+        body = data[position : position + size]
         position += size
+        yield kind, body if len(body) == size else body + stream.read(size - len(body))
 
 
 def _varint(data: bytes, position: int) -> tuple[int, int]:
@@ -31,13 +49,12 @@ def _varint(data: bytes, position: int) -> tuple[int, int]:
 def strings_at(body: bytes, offset: int) -> Iterator[str]:
     """The strings that follow one another from `offset`."""
     while offset < len(body):
-        end = string_end(body, offset)
-        yield body[offset + 4 : end].decode("utf-16-le", "replace")
-        offset = end
+        yield string_at(body, offset)
+        offset = string_end(body, offset)
 
 
 def string_at(body: bytes, offset: int) -> str:
-    return next(strings_at(body, offset), "")
+    return body[offset + 4 : string_end(body, offset)].decode("utf-16-le", "replace") if offset < len(body) else ""
 
 
 def string_end(body: bytes, offset: int) -> int:

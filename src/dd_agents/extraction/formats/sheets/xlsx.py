@@ -14,6 +14,7 @@ from dd_agents.extraction.formats.sheets.display import (
     Runs,
     put_print_text,
 )
+from dd_agents.extraction.formats.sheets.overflow import SharedStrings
 from dd_agents.extraction.formats.sheets.pages import to_reading
 from dd_agents.extraction.formats.sheets.sheet import (
     WHOLE_SHEET,
@@ -117,7 +118,7 @@ def _workbook(package: Package, main: str, root: Element) -> Workbook:
     date1904 = any(is_on(each.get("date1904")) for each in root.iterfind("{*}workbookPr"))
     with damage_means("the workbook's styles are damaged"):
         styles = XlsxStyles(next(map(package.xml, parts("styles")), None), package_colours(package), date1904)
-    strings: list[str] = []
+    strings: SharedStrings = []
     rich: dict[int, Runs] = {}
     for part in parts("sharedStrings"):
         with package.open(part) as stream:

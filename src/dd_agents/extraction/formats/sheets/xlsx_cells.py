@@ -13,6 +13,7 @@ from typing import IO
 
 from dd_agents.errors import ReadError
 from dd_agents.extraction.formats.sheets.display import Runs
+from dd_agents.extraction.formats.sheets.overflow import SharedStrings, keep_strings
 from dd_agents.extraction.formats.sheets.sheet import RowColumn, column_letters, parse_area
 from dd_agents.extraction.packages.zip_package import Element, local_name, parse_xml
 
@@ -99,23 +100,29 @@ def rich_text(element: Element) -> str:
     return "".join(run.text or "" for run in runs if run is not None and local_name(run) == "t")
 
 
-def shared_strings(stream: IO[bytes], runs: RunReader) -> tuple[list[str], dict[int, Runs]]:
+def shared_strings(stream: IO[bytes], runs: RunReader) -> tuple[SharedStrings, dict[int, Runs]]:
     """The workbook's table of strings. One that has fonts of its own is empty in the list, and given by its index."""
     pieces = XmlPieces(stream, "sst", "si")
     x = re.escape(pieces.prefix)
     plain = re.compile(rf'<{x}si><{x}t(?: xml:space="preserve")?>([^<]*)</{x}t></{x}si>')
-    strings: list[str] = []
     rich: dict[int, Runs] = {}
-    for piece in pieces:
-        found = plain.findall(piece)
-        if len(found) == piece.count(f"<{pieces.prefix}si") and pieces.is_plain(piece):
-            strings += map(unescape if "&" in piece or "_x" in piece else str.strip, found)
-        else:
-            for item in pieces.parse(piece).iter("{*}si"):
-                if _has_fonts(item):
-                    rich[len(strings)] = runs(item)
-                strings.append("" if len(strings) in rich else resolve_controls(rich_text(item)).strip())
-    return strings, rich
+
+    def batches() -> Iterator[list[str]]:
+        count = 0
+        for piece in pieces:
+            found = plain.findall(piece)
+            if len(found) == piece.count(f"<{pieces.prefix}si") and pieces.is_plain(piece):
+                strings = list(map(unescape if "&" in piece or "_x" in piece else str.strip, found))
+            else:
+                strings = []
+                for index, item in enumerate(pieces.parse(piece).iter("{*}si"), count):
+                    if _has_fonts(item):
+                        rich[index] = runs(item)
+                    strings.append("" if index in rich else resolve_controls(rich_text(item)).strip())
+            count += len(strings)
+            yield strings
+
+    return keep_strings(batches()), rich
 
 
 def _has_fonts(string: Element) -> bool:

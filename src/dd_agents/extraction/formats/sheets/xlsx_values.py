@@ -14,6 +14,7 @@ from dd_agents.extraction.formats.sheets.display import (
     Runs,
     put_value,
 )
+from dd_agents.extraction.formats.sheets.overflow import SharedStrings
 from dd_agents.extraction.formats.sheets.sheet import (
     RowColumn,
     Sheet,
@@ -34,7 +35,7 @@ _KINDS = {"s": _STRING, "str": _INLINE, "inlineStr": _INLINE, "n": _NUMBER}
 
 
 class Workbook(NamedTuple):
-    strings: list[str]
+    strings: SharedStrings
     rich: dict[int, Runs]  # strings with fonts of their own, by their index
     styles: XlsxStyles
     epoch: datetime
@@ -65,7 +66,8 @@ class Filler:
         current = ""
         for letters, digits, attributes, formula, value in cells:
             if digits != current:
-                current, row = digits, rows.setdefault(int(digits), {})
+                current, number = digits, int(digits)
+                row = rows.setdefault(number, {})
             try:
                 kind, show = kinds[attributes]
                 if formula and (self._zeros is not None or "HYPERLINK" in formula):
@@ -83,7 +85,7 @@ class Filler:
                 else:
                     text, exact = show(float(value))
                     if exact and text:
-                        exact_values[letters + digits] = exact
+                        exact_values.setdefault(number, {})[letters + digits] = exact
                 if text:
                     row[columns[letters]] = text
                     continue
