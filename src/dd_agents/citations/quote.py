@@ -62,9 +62,14 @@ def interpretations(quote: str) -> Iterator[list[QuotePiece]]:
 
 def longest_run(quote: str) -> str:
     """The longest stretch of the quote that is all the source's own words, by which to look it up in an index."""
+    return max(own_runs(quote), key=lambda run: len(skeleton(run)))
+
+
+def own_runs(quote: str) -> list[str]:
+    """Each such stretch, or failing any the whole."""
     text = _EDITORS_NOTE.sub("", _without_markdown(_without_block_quote(_SHEET_ROW.sub("", quote))))
-    runs = (run for piece in _ELLIPSIS.split(text) for run in _BRACKETS.split(piece)[::2])
-    return max(runs, key=lambda run: len(skeleton(run))).strip() or text
+    runs = (run.strip() for piece in _ELLIPSIS.split(text) for run in _BRACKETS.split(piece)[::2])
+    return list(filter(None, runs)) or [text]
 
 
 def _interpretations(quote: str) -> Iterator[list[QuotePiece]]:

@@ -11,7 +11,7 @@ from dd_agents.model import Page
 from dd_agents.model.pieces import PartOfSheet, block_number
 from dd_agents.review.sheets import column_headings, row_of, row_of_note
 from dd_agents.review.text_pane import PaneTable, TextPane
-from dd_agents.search.sieve import pieces_nearest, pieces_that_may_hold
+from dd_agents.search.sieve import pieces_nearest, pieces_past_filters, pieces_that_may_hold
 from dd_agents.store.pieces import PieceNote
 from dd_agents.store.reader import Store
 
@@ -89,6 +89,9 @@ class LongSheet:
 
     def _likeliest(self, text: str) -> list[int]:
         connection, number = self._store.connection, self._shell.number
-        holding = (key for key in pieces_that_may_hold(connection, self._content_id, text) if key.number == number)
+        possible = pieces_past_filters(connection, self._content_id, self._store.piece_notes(self._content_id), text)
+        holding = pieces_that_may_hold(
+            connection, self._content_id, (key for key in possible if key.number == number), text
+        )
         keys = list(islice(holding, 1)) or pieces_nearest(connection, self._pieces, text)[:1]
         return [bisect_right(self._starts, key.first_block) for key in keys]

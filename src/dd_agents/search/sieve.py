@@ -3,7 +3,7 @@
 import sqlite3
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from dd_agents.citations.document_text import without_hidden_columns
@@ -16,12 +16,13 @@ from dd_agents.store import derived, pieces
 from dd_agents.store.pieces import PieceKey, PieceNote
 
 _PROBE_BYTES = 64  # of a text, which are enough to tell its place
-_RUN = 6  # bytes
+_SHORT_RUN, _RUN = 3, 6  # bytes. The short ones are for a text that has no other.
 _FILTER_BITS = 17  # of a run's hash. A piece's runs then set about a quarter of its filter.
 _SCRAMBLE = 0x9E3779B97F4A7C15  # the multiplier of Fibonacci hashing
 _MOST_WORDS = 8
 _RARE_WORD = 40  # passages. A commoner word says little of where a quote was meant to be.
 _LIKELIEST = 2
+_MOST_PASSAGES, _MOST_COMPARED = 2_000, 200  # that have a phrase; and pieces among those. Each takes 20 ms or so.
 
 
 def letters_of(piece: Page, before: Page | None) -> bytes:
@@ -59,40 +60,55 @@ def filter_of(letters: bytes) -> bytes:
     """A bit for each run of a few letters that the piece has. It rules out most pieces in a third of their bytes."""
     import numpy as np  # a reply need not wait for it
 
-    codes, count = np.frombuffer(letters, np.uint8).astype(np.uint64), max(0, len(letters) - _RUN + 1)
-    runs = np.zeros(count, np.uint64)
-    for place in range(_RUN):
-        runs = runs << np.uint64(8) | codes[place : place + count]
-    bits = np.zeros(2**_FILTER_BITS, np.uint8)
-    bits[runs * np.uint64(_SCRAMBLE) >> np.uint64(64 - _FILTER_BITS)] = 1
+    codes = np.frombuffer(letters, np.uint8).astype(np.uint64)
+    runs, bits = codes, np.zeros(2**_FILTER_BITS, np.uint8)
+    for length in range(2, _RUN + 1):
+        runs = runs[:-1] << np.uint64(8) | codes[length - 1 :]
+        if length in (_SHORT_RUN, _RUN):
+            bits[(runs * np.uint64(_SCRAMBLE) >> np.uint64(64 - _FILTER_BITS)).view(np.int64)] = 1
     return np.packbits(bits, bitorder="little").tobytes()
 
 
-def pieces_that_may_hold(
-    connection: sqlite3.Connection,
-    content_id: int | None,
-    text: str,
-    order: Callable[[PieceKey], tuple[int, int]] | None = None,
-) -> Iterator[PieceKey]:
-    """The text starts in one of these, or in the piece before one."""
+def pieces_past_filters(
+    connection: sqlite3.Connection, content_id: int | None, notes: list[PieceNote], text: str
+) -> list[PieceKey]:
+    """All that `pieces_that_may_hold` gives and some others, without a look at any. `notes` are on all the pieces."""
     wanted = _bare(text)[:_PROBE_BYTES]
-    runs = (int.from_bytes(wanted[start : start + _RUN]) for start in range(len(wanted) - _RUN + 1))
-    places = [divmod(run * _SCRAMBLE % 2**64 >> 64 - _FILTER_BITS, 8) for run in runs]
-    keys = [
-        PieceKey(number, block)
-        for number, block, bits in pieces.read_filters(connection, content_id)
-        if all(bits[byte] >> bit & 1 for byte, bit in places)
-    ]
-    return (key for key in sorted(keys, key=order) if wanted in pieces.read_letters(connection, content_id, key))
+    length = _RUN if len(wanted) >= _RUN else _SHORT_RUN
+    runs = (int.from_bytes(wanted[start : start + length]) for start in range(len(wanted) - length + 1))
+    places = [run * _SCRAMBLE % 2**64 >> 64 - _FILTER_BITS for run in runs]
+    return [notes[index].key for index in pieces.with_bits(connection, content_id, len(notes), places)]
+
+
+def pieces_that_may_hold(
+    connection: sqlite3.Connection, content_id: int | None, keys: Iterable[PieceKey], text: str
+) -> Iterator[PieceKey]:
+    """Of these pieces. The text starts in one of them, or in the piece before one."""
+    wanted = _bare(text)[:_PROBE_BYTES]
+    return (key for key in keys if wanted in pieces.read_letters(connection, content_id, key))
+
+
+def pieces_with_phrase(
+    connection: sqlite3.Connection, content_id: int | None, notes: list[PieceNote], text: str
+) -> list[PieceKey]:
+    """Some that have the text's words, whole and in order. Those that have its marks too come first."""
+    keys = list(dict.fromkeys(_indexed(connection, notes, text, _MOST_PASSAGES)))[:_MOST_COMPARED]
+    return sorted(keys, key=lambda key: not pieces.has_as_typed(connection, content_id, key, text))
 
 
 def pieces_nearest(connection: sqlite3.Connection, notes: list[PieceNote], text: str) -> list[PieceKey]:
     """Those with the most of the text's rare words."""
-    ids = range(notes[0].passage_ids.start, notes[-1].passage_ids.stop)
     votes: Counter[PieceKey] = Counter()
     for word in sorted(set(text.split()), key=lambda word: (-len(word), word))[:_MOST_WORDS]:
-        if phrase := phrase_of(word.rstrip("*")):
-            found = derived.matches(connection, phrase.expression, ids, _RARE_WORD).split(",")
-            at = {bisect_right(notes, int(one), key=lambda note: note.passage_ids.start) - 1 for one in found if one}
-            votes.update({notes[index].key: _RARE_WORD // len(found) for index in sorted(at)})
+        found = _indexed(connection, notes, word, _RARE_WORD)
+        votes.update({key: _RARE_WORD // len(found) for key in found})
     return [key for key, _ in votes.most_common(_LIKELIEST)]
+
+
+def _indexed(connection: sqlite3.Connection, notes: list[PieceNote], text: str, most: int) -> list[PieceKey]:
+    """The piece of each of the first passages that have the phrase."""
+    ids, phrase = range(notes[0].passage_ids.start, notes[-1].passage_ids.stop), phrase_of(text.rstrip("*"))
+    found = derived.matches(connection, phrase.expression, ids, most).split(",") if phrase else []
+    return [
+        notes[bisect_right(notes, int(one), key=lambda note: note.passage_ids.start) - 1].key for one in found if one
+    ]

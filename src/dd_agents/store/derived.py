@@ -75,14 +75,16 @@ def add(connection: sqlite3.Connection, content_id: int, derived: Derived, more:
     (last_id,) = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone() or (0,)
     ids = last = _add_passages(connection, last_id + 1, derived.passages, derived.keys)
     profiles = [_decode_profile(derived.profile)]
+    filters = pieces.FilterWriter(connection, content_id)
     for piece in more:
         last = _add_passages(connection, last.stop, piece.passages, piece.keys)
         key = content_id, piece.number, piece.first_block
         note = last.start, len(last), piece.markdown_chars, piece.rows
         connection.execute("INSERT INTO piece_notes VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *note))
         connection.execute("INSERT INTO piece_texts VALUES (?, ?, ?, ?, ?)", (*key, piece.letters, piece.keys))
-        connection.execute("INSERT INTO piece_filters VALUES (?, ?, ?, ?)", (*key, piece.filter))
+        filters.add(piece.filter)
         profiles.append(piece.profile)
+    filters.flush()
     years = Counter(one.year for one in profiles if one.year)
     profile = Profile(
         b"".join([one.lengths for one in profiles]),

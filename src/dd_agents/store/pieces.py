@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
@@ -18,9 +19,11 @@ DERIVED_SCHEMA = (
         PRIMARY KEY (content_id, number, first_block)) WITHOUT ROWID""",
     """CREATE TABLE piece_texts (content_id INTEGER, number INTEGER, first_block INTEGER,
         letters BLOB NOT NULL, keys BLOB NOT NULL, PRIMARY KEY (content_id, number, first_block))""",
-    """CREATE TABLE piece_filters (content_id INTEGER, number INTEGER, first_block INTEGER,
-        bits BLOB NOT NULL, PRIMARY KEY (content_id, number, first_block))""",
+    """CREATE TABLE piece_filters (content_id INTEGER, first_piece INTEGER, first_byte INTEGER,
+        stripe BLOB NOT NULL, PRIMARY KEY (content_id, first_piece, first_byte))""",
 )
+# A stripe has the same few bytes of many pieces' filters, so that testing a bit does not mean reading them all.
+_PIECES_A_STRIPE, _STRIPE_BYTES = 250, 16
 
 
 class StoredPiece(Struct, array_like=True, gc=False):
@@ -98,10 +101,48 @@ def read_notes(connection: sqlite3.Connection, content_id: int | None) -> list[P
     ]
 
 
-def read_filters(connection: sqlite3.Connection, content_id: int | None) -> Iterator[tuple[int, int, bytes]]:
-    """Each piece's key and its filter, in order."""
-    select = "SELECT number, first_block, bits FROM piece_filters WHERE content_id = ? ORDER BY number, first_block"
-    return connection.execute(select, (content_id,))
+class FilterWriter:
+    """Takes the filters of a reading's pieces, in order."""
+
+    def __init__(self, connection: sqlite3.Connection, content_id: int) -> None:
+        self._connection, self._content_id = connection, content_id
+        self._written = 0
+        self._waiting: list[bytes] = []
+
+    def add(self, bits: bytes) -> None:
+        self._waiting.append(bits)
+        if len(self._waiting) == _PIECES_A_STRIPE:
+            self.flush()
+
+    def flush(self) -> None:
+        filters, self._waiting = self._waiting, []
+        for start in range(0, len(filters[0]) if filters else 0, _STRIPE_BYTES):
+            stripe = b"".join([bits[start : start + _STRIPE_BYTES] for bits in filters])
+            row = self._content_id, self._written, start, stripe
+            self._connection.execute("INSERT INTO piece_filters VALUES (?, ?, ?, ?)", row)
+        self._written += len(filters)
+
+
+def with_bits(connection: sqlite3.Connection, content_id: int | None, count: int, places: list[int]) -> list[int]:
+    """Which of a reading's `count` pieces have all these bits set in their filters."""
+    select = "SELECT stripe FROM piece_filters WHERE content_id = ? AND first_piece = ? AND first_byte = ?"
+    found: list[int] = []
+    for first in range(0, count, _PIECES_A_STRIPE):
+        group = range(first, min(first + _PIECES_A_STRIPE, count))
+        passing = int.from_bytes(b"\1" * len(group))  # a byte for each piece
+        for place in places:
+            byte, bit = divmod(place, 8)
+            (stripe,) = connection.execute(select, (content_id, first, byte - byte % _STRIPE_BYTES)).fetchone()
+            passing &= int.from_bytes(stripe[byte % _STRIPE_BYTES :: _STRIPE_BYTES]) >> bit
+            if not passing:
+                break
+        found += compress(group, passing.to_bytes(len(group)))
+    return found
+
+
+def has_as_typed(connection: sqlite3.Connection, content_id: int | None, key: PieceKey, text: str) -> bool:
+    select = "SELECT data FROM pieces WHERE content_id = ? AND number = ? AND first_block = ?"
+    return text.encode(errors="replace") in connection.execute(select, (content_id, *key)).fetchone()[0]
 
 
 def read_letters(connection: sqlite3.Connection, content_id: int | None, key: PieceKey) -> bytes:
