@@ -16,18 +16,24 @@ from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Font
 from openpyxl.workbook.defined_name import DefinedName
 from rooms import PROJECT, extract, ingest, make_room
+from sheets.formatted_xlsb import formatted_xlsb
+from sheets.workbooks import build, read
 
 import dd_agents
 from dd_agents.citations.verify import verify_quote
 from dd_agents.config import limits
+from dd_agents.config.settings import Settings
 from dd_agents.exports.files import write_tree
 from dd_agents.exports.markdown import page_markdown
 from dd_agents.exports.stream import write_documents
 from dd_agents.extraction.formats import text
-from dd_agents.extraction.formats.sheets import pages, row_stream
+from dd_agents.extraction.formats.sheets import overflow, pages, row_stream, xlsb, xlsb_records, xlsx
+from dd_agents.fields.question import page_texts
 from dd_agents.ingestion import long_sheets, run
+from dd_agents.ingestion.extract import streaming_file
 from dd_agents.ingestion.workers import Workers
 from dd_agents.model import Document, Page, pieces
+from dd_agents.model.streamed import StreamedSheet
 from dd_agents.review.app import create_app
 from dd_agents.store import comparison
 from dd_agents.store.records import decode_page
@@ -73,6 +79,7 @@ def in_small_pieces(patch):
     patch.setattr(row_stream, "_BLOCKS_AT_ONCE", 7)
     patch.setattr("dd_agents.extraction.formats.sheets.sheet._MOST_LOOSE_CELLS", 3_000)
     patch.setattr(long_sheets, "_PIECES_A_BATCH", 5)
+    patch.setattr(overflow, "_MOST_HELD_BYTES", 1_000)
 
 
 @pytest.fixture(scope="module")
@@ -121,6 +128,69 @@ def test_files_of_tables_are_the_same(rooms, kind, tmp_path):
     write_tree(rooms[1].store.streamed_documents(), kind, tmp_path / "cut")
     whole, cut = ([file.read_bytes() for file in sorted(folder.glob("[bl]*"))] for folder in tmp_path.iterdir())
     assert whole and whole == cut
+
+
+def test_a_workbook_of_tables_is_the_same_and_leaves_nothing_behind(rooms, tmp_path):
+    write_tree(rooms[0].documents(), "tables-xlsx", tmp_path / "whole")
+    write_tree(rooms[1].store.streamed_documents(), "tables-xlsx", tmp_path / "cut")
+    whole, cut = (
+        [(one.title, list(one.values), str(one.merged_cells)) for one in openpyxl.load_workbook(file)]
+        for file in tmp_path.glob("*/book.xlsx.tables.xlsx")
+    )
+    assert whole == cut and whole[0][2] == "E2001:E2002"
+    assert len(list((tmp_path / "cut").iterdir())) == len(list((tmp_path / "whole").iterdir()))
+
+
+@pytest.mark.parametrize("format", ["markdown", "tables"])
+def test_extract_streams_a_long_sheet(monkeypatch, tmp_path, format):
+    workbook(tmp_path / "book.xlsx")
+    whole, cut = io.BytesIO(), io.BytesIO()
+    write_documents([extract(tmp_path / "book.xlsx")], format, whole)
+    in_small_pieces(monkeypatch)
+    with streaming_file(str(tmp_path / "book.xlsx"), Settings(ocr="never", ocr_backend="tesseract")) as document:
+        assert isinstance(document.pages[0], StreamedSheet)
+        write_documents([document], format, cut)
+    assert cut.getvalue() == whole.getvalue()
+
+
+def test_a_model_is_sent_the_same_parts_of_a_streamed_sheet(rooms):
+    whole, cut = rooms[0].document("book.xlsx"), rooms[1].store.streamed_document("book.xlsx")
+    assert page_texts(cut.pages[0], has_image=False) == page_texts(whole.pages[0], has_image=False)
+
+
+def test_shared_strings_past_those_at_hand_are_read_back(monkeypatch, tmp_path):
+    def fill(book, sheet):
+        for number in range(300):
+            sheet.write_row(number, 0, row(number))
+        sheet.write_rich_string(300, 0, "Fee is ", book.add_format({"font_strikeout": True}), "not ", "due")
+
+    expected = read(xlsx, data := build(fill), tmp_path)
+    monkeypatch.setattr("dd_agents.extraction.formats.sheets.xlsx_cells._PIECE_CHARS", 500)
+    monkeypatch.setattr(overflow, "_MOST_LOOSE_STRINGS", 10)
+    monkeypatch.setattr(overflow, "_MOST_HELD_BYTES", 100)
+    assert read(xlsx, data, tmp_path).pages == expected.pages
+    assert "Fee is due" in expected.pages[0].text
+
+
+@pytest.mark.parametrize("chunk", [9, 13, 64])
+def test_xlsb_records_are_whole_wherever_a_chunk_ends(monkeypatch, tmp_path, chunk):
+    expected = read(xlsb, formatted_xlsb(), tmp_path)
+    monkeypatch.setattr(xlsb_records, "_CHUNK_BYTES", chunk)
+    assert read(xlsb, formatted_xlsb(), tmp_path).pages == expected.pages
+
+
+def test_many_sheets_that_could_each_be_held_are_not(monkeypatch, tmp_path):
+    def fill(book, first):
+        for sheet in (first, book.add_worksheet(), book.add_worksheet()):
+            for number in range(500):
+                sheet.write_row(number, 0, row(number))
+        book.add_worksheet().write(0, 0, "Total")
+
+    expected = extract(data := build(fill))
+    in_small_pieces(monkeypatch)
+    monkeypatch.setattr("dd_agents.extraction.formats.sheets.sheet.LONG_SHEET_CHARS", 10_000)
+    assert list(read(xlsx, data, tmp_path).more_rows) == [2, 3]
+    assert extract(data).pages == expected.pages
 
 
 @pytest.mark.parametrize("choice", [{}, {"text": False}, {"tables": False}, {"pages": "2"}])
@@ -182,6 +252,38 @@ def test_a_quote_gets_the_same_answer(rooms, path):
         if not whole["found"] and "secret2301" not in quote:  # many rows are as near
             whole, cut = whole["verdict"], cut["verdict"]
         assert cut == whole, quote
+
+
+@pytest.fixture(scope="module")
+def alike(tmp_path_factory):
+    """More pieces than one stripe of filters has, all with the same letters, and one odd row near the end."""
+    folder = tmp_path_factory.mktemp("alike")
+    lines = [f"Delivery {number},500.00,unpaid" for number in range(30_000)]
+    lines[29_000] = "Refund zq,-500.00,paid"
+    files = make_room(folder / "room", {"a.csv": "\n".join(["Memo,Amount,State", *lines])})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pages, "BLOCK_CELLS", 200)
+        patch.setattr(run, "Workers", lambda settings, _: Workers(settings, start_inline=True))
+        in_small_pieces(patch)
+        room = ingest(files, folder / "out")
+    assert count(folder / "out", "pieces") > 250
+    return room
+
+
+@pytest.mark.parametrize("quote", ["paid", "zq", "Refund", "Refund … paid", "Delivery 28999 … Refund"])
+def test_a_true_quote_is_found_among_rows_that_all_have_its_letters(alike, quote):
+    assert "29002" in alike.verify_citation("a.csv", quote)["occurrences"][0]["label"]
+
+
+@pytest.mark.parametrize(("quote", "is_cut_short"), [("elivery", True), ("Delivery … void", False), ("xyz", False)])
+def test_a_false_quote_reads_few_pieces_and_says_if_it_left_any(alike, monkeypatch, quote, is_cut_short):
+    decoded = []
+    monkeypatch.setattr(
+        "dd_agents.store.pieces.decode_piece", lambda data: decoded.append(1) or pieces.decode_piece(data)
+    )
+    answer = alike.verify_citation("a.csv", quote)
+    assert (answer["found"], "only the likeliest" in answer["reason"]) == (False, is_cut_short)
+    assert 0 < len(decoded) < 40
 
 
 def test_a_quote_never_runs_over_the_pieces_that_were_left_out(rooms):

@@ -43,7 +43,7 @@ def extract(
     from dd_agents.config.deal import make_settings
     from dd_agents.exports.stream import require_enabled, write_documents
     from dd_agents.exports.target import output_file
-    from dd_agents.ingestion.extract import extract_file, with_members
+    from dd_agents.ingestion.extract import streaming_file, with_members
     from dd_agents.model import Document
     from dd_agents.sources.choose import local_path
 
@@ -69,12 +69,12 @@ def extract(
         for file in dict.fromkeys(files):
             # With several files, equal names in different folders must stay apart.
             name = "stdin" if file == "-" else file if len(files) > 1 and local_path(file) else None
-            document = extract_file(sys.stdin.buffer.read() if file == "-" else file, settings, name)
-            statuses.append(document.status)
-            for one in with_members(document):
-                for gap in one.gaps if not quiet or document.status == "failed" else ():
-                    note(f"{plain(one.path)}: {plain(gap.reason)} [{gap.code}]. {plain(gap.remedy)}")
-                yield one
+            with streaming_file(sys.stdin.buffer.read() if file == "-" else file, settings, name) as document:
+                statuses.append(document.status)
+                for one in with_members(document):
+                    for gap in one.gaps if not quiet or document.status == "failed" else ():
+                        note(f"{plain(one.path)}: {plain(gap.reason)} [{gap.code}]. {plain(gap.remedy)}")
+                    yield one
 
     inputs = [Document(path="", uri=path.resolve().as_uri()) for path in map(local_path, files) if path]
     with output_file(output, inputs) if output else nullcontext(sys.stdout.buffer) as stream:

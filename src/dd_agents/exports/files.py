@@ -59,5 +59,5 @@ def _write_files(document: Document, kind: FileKind, tree: ExportFolder) -> Path
             if kind == "tables":
                 write_line(table_records(document), stream)
             else:
-                write_workbook(document, stream)
+                write_workbook(document, stream, file.parent)
     return file

@@ -8,11 +8,14 @@ import msgspec
 from msgspec.structs import replace
 
 from dd_agents.model import Document
-from dd_agents.model.streamed import Streamed, StreamedSheet
+from dd_agents.model.streamed import Streamed, StreamedDict, StreamedSheet
 
 
 class _StreamedText(Streamed):
     """It stands for its items joined by blank lines."""
+
+
+_MARKS = {Streamed: (b"[", b",", b"]"), StreamedDict: (b"{", b",", b"}"), _StreamedText: (b'"', rb"\n\n", b'"')}
 
 
 def document_record(document: Document) -> dict[str, Any]:
@@ -46,8 +49,8 @@ def write_line(record: object, out: BinaryIO) -> None:
 
 def _encoded(value: Streamed) -> Iterator[bytes]:
     is_text = isinstance(value, _StreamedText)
-    opening, between, closing = (b'"', rb"\n\n", b'"') if is_text else (b"[", b",", b"]")
+    opening, between, closing = _MARKS[type(value)]
     yield opening
-    for number, item in enumerate(value if is_text else value.runs()):
+    for number, item in enumerate(value if is_text else filter(None, value.runs())):
         yield between * bool(number) + msgspec.json.encode(item)[1:-1]
     yield closing

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
-from itertools import chain, count, islice
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, count
 from typing import Any, BinaryIO, NamedTuple
 
 from dd_agents.model import Merge
@@ -24,6 +25,7 @@ _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 16_384
 _MAX_CELL_CHARS = 32_767
 _MAX_NAME_CHARS = 31
+_UNFITTED_WIDTH = 18  # characters
 _CUT_NOTICE = " [cut: the rest does not fit in a cell]"
 
 
@@ -52,31 +54,48 @@ def write_csv(rows: Iterable[Sequence[CellValue]], out: BinaryIO) -> None:
         text.detach()
 
 
-def write_xlsx(sheets: Iterable[Worksheet], out: BinaryIO) -> None:
-    """Strings are stored as strings, unchanged. What is past Excel's last row or column goes on further sheets."""
+def write_xlsx(sheets: Iterable[Worksheet], out: BinaryIO, scratch: str | None = None) -> None:
+    """Strings are stored as strings, unchanged. What is past Excel's last row or column goes on further sheets.
+
+    With a `scratch` folder the rows wait there and not in memory, but columns cannot be fitted to them.
+    """
     import xlsxwriter
 
-    with xlsxwriter.Workbook(out, {"in_memory": True, "nan_inf_to_errors": True, "use_zip64": True}) as workbook:
+    holding = {"constant_memory": True, "tmpdir": scratch} if scratch else {"in_memory": True}
+    with xlsxwriter.Workbook(out, {**holding, "nan_inf_to_errors": True, "use_zip64": True}) as workbook:
         bold = workbook.add_format({"bold": True})
         wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
         taken = {"history"}  # Excel reserves it
+
+        def add(name: str) -> Any:
+            return workbook.add_worksheet(_sheet_name(name, taken))
+
         for sheet in sheets:
-            rows = iter(sheet.rows)
-            first = list(islice(rows, _MAX_ROWS))
-            for part in chain([first], iter(lambda: list(islice(rows, _MAX_ROWS)), [])):  # noqa: B023
-                for left in range(0, max(map(len, part), default=0) or 1, _MAX_COLUMNS):
-                    target = workbook.add_worksheet(_sheet_name(sheet.name, taken))
-                    if part is first and not left:
-                        _merge(target, sheet.merged)
-                    if part is first and sheet.header:
-                        target.set_row(0, None, bold)
-                        target.freeze_panes(1, 0)
-                        target.autofilter(0, 0, len(part) - 1, len(part[0]) - 1)
-                        target.set_column(0, len(part[0]) - 1, None, wrapped)
-                    for row, values in enumerate(part):
-                        for column, value in enumerate(values[left : left + _MAX_COLUMNS]):
-                            write_cell(target, row, column, value)
-                    target.autofit(400)
+            first = add(sheet.name)
+            _merge(first, sheet.merged)
+            _write_rows(sheet.rows, first, partial(add, sheet.name))
+            if sheet.header:
+                first.set_row(0, None, bold)
+                first.freeze_panes(1, 0)
+                first.autofilter(0, 0, first.dim_rowmax, first.dim_colmax)
+                first.set_column(0, first.dim_colmax, None, wrapped)
+        for target in workbook.worksheets():
+            if scratch:
+                target.set_column(0, target.dim_colmax or 0, _UNFITTED_WIDTH)
+            else:
+                target.autofit(400)
+
+
+def _write_rows(rows: Iterable[Sequence[CellValue]], first: Any, add_worksheet: Callable[[], Any]) -> None:
+    side_by_side = [first]
+    for number, values in enumerate(rows):
+        row = number % _MAX_ROWS
+        if number and not row:
+            side_by_side = [add_worksheet()]
+        while len(values) > len(side_by_side) * _MAX_COLUMNS:
+            side_by_side.append(add_worksheet())
+        for column, value in enumerate(values):
+            write_cell(side_by_side[column // _MAX_COLUMNS], row, column % _MAX_COLUMNS, value)
 
 
 def _sheet_name(wanted: str, taken: set[str]) -> str:

@@ -1,10 +1,14 @@
 """A document's tables as JSON records and as a workbook."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from dd_agents.exports.spreadsheets import Worksheet, write_xlsx
 from dd_agents.model import Document, Page, Table
+from dd_agents.model.streamed import StreamedSheet
 
 
 def numbered_tables(document: Document) -> Iterator[tuple[Page, int, Table]]:
@@ -35,15 +39,15 @@ def table_records(document: Document) -> list[dict[str, Any]]:
     return records
 
 
-def write_workbook(document: Document, out: BinaryIO) -> None:
-    """A worksheet for each table."""
-    write_xlsx(
-        (
-            Worksheet(f"p{page.number} t{index} {page.label or ''}", table.rows, table.merged)
-            for page, index, table in numbered_tables(document)
-        ),
-        out,
+def write_workbook(document: Document, out: BinaryIO, folder: Path | None = None) -> None:
+    """A worksheet for each table. The rows of a long sheet wait in `folder`, or else the system's temporary one."""
+    sheets = (
+        Worksheet(f"p{page.number} t{index} {page.label or ''}", table.rows, table.merged)
+        for page, index, table in numbered_tables(document)
     )
+    is_long = any(isinstance(page, StreamedSheet) for page in document.pages)
+    with TemporaryDirectory(prefix=".dd-agents-", dir=folder) if is_long else nullcontext() as scratch:
+        write_xlsx(sheets, out, scratch)
 
 
 def _hidden_rows(page: Page, table: int) -> list[int]:

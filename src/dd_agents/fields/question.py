@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -113,12 +114,13 @@ def page_texts(page: Page, has_image: bool) -> list[str]:
 
 def _lines(page: Page) -> Iterator[tuple[str, str | None]]:
     """Each paragraph or row, and for a table's later rows its first."""
+    openings = [list(islice(table.rows, 10)) for table in page.tables]
     for block in page.blocks:
         if block.layer == "deleted":
             continue
-        rows = page.tables[block.table].rows if block.table is not None else []
+        rows = openings[block.table] if block.table is not None else []
         # A sheet's title stands above its header, in a row of one cell.
-        first = next((index for index, row in enumerate(rows[:10]) if sum(map(bool, row)) > 1), 0)
+        first = next((index for index, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
         header = rows_text(rows[first : first + 1])[:PART_CHARACTERS]
         for number, line in enumerate(block.text.split("\n"), block.first_row):
             for piece in re.findall(rf"(?s).{{1,{PART_CHARACTERS}}}(?:\s|\Z)|.{{{PART_CHARACTERS}}}", line):

@@ -139,7 +139,7 @@ def _unanswered(plan: Plan, store: Store, journal: Journal, question: Question, 
     waiting = []
     for sha256, document in plan.to_read.items():
         answers, failures = journal.answers(sha256), journal.failures(sha256)
-        for request in requests_for(store.document(document.path), question, report.model):
+        for request in requests_for(store.streamed_document(document.path), question, report.model):
             if request.key in answers:
                 report.pages_kept += 1
             else:

@@ -24,8 +24,12 @@ class Streamed:
         return (item for run in self.runs() for item in run)
 
 
+class StreamedDict(Streamed):
+    """Its runs are dicts, and it stands for their union."""
+
+
 class StreamedSheet(Page, kw_only=True, gc=False):
-    """Its blocks, and the rows and row numbers of its grids, are `Streamed`."""
+    """Its blocks, and the rows, row numbers and exact values of its grids, are `Streamed`."""
 
     shell: Page
     read: ReadPieces
@@ -42,7 +46,7 @@ def streamed(shell: Page, read: ReadPieces) -> Page:
             if rows.table.row_numbers:
                 reach[rows.index] = reach.get(rows.index, (piece.first_block,))[0], piece.first_block
                 table.merged += rows.table.merged if rows.first else []
-                table.exact_values |= rows.table.exact_values
+                table.exact_values = table.exact_values or rows.table.exact_values
 
     def field_of(index: int, name: str) -> Iterator[list[Any]]:
         return (
@@ -51,6 +55,8 @@ def streamed(shell: Page, read: ReadPieces) -> Page:
 
     for index in reach:
         lists = {name: Streamed(partial(field_of, index, name)) for name in ("rows", "row_numbers")}
+        if tables[index].exact_values:
+            lists["exact_values"] = StreamedDict(partial(field_of, index, "exact_values"))
         tables[index] = replace(tables[index], **lists)
     blocks = Streamed(lambda: (piece.blocks for piece in read(*ANY_BLOCK)))
     page = replace(shell, blocks=blocks, tables=[tables[index] for index in sorted(tables)])

@@ -32,8 +32,9 @@ class BusyStoreError(StoreError):
 
 @contextmanager
 def passing_writer(scratch: Path) -> Iterator[Writer]:
-    """A store in memory, which nobody searches."""
-    with closing(_connect(":memory:")) as connection:
+    """A store that nobody searches. It is in memory, and past 64 MB in a temporary file that SQLite removes."""
+    with closing(_connect("")) as connection:
+        connection.execute("PRAGMA cache_size = -65536")
         _create(connection)
         yield Writer(connection, scratch, indexed=False)
 

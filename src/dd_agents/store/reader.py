@@ -174,13 +174,22 @@ class Store:
         ]
 
     def document(self, path: str, *, pages: bool = True) -> Document:
-        found = self.find(path)
-        if found is None:
-            raise UsageError(f"the room has no document {path!r}")
-        document, content_id = found
+        document, content_id = self._named(path)
         if pages:
             document.pages = self.cited_pages(content_id)
         return document
+
+    def streamed_document(self, path: str) -> Document:
+        """The same, for a caller that only goes through each long sheet in order."""
+        document, content_id = self._named(path)
+        document.pages = self._streamed_pages(content_id)
+        return document
+
+    def _named(self, path: str) -> tuple[Document, int | None]:
+        found = self.find(path)
+        if found is None:
+            raise UsageError(f"the room has no document {path!r}")
+        return found
 
     def documents(self, *, pages: bool = True) -> Iterator[Document]:
         """Every file and every member, by path, one at a time."""
@@ -194,13 +203,15 @@ class Store:
 
     def streamed_documents(self) -> Iterator[Document]:
         """The same, for a caller that only goes through each long sheet in order."""
-        connection = self.connection
-        for data, content_id in connection.execute("SELECT document, content_id FROM entries ORDER BY path"):
-            document, pages = decode_document(data), read_shells(connection, content_id)
-            cite_blocks(pages, derived.read_outline(connection, content_id))
-            read = partial(pieces.read_all, connection, content_id)
-            document.pages = [streamed(one, partial(read, one.number)) if may_be_shell(one) else one for one in pages]
+        for data, content_id in self.connection.execute("SELECT document, content_id FROM entries ORDER BY path"):
+            document = decode_document(data)
+            document.pages = self._streamed_pages(content_id)
             yield document
+
+    def _streamed_pages(self, content_id: int | None) -> list[Page]:
+        shells = self.shells(content_id)
+        cite_blocks(shells, derived.read_outline(self.connection, content_id))
+        return stream_sheets(self.connection, content_id, shells)
 
     def pages(self, content_id: int | None, first: int = 1, last: int = LAST_PAGE) -> list[Page]:
         return read_pages(self.connection, content_id, first, last)
@@ -241,6 +252,11 @@ def read_pages(
         whole(page, pieces.read_all(connection, content_id, page.number)) if may_be_shell(page) else page
         for page in read_shells(connection, content_id, first, last)
     ]
+
+
+def stream_sheets(connection: sqlite3.Connection, content_id: int | None, shells: list[Page]) -> list[Page]:
+    read = partial(pieces.read_all, connection, content_id)
+    return [streamed(page, partial(read, page.number)) if may_be_shell(page) else page for page in shells]
 
 
 def read_shells(

@@ -9,7 +9,7 @@ import msgspec
 
 from dd_agents.model import Document, Gap, Page, timestamp
 from dd_agents.store import derived, pieces
-from dd_agents.store.reader import read_pages
+from dd_agents.store.reader import read_pages, read_shells, stream_sheets
 from dd_agents.store.records import (
     Content,
     DerivedPiece,
@@ -45,6 +45,9 @@ class Writer:
 
     def pages(self, content_id: int | None) -> list[Page]:
         return read_pages(self.connection, content_id)
+
+    def streamed_pages(self, content_id: int | None) -> list[Page]:
+        return stream_sheets(self.connection, content_id, read_shells(self.connection, content_id))
 
     def begin_run(self) -> None:
         self.run_id = self.connection.execute("INSERT INTO runs (started_at) VALUES (?)", (timestamp(),)).lastrowid or 0
