@@ -1,7 +1,6 @@
 """A page and what is on it."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -104,10 +103,6 @@ class Table(Struct, gc=False):
 
 def rows_text(rows: Iterable[Sequence[str | None]]) -> str:
     """A line for each row and a tab between cells, so that an offset in the text names its cell."""
-    rows = list(rows)
-    cells = " ".join(filter(None, chain.from_iterable(rows)))
-    if cells.isprintable() and "  " not in f" {cells} ":  # then no cell has spacing to tidy
-        return "\n".join(["\t".join([cell or "" for cell in row]) for row in rows])
     return "\n".join("\t".join([" ".join(cell.split()) if cell else "" for cell in row]) for row in rows)
 
 

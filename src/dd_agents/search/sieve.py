@@ -9,6 +9,7 @@ from functools import lru_cache
 from dd_agents.citations.document_text import without_hidden_columns
 from dd_agents.citations.words import skeleton
 from dd_agents.model import Document, Page
+from dd_agents.model.amounts import CURRENCY_SIGNS
 from dd_agents.model.folding import NOT_ASCII
 from dd_agents.search.query import phrase_of
 from dd_agents.search.terms import fold_character
@@ -45,6 +46,9 @@ def _listed_and_body(page: Page) -> list[bytes]:
 
 
 def _bare(text: str) -> bytes:
+    if not text.isascii():  # a currency sign in every row is far quicker to take out at once
+        for sign in CURRENCY_SIGNS:
+            text = text.replace(sign, "")
     letters = skeleton(text)
     if not letters.isascii():
         letters = NOT_ASCII.sub(lambda run: "".join(map(_bare_character, run[0])), letters)
