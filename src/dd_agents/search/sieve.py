@@ -17,7 +17,7 @@ from dd_agents.store import derived, pieces
 from dd_agents.store.pieces import PieceKey, PieceNote
 
 _PROBE_BYTES = 64  # of a text, which are enough to tell its place
-_SHORT_RUN, _RUN = 3, 6  # bytes. The short ones are for a text that has no other.
+_SHORT_RUN, _RUN = 3, 6  # bytes. The short ones are for a text that has few others.
 _FILTER_BITS = 17  # of a run's hash. A piece's runs then set about a quarter of its filter.
 _SCRAMBLE = 0x9E3779B97F4A7C15  # the multiplier of Fibonacci hashing
 _MOST_WORDS = 8
@@ -78,8 +78,8 @@ def pieces_past_filters(
 ) -> list[PieceKey]:
     """All that `pieces_that_may_hold` gives and some others, without a look at any. `notes` are on all the pieces."""
     wanted = _bare(text)[:_PROBE_BYTES]
-    length = _RUN if len(wanted) >= _RUN else _SHORT_RUN
-    runs = (int.from_bytes(wanted[start : start + length]) for start in range(len(wanted) - length + 1))
+    lengths = (_RUN,) if len(wanted) >= 2 * _RUN else (_RUN, _SHORT_RUN)
+    runs = (int.from_bytes(wanted[start : start + n]) for n in lengths for start in range(len(wanted) - n + 1))
     places = [run * _SCRAMBLE % 2**64 >> 64 - _FILTER_BITS for run in runs]
     return [notes[index].key for index in pieces.with_bits(connection, content_id, len(notes), places)]
 
