@@ -6,14 +6,18 @@ import socket
 import stat
 import sys
 
+import numpy as np
 import pytest
 from ocr.scanning import CLAUSES, codes, lines_of, read, scan
 
 from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError
 from dd_agents.extraction.ocr import installed
-from dd_agents.extraction.ocr.engines import compiled
+from dd_agents.extraction.ocr.engines import compiled, ppocr
 from dd_agents.extraction.ocr.engines.fast import fast_reader
+from dd_agents.extraction.ocr.engines.runtime import Session, as_three_channels
+from dd_agents.extraction.ocr.image.page_image import take_apart
+from dd_agents.extraction.ocr.image.pose import survey
 
 
 @pytest.fixture
@@ -81,6 +85,17 @@ def test_graphs_are_cached_privately_and_a_damaged_cache_is_rebuilt(packs, cache
     assert compiled.compiled_pack(pack) == built and file.read_bytes() == whole
     monkeypatch.setattr(compiled, "read_network", lambda _: pytest.fail("the cache was not used"))
     assert compiled.compiled_pack(pack) == built
+
+
+def test_pp_ocr_in_integers_reads_as_it_does_in_floats(cache):
+    model = installed.pp_ocr_model("rec")
+    quick = compiled.compiled_line_model(model)
+    assert len(quick) < model.stat().st_size / 2, "its layers are no longer those that are rewritten"
+    grey = np.asarray(scan())
+    for strip in take_apart(grey, survey(grey)).strips[:3]:
+        line = as_three_channels(255 - strip.start(15).framed(48, ppocr.NARROW, 8).ink)
+        [[floats]], [[integers]] = (Session(one).run(x=line) for one in (model, quick))
+        assert np.abs(floats - integers).sum(axis=1).mean() < 0.05
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(packs, cache):

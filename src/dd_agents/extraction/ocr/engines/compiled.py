@@ -1,8 +1,9 @@
-"""A pack as ONNX graphs, built once and kept in the user's cache."""
+"""The ONNX graphs that we build from installed models, once, and keep in the user's cache."""
 
 import hashlib
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,36 +25,49 @@ class CompiledPack(msgspec.Struct):
 
 
 def compiled_pack(pack: Path) -> CompiledPack:
-    """The graphs of a pack, from the cache or newly built. Raises UnsupportedPackError.
+    """The graphs of a Tesseract pack. Raises UnsupportedPackError."""
+    return msgspec.msgpack.decode(_cached(pack, _compile), type=CompiledPack)
 
-    A cache that is damaged or cannot be written only costs the time to build.
-    """
-    status = pack.stat()
+
+def compiled_line_model(model: Path) -> bytes:
+    """The quicker form of PP-OCR's line model."""
+    return _cached(model, _quantise)
+
+
+def _cached(source: Path, build: Callable[[Path], bytes]) -> bytes:
+    """A cache that is damaged or cannot be written only costs the time to build."""
+    status = source.stat()
     version = code_version("extraction.ocr.engines.compiled")
-    key = hashlib.sha256(os.fsencode(f"{version} {pack} {status.st_size} {status.st_mtime_ns}")).hexdigest()
-    path = platformdirs.user_cache_path("dd-agents") / "ocr" / f"{pack.stem}-{key[:16]}.graphs"
-    with suppress(OSError, msgspec.DecodeError):
+    key = hashlib.sha256(os.fsencode(f"{version} {source} {status.st_size} {status.st_mtime_ns}")).hexdigest()
+    path = platformdirs.user_cache_path("dd-agents") / "ocr" / f"{source.stem}-{key[:16]}.graphs"
+    with suppress(OSError):
         data = path.read_bytes()
         if hashlib.sha256(data[_DIGEST_BYTES:]).digest() == data[:_DIGEST_BYTES]:
-            return msgspec.msgpack.decode(data[_DIGEST_BYTES:], type=CompiledPack)
-    compiled = _compile(pack)
-    data = msgspec.msgpack.encode(compiled)
+            return data[_DIGEST_BYTES:]
+    data = build(source)
     with suppress(OSError):
         _write_privately(path, hashlib.sha256(data).digest() + data)
-    return compiled
+    return data
 
 
-def _compile(pack: Path) -> CompiledPack:
+def _compile(pack: Path) -> bytes:
     network = read_network(pack)
     from dd_agents.extraction.ocr.engines import graphs  # onnx takes a third of a second to import
 
-    return CompiledPack(
+    compiled = CompiledPack(
         network.height,
         len(network.lstms[0][0].scales),
         network.alphabet,
         graphs.columns_graph(network),
         graphs.lines_graph(network),
     )
+    return msgspec.msgpack.encode(compiled)
+
+
+def _quantise(model: Path) -> bytes:
+    from dd_agents.extraction.ocr.engines.quantise import quantised
+
+    return quantised(model)
 
 
 def _write_privately(path: Path, data: bytes) -> None:

@@ -14,22 +14,33 @@ from dd_agents.extraction.ocr.engines.traineddata import Matrix, Network
 _ONNX_GATE_ORDER = (1, 3, 2, 0)  # input, output, forget, cell
 
 
-class _Graph:
+class Graph:
     """An ONNX graph, built node by node."""
 
     def __init__(self) -> None:
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
 
     def add(self, operator: str, *inputs: str | NDArray[Any], outputs: int = 1, **attributes: Any) -> list[str]:
-        names = [f"node{len(self._nodes)}_{index}" for index in range(outputs)]
+        names = [f"node{len(self.nodes)}_{index}" for index in range(outputs)]
         named = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        self._nodes.append(helper.make_node(operator, named, names, **attributes))
+        self.nodes.append(helper.make_node(operator, named, names, **attributes))
         return names
 
+    def keep(self, operator: str, source: str, name: str, **attributes: Any) -> None:
+        """Add a node whose output has a name that others already use."""
+        self.nodes.append(helper.make_node(operator, [source], [name], **attributes))
+
+    def product(self, source: str, values: NDArray[np.int8], scales: NDArray[np.float32], bias: NDArray[Any]) -> str:
+        """Add a multiplication by a matrix of integers, which has a scale for each column."""
+        zero = _unsigned(np.zeros(len(scales), np.int8))
+        return self.add("DynamicQuantizeMatMul", source, _unsigned(values), scales, zero, bias, domain="com.microsoft")[
+            0
+        ]
+
     def _constant(self, value: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(value, f"constant{len(self._constants)}"))
-        return self._constants[-1].name
+        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
 
     def lstm(self, gates: list[Matrix], steps: str, *rest: str, direction: str = "forward") -> list[str]:
         """Add an LSTM. Returns the names of all its outputs and of its two last states.
@@ -59,11 +70,11 @@ class _Graph:
     def serialise(self, inputs: list[str], outputs: list[str]) -> bytes:
         kinds = {"lengths": TensorProto.INT32, "patches": TensorProto.UINT8}
         graph = helper.make_graph(
-            self._nodes,
+            self.nodes,
             "tesseract",
             [helper.make_tensor_value_info(name, kinds.get(name, TensorProto.FLOAT), None) for name in inputs],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
+            self.constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
@@ -80,7 +91,7 @@ def columns_graph(network: Network) -> bytes:
     A patch is the 5 by 5 pixels that one cell's nine convolutions see. They come shaped (25, rows, columns), from 0 for
     paper to 255. As one product of matrices, convolving takes half the time that the runtime's own operator does.
     """
-    graph = _Graph()
+    graph = Graph()
     weights = network.convolution.real
     # The kernel is stored x-major. The network takes paper as 1 and ink as -1.
     taps = [5 * (y + dy) + x + dx for dx in range(3) for dy in range(3) for y in range(3) for x in range(3)]
@@ -99,15 +110,10 @@ def columns_graph(network: Network) -> bytes:
 
 def lines_graph(network: Network) -> bytes:
     """Column states shaped (columns, lines, size), to the probability of each output at each column."""
-    graph = _Graph()
+    graph = Graph()
     steps = "columns"
     for gates, direction in zip(network.lstms[1:], ("forward", "reverse", "forward"), strict=True):
         [steps] = graph.add("Squeeze", graph.lstm(gates, steps, "lengths", direction=direction)[0], np.array([1]))
     output = network.output
-    zero = _unsigned(np.zeros(len(output.scales), np.int8))
-    scores = graph.add(
-        "DynamicQuantizeMatMul",
-        *(steps, _unsigned(output.values.T[:-1]), output.scales, zero, output.real[:, -1]),
-        domain="com.microsoft",
-    )
-    return graph.serialise(["columns", "lengths"], graph.add("Softmax", *scores, axis=-1))
+    scores = graph.product(steps, output.values.T[:-1], output.scales, output.real[:, -1])
+    return graph.serialise(["columns", "lengths"], graph.add("Softmax", scores, axis=-1))

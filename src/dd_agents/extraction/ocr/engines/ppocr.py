@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 
 from dd_agents.errors import MissingToolError
+from dd_agents.extraction.ocr.engines.compiled import compiled_line_model
 from dd_agents.extraction.ocr.engines.ctc import Character, decode, placed
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
-from dd_agents.extraction.ocr.engines.runtime import Session
+from dd_agents.extraction.ocr.engines.runtime import Session, as_three_channels
 from dd_agents.extraction.ocr.image.pixels import Pixels, pixels, resized
 from dd_agents.extraction.ocr.image.strips import Framing, Strip
 from dd_agents.extraction.ocr.image.text_lines import InkLine
@@ -31,12 +32,8 @@ def _session(kind: str) -> Session:
     model = pp_ocr_model(kind)
     if model is None:
         raise MissingToolError("rapidocr's models are not installed (install them with: pip install rapidocr)")
-    return Session(model)
-
-
-def _as_input(grey: Pixels) -> np.ndarray:
-    """An image as the models take it: three channels, from -1 to 1."""
-    return np.repeat((grey.astype(np.float32) / (255 / 2) - 1)[None, None], 3, axis=1)
+    # These would keep hundreds of megabytes after one large page.
+    return Session(compiled_line_model(model) if kind == "rec" else model, keeps_memory=False)
 
 
 class PpOcrReader:
@@ -56,7 +53,7 @@ class PpOcrReader:
             framed = strip.framed(_HEIGHT, WIDE if again else NARROW, _STEP)
             outputs, alphabet = _alphabet(self.scripts)
             ink = pixels(cv2.GaussianBlur(framed.ink, (0, 0), _SOFTENING)) if again else framed.ink
-            [[steps]] = _session("rec").run(x=_as_input(255 - ink))
+            [[steps]] = _session("rec").run(x=as_three_channels(255 - ink))
             read.append(placed(decode(steps[:, outputs], alphabet, 0), framed, 0, _STEP))
         return read
 
@@ -92,7 +89,7 @@ def detect_lines(grey: Pixels, unit: float) -> list[InkLine]:
     """Find lines with PP-OCR's detector, also those that our own finder misses: broken, faint or on a picture."""
     scale = min(_DETECTION_UNIT / unit, math.sqrt(_DETECTION_PIXELS / grey.size))
     height, width = (max(1, round(side * scale / _SIDE_MULTIPLE)) * _SIDE_MULTIPLE for side in grey.shape)
-    [[[chance]]] = _session("det").run(x=_as_input(resized(grey, width, height)))
+    [[[chance]]] = _session("det").run(x=as_three_channels(resized(grey, width, height)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats((chance > _INSIDE).view(np.uint8))
     lines = []
     for label in range(1, count):
