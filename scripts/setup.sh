@@ -56,6 +56,11 @@ if ! uv=$(command -v uv); then
     [ -x "$uv" ] || { python3 -m venv .tools && .tools/bin/pip install --quiet uv; }
 fi
 python=">=3.11,<3.15"  # those for which every locked library has a wheel
+# A distribution's Python is built with optimisations that pyenv's lacks, and reads typed pages a seventh faster.
+in_range='import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'
+if [ "$(uname)" = Linux ] && /usr/bin/python3 -c "$in_range" 2>/dev/null; then
+    python=/usr/bin/python3
+fi
 if [ "$purpose" = test ]; then
     "$uv" sync --quiet --frozen --inexact --python "$python"
     # Microsoft's emulator of Azure storage. Its tests are skipped without it.
