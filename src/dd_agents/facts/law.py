@@ -46,8 +46,9 @@ _PLACES = {
 }
 _NAMES = {name.lower(): place for place, others in _PLACES.items() for name in (place, *others.split("|")) if name}
 _ANY_PLACE = "|".join(sorted(_NAMES, key=len, reverse=True))
-_LAW_WORD = re.compile(
-    r"(?:[Ll]aws?|LAWS?|Recht|recht|[Dd]roit|[Ll]ey|legislación|[Ll]egge|diritto|прав[оуа]м?|законодательством)\b"
+_LAW_WORD = re.compile(  # with a plain letter first in each choice, the engine skips the others quickly
+    r"(?:laws?|Laws?|LAWS?|Recht|recht|droit|Droit|ley|Ley|legislación|legge|Legge|diritto|прав[оуа]м?|"
+    r"законодательством)\b"
 )
 _GOVERNS = re.compile(
     r"(?i)govern|construed|interpreted|(?:agreement|contract)[^.]{0,60}subject to|choice of law|applicable law[.:]|"

@@ -15,7 +15,7 @@ from dd_agents.structure.vocabulary import any_of
 
 _OPENING_CHARS = 7_000  # a cover, its legends and a preamble, without the table of contents
 _LEGEND = re.compile(
-    r"(?i)confidential treatment|been omitted|filed separately|been redacted|has been excluded|^source: |"
+    r"confidential treatment|been omitted|filed separately|been redacted|has been excluded|^source: |"
     r"securities and exchange commission|competitive(?:ly)? harm|rule 24b|rule 406"
 )
 _RECITAL = re.compile(any_of("recitals"))
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 
 def is_legend(text: str) -> bool:
     """Whether it is a filer's note that explains its redactions, and no part of the document's own words."""
-    return bool(_LEGEND.search(text))
+    return bool(_LEGEND.search(text.lower()))  # several times quicker than ignoring case
 
 
 class Subject:

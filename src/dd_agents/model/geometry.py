@@ -94,6 +94,11 @@ def box_of(word: Word) -> Box:
     return word.x0, word.top, word.x1, word.bottom
 
 
+def rounded(x0: float, top: float, x1: float, bottom: float) -> Box:
+    """A box to a tenth of a point. `round(x, 1)` goes by way of decimal digits, and takes three times as long."""
+    return round(x0 * 10) / 10, round(top * 10) / 10, round(x1 * 10) / 10, round(bottom * 10) / 10
+
+
 def bounds(points: Iterable[tuple[float, float]]) -> Box:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)

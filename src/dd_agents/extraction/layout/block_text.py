@@ -10,6 +10,7 @@ from dd_agents.extraction.layout.tolerances import HAIR, SMALLEST_SIZE, TOUCHING
 from dd_agents.model import Block, Box, Change, Layer, Span, enclose
 from dd_agents.model.direction import RIGHT_TO_LEFT
 from dd_agents.model.folding import SOFT_HYPHEN
+from dd_agents.model.geometry import rounded
 from dd_agents.model.spacing import SET_WITHOUT_SPACES
 from dd_agents.model.superscripts import raised
 from dd_agents.model.words import Word
@@ -30,7 +31,7 @@ def words_around(text: str, start: int, end: int) -> str:
 
 
 def _box(item: WordRun | Word) -> Box:
-    return round(item.x0, 1), round(item.top, 1), round(item.x1, 1), round(item.bottom, 1)
+    return rounded(item.x0, item.top, item.x1, item.bottom)
 
 
 class BlockWriter:

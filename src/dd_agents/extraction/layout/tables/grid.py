@@ -11,6 +11,7 @@ from dd_agents.extraction.layout.tables.pieces import PREFIX, SUFFIX, is_amount
 from dd_agents.extraction.layout.tables.row_grouping import TableLine
 from dd_agents.model import Block, Box, Merge, Table, enclose
 from dd_agents.model.direction import reads_leftwards
+from dd_agents.model.geometry import rounded
 
 
 class GridCell(Struct, gc=False):
@@ -87,14 +88,14 @@ def write_table(grid: Grid, hyphenation: Hyphenation) -> tuple[Table, list[Block
     leftwards = reads_leftwards(word for cell in grid.cells for word in cell.lines[0][0].words)
     starts = {(cell.row, width - 1 - cell.last_column if leftwards else cell.column): cell for cell in grid.cells}
     writer = BlockWriter(hyphenation, "body", leftwards)
-    table = Table([], box=_rounded(grid.box))
+    table = Table([], box=rounded(*grid.box))
     for row in range(height):
         boxes: list[Box | None] = []
         for column in range(width):
             if row or column:
                 writer.separate("\t" if column else "\n")
             cell = starts.get((row, column))
-            boxes.append(_rounded(box_around(cell.runs)) if cell else None)
+            boxes.append(rounded(*box_around(cell.runs)) if cell else None)
             if cell is None:
                 continue
             _write_cell(writer, cell)
@@ -120,7 +121,3 @@ def _write_cell(writer: BlockWriter, cell: GridCell) -> None:
         is_sign = PREFIX.fullmatch(last) and not last.isalpha()
         writer.write_word(word, attached=bool(is_sign or (last and SUFFIX.fullmatch(word.text))))
         last = word.text
-
-
-def _rounded(box: Box) -> Box:
-    return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)

@@ -32,6 +32,8 @@ def address_of(annotation: Handle, pdf: Pdf) -> str:
 
 def links(found: list[Link], words: PageWords) -> list[Block]:
     """A block for each link whose words do not spell out its address. A file has one for each line of a link."""
+    if not any(link.address for link in found):
+        return []
     nearby = Nearby(token for token in words.tokens if token.layer != "hidden")
     blocks = []
     for address, group in groupby((link for link in found if link.address), lambda link: link.address):

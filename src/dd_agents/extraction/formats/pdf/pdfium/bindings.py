@@ -80,8 +80,7 @@ def batch_structs(function: Any, size: int, *arguments: Any) -> list[list[float]
     cells, memory = _scratch.take(count)
     # `map` makes the calls with no Python code between them, which is what a batch is for.
     list(map(function, *arguments, cells[:count:size]))
-    values: list[Any] = memory.cast("f").tolist()
-    return [values[column::size] for column in range(size)]
+    return _columns(memory, "f", size)
 
 
 def batch_numbers(function: Any, kind: Any, size: int, *arguments: Any) -> list[list[Any]]:
@@ -93,8 +92,12 @@ def batch_numbers(function: Any, kind: Any, size: int, *arguments: Any) -> list[
     count = len(arguments[-1]) * size * step
     cells, memory = _scratch.take(count)
     list(map(function, *arguments, *[cells[column * step : count : size * step] for column in range(size)]))
-    values = memory.cast(kind).tolist()
-    return [values[column::size] for column in range(size)]
+    return _columns(memory, kind, size)
+
+
+def _columns(memory: memoryview, kind: Any, size: int) -> list[list[Any]]:
+    values = memory.cast(kind)
+    return [values[column::size].tolist() for column in range(size)]
 
 
 def text_of(function: Any, *arguments: Any, encoding: str = "utf-16-le") -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -181,8 +182,7 @@ _kept: dict[int, _KeptPdf] = {}  # by process, since a forked worker must not sh
 @contextmanager
 def reopen_pdf(request: Request) -> Iterator[Pdf]:
     """`open_pdf` for one page after another. Finding page 5,000 afresh takes 45 ms, so a long file stays open."""
-    status = request.path.stat()
-    key = request.path, request.passwords, status.st_ino, status.st_size, status.st_mtime_ns
+    key = request.path, request.passwords, _version_of(request.path)
     with LOCK:
         kept = _kept.pop(os.getpid(), None)
         if kept and kept.key != key:
@@ -204,7 +204,7 @@ def load(request: Request) -> Pdf:
     for password in (None, *request.passwords):
         secret = None if password is None else password.encode("utf-8", "replace")
         if handle := pdfium.FPDF_LoadDocument(os.fsencode(request.path), secret):
-            return Pdf(handle, names_unit=_names_unit(request.path))
+            return Pdf(handle, names_unit=_names_unit(request.path, _version_of(request.path)))
         if (error := pdfium.FPDF_GetLastError()) != constants.FPDF_ERR_PASSWORD:
             break
     if error == constants.FPDF_ERR_PASSWORD:
@@ -214,7 +214,13 @@ def load(request: Request) -> Pdf:
     return _salvage(request.path)
 
 
-def _names_unit(path: Path) -> bool:
+def _version_of(path: Path) -> Hashable:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=16)  # a scan is opened once for each page
+def _names_unit(path: Path, version: Hashable) -> bool:
     return path.stat().st_size <= _SEARCHED_BYTES and b"/UserUnit" in path.read_bytes()
 
 
