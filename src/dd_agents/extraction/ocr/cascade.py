@@ -18,6 +18,7 @@ from dd_agents.extraction.ocr.checks import (
     reread_page,
     reread_words,
     sideways,
+    skim,
     slanted,
     titles,
     to_words,
@@ -139,7 +140,7 @@ class _Cascade:
             strikes = ink_marks.strikes_through(strip.line, page.across)
             ends = [x for stroke in strikes for x in (stroke.start, stroke.end)]
             strips.append(replace(strip, breaks=(*strip.breaks, *ends)) if ends else strip)
-        readings = read_strips(reader, strips)
+        readings = skim.read_lines(reader, strips)
         if self.readers.are_fast:
             for other in self.readers.first:
                 if other is not reader:

@@ -4,7 +4,8 @@ accents          (for `languages`) find and mend words whose ink has accents tha
 artwork          0. tell a chart or photograph, which is read quickly, from a table or terms
 orient           1. find the way up and the best language, by reading a few lines
 ink_marks        2. lift footnote marks and bullets out of their lines; find strike-throughs and nil dashes
-reread_words     3. read doubtful words again with the fast readers, and within step 9 with PP-OCR
+skim             3. read plain words with the prose reader, and the rest with the fast reader
+reread_words        read doubtful words again with the fast readers, and within step 9 with PP-OCR
 ink_check        4. check spaces, stops and decimal points against the ink
 sideways         5. read text that runs up or down the page
 slanted          6. read a stamp that lies aslant, and with `titles` a very large title

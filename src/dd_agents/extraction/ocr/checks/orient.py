@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dd_agents.extraction.ocr.checks import skim
 from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
 from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, read_strips, sureness
 from dd_agents.extraction.ocr.engines.readers import Readers
@@ -58,7 +59,8 @@ def score(readings: Sequence[LineReading]) -> float:
 def trial(page: PageImage, readers: Sequence[LineReader], count: int = _SAMPLE_LINES) -> Trial:
     """Read a sample of the page with each reader, and keep the one that was sure of most."""
     strips = sample(page.strips, count)
-    read = {reader: read_strips(reader, strips) for reader in readers}
+    # Readers are compared by their own confidence. One alone may be helped.
+    read = {reader: (read_strips if len(readers) > 1 else skim.read_lines)(reader, strips) for reader in readers}
     chosen = max(read, key=lambda reader: _sure_characters(read[reader]))
     return Trial(page, chosen, score(read[chosen]), read[chosen])
 

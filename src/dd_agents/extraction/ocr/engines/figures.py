@@ -1,7 +1,7 @@
 """The figure reader: a small network of our own that names each digit and sign by its shape, and sees damage.
 
 The other engines read whole lines, and guess from context what they cannot see. This one looks at little more than
-one character at a time. It knows no letters but as "a letter". `scripts/figure_reader` makes its weights.
+one character at a time. It knows no letters but as "a letter". `scripts/ocr_networks` makes its weights.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from dd_agents.extraction.ocr.engines.runtime import Session
 from dd_agents.extraction.ocr.image.pixels import Pixels, runs
 from dd_agents.extraction.ocr.image.text_lines import InkLine
 
-WEIGHTS = Path(__file__).with_name("figures-1.onnx")  # a new name makes stores read their scans again
+WEIGHTS = Path(__file__).with_name("figures-2.onnx")  # a new name makes stores read their scans again
 
 FRACTIONS = "½¼¾⅓⅔⅛⅜⅝⅞"
 LETTER, RAISED = "a", "^"  # any letter or other sign, and any character of a footnote mark

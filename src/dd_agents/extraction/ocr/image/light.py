@@ -28,7 +28,7 @@ def ink_of(grey: Pixels, unit: float) -> Pixels:
     darker = cv2.subtract(paper, grey)
     if np.count_nonzero(closed < _WHITE_PAPER) > unit:
         darker = cv2.divide(darker, cv2.max(paper, _DARKEST_PAPER), scale=255)
-    return pixels(cv2.subtract(darker, round(_grain(pixels(darker)))))
+    return pixels(cv2.subtract(darker, np.full_like(darker, round(_grain(pixels(darker))))))
 
 
 _GRAIN_START, _GRAIN_STEP = 3, 11  # pixels; a sparse sample is enough

@@ -1,6 +1,6 @@
 """Train the figure reader on invented lines, and write its weights. It needs PyTorch, which the product does not.
 
-    python scripts/figure_reader/train.py FONT_FOLDER
+    python scripts/ocr_networks/train_figures.py FONT_FOLDER
 
 docs/research/ocr.md names the fonts.
 """
@@ -9,21 +9,17 @@ import argparse
 import random
 from pathlib import Path
 
-import lines
+import figure_lines
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from networks import Export, layer
+from printing import fonts_in
 from torch import nn
 
 from dd_agents.extraction.ocr.engines.figures import ALPHABET, HEIGHT, STATES, WEIGHTS
 
 BATCH, CHANNELS, DILATIONS = 16, 96, (1, 2, 4)
-OFFICE_FONTS = ("Liberation", "NimbusRoman", "NimbusSans-", "Carlito", "Caladea")  # shaped as most documents' are
-
-
-def layer(inputs: int, outputs: int, kernel: tuple[int, int], **options: tuple[int, int]) -> nn.Sequential:
-    return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, bias=False, **options), nn.BatchNorm2d(outputs), nn.ReLU())
+SAMPLE_LINES = 160
 
 
 class Network(nn.Module):
@@ -48,45 +44,26 @@ class Network(nn.Module):
         return self.characters(steps)[:, :, 0], self.states(steps)[:, :, 0]
 
 
-def export(network: Network, path: Path) -> None:
-    """Write the network as an ONNX graph, with each normalisation folded into its convolution."""
-    nodes, weights = [], [numpy_helper.from_array(np.array([2]), "rows")]
-
-    def add(operator: str, *inputs: str, name: str = "", **attributes: object) -> str:
-        nodes.append(helper.make_node(operator, inputs, [name or f"n{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
-
-    def convolve(source: str, conv: nn.Conv2d) -> str:
-        names = [f"w{len(nodes)}", f"b{len(nodes)}"]
-        weights.extend(map(numpy_helper.from_array, (conv.weight.detach().numpy(), conv.bias.detach().numpy()), names))
-        return add("Conv", source, *names, strides=conv.stride, pads=conv.padding * 2, dilations=conv.dilation)
-
-    def activate(source: str, each: nn.Sequential) -> str:
-        return add("Relu", convolve(source, nn.utils.fuse_conv_bn_eval(each[0], each[1])))
-
-    steps = "ink"
+def export(network: Network, lines: list[np.ndarray], path: Path) -> None:
+    graph, steps = Export(), "ink"
     for each in network.eval().columns:
-        steps = activate(steps, each)
+        steps = graph.activate(steps, each)
     for each in network.context:
-        steps = add("Add", steps, activate(steps, each))
-    for name in ("characters", "states"):
-        add("Softmax", add("Squeeze", convolve(steps, getattr(network, name)), "rows"), name=name, axis=1)
-    ink, *outputs = (helper.make_tensor_value_info(n, TensorProto.FLOAT, None) for n in ("ink", "characters", "states"))
-    graph = helper.make_graph(nodes, "figures", [ink], outputs, weights)
-    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), path)
+        steps = graph.add("Add", steps, graph.activate(steps, each))
+    scores = {name: graph.convolve(steps, getattr(network, name)) for name in ("characters", "states")}
+    for name, own in scores.items():
+        graph.add("Softmax", graph.add("Squeeze", own, np.array([2])), name=name, axis=1)
+    graph.save(path, list(scores), lines, exact=scores.values())
 
 
-def train(fonts: list[str], steps: int, path: Path) -> None:
+def train(folder: Path, steps: int, path: Path) -> None:
     """Every line is new, so the loss that is printed is on lines that the network has not seen."""
-    shares = [
-        (4 if Path(font).name.startswith(OFFICE_FONTS) else 1) * (0.3 if "Ita" in font or "Obl" in font else 1)
-        for font in fonts
-    ]
+    fonts, shares = fonts_in(folder)
     network, losses = Network(), []
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.05)
     for step in range(1, steps + 1):
-        batch = zip(*map(lines.line, random.choices(fonts, shares, k=BATCH)), strict=True)
+        batch = zip(*map(figure_lines.line, random.choices(fonts, shares, k=BATCH)), strict=True)
         ink, *wanted = (torch.from_numpy(np.stack(part)) for part in batch)
         given = network(ink[:, None] / 255)
         parts = [nn.functional.cross_entropy(one, other.long()) for one, other in zip(given, wanted, strict=True)]
@@ -97,8 +74,7 @@ def train(fonts: list[str], steps: int, path: Path) -> None:
         losses.append([part.item() for part in parts])
         if step % 250 == 0 or step == steps:
             print(step, np.mean(losses[-250:], axis=0).round(4), flush=True)
-            export(network, path)
-            network.train()
+    export(network, [figure_lines.line(font)[0] for font in random.choices(fonts, shares, k=SAMPLE_LINES)], path)
 
 
 if __name__ == "__main__":
@@ -110,4 +86,4 @@ if __name__ == "__main__":
     for seed in (random.seed, np.random.seed, torch.manual_seed):
         seed(0)
     torch.set_num_threads(1)
-    train(sorted(map(str, arguments.fonts.glob("*.[ot]tf"))), arguments.steps, arguments.out)
+    train(arguments.fonts, arguments.steps, arguments.out)
