@@ -89,7 +89,7 @@ def test_graphs_are_cached_privately_and_a_damaged_cache_is_rebuilt(packs, cache
 
 def test_pp_ocr_in_integers_reads_as_it_does_in_floats(cache):
     model = installed.pp_ocr_model("rec")
-    quick = compiled.compiled_model(model, 1)
+    quick = compiled.compiled_line_model(model)
     assert len(quick) < model.stat().st_size / 2, "its layers are no longer those that are rewritten"
     grey = np.asarray(scan())
     for strip in take_apart(grey, survey(grey)).strips[:3]:

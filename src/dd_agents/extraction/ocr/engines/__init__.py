@@ -11,7 +11,7 @@ the same weights, which can then read many lines at once:
 The other engines:
 
     ppocr         PP-OCR's line reader and line detector: slow, and better on poor print
-      quantise      both in integers, which `compiled` keeps too
+      quantise      its line reader in integers, which `compiled` keeps too
     prose         the prose reader: a small network of our own that reads plain words, and spares the fast reader them
     figures       the figure reader: a small network of our own that checks digits by their shapes, and sees damage
     program       the tesseract program, for the scripts that neither of the others reads

@@ -29,15 +29,9 @@ def compiled_pack(pack: Path) -> CompiledPack:
     return msgspec.msgpack.decode(_cached(pack, _compile), type=CompiledPack)
 
 
-def compiled_model(model: Path, sample_lines: int) -> bytes:
-    """The quicker form of one of PP-OCR's models, which takes an image of so many lines."""
-
-    def quantise(path: Path) -> bytes:
-        from dd_agents.extraction.ocr.engines.quantise import quantised
-
-        return quantised(path, sample_lines)
-
-    return _cached(model, quantise)
+def compiled_line_model(model: Path) -> bytes:
+    """The quicker form of PP-OCR's line model."""
+    return _cached(model, _quantise)
 
 
 def _cached(source: Path, build: Callable[[Path], bytes]) -> bytes:
@@ -68,6 +62,12 @@ def _compile(pack: Path) -> bytes:
         graphs.lines_graph(network),
     )
     return msgspec.msgpack.encode(compiled)
+
+
+def _quantise(model: Path) -> bytes:
+    from dd_agents.extraction.ocr.engines.quantise import quantised
+
+    return quantised(model)
 
 
 def _write_privately(path: Path, data: bytes) -> None:

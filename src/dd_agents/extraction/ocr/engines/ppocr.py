@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from dd_agents.errors import MissingToolError
-from dd_agents.extraction.ocr.engines.compiled import compiled_model
+from dd_agents.extraction.ocr.engines.compiled import compiled_line_model
 from dd_agents.extraction.ocr.engines.ctc import Character, decode, placed
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
 from dd_agents.extraction.ocr.engines.runtime import Session, as_three_channels
@@ -25,7 +25,6 @@ _SOFTENING = 0.9  # pixels of blur, which joins the dots of broken print
 NARROW = Framing(ascent=0.6, baseline=0.76, stretch=0.8, margin=0.08)
 WIDE = Framing(ascent=0.52, baseline=0.73, stretch=1.15, margin=0.15)
 FIRST_EAST_ASIAN = "\u2e80"
-_SAMPLE_LINES = {"rec": 1, "det": 2}  # the fewest that give each model a height that it takes
 
 
 @cache
@@ -34,7 +33,7 @@ def _session(kind: str) -> Session:
     if model is None:
         raise MissingToolError("rapidocr's models are not installed (install them with: pip install rapidocr)")
     # These would keep hundreds of megabytes after one large page.
-    return Session(compiled_model(model, _SAMPLE_LINES[kind]), keeps_memory=False)
+    return Session(compiled_line_model(model) if kind == "rec" else model, keeps_memory=False)
 
 
 class PpOcrReader:

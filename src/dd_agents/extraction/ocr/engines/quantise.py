@@ -1,6 +1,6 @@
-"""Rewrite PP-OCR's models to multiply in eight-bit integers, which takes about half the time.
+"""Rewrite PP-OCR's line model to multiply in eight-bit integers, which takes less than half the time.
 
-Most of their work is in blocks of a 1 by 1 convolution, a GELU and another such convolution, and in a last product.
+Most of its work is in blocks of a 1 by 1 convolution, a GELU and another such convolution, and in its last product.
 """
 
 from pathlib import Path
@@ -19,20 +19,19 @@ _BLOCK = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]  # th
 _HEAD = ["MatMul", "Add", "Softmax"]
 _CHANNELS_LAST, _CHANNELS_FIRST = [0, 2, 3, 1], [0, 3, 1, 2]
 _LARGEST_WEIGHT = 127
-_SAMPLE_TEXT, _SAMPLE_SHAPE, _SAMPLE_ORIGIN = "Total due: $1,234.56 (Clause 7.8) by MAY 2090", (48, 896), (8, 36)
+_SAMPLE_TEXT, _SAMPLE_SHAPE, _SAMPLE_ORIGIN = "Total due: $1,234.56 (Clause 7.8) by MAY 2090", (48, 900), (8, 36)
 
 
-def quantised(path: Path, sample_lines: int) -> bytes:
-    """The model with those parts in integers. Their inputs are scaled anew for each image.
+def quantised(path: Path) -> bytes:
+    """The model with those parts in integers. Their inputs are scaled anew for each line.
 
-    Rounded weights shift each result a little. Taking off the shift that a sample shows halves the error.
+    Rounded weights shift each result a little. Taking off the shift that a sample line shows halves the error.
     """
     model = onnx.load(path)
     stored = {one.name: numpy_helper.to_array(one) for one in model.graph.initializer}
     nodes = _without_identities(model.graph)
     kinds = [node.op_type for node in nodes]
-    products = [node for node in nodes[1:] if node.op_type in ("Conv", "MatMul")]
-    means = _mean_inputs(model, products, sample_lines)
+    means = _mean_inputs(model, [node for node in nodes[1:] if node.op_type in ("Conv", "MatMul")])
     graph = Graph()
 
     def product(source: str, multiply: onnx.NodeProto, add: onnx.NodeProto) -> str:
@@ -58,9 +57,7 @@ def quantised(path: Path, sample_lines: int) -> bytes:
         place += len(part)
     used = {name for node in graph.nodes for name in node.input}
     constants = [one for one in model.graph.initializer if one.name in used] + graph.constants
-    model.graph.CopyFrom(
-        onnx.helper.make_graph(graph.nodes, path.stem, model.graph.input, model.graph.output, constants)
-    )
+    model.graph.CopyFrom(onnx.helper.make_graph(graph.nodes, "lines", model.graph.input, model.graph.output, constants))
     model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
     return bytes(model.SerializeToString())
 
@@ -78,7 +75,7 @@ def _without_identities(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
     return nodes
 
 
-def _mean_inputs(model: onnx.ModelProto, nodes: list[onnx.NodeProto], lines: int) -> dict[str, NDArray[np.float32]]:
+def _mean_inputs(model: onnx.ModelProto, nodes: list[onnx.NodeProto]) -> dict[str, NDArray[np.float32]]:
     """The mean of each channel that goes into these nodes, by the name of the input."""
     channel_axes = {node.input[0]: 1 if node.op_type == "Conv" else -1 for node in nodes}
     sample = np.full(_SAMPLE_SHAPE, 255, np.uint8)
@@ -86,9 +83,7 @@ def _mean_inputs(model: onnx.ModelProto, nodes: list[onnx.NodeProto], lines: int
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     probe.graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, channel_axes))
-    _, *inputs = Session(probe.SerializeToString(), keeps_memory=False).run(
-        x=as_three_channels(np.tile(sample, (lines, 1)))
-    )
+    _, *inputs = Session(probe.SerializeToString(), keeps_memory=False).run(x=as_three_channels(sample))
     return {
         name: np.moveaxis(values, axis, 0).reshape(values.shape[axis], -1).mean(axis=1)
         for (name, axis), values in zip(channel_axes.items(), inputs, strict=True)
