@@ -2,10 +2,19 @@
 
 import random
 
+import numpy as np
 import pytest
 from ocr.scanning import CLAUSES, LEADING, LEFT, TOP, codes, lines_of, read, scan, unicode_font, write
 from PIL import ImageDraw, ImageFilter
 
+from dd_agents.extraction.ocr import installed
+from dd_agents.extraction.ocr.checks.figure_check import FigureCheck
+from dd_agents.extraction.ocr.checks.pieces import doubt_pieces
+from dd_agents.extraction.ocr.engines.fast import fast_reader
+from dd_agents.extraction.ocr.engines.read_lines import read_strips
+from dd_agents.extraction.ocr.engines.word_breaks import DOUBTFUL, WordReading
+from dd_agents.extraction.ocr.image.page_image import take_apart
+from dd_agents.extraction.ocr.image.pose import survey
 from dd_agents.model.placeholders import ILLEGIBLE
 
 LABELS = ["Revenue", "Licences", "Services", "Hosting", "Support", "Other", "Total"]
@@ -111,3 +120,28 @@ def test_a_lone_capital_keeps_its_space():
         canvas.drawString(LEFT + 8.8, TOP - 3 * LEADING, "change of control ends it. Another party may not.")
 
     assert lines_of(read(scan(draw)))[3] == "A change of control ends it. Another party may not."
+
+
+def cell_read_as(printed, texts):
+    """The ink of a cell, and a sure reading of it in which these texts share the ink of its first word."""
+    grey = np.asarray(scan([*CLAUSES, printed]))
+    page = take_apart(grey, survey(grey))
+    [reading] = read_strips(fast_reader(installed.installed_packs()["eng"]), page.strips[-1:])
+    first, *rest = reading.words
+    edges = np.linspace(first.x0, first.x1, len(texts) + 1)
+    reading.words = [WordReading(text, *edges[i : i + 2], 0.95, len(text)) for i, text in enumerate(texts)] + rest
+    return page.whole_ink, reading
+
+
+def test_a_figure_that_is_read_as_letters_beside_a_sign_is_doubtful():
+    ink, reading = cell_read_as("0.5  EUR", ["OS"])
+    check = FigureCheck(ink, [reading])
+    check.settle()
+    check.judge_rest()
+    assert [word.confidence < DOUBTFUL for word in reading.words] == [True, False]
+
+
+def test_the_pieces_of_a_cell_are_doubtful_though_its_sign_was_read_as_a_letter():
+    _, reading = cell_read_as("(5.7)$", ["(5.", "7)S"])
+    doubt_pieces([reading])
+    assert all(word.confidence < DOUBTFUL for word in reading.words)

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from ocr.scanning import lines_of, read, scan, unicode_font
+from ocr.scanning import LEFT, TOP, lines_of, read, scan, unicode_font
 
 from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.checks import skim
@@ -76,3 +76,24 @@ def test_a_line_in_another_script_is_left_whole_to_the_fast_reader(english, widt
     strips = strips_of(["Он не мог, а она на море: вот с тех пор ее нет"], font=unicode_font())
     skim.read_lines(english, strips)
     assert widths == [len(strip.columns) for strip in strips]
+
+
+def test_a_figure_whose_point_the_fast_reader_takes_for_a_comma_is_doubted(english, monkeypatch):
+    own = FastReader.read
+
+    def with_commas(self, strips, again=False):
+        return [[one._replace(text=one.text.replace(".", ",")) for one in line] for line in own(self, strips, again)]
+
+    monkeypatch.setattr(FastReader, "read", with_commas)
+    [reading] = skim.read_lines(english, strips_of(["The notes bear interest at 2.16% on 1,250 units of stock"]))
+    assert [word.text for word in reading.words if word.confidence < 0.6] == ["2,16%"]
+
+
+def test_a_gap_inside_a_typewritten_word_is_no_space(english):
+    def draw(canvas):
+        canvas.setFont("Courier", 11)
+        canvas.drawString(LEFT, TOP, "the terms may be impr")
+        canvas.drawString(LEFT + 6.6 * 21.3, TOP, "oved with a view to")
+
+    [reading] = skim.read_lines(english, strips_of(draw))
+    assert reading.text == "the terms may be improved with a view to"

@@ -92,7 +92,9 @@ def _may_be_figure(word: WordReading, reading: LineReading) -> bool:
         return True
     if _PLAINLY_A_WORD.search(word.text) or word.text == BULLET:
         return False
-    return not _SHORT_WORD.fullmatch(word.text) or len(reading.words) == 1 or word.confidence < SURE
+    if not _SHORT_WORD.fullmatch(word.text) or word.confidence < SURE:
+        return True
+    return not any(_PLAINLY_A_WORD.search(other.text) for other in reading.words)  # a cell, or a few
 
 
 def figures_in(ink: Pixels, readings: Iterable[LineReading], known: Iterable[Figure] = ()) -> list[Figure]:

@@ -14,6 +14,7 @@ _WIDEST_SPACE, _LOST_DIGITS = 0.85, 2  # in prose, and the gap that a digit or t
 
 _ENDS_NUMBER, _OPENS_NUMBER = re.compile(r"\d[.,]?$"), re.compile(r"[.,]?\d")
 _GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
+_LETTERS = re.compile(r"[^\W\d_]{2}")  # one alone may be a misread sign, as "S" is for "$"
 _SLIVER = re.compile(r"[!{}Il?;:'‘’]")  # what the edge of a digit is read as
 
 
@@ -41,7 +42,7 @@ def _are_halves(words: list[WordReading], index: int, gap: float) -> bool:
     if left[-1].isdigit() and _GROUP_OF_THREE.match(right):
         return False
     are_bare = left.lstrip("$(").isdigit() and right[0].isdigit()
-    is_cell = not any(character.isalpha() for word in words for character in word.text)
+    is_cell = not any(_LETTERS.search(word.text) for word in words)
     if right[0] in ".," or (is_cell and (gap < _TORN_GAP or (are_bare and len(words) == 2))):
         return True
     return are_bare and gap > _WIDEST_SPACE and bool(rest) and rest[0][0].islower()

@@ -5,15 +5,18 @@ is in the least doubt are left to the pack's own network, and so is the whole of
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
+from statistics import median
 
+from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
 from dd_agents.extraction.ocr.engines import prose
 from dd_agents.extraction.ocr.engines.ctc import Character
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
-from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, paired, read_strips
+from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, paired, read_strips, spelling
 from dd_agents.extraction.ocr.engines.word_breaks import WordReading, words_in
 from dd_agents.extraction.ocr.image.strips import Strip
 
@@ -40,7 +43,7 @@ def read_lines(reader: LineReader, strips: Sequence[Strip]) -> list[LineReading]
             if not old or not all(_is_plain(word, lexicon) for word in old):
                 reading.put(old, _mended(old, new))
     for reading, (words, _) in zip(readings, skimmed, strict=True):
-        _doubt_lost_accents(words, reading.words)
+        _doubt_differences(words, reading.words)
     return readings
 
 
@@ -54,7 +57,7 @@ def _skimmed(strips: Sequence[Strip], lexicon: Lexicon) -> Iterator[tuple[list[W
         if len(strip.line.letters) < _FEWEST_LETTERS or (tried >= _SAMPLE_LINES and not has_prose):
             yield [], False
             continue
-        words = words_in(strip, _with_doubts(prose.read(strip), strip), None)
+        words = _with_doubtful_spaces(words_in(strip, _with_doubts(prose.read(strip), strip), None), lexicon)
         listed = sum(len(word.text) for word in words if _is_listed(word.text, lexicon))
         is_prose = listed > _LISTED_SHARE * sum(len(word.text) for word in words)
         tried, has_prose = tried + 1, has_prose or is_prose
@@ -62,15 +65,21 @@ def _skimmed(strips: Sequence[Strip], lexicon: Lexicon) -> Iterator[tuple[list[W
 
 
 _MAY_BE_ACCENTED = 0.9  # a confidence at which a word is tried in the page's other languages
+_SEPARATOR = re.compile(f"(?<={prose.OTHER})[.,](?={prose.OTHER})")
 
 
-def _doubt_lost_accents(skimmed: list[WordReading], read: list[WordReading]) -> None:
-    """A pack that cannot write "ä" is sure of "a", where the prose reader sees that it is something else."""
+def _doubt_differences(skimmed: list[WordReading], read: list[WordReading]) -> None:
+    """Doubt what the prose reader saw otherwise. A pack that cannot write "ä" is sure of "a", and may be of "2,16"."""
     for seen in skimmed:
-        if prose.OTHER in seen.text:
-            for word in read:
-                if seen.x0 < (word.x0 + word.x1) / 2 < seen.x1 and _WORDS.fullmatch(word.text):
-                    word.confidence = min(word.confidence, _MAY_BE_ACCENTED)
+        if prose.OTHER not in seen.text:
+            continue
+        words = [word for word in read if seen.x0 < (word.x0 + word.x1) / 2 < seen.x1]
+        lacks_separator = Counter(_SEPARATOR.findall(seen.text)) - Counter(spelling(words)[1:-1])
+        for word in words:
+            if lacks_separator:
+                word.confidence = min(word.confidence, DISPUTED)
+            elif _WORDS.fullmatch(word.text):
+                word.confidence = min(word.confidence, _MAY_BE_ACCENTED)
 
 
 _BEYOND_DOUBT = 0.9  # the probability that every character of a plain word needs
@@ -90,6 +99,23 @@ def _with_doubts(characters: list[Character], strip: Strip) -> list[Character]:
     if len(strip.columns) - last > reach:
         marked.append(Character(prose.OTHER, last, 0))
     return marked
+
+
+_NARROW_SPACE = 0.6  # of the line's usual one
+
+
+def _with_doubtful_spaces(words: list[WordReading], lexicon: Lexicon) -> list[WordReading]:
+    """Join the halves of a listed word, as in `impr oved`. A typewriter's letters can stand as far apart as words."""
+    spaces = [after.x0 - before.x1 for before, after in pairwise(words)]
+    narrow = _NARROW_SPACE * median(spaces or [0])
+    joined = words[:1]
+    for word, space in zip(words[1:], spaces, strict=True):
+        last = joined[-1]
+        if space < narrow and _is_listed(last.text + word.text, lexicon):
+            joined[-1] = WordReading(last.text + prose.OTHER + word.text, last.x0, word.x1, 0, 0)
+        else:
+            joined.append(word)
+    return joined
 
 
 def _unplain_runs(words: list[WordReading], lexicon: Lexicon) -> list[list[WordReading]]:
@@ -125,8 +151,8 @@ _OPENING, _CLOSING = r"[(“\"]{0,2}", r"(?:['’]s|(?<=s)['’])?[.,;:)”\"]{0
 _WORDS = re.compile(rf"{_OPENING}({_WORD}(?:[-/]{_WORD})*){_CLOSING}")
 # A list has these too, and so does not vouch for them.
 _MARKER_OR_LETTER = re.compile(r"\W*(?:[ivxlIVXL]+|(\w)\1?[.)]|[^aA])\W*")
-# An "I", an "l" and a "1" can be the same ink, and so can an "O" and a "0".
-_AMBIGUOUS = re.compile(rf"{prose.OTHER}|^\W*l|[a-z]I|^\W*[IO]*\W*$")
+# An "I", an "l" and a "1" can be the same ink, and so can an "O" and a "0". A lone letter may be of a spaced word.
+_AMBIGUOUS = re.compile(rf"{prose.OTHER}|^\W*l|[a-z]I|^\W*[IO]*\W*$|^.$")
 _SURE_UNLISTED = 0.99  # the confidence that a word needs when no list has it
 _CACHED_WORDS = 20_000
 
