@@ -9,6 +9,8 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxruntime import quantization
 from torch import nn
 
+from dd_agents.extraction.ocr.engines.graphs import unsigned
+
 
 def layer(inputs: int, outputs: int, kernel: tuple[int, int], **options: tuple[int, int]) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, bias=False, **options), nn.BatchNorm2d(outputs), nn.ReLU())
@@ -51,8 +53,13 @@ class Export:
             nodes_to_exclude=list(exact),
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
-            weight_type=quantization.QuantType.QUInt8,  # signed ones would saturate on x86 processors that lack VNNI
+            weight_type=quantization.QuantType.QInt8,
         )
+        model = onnx.load(path)
+        for one in model.graph.initializer:
+            if one.data_type == TensorProto.INT8:  # the weights, and their zeros
+                one.CopyFrom(numpy_helper.from_array(unsigned(numpy_helper.to_array(one)), one.name))
+        onnx.save(model, path)
 
 
 class _Samples(quantization.CalibrationDataReader):

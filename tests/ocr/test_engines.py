@@ -7,13 +7,14 @@ import stat
 import sys
 
 import numpy as np
+import onnx
 import pytest
 from ocr.scanning import CLAUSES, codes, lines_of, read, scan
 
 from dd_agents.config.settings import Settings
 from dd_agents.errors import MissingToolError
 from dd_agents.extraction.ocr import installed
-from dd_agents.extraction.ocr.engines import compiled, ppocr
+from dd_agents.extraction.ocr.engines import compiled, figures, ppocr, prose
 from dd_agents.extraction.ocr.engines.fast import fast_reader
 from dd_agents.extraction.ocr.engines.runtime import Session, as_three_channels
 from dd_agents.extraction.ocr.image.page_image import take_apart
@@ -96,6 +97,12 @@ def test_pp_ocr_in_integers_reads_as_it_does_in_floats(cache):
         line = as_three_channels(255 - strip.start(15).framed(48, ppocr.NARROW, 8).ink)
         [[floats]], [[integers]] = (Session(one).run(x=line) for one in (model, quick))
         assert np.abs(floats - integers).sum(axis=1).mean() < 0.05
+
+
+@pytest.mark.parametrize("network", [figures, prose])
+def test_our_networks_have_no_signed_weights_which_saturate_on_some_processors(network):
+    kinds = {one.data_type for one in onnx.load(network.WEIGHTS).graph.initializer}
+    assert onnx.TensorProto.UINT8 in kinds and onnx.TensorProto.INT8 not in kinds
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(packs, cache):

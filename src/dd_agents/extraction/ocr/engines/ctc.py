@@ -1,7 +1,6 @@
 """Turn a network's probabilities at each step along a line into characters."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,17 +32,14 @@ def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: i
     seen = likelihood > nothing
     # A character that was noticed, but lost to the blank, is coded as -1 less its code.
     codes = np.where(seen, best, np.where(likelihood > _NOTICEABLE, -1 - best, blank))
-    starts = np.flatnonzero(np.diff(codes, prepend=len(alphabet)))
+    starts = np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1])
     peaks = np.maximum.reduceat(likelihood, starts).tolist()
     sums = np.add.reduceat(likelihood, starts).tolist()
-    edges = pairwise([*starts.tolist(), len(codes)])
-    runs = [blank, *codes[starts].tolist(), blank]
+    edges = [*starts.tolist(), len(codes)]
+    runs = [*codes[starts].tolist(), blank]  # which is also before the first
     characters = []
-    for before, code, after, (start, end), peak, total in zip(
-        runs, runs[1:], runs[2:], edges, peaks, sums, strict=False
-    ):
-        if code == blank:
-            continue
+    for run in np.flatnonzero(codes[starts] != blank).tolist():
+        code, start, end, peak = runs[run], edges[run], edges[run + 1], peaks[run]
         x = (start + end) / 2
         if code >= 0:
             if peak < _UNRIVALLED:
@@ -55,10 +51,10 @@ def decode(probabilities: NDArray[np.float32], alphabet: Sequence[str], blank: i
                 )
             else:
                 characters.append(Character(alphabet[code], x, peak))
-        elif -1 - code in (before, after):
+        elif -1 - code in (runs[run - 1], runs[run + 1]):
             continue  # the fringe of a character that was read
-        elif total > _STRADDLING:
-            characters.append(Character(alphabet[-1 - code], x, min(total, _MOST_FOR_STRADDLING)))
+        elif sums[run] > _STRADDLING:
+            characters.append(Character(alphabet[-1 - code], x, min(sums[run], _MOST_FOR_STRADDLING)))
         elif alphabet[-1 - code] != " ":
             characters.append(Character("", x, 1 - peak, alphabet[-1 - code], peak))
     return characters

@@ -33,8 +33,8 @@ class Graph:
 
     def product(self, source: str, values: NDArray[np.int8], scales: NDArray[np.float32], bias: NDArray[Any]) -> str:
         """Add a multiplication by a matrix of integers, which has a scale for each column."""
-        zero = _unsigned(np.zeros(len(scales), np.int8))
-        return self.add("DynamicQuantizeMatMul", source, _unsigned(values), scales, zero, bias, domain="com.microsoft")[
+        zero = unsigned(np.zeros(len(scales), np.int8))
+        return self.add("DynamicQuantizeMatMul", source, unsigned(values), scales, zero, bias, domain="com.microsoft")[
             0
         ]
 
@@ -52,9 +52,9 @@ class Graph:
             np.concatenate([gates[i].values for i in _ONNX_GATE_ORDER]),
             np.concatenate([gates[i].scales for i in _ONNX_GATE_ORDER]),
         )
-        weights = _unsigned(joined.values.T[None, :-1])
+        weights = unsigned(joined.values.T[None, :-1])
         bias = np.concatenate([joined.real[:, -1], np.zeros(4 * size, np.float32)])[None]
-        scaling = (joined.scales[None], _unsigned(np.zeros((1, 4 * size), np.int8)))
+        scaling = (joined.scales[None], unsigned(np.zeros((1, 4 * size), np.int8)))
         lengths, hidden, memory = (*rest, "", "", "")[:3]
         inputs: list[str | NDArray[Any]] = [steps, weights[:, :-size], weights[:, -size:], bias]
         inputs += [lengths, hidden, memory, "", *scaling, *scaling]
@@ -80,7 +80,7 @@ class Graph:
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
 
 
-def _unsigned(values: NDArray[np.int8]) -> NDArray[np.uint8]:
+def unsigned(values: NDArray[np.int8]) -> NDArray[np.uint8]:
     """Shift weights to be unsigned. Signed ones would saturate on x86 processors that lack VNNI."""
     return (values.astype(np.int16) + 128).astype(np.uint8)
 

@@ -1,7 +1,9 @@
 """Group the characters that an engine read in a strip into words, and place those on the page."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -85,24 +87,24 @@ def _grouped(characters: list[Character], strip: Strip, blanks: _Blanks) -> list
 
 
 _CHARACTER_DRIFT = 0.1  # sizes by which a character may be read inside the blank beside it
-_NO_BLANK = 0.5  # the score of parting two words halfway, which any blank between them beats
 
 
 def _edges(words: list[list[Character]], strip: Strip, blanks: _Blanks) -> tuple[list[int], list[int]]:
-    """The page's x at which each word starts, and ends. Two words part at the widest blank between them."""
-    starts, ends, widths = blanks
+    """The page's x at which each word starts, and ends. Two words part at the widest blank between them, or halfway."""
+    starts, ends, widths = (column.tolist() for column in blanks)
     drift, last_column = _CHARACTER_DRIFT * strip.line.size, len(strip.columns) - 1
-    low = np.array([word[-1].x for word in words[:-1]])[:, None]
-    high = np.array([word[0].x for word in words[1:]])[:, None]
-    # A row for each pair of words, and a column for each blank after a first one that stands for none.
-    scores = np.where((ends > low - drift) & (starts < high + drift), widths + 1.0, 0)
-    chosen = np.hstack([np.full((len(low), 1), _NO_BLANK), scores]).argmax(axis=1)
-    halfway = np.clip((low + high)[:, 0] / 2, 0, last_column).astype(np.intp)
-    inked = np.flatnonzero(strip.inked)
-    lefts = np.append(inked[0], np.where(chosen, np.append(0, ends)[chosen], halfway))
-    rights = np.append(np.where(chosen, np.append(0, starts)[chosen] - 1, halfway), inked[-1])
-    x0s, x1s = (strip.columns[np.clip(edge, 0, last_column)].tolist() for edge in (lefts, rights))
-    return x0s, x1s
+    lefts, rights = [int(strip.inked.argmax())], []
+    for word, following in pairwise(words):
+        low, high = word[-1].x, following[0].x
+        if between := range(bisect_right(ends, low - drift), bisect_left(starts, high + drift)):
+            widest = max(between, key=widths.__getitem__)
+            rights.append(starts[widest] - 1)
+            lefts.append(ends[widest])
+        else:
+            rights.append(int((low + high) / 2))
+            lefts.append(rights[-1])
+    rights.append(last_column - int(strip.inked[::-1].argmax()))
+    return strip.columns.take(lefts, mode="clip").tolist(), strip.columns.take(rights, mode="clip").tolist()
 
 
 def _word(characters: Sequence[Character], x0: float, x1: float) -> WordReading:

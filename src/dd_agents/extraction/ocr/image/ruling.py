@@ -166,8 +166,7 @@ def _measured(stroke: Stroke, marks: Pixels, unit: float) -> Stroke:
 
 def _rows_with_long_runs(marks: Pixels, length: int) -> np.ndarray:
     """The rows that may hold a run of this length, which covers several neighbours among the sieve's pixels."""
-    sparse = marks[:, ::_SIEVE]
-    covered, reach = sparse, 1
+    covered, reach = marks[:, ::_SIEVE].copy(order="K"), 1  # packed, it is sifted several times faster
     while reach < length // _SIEVE:
         step = min(reach, length // _SIEVE - reach)
         covered, reach = covered[:, step:] & covered[:, :-step], reach + step
