@@ -5,6 +5,7 @@ artwork          0. tell a chart or photograph, which is read quickly, from a ta
 orient           1. find the way up and the best language, by reading a few lines
 ink_marks        2. lift footnote marks and bullets out of their lines; find strike-throughs and nil dashes
 skim             3. read plain words with the prose reader, and the rest with the fast reader
+plain_words         (for that) which of the prose reader's words stand
 reread_words        read doubtful words again with the fast readers, and within step 9 with PP-OCR
 ink_check        4. check spaces, stops and decimal points against the ink
 sideways         5. read text that runs up or down the page
