@@ -32,6 +32,7 @@ _SMALLEST_DIGIT = 0.5  # of a number in small print
 _WIDEST, _WIDEST_ALONE = 3, 1.4
 # The confidence that it needs, which is the higher the less else speaks for it.
 _SURE_BESIDE_TEXT, _SURE_SIGN, _SURE_ALONE, _SURE_ODD_SIZE = 0.4, 0.5, 0.85, 0.97
+_PALE = 0.5  # of the faintest line's contrast; the corner of a shadow can look like a digit
 _SAME_ROW = 0.5  # sizes between two baselines
 _SIGNS = frozenset(CURRENCY_SIGNS + "%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
 _SPARSE_LINES = 3  # a page number may be all there is, but a picture that is full of shapes has a 1 or a 0 somewhere
@@ -41,6 +42,7 @@ def text_among(readings: list[LineReading], unit: float) -> list[LineReading]:
     """Leave out what was read from a signature, a logo, a stain or a picture."""
     solid = {reading for reading in readings if _is_solid(reading)}
     feet = np.array([reading.strip.line.foot for reading in solid])
+    pale = _PALE * min((reading.strip.contrast for reading in solid), default=0)
 
     def is_stray_text(reading: LineReading) -> bool:
         line, text, sure = reading.strip.line, reading.text, confidence(reading.words)
@@ -55,7 +57,7 @@ def text_among(readings: list[LineReading], unit: float) -> list[LineReading]:
             return False
         if beside_text and reading.words[0].settled and len(text) > 1 and any(map(str.isdigit, text)):
             return True  # a spoilt figure, however doubtful
-        if beside_text or (solid and any(map(str.isdigit, text))):
+        if beside_text or (solid and any(map(str.isdigit, text)) and reading.strip.contrast > pale):
             return sure > _SURE_BESIDE_TEXT
         suits_page = line.size < _LARGEST_ALONE * unit if solid else len(readings) <= _SPARSE_LINES
         return sure > _SURE_ALONE and line.width < _WIDEST_ALONE * reading.length and suits_page
