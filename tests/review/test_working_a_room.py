@@ -1,6 +1,7 @@
 """A reviewer's day in the browser: search, changes, documents and the tree."""
 
 import re
+import time
 from urllib.parse import urlencode
 
 import pypdfium2
@@ -196,8 +197,10 @@ def test_the_page_box_takes_a_printed_number_and_says_when_there_is_none(tab):
 def test_keys_that_are_pressed_during_a_load_all_count(tab):
     held, address = [], re.compile("/view/document")
     document(tab, "Property/Lease v2.pdf").route(address, lambda route: held.append(route), times=1)
-    with tab.expect_request(address):
-        tab.keyboard.type("jjjkjvduty number 3")
+    tab.keyboard.type("jjjkjvduty number 3")
+    deadline = time.monotonic() + 10
+    while not held and time.monotonic() < deadline:
+        tab.wait_for_timeout(20)
     expect(tab.get_by_label("Page", exact=True)).to_have_value("1")
     held[0].continue_()
     expect(tab.get_by_label("Quote")).to_have_value("duty number 3")
