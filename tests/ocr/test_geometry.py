@@ -9,7 +9,11 @@ from ocr.scanning import CLAUSES, HEIGHT, LEADING, LEFT, TOP, WIDTH, lines_of, r
 from PIL import Image, ImageOps
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+from dd_agents.extraction.ocr.checks import orient
+from dd_agents.extraction.ocr.engines.readers import readers_for
 from dd_agents.extraction.ocr.image import given_image
+from dd_agents.extraction.ocr.image.page_image import take_apart
+from dd_agents.extraction.ocr.image.pose import survey
 
 PAGE = scan()
 
@@ -114,3 +118,11 @@ def test_an_image_too_small_for_text_gives_nothing(size):
     noise = np.random.default_rng(1).integers(0, 256, size[::-1], dtype=np.uint8)
     result = read(Image.fromarray(noise), dpi=None)
     assert (result.words, result.problems) == ([], [])
+
+
+def test_a_lead_below_chance_does_not_turn_a_page():
+    """As when one sample is of a script that the reader lacks, and the other is of figures upside down."""
+    grey, readers = np.asarray(PAGE), readers_for(["eng"])
+    upright, turned = (take_apart(grey, survey(grey).turned(turns)) for turns in (0, 2))
+    made = [orient.Trial(page, readers.first[0], score, []) for page, score in ((upright, 0.07), (turned, 0.44))]
+    assert orient.choose(made, readers).page is upright

@@ -121,7 +121,12 @@ _PP_OCR_READS_IT = 0.6  # a lower score may mean a script that PP-OCR lacks
 def choose(made: Sequence[Trial], readers: Readers) -> Trial:
     """The trial of the right way up. Where none has a clear lead, other readers are asked."""
     chosen = best(made)
-    rivals = [one.page for one in made if one.score > chosen.score - _CLEAR_LEAD]
+    # Figures half read upside down can lead a sample of another script, so a lead below chance turns no page.
+    rivals = [
+        one.page
+        for one in made
+        if one.score > chosen.score - _CLEAR_LEAD or (chosen.score < _CHANCE and not one.page.pose.turns)
+    ]
     legible = list(filter(_is_legible, rivals))
     if len(rivals) == 1 or not legible:
         return chosen
