@@ -8,6 +8,7 @@ from ocr.scanning import LEFT, TOP, lines_of, read, scan, unicode_font
 
 from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.checks import skim
+from dd_agents.extraction.ocr.checks.plain_words import fits
 from dd_agents.extraction.ocr.engines import prose
 from dd_agents.extraction.ocr.engines.fast import FastReader, fast_reader
 from dd_agents.extraction.ocr.image.page_image import take_apart
@@ -97,3 +98,16 @@ def test_a_gap_inside_a_typewritten_word_is_no_space(english):
 
     [reading] = skim.read_lines(english, strips_of(draw))
     assert reading.text == "the terms may be improved with a view to"
+
+
+@pytest.mark.parametrize(
+    ("seen", "fitting", "other"),
+    [
+        ("factur#es", "facturées", "factures"),
+        ("co?mmerce", "commerce", "comerce"),
+        ("shal?", "shall", "shalls"),
+        ("“Term”", '"Term"', "Term"),
+    ],
+)
+def test_a_reading_fits_if_it_has_what_was_surely_seen(seen, fitting, other):
+    assert fits(seen, fitting) and not fits(seen, other)

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
-from dd_agents.extraction.ocr.checks.plain_words import WORDS, is_plain, is_prose, skim_line
-from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
+from dd_agents.extraction.ocr.checks.plain_words import WORDS, fits, is_plain, is_prose, skim_line
+from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED
 from dd_agents.extraction.ocr.engines import prose
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
 from dd_agents.extraction.ocr.engines.read_lines import LineReader, LineReading, paired, read_strips, spelling
@@ -96,19 +96,24 @@ def _mended(old: list[WordReading], new: list[WordReading]) -> list[WordReading]
     ]
 
 
-_MAY_BE_ACCENTED = 0.9  # a confidence at which a word is tried in the page's other languages
+# The confidences at which a word is tried in the page's other languages, and is read again in its own.
+_MAY_BE_ACCENTED, _READ_OTHERWISE = 0.9, 0.8
 _SEPARATOR = re.compile(f"(?<={prose.OTHER})[.,](?={prose.OTHER})")
 
 
 def _doubt_differences(skimmed: list[WordReading], read: list[WordReading]) -> None:
     """Doubt what the prose reader saw otherwise. A pack that cannot write "ä" is sure of "a", and may be of "2,16"."""
+    kept = set(map(id, read))
     for seen in skimmed:
-        if prose.OTHER not in seen.text:
+        if id(seen) in kept:
             continue
         words = [word for word in read if seen.x0 < (word.x0 + word.x1) / 2 < seen.x1]
-        lacks_separator = Counter(_SEPARATOR.findall(seen.text)) - Counter(spelling(words)[1:-1])
+        text = spelling(words)
+        if Counter(_SEPARATOR.findall(seen.text)) - Counter(text[1:-1]):
+            most = DISPUTED
+        elif len(words) == 1 and not DIGIT.search(text) and not fits(seen.text, text):
+            most = _READ_OTHERWISE
+        else:
+            most = _MAY_BE_ACCENTED if prose.OTHER in seen.text and WORDS.fullmatch(text) else 1
         for word in words:
-            if lacks_separator:
-                word.confidence = min(word.confidence, DISPUTED)
-            elif WORDS.fullmatch(word.text):
-                word.confidence = min(word.confidence, _MAY_BE_ACCENTED)
+            word.confidence = min(word.confidence, most)
