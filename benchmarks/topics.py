@@ -9,6 +9,7 @@ The spans are the marked wordings, and there are none if the contract has no suc
 import json
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import dd_agents
@@ -34,7 +35,7 @@ def shows(passage: str, span: str) -> bool:
 def main(folder: str, labels: str) -> None:
     lines = map(json.loads, Path(labels).read_text(encoding="utf-8").splitlines())
     marked = {(line["document"], line["topic"]): line["spans"] for line in lines}
-    found = right = 0
+    finds, rights = Counter[str](), Counter[str]()
     with (
         tempfile.TemporaryDirectory() as out,
         dd_agents.ingest(folder, out, ocr="never", ocr_backend="tesseract") as room,
@@ -42,11 +43,15 @@ def main(folder: str, labels: str) -> None:
         for cell in room.clauses(sorted({topic for _, topic in marked})):
             spans = marked.get((cell["source_path"], cell["topic"]))
             if spans is not None and cell["status"] == "found":
-                found += 1
-                right += any(shows(one["text"], span) for one in cell["passages"][:PASSAGES_READ] for span in spans)
+                passages = cell["passages"][:PASSAGES_READ]
+                finds[passages[0]["strength"]] += 1
+                rights[passages[0]["strength"]] += any(shows(one["text"], span) for one in passages for span in spans)
+    found, right = finds.total(), rights.total()
     clauses = sum(map(bool, marked.values()))
     print(f"Recall: {right} of {clauses} marked clauses ({right / max(clauses, 1):.3f})")
     print(f"Precision: {right} of {found} finds ({right / max(found, 1):.3f})")
+    for strength, count in finds.items():
+        print(f"Of the {strength} finds: {rights[strength]} of {count}")
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ REGULARISATION = 5  # scikit-learn's C
 POSITIVE_WEIGHT = 3
 HARD_SHARE, EASY_SHARE = 0.1, 0.12  # of the negative sentences: all that look most like the topic, and a sample
 SIMILAR_SHARE, SIMILAR_WEIGHT = 0.01, 0.7
-PRECISION = 0.82  # over all topics. The threshold is the lowest that keeps it, since a miss costs more than a look.
+PRECISION = 0.815  # over all topics. The threshold is the lowest that keeps it, since a miss costs more than a look.
 SHOWN = 3  # passages of a contract, among which one must be right
 
 # The text has lost most of its layout. A paragraph ends at a blank line, a wide space, or before a clause's number.

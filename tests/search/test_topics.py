@@ -79,3 +79,15 @@ def test_sentences_cover_their_text(text):
 )  # fmt: skip
 def test_a_passage_shows_its_language_unless_it_is_a_list(text, language):
     assert language_of(text, terms_of(text)) == language
+
+
+@pytest.mark.parametrize(
+    ("sentence", "topic"),
+    [
+        ("The Supplier appoints the Distributor as its exclusive distributor in Belgium.", "exclusivity"),
+        ("The Licensee may not transfer the licence to an acquirer.", "assignment"),
+    ],
+)
+def test_a_short_and_plain_clause_is_found_without_a_heading(sentence, topic):
+    model = shipped_model()
+    assert model.score([sentence], [""])[0, model.topics.index(topic)] >= 0
