@@ -94,6 +94,8 @@ def through_web(out, samples):
         "list_documents": ("tree",),
         "get_coverage": ("",),
         "changes": ("changes",),
+        "get_index": ("index",),
+        "get_clause_table": ("clauses",),
     }
     command = [*DD_AGENTS, "review", "--out", out, "--port", "0", "--no-open"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
@@ -105,9 +107,13 @@ def through_web(out, samples):
                 def get(view, parameters):
                     client.get(f"view/{view}", params=parameters).raise_for_status()
 
+                def upload(memo):
+                    client.post("view/memo", params={"name": "memo.md"}, content=memo).raise_for_status()
+
                 for sample in samples:
                     for feature, (view, *keys) in views.items():
                         yield feature, timed(get, view, {key: sample[key] for key in keys})
+                    yield "verify_memo", timed(upload, tool_calls(sample)["verify_memo"]["text"])
         finally:
             server.terminate()
 

@@ -19,5 +19,8 @@ def sketch_of(text: str) -> list[int]:
 
 
 def is_same_text(one: list[int], other: list[int]) -> bool:
-    sample = sorted({*one, *other})[:_SKETCH]
-    return bool(one and other) and len(set(sample).intersection(one, other)) >= _SAME_TEXT * len(sample)
+    shared = set(one).intersection(other)
+    if not shared or len(shared) < _SAME_TEXT * len(one):  # as with most pairs, which are spared the sorting
+        return False
+    sample = sorted([*set(one).difference(shared), *other])[:_SKETCH]
+    return len(shared.intersection(sample)) >= _SAME_TEXT * len(sample)
