@@ -219,8 +219,9 @@ def _version_of(path: Path) -> Hashable:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-@lru_cache(maxsize=16)  # a scan is opened once for each page
+@lru_cache(maxsize=16)
 def _names_unit(path: Path, version: Hashable) -> bool:
+    """A scan is opened once for each page, so the answer is kept for each `version` of the file."""
     return path.stat().st_size <= _SEARCHED_BYTES and b"/UserUnit" in path.read_bytes()
 
 
