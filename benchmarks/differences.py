@@ -12,8 +12,8 @@ import io
 import json
 import subprocess
 import sys
-import tarfile
 import tempfile
+import zipfile
 from pathlib import Path
 
 from processes import DD_AGENTS, ENVIRONMENT, LOCAL_OCR
@@ -41,9 +41,9 @@ def export_of_revision(revision, folder, options, keep):
     run = hashlib.sha256(repr([str(folder), options]).encode()).hexdigest()
     kept = keep / f"{commit[:12]}-{run[:12]}.jsonl"
     if not kept.exists():
-        archive = io.BytesIO(git("archive", commit, "src"))
-        with tempfile.TemporaryDirectory() as checkout, tarfile.open(fileobj=archive) as files:
-            files.extractall(checkout, filter="data")
+        archive = io.BytesIO(git("archive", "--format=zip", commit, "src"))
+        with tempfile.TemporaryDirectory() as checkout, zipfile.ZipFile(archive) as files:
+            files.extractall(checkout)
             kept.write_bytes(export(Path(checkout, "src"), folder, options))
     return kept.read_bytes()
 
