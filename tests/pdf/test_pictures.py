@@ -51,6 +51,22 @@ def bars(canvas):
         canvas.rect(66 + 66 * step, 40, 34, 30 + 28 * step, fill=1)
 
 
+def hatched(canvas):
+    """Its bars are filled with small marks, which stand in rows and columns as the cells of a table do."""
+    canvas.drawString(90, 222, "Comparison of cumulative total return")
+    canvas.line(50, 40, 300, 40)
+    canvas.setFont("Helvetica", 8)
+    for step, height in enumerate([70, 150, 110, 170]):
+        canvas.rect(56 + 60 * step, 40, 34, height)
+        canvas.drawString(54 + 60 * step, 24, f"March {2026 + step}")
+        for y in range(44, 32 + height, 10):
+            for x in range(61 + 60 * step, 85 + 60 * step, 6):
+                canvas.lines([(x, y, x + 4, y + 5), (x, y + 5, x + 4, y)])
+    canvas.rect(310, 180, 9, 9)
+    canvas.lines([(310, 180, 319, 189), (310, 189, 319, 180)])
+    canvas.drawString(324, 182, "Market index")
+
+
 def curves(canvas):
     axis(canvas)
     for lift in (14, 32):
@@ -95,7 +111,7 @@ def terms_beside_a_logo(canvas):
         canvas.drawString(14, 140 - 13 * row, f"{LINES[row % 3]} {LINES[0]}"[:86])
 
 
-@pytest.mark.parametrize("draw", [bars, curves, gridded, advert])
+@pytest.mark.parametrize("draw", [bars, hatched, curves, gridded, advert])
 def test_a_poor_chart_or_advert_is_no_gap(tmp_path, draw):
     document = read(tmp_path, with_picture(coarse(draw)))
     assert (document.ocr_pages, document.gaps) == (1, [])
@@ -104,6 +120,34 @@ def test_a_poor_chart_or_advert_is_no_gap(tmp_path, draw):
 def test_the_labels_of_a_chart_are_still_read(tmp_path):
     text = read(tmp_path, with_picture(picture(bars, SIZE))).text
     assert all(label in text for label in ("cumulative total return", "$250", "March 2029"))
+
+
+def test_hatched_bars_are_no_table_and_their_legend_has_no_tick_box(tmp_path):
+    document = read(tmp_path, with_picture(picture(hatched, SIZE)))
+    assert "Market index" in document.text and "☑" not in document.text
+    assert not document.pages[0].tables
+
+
+def test_a_ruled_table_with_a_head_of_three_levels_is_no_bar_chart(tmp_path):
+    def ruled(canvas):
+        table(canvas)
+        for x, top in [(10, 236), (100, 236), (150, 200), (170, 200), (230, 120), (250, 120), (390, 236)]:
+            canvas.line(x, 26, x, top)
+        canvas.lines([(10, 26 + 17 * row, 390, 26 + 17 * row) for row in range(5)])
+
+    [gap] = read(tmp_path, with_picture(coarse(ruled))).gaps
+    assert "a picture on page 1" in gap.reason
+
+
+def test_in_an_advert_only_a_black_bar_in_a_line_is_a_redaction(tmp_path):
+    def withheld(canvas):
+        advert(canvas)
+        canvas.drawString(220, 22, "Price per unit")
+        canvas.rect(280, 20, 40, 10, fill=1)
+        canvas.rect(220, 183, 110, 10, fill=1)  # a band between two lines
+
+    text = read(tmp_path, with_picture(picture(withheld, SIZE))).text
+    assert "Price per unit [redacted]" in text and text.count("[redacted]") == 1
 
 
 @pytest.mark.parametrize("draw", [table, lambda canvas: table(canvas, shaded=True), terms_beside_a_logo])

@@ -31,7 +31,8 @@ def move(blocks: Iterable[Block], tables: Iterable[Table], transform: Transform)
 
 def image_page(result: OcrResult, number: int, size: tuple[int, int], to_page: Transform, settings: Settings) -> Page:
     """`to_page` leads from the pixels that OCR was given to those of the page."""
-    blocks, tables = lay_out(result.words, result.rules, result.width, result.height, tables=settings.tables)
+    with_tables = settings.tables and not result.is_chart
+    blocks, tables = lay_out(result.words, result.rules, result.width, result.height, tables=with_tables)
     move(blocks, tables, Transform(*result.to_image).then(to_page))
     return Page(number, method=result.method, blocks=blocks, tables=tables, width=size[0], height=size[1])
 

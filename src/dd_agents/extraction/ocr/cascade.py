@@ -65,9 +65,11 @@ def read_image(
     if pose is None:
         return given.result(None, [], [], [name], [])
     cascade = _Cascade(given, languages, name)
-    if may_be_artwork and (trial := artwork.trial_if_artwork(given.grey, pose, languages.readers)):
+    if may_be_artwork and (found := artwork.find_artwork(given.grey, pose, languages.readers)):
+        trial, is_chart = found
         result = cascade.read_by_program(trial.page, trial.reader) if program_only else cascade.read_artwork(trial)
-        return replace_fields(result, problems=[], is_artwork=True)
+        words = artwork.without_stray_marks(result.words)
+        return replace_fields(result, words=words, problems=[], is_artwork=True, is_chart=is_chart)
     return cascade.read_by_program(*cascade.upright(pose)) if program_only else cascade.read(pose)
 
 

@@ -29,4 +29,5 @@ class OcrResult(Struct, kw_only=True):
     problems: list[Problem] = []
     disputed_numbers: int = 0  # numbers on which a generative model and the fast reader disagree
     is_artwork: bool = False  # a chart or photograph, whose doubt is no gap
+    is_chart: bool = False  # artwork whose labels stand in rows and columns, and are no table
     model_failure: str | None = None  # why the model did not answer; such a result is not kept

@@ -2,6 +2,7 @@
 
 accents          (for `languages`) find and mend words whose ink has accents that their reading lacks
 artwork          0. tell a chart or photograph, which is read quickly, from a table or terms
+bar_charts          (for that) find bars by their outlines
 orient           1. find the way up and the best language, by reading a few lines
 ink_marks        2. lift footnote marks and bullets out of their lines; find strike-throughs and nil dashes
 skim             3. read plain words with the prose reader, and the rest with the fast reader

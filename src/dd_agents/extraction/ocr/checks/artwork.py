@@ -8,36 +8,57 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from dd_agents.extraction.ocr.checks import orient
+from dd_agents.extraction.ocr.checks import bar_charts, orient
+from dd_agents.extraction.ocr.checks.wordless import word_beside
 from dd_agents.extraction.ocr.engines.read_lines import LineReading, sureness
 from dd_agents.extraction.ocr.engines.readers import Readers
 from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pixels import Pixels
 from dd_agents.extraction.ocr.image.pose import Pose
 from dd_agents.extraction.ocr.image.text_lines import InkLine
+from dd_agents.model import Box
+from dd_agents.model.geometry import box_of
+from dd_agents.model.placeholders import HANDWRITING, ILLEGIBLE, REDACTION_BAR
+from dd_agents.model.words import Word
 
 Row = list[InkLine]
 
 
-def trial_if_artwork(grey: Pixels, pose: Pose, readers: Readers) -> orient.Trial | None:
-    """The picture taken apart the right way up, or None if it must be read as a page is."""
+class Artwork(NamedTuple):
+    trial: orient.Trial  # the picture taken apart the right way up
+    is_chart: bool  # it has bars or an axis, and so cannot be a small table on a coloured ground
+
+
+def find_artwork(grey: Pixels, pose: Pose, readers: Readers) -> Artwork | None:
+    """None if the picture must be read as a page is."""
     # Bars and turned labels make a chart look sideways, so it is tried as it stands too.
-    is_sideways = pose.turns % 2
-    pages = []
-    for one in [pose, pose._replace(turns=0)] if is_sideways else [pose]:
-        pages.append(take_apart(grey, one))
-        rows = _rows([strip.line for strip in pages[-1].strips])
+    upright = take_apart(grey, pose._replace(turns=0))
+    plots = bar_charts.find_plots(upright)
+    rows = _rows([strip.line for strip in upright.strips if not any(_lies_in(strip.line, plot) for plot in plots)])
+    if _has_table(rows) or _has_text(rows):
+        return None
+    if is_chart := bool(plots) or _has_axis(rows):
+        upright.tick_boxes = []  # they are the swatches of its legend
+    elif not (_has_fills(upright) or _has_plotted_lines(upright)):
+        return None
+    pages = [upright]
+    if pose.turns % 2 and not plots:
+        sideways = take_apart(grey, pose)
+        rows = _rows([strip.line for strip in sideways.strips])
         if _has_table(rows) or _has_text(rows):
             return None
-    if not (_has_fills(pages[-1]) or _has_plotted_lines(pages[-1]) or _has_axis(rows)):
-        return None
-    if is_sideways:
-        pages.append(take_apart(grey, pose.turned(2)))
-    return orient.best([orient.trial_in_each(page, readers) for page in pages])
+        pages = [sideways, upright, take_apart(grey, pose.turned(2))]
+    return Artwork(orient.best([orient.trial_in_each(page, readers) for page in pages]), is_chart)
+
+
+def _lies_in(line: InkLine, plot: Box) -> bool:
+    x0, top, x1, bottom = plot
+    return x0 < (line.x0 + line.x1) / 2 < x1 and top < line.foot < bottom + _SAME_ROW * line.size
 
 
 def shows_table(page: PageImage) -> bool:
@@ -50,6 +71,23 @@ _LEGIBLE = 0.7  # the share of a line's characters that are sure
 def is_label(reading: LineReading) -> bool:
     """Whether a line of artwork is text. Hatching and the grain of a photograph give lines too."""
     return sureness([reading]) >= _LEGIBLE
+
+
+_MARKS = (HANDWRITING, ILLEGIBLE, REDACTION_BAR)
+_WIDEST_SPACE = 1.5  # heights of a word
+
+
+def without_stray_marks(words: list[Word]) -> list[Word]:
+    """Keep a mark for unread ink only in a line of print. Elsewhere that ink is the artwork itself."""
+    printed = [word for word in words if sum(map(str.isalnum, word.text)) > 1 and word.text not in _MARKS]
+
+    def is_in_line(mark: Word) -> bool:
+        word = word_beside(box_of(mark), printed)
+        if word is None:
+            return False
+        return 0 <= max(word.x0 - mark.x1, mark.x0 - word.x1) < _WIDEST_SPACE * (word.bottom - word.top)
+
+    return [word for word in words if word.text not in _MARKS or is_in_line(word)]
 
 
 # In sizes.

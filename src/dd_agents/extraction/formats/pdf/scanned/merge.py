@@ -33,6 +33,7 @@ class _UprightPart(NamedTuple):
     words: list[Word]
     rules: list[Rule]
     frame: Frame
+    is_chart: bool = False
 
 
 class Merger:
@@ -111,11 +112,11 @@ class Merger:
         self._add(words, [], result, back)
 
     def page(self) -> Page:
-        """Lay out all the words in the frame that most are upright in. What lies askew to it is laid out apart."""
+        """Lay out all the words in the frame that most are upright in. Askew parts and charts are laid out apart."""
         content, frame = self._content, self._content.words.frame
         own: list[Word] = list(self._own.values())
         main = _UprightPart([], [], Frame(Transform(), frame.width, frame.height))
-        parts = sorted(self._parts, key=lambda part: -len(part.words))
+        parts = sorted((part for part in self._parts if not part.is_chart), key=lambda part: -len(part.words))
         if parts and len(parts[0].words) > sum(word.layer == "body" for word in own):
             main = parts.pop(0)
             if content.audit.scan and not content.audit.garbled:
@@ -125,7 +126,7 @@ class Merger:
         into = main.frame.into
         words = [*main.words, *([_carried(word, into) for word in own] if main.words else own)]
         rules = [*main.rules, *[_carried_rule(rule, into) for rule in content.drawing.rules]]
-        apart = []
+        apart = [part for part in self._parts if part.is_chart]
         for part in parts:
             across = part.frame.into.inverse().then(into)
             if abs(across.angle()) < _LEVEL_DEGREES:
@@ -135,7 +136,8 @@ class Merger:
                 apart.append(part)
         laid: LaidOut = lay_out_in(main.frame, words, rules, self._settings)
         for part in apart:
-            insert(laid, *lay_out_in(part.frame, part.words, part.rules, self._settings))
+            settings = replace(self._settings, tables=False) if part.is_chart else self._settings
+            insert(laid, *lay_out_in(part.frame, part.words, part.rules, settings))
         page = finish_page(content, [*words, *[word for part in apart for word in part.words]], laid)
         if not page.blocks and self.results:
             page.method = self.results[0].method
@@ -168,7 +170,8 @@ class Merger:
             return
         shift = Transform(c=-left, f=-top)
         moved = [_carried(word, shift) for word in words], [_carried_rule(rule, shift) for rule in rules]
-        self._parts.append(_UprightPart(*moved, Frame(back.inverse().then(shift), right - left, bottom - top)))
+        frame = Frame(back.inverse().then(shift), right - left, bottom - top)
+        self._parts.append(_UprightPart(*moved, frame, result.is_chart))
 
 
 _LAST_LATIN = 0x36F  # Unicode has Latin and its accents up to here, and then the other scripts
