@@ -9,9 +9,11 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction.ocr import installed, problems
 from dd_agents.extraction.ocr.checks import (
     artwork,
+    clause_numbers,
     columns,
     figure_check,
     foreign_script,
+    glued_words,
     ink_check,
     ink_marks,
     orient,
@@ -151,6 +153,7 @@ class _Cascade:
                 reread_words.look_again(readings, each)
                 ink_check.restore_spaces(readings, each)
                 ink_check.restore_lone_capitals(readings, each)
+                glued_words.part_glued_words(readings, each)
             ink_check.drop_invented_marks(readings)
             ink_check.doubt_lost_points(readings)
         for reading in readings:
@@ -192,6 +195,7 @@ class _Cascade:
         if reread_words.ask_slow_reader(quickly_read, careful):
             self._ran(careful.name)
         figures.judge_rest()
+        clause_numbers.restore_points(readings)
         columns.doubt_misfits(readings)
         text = to_words.text_among(readings, page.unit)
         unread = sum(to_words.shows_text(reading.strip) for reading in set(readings).difference(text))

@@ -59,13 +59,8 @@ def _gaps_in_words(
     return gaps
 
 
-_CAPITAL_AND_WORD = re.compile(r"([A-Z])([a-z]{2,})[.,;:]?")
-_WIDEST_CAPITAL = 1.4  # sizes
-_LEAST_GAP, _GAP_LEAD = 0.15, 1.5  # after a lone capital: in sizes, and times the widest gap between the other letters
-
-
 def restore_lone_capitals(readings: Sequence[LineReading], reader: LineReader) -> None:
-    """Part `Achange`, whose space the foot of the A has narrowed, and read a bar before a word as `I`."""
+    """Read a bar before a word as `I`."""
     if not (lexicon := reader.lexicon):
         return
     for reading in (one for one in readings if one.reader is reader):
@@ -73,27 +68,6 @@ def restore_lone_capitals(readings: Sequence[LineReading], reader: LineReader) -
             is_spaced = following.x0 - word.x1 < _ORDINARY_SPACE * 2 * reading.strip.line.size
             if word.text == "|" and is_spaced and following.text.islower() and following.text.rstrip(".,") in lexicon:
                 word.text = "I"
-        for word in list(reading.words):
-            match = _CAPITAL_AND_WORD.fullmatch(word.text)
-            if (
-                match
-                and match[1] + match[2] not in lexicon
-                and match[2] in lexicon
-                and (gap := _first_gap(reading.strip, word))
-            ):
-                rest = WordReading(word.text[1:], gap[1], word.x1, word.confidence, max(0, word.sure - 1))
-                reading.put([word], [WordReading(word.text[0], word.x0, gap[0], word.confidence, 1), rest])
-
-
-def _first_gap(strip: Strip, word: WordReading) -> tuple[float, float] | None:
-    """The ends of the gap after a word's first letter, if it is much the widest in the word."""
-    part, size = strip.part(word.x0, word.x1), strip.line.size
-    blanks = part.columns[runs(~part.inked).clip(0, len(part.columns) - 1)].tolist()
-    gaps = [(x0, x1) for x0, x1 in blanks if word.x0 < x0 and x1 < word.x1]
-    if not gaps or gaps[0][0] - word.x0 > _WIDEST_CAPITAL * size:
-        return None
-    first, *others = (x1 - x0 for x0, x1 in gaps)
-    return gaps[0] if first > max(_LEAST_GAP * size, _GAP_LEAD * max(others, default=0)) else None
 
 
 _OVERHANGING = frozenset("fryvwFPTVWYгтуГРТУ")  # a stop can sit under these
@@ -204,7 +178,7 @@ def _rises(shades: list[int]) -> list[int]:
 _FIGURE = re.compile(r"\d+([.,]\d+)*")
 _FEWEST_FIGURES = 4  # to know the usual width of a digit
 # In widths of a digit.
-_POINT_WIDTH = 0.5
+POINT_WIDTH = 0.5
 _SIDE_ROOM, _SIDE_ROOM_OF_ONE = 0.1, 0.15  # the blank that a number's ink leaves at its ends, and more beside a 1
 _LONGEST_JUDGED = 6  # in a longer number, half a digit is lost in the error of measuring
 _EXCESS, _EXCESS_A_DIGIT = 0.22, 0.06  # that error: a part at the ends, and a part that grows with the length
@@ -215,7 +189,7 @@ def _doubt_wide_numbers(numbers: list[tuple[WordReading, float]]) -> None:
     pitches = []
     for word, size in numbers:
         if len(word.text) > 1 and _FIGURE.fullmatch(word.text):
-            room = _room_of(word.text)
+            room = room_of(word.text)
             pitches.append(((word.x1 - word.x0) / size / room, room, word))
     if len(pitches) < _FEWEST_FIGURES:
         return
@@ -227,7 +201,7 @@ def _doubt_wide_numbers(numbers: list[tuple[WordReading, float]]) -> None:
             word.lacks_point = True
 
 
-def _room_of(figure: str) -> float:
+def room_of(figure: str) -> float:
     """How many digits wide a figure's ink should be. All digits of a typeface are equally wide."""
-    room = sum(1 if character.isdigit() else _POINT_WIDTH for character in figure) - _SIDE_ROOM
+    room = sum(1 if character.isdigit() else POINT_WIDTH for character in figure) - _SIDE_ROOM
     return room - _SIDE_ROOM_OF_ONE * [figure[0], figure[-1]].count("1")
