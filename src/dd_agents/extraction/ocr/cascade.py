@@ -10,12 +10,15 @@ from dd_agents.extraction.ocr import installed, problems
 from dd_agents.extraction.ocr.checks import (
     artwork,
     clause_numbers,
+    clause_signs,
     columns,
     figure_check,
     foreign_script,
     glued_words,
     ink_check,
     ink_marks,
+    list_letters,
+    look_alikes,
     orient,
     reread_page,
     reread_words,
@@ -153,7 +156,6 @@ class _Cascade:
                 reread_words.look_again(readings, each)
                 ink_check.restore_spaces(readings, each)
                 ink_check.restore_lone_capitals(readings, each)
-                glued_words.part_glued_words(readings, each)
             ink_check.drop_invented_marks(readings)
             ink_check.doubt_lost_points(readings)
         for reading in readings:
@@ -190,12 +192,16 @@ class _Cascade:
         """Ask PP-OCR about the last doubtful words, and make a result of the lines that are text."""
         careful, smallest = self.readers.careful, to_words.SMALLEST * page.unit
         quickly_read = [one for one in readings if one.reader is not careful and one.strip.line.size > smallest]
+        clause_signs.mend_signs(readings)
         figures = figure_check.FigureCheck(page.whole_ink, readings, careful if self.readers.are_fast else None)
         figures.settle()
         if reread_words.ask_slow_reader(quickly_read, careful):
             self._ran(careful.name)
         figures.judge_rest()
+        glued_words.part_glued_words(readings)
+        look_alikes.mend_letters(readings)
         clause_numbers.restore_points(readings)
+        list_letters.restore_letters(readings)
         columns.doubt_misfits(readings)
         text = to_words.text_among(readings, page.unit)
         unread = sum(to_words.shows_text(reading.strip) for reading in set(readings).difference(text))

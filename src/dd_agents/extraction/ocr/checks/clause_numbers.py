@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,3}\.?")
 _OPENING_WORD = re.compile(r"[“\"]?[^\W\d_]{2}")
 # In sizes.
 _SAME_ROW = 0.5  # between two baselines
-_ALIGNED = 1  # between the left ends of two numbers of one level
+ALIGNED = 1  # between the left ends of two numbers of one level
 
 
 class _Number(NamedTuple):
@@ -28,7 +28,7 @@ class _Number(NamedTuple):
         return self.word.text.replace(".", "") == "".join(map(str, steps))
 
     def is_under(self, other: "_Number") -> bool:
-        return abs(self.word.x0 - other.word.x0) < _ALIGNED * self.size
+        return abs(self.word.x0 - other.word.x0) < ALIGNED * self.size
 
 
 def restore_points(readings: Sequence[LineReading]) -> None:
@@ -49,16 +49,21 @@ def restore_points(readings: Sequence[LineReading]) -> None:
                     _mend(following[0].word, [*parents, last + step])
 
 
-def _opening_numbers(readings: Sequence[LineReading]) -> Iterator[_Number]:
-    """The numbers that start a row and have a word after them, which an amount in a table has not."""
+def rows_of(readings: Sequence[LineReading]) -> list[list[LineReading]]:
+    """The lines that stand level with each other, from left to right. A number is often set apart from its text."""
     rows: list[list[LineReading]] = []
     for reading in sorted(readings, key=lambda one: one.strip.line.foot):
         line = reading.strip.line
         if not rows or line.foot - rows[-1][0].strip.line.foot > _SAME_ROW * line.size:
             rows.append([])
         rows[-1].append(reading)
-    for row in rows:
-        words = [word for one in sorted(row, key=lambda one: one.strip.line.x0) for word in one.words]
+    return [sorted(row, key=lambda one: one.strip.line.x0) for row in rows]
+
+
+def _opening_numbers(readings: Sequence[LineReading]) -> Iterator[_Number]:
+    """The numbers that start a row and have a word after them, which an amount in a table has not."""
+    for row in rows_of(readings):
+        words = [word for one in row for word in one.words]
         if len(words) > 1 and _NUMBER.fullmatch(words[0].text) and _OPENING_WORD.match(words[1].text):
             yield _Number(words[0], row[0].strip.line.size)
 

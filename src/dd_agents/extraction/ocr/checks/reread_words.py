@@ -122,7 +122,7 @@ def look_again(readings: Sequence[LineReading], reader: LineReader) -> None:
             is_amount = len(DIGIT.findall(word.text)) >= _AMOUNT_DIGITS
             word.confidence = 1 - (doubt if is_amount else doubt * _DOUBT_LEFT)
             word.sure = max(word.sure, new[0].sure)
-        elif drops_a_point(word.text, spelling(new)):
+        elif drops_a_point(word.text, spelling(new)) or _lacks_an_end(reading, word, spelling(new)):
             word.confidence = min(word.confidence, UNSETTLED)
         elif confidence(new) > word.confidence:
             for better in new:
@@ -174,6 +174,13 @@ _TO_ADD_POINT = 0.4  # as a point is hardly ever invented
 _TO_OVERRULE = 0.7  # even against a surer first reading, as it is the better reader
 
 
+def _lacks_an_end(reading: LineReading, word: WordReading, other: str) -> bool:
+    """Whether `other` is the number less a first or last digit, whose ink may have been given to the next word."""
+    digits, others = ("".join(DIGIT.findall(one)) for one in (word.text, other))
+    cut = [digits[1:]] * (word is not reading.words[0]) + [digits[:-1]] * (word is not reading.words[-1])
+    return bool(others) and others in cut and other.strip(".,") in word.text
+
+
 def _settle(reading: LineReading, word: WordReading, new: list[WordReading]) -> None:
     """Decide between a word and the slow reader's reading of it."""
     plain = _NOT_PLAIN.sub("", word.text)
@@ -188,6 +195,8 @@ def _settle(reading: LineReading, word: WordReading, new: list[WordReading]) -> 
     elif drops_a_point(spelling(new), word.text) and confidence(new) > _TO_ADD_POINT:
         new[0].confidence = max(new[0].confidence, UNSETTLED)
         reading.put([word], new)
+    elif _lacks_an_end(reading, word, spelling(new)):
+        word.confidence = min(word.confidence, DISPUTED)
     elif confidence(new) > min(_TO_OVERRULE, word.confidence):
         reading.put([word], new)
     elif new:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
-from dd_agents.extraction.ocr.checks.plain_words import WORDS, fits, is_plain, is_prose, skim_line
+from dd_agents.extraction.ocr.checks.plain_words import DOUBT, WORDS, fits, is_plain, is_prose, skim_line
 from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED
 from dd_agents.extraction.ocr.engines import prose
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
@@ -54,6 +54,7 @@ def _read_unplain(readings: list[LineReading], reader: LineReader, lexicon: Lexi
     runs = [(reading, run) for reading in readings for run in _unplain_runs(reading.words, lexicon)]
     parts = read_strips(reader, [reading.strip.part(run[0].x0, run[-1].x1) for reading, run in runs])
     missed: list[tuple[LineReading, WordReading]] = []
+    short: dict[LineReading, None] = {}
     for (reading, run), part in zip(runs, parts, strict=True):
         for old, new in paired(run, part.words):
             unplain = [word for word in old if not is_plain(word, lexicon)]
@@ -61,10 +62,22 @@ def _read_unplain(readings: list[LineReading], reader: LineReader, lexicon: Lexi
                 missed += [(reading, word) for word in unplain]
             elif unplain or not old:
                 reading.put(old, _mended(old, new))
+                if prose.OTHER in spelling(old) and _length(new) < _length(old):
+                    short[reading] = None
     # The fast reader can pass over a lone digit, as in "Schedule 2", and seldom does so twice.
     alone = read_strips(reader, [reading.strip.part(word.x0, word.x1) for reading, word in missed], again=True)
     for (reading, word), part in zip(missed, alone, strict=True):
         reading.put([word], [one for one in part.words if any(map(str.isalnum, one.text))])
+    # It can also run a digit into the sign before it, as in "§ 4", which it does not in a whole line.
+    for reading, whole in zip(short, read_strips(reader, [reading.strip for reading in short]), strict=True):
+        for old, new in paired(reading.words, whole.words):
+            if len(DIGIT.findall(spelling(new))) > len(DIGIT.findall(spelling(old))):
+                reading.put(old, new)
+
+
+def _length(words: list[WordReading]) -> int:
+    """The characters that are surely there."""
+    return sum(len(word.text) - word.text.count(DOUBT) for word in words)
 
 
 def _unplain_runs(words: list[WordReading], lexicon: Lexicon) -> list[list[WordReading]]:
@@ -80,6 +93,9 @@ _INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d{1,3}(?!\d)")  # but n
 
 def _mended(old: list[WordReading], new: list[WordReading]) -> list[WordReading]:
     """The fast reader's words for some ink, with the spaces and the last stop that the prose reader was sure of."""
+    if len(new) > 1 and [len(word.text) for word in old] == [len(word.text) for word in new]:
+        # The fast reader tells of a character late, and may so put the edge of a number after its first digit.
+        return [replace(word, x0=seen.x0, x1=seen.x1) for seen, word in zip(old, new, strict=True)]
     if not old or len(new) != 1:
         return new
     [word] = new

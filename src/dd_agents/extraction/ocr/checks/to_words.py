@@ -1,5 +1,6 @@
 """Turn the readings of a page's lines into words and rules for layout, leaving out what is not text."""
 
+import re
 from statistics import median
 
 import numpy as np
@@ -35,6 +36,7 @@ _SURE_BESIDE_TEXT, _SURE_SIGN, _SURE_ALONE, _SURE_ODD_SIZE = 0.4, 0.5, 0.85, 0.9
 _PALE = 0.5  # of the faintest line's contrast; the corner of a shadow can look like a digit
 _SAME_ROW = 0.5  # sizes between two baselines
 _SIGNS = frozenset(CURRENCY_SIGNS + "%§()•=+*&□☐☑☒✓")  # these mean something alone in a cell
+_LIST_MARKER = re.compile(r"\(\w{1,4}\)")  # it is kept however doubtful, as its clause is cited by it
 _SPARSE_LINES = 3  # a page number may be all there is, but a picture that is full of shapes has a 1 or a 0 somewhere
 
 
@@ -55,6 +57,8 @@ def text_among(readings: list[LineReading], unit: float) -> list[LineReading]:
             return beside_text and sure > _SURE_SIGN and bool(signs) and _SIGNS.issuperset(signs)
         if line.width > _WIDEST * reading.length:
             return False
+        if beside_text and _LIST_MARKER.fullmatch(text):
+            return True
         if beside_text and reading.words[0].settled and len(text) > 1 and any(map(str.isdigit, text)):
             return True  # a spoilt figure, however doubtful
         if beside_text or (solid and any(map(str.isdigit, text)) and reading.strip.contrast > pale):

@@ -64,7 +64,7 @@ def _alphabet(scripts: frozenset[str]) -> tuple[np.ndarray, list[str]]:
     characters = ["", *_session("rec").metadata("character").removesuffix("\n").split("\n"), " "]
 
     def wanted(character: str) -> bool:
-        if character >= FIRST_EAST_ASIAN:
+        if character >= FIRST_EAST_ASIAN or "\u2460" <= character < "\u2500":  # the latter are circled numbers
             return "Han" in scripts
         if "\u2150" <= character < "\u2190":  # Roman numerals as one character each, which no search would find
             return False

@@ -84,6 +84,7 @@ def find_lines(blobs: Blobs) -> tuple[list[InkLine], Boxes]:
         loose = _attach_small(lines, loose)
     lines = _joined([_with_feet(line) for line in lines])
     _size_flat_lines(lines)
+    _seat_bracketed(lines)
     return sorted(lines, key=lambda line: line.baseline(line.x0)), loose
 
 
@@ -269,6 +270,28 @@ def _joined(lines: list[InkLine]) -> list[InkLine]:
             lines[host] = both
             x1[host], intercept[host], slope[host], size[host] = both.x1, both.intercept, both.slope, both.size
     return [line for line, kept in zip(lines, free.tolist(), strict=True) if kept]
+
+
+_MARKER_BLOBS = 6  # "(iii)" has five
+# In sizes of the text.
+_MARKER_REACH = 10  # from a list's marker to its text
+_LEAST_HANG, _MOST_HANG = 0.12, 0.45  # of a bracket under the baseline
+_SAME_TOP = 0.25
+
+
+def _seat_bracketed(lines: list[InkLine]) -> None:
+    """Give a marker such as "(j)" the baseline of the text after it. All of it hangs, so it shows none of its own."""
+    texts = [line for line in lines if len(line.letters) > _MARKER_BLOBS]
+    x0, _, intercept, slope, size = _measures(texts)
+    feet = intercept + slope * x0
+    for line in lines:
+        if 1 < len(line.letters) <= _MARKER_BLOBS:
+            top, hang, gap = line.foot - line.above, (line.foot - feet) / size, (x0 - line.x1) / size
+            is_beside = (gap > 0) & (gap < _MARKER_REACH) & (np.abs(feet - size - top) < _SAME_TOP * size)
+            for host in np.flatnonzero(is_beside & (hang > _LEAST_HANG) & (hang < _MOST_HANG))[:1]:
+                rise = line.foot - float(feet[host])
+                line.intercept, line.size = line.intercept - rise, texts[host].size
+                line.above, line.below = line.above - rise, line.below + rise
 
 
 _MIXED_LETTERS = 10  # enough for both heights to be measured
