@@ -109,6 +109,19 @@ def test_the_letters_of_a_list_are_read_when_they_stand_apart(font):
     assert lines_of(read(scan(draw))) == [f"({letter}) {CLAUSES[0]}" for letter in letters]
 
 
+@pytest.mark.parametrize("font", ["Times-Roman", "Helvetica", "Courier"])
+@pytest.mark.parametrize("dpi", [200, 300])
+def test_small_roman_numerals_and_lone_numbers_are_read_when_they_stand_apart(font, dpi):
+    labels = ["7.", "(i)", "(ii)", "(iii)", "(iv)", "(v)", "(vi)", "(1)", "11."]
+
+    def draw(canvas):
+        write(canvas, labels, font, top=180)
+        for row in range(len(labels)):
+            canvas.drawString(LEFT + 60, 180 - LEADING * row, "The Supplier shall deliver the goods.")
+
+    assert [line.split()[0] for line in lines_of(read(scan(draw, dpi), dpi=(dpi, dpi)))] == labels
+
+
 def mended_line(printed, misread, mend):
     reading = readings_of([*CLAUSES, printed])[-1]
     if len(reading.words) != len(misread.split()):
@@ -127,6 +140,8 @@ def mended_line(printed, misread, mend):
         ("Bumside Limited", "Bumside Limited", mend_letters),
         ("to recieve it", "to recieve it", mend_letters),
         ("ARTICLE Ill", "ARTICLE III", mend_signs),
+        ("ARTICLE II]", "ARTICLE III", mend_signs),
+        ("[see Article II]", "[see Article II]", mend_signs),
         ("Chicago Ill", "Chicago Ill", mend_signs),
         ("EXHIBITC", "EXHIBIT C", part_glued_words),
         ("EXHIBITS", "EXHIBITS", part_glued_words),

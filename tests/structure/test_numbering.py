@@ -87,6 +87,25 @@ Es beträgt 25.000 Euro.  => § 3
 1l.3 Waiver. None is implied.  => 11.3
 11,4 Costs. Each pays its own.  => 11.4
 """,
+    "a stop read as a comma, and a speck read as a quotation mark": """
+3. PRICE  => 3
+3.1 Fees. They are fixed.  => 3.1
+4, PUBLICITY AND ADVERTISING  => 4
+‘4.1 Consent. It is needed.  => 4.1
+5., AUDIT  => 5
+""",
+    "an article whose number is repeated": """
+ARTICLE I DEFINITIONS  => Article I
+Section 1.01. Terms. They are below.  => Section 1.01
+ARTICLE II LICENCES  => Article II
+Section 2.01. Grant. It is made.  => Section 2.01
+ARTICLE II COVENANTS
+Section 3.01. Suits. None is brought.  => Section 3.01
+ARTICLE IV TERM  => Article IV
+Section 4.01. Length. It is a year.  => Section 4.01
+ARTICLE V NOTICES  => Article V
+Section 5.01. Form. They are written.  => Section 5.01
+""",
     "a slip of the drafter": """
 12.5 Waiver. None is implied.
 12.6 Costs. Each pays its own.

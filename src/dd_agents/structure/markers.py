@@ -30,8 +30,9 @@ _MARKER = re.compile(
     rf"""\[?(?:
       (?P<word>{any_of("group", "article", "section", "clause", "report")})\s*
       (?P<named>\d{{1,3}}(?:\.\d{{1,3}})*(?:[A-Za-z](?!\w))?(?!\d)|[IVXLC]{{1,8}}\b|[A-Z]\b|(?i:{"|".join(SPELLED)})\b)[.:]?
-    | (?P<decimal>\d{{1,3}}(?:\.\d{{1,3}}){{1,6}}(?:[A-Z](?=[\s.]))?)(?![\d%,]|\.\d)[.)]?
+    | [‘']?(?P<decimal>\d{{1,3}}(?:\.\d{{1,3}}){{1,6}}(?:[A-Z](?=[\s.]))?)(?![\d%,]|\.\d)[.)]?
     | (?P<slip>[\dlI]{{1,2}}(?:\.\ |\ \.\ ?|[.,])[\dlIO]{{1,2}})\.?(?=\s+["“(]?[A-Z])
+    | (?P<comma>\d{{1,2}})(?:,\.?|\.,)(?=\s+[A-Z]{{3}})
     | \(\ ?(?P<bracketed>\d{{1,3}}|{_LETTERS})\ ?\)\.?
     | (?P<plain>\d{{1,3}}[A-Z]?|{_LETTERS})(?P<stop>\.\)|\.-|\)|\.(?!\d))\.?
     | (?P<bare>\d{{1,2}})(?=\s+[^\W\d_a-z])
@@ -139,7 +140,7 @@ def _marker(lines: Sequence[Line], index: int, match: re.Match[str]) -> Marker |
     elif match["slip"]:
         label, form = re.sub(r"[ .,]+", ".", match["slip"]).translate(AS_DIGITS), "."
     else:
-        label = match["decimal"] or match["bracketed"] or match["plain"] or match["bare"]
+        label = match["decimal"] or match["bracketed"] or match["plain"] or match["comma"] or match["bare"]
         form = "()" if match["bracketed"] else ")" if match["stop"] in (")", ".)") else "" if match["bare"] else "."
     values = values_of(label)
     is_item = not word and (form not in (".", "") or not label[0].isdigit())
@@ -151,7 +152,7 @@ def _marker(lines: Sequence[Line], index: int, match: re.Match[str]) -> Marker |
     evidence = _HAS_CAPTION if caption else 0.0
     if not is_item and (rest[:1].isdigit() or (rest[:1].islower() and (word or not after[:1].isspace()))):
         evidence += _READS_ON
-    if match["bare"] or match["slip"]:
+    if match["bare"] or match["slip"] or match["comma"]:
         evidence += _IS_BARE if caption or match["slip"] else _IS_BARE_AND_UNTITLED
     if word and not (caption or (after[:1] in _SEPARATORS and match[0][-1] in ".:")):
         evidence += _IS_BARE

@@ -206,7 +206,7 @@ def _decimal_place(other: Entry, marker: Marker, value: Value) -> tuple[float, E
     parent = other.parent
     if parent and _takes_decimals(parent) and before[1:]:
         depth = len(parent.numbers)
-        if before[:depth] == parent.numbers != numbers[:depth]:
+        if before[:depth] == parent.numbers and (numbers[:depth] != parent.numbers or len(numbers) == depth):
             return None  # its place is beside the parent
     if len(numbers) == 1 and _rank(marker, value.series) == _ITEM_RANK:
         return None

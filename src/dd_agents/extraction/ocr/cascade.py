@@ -22,6 +22,7 @@ from dd_agents.extraction.ocr.checks import (
     orient,
     reread_page,
     reread_words,
+    roman_items,
     sideways,
     skim,
     slanted,
@@ -192,6 +193,9 @@ class _Cascade:
         """Ask PP-OCR about the last doubtful words, and make a result of the lines that are text."""
         careful, smallest = self.readers.careful, to_words.SMALLEST * page.unit
         quickly_read = [one for one in readings if one.reader is not careful and one.strip.line.size > smallest]
+        roman_items.count_dots(readings)
+        if reread_words.read_passed_over(quickly_read, careful):
+            self._ran(careful.name)
         clause_signs.mend_signs(readings)
         figures = figure_check.FigureCheck(page.whole_ink, readings, careful if self.readers.are_fast else None)
         figures.settle()

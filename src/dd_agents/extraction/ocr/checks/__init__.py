@@ -13,6 +13,7 @@ sideways         5. read text that runs up or down the page
 slanted          6. read a stamp that lies aslant, and with `titles` a very large title
 foreign_script   7. notice lines in a script that the languages do not cover
 reread_page      8. give a poor page to PP-OCR whole
+roman_items         read (i), (ii) and (iii) by their dots
 clause_signs        mend the stops, brackets and numerals that open clauses
 figure_check     9. confirm, mend or doubt each figure by the shapes that `figure_sights` finds in its ink
 pieces             (for that) doubt the words that seem to be pieces of one number

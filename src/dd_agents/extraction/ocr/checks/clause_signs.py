@@ -13,10 +13,10 @@ from dd_agents.extraction.ocr.engines.word_breaks import DOUBTFUL, WordReading
 from dd_agents.extraction.ocr.image.strips import SOLID, Strip
 
 _LABEL_AND_COMMA = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4}),")
-_MISREAD_NUMERAL = re.compile(r"(?=.*[IVX])[IVXl!|]{2,5}[.:]?")
-_AS_NUMERAL = str.maketrans("l!|", "III")
+_MISREAD_NUMERAL = re.compile(r"(?=.*[IVX])[IVXl!|\]]{2,5}[.:]?")
+_AS_NUMERAL = str.maketrans("l!|]", "IIII")
 _HALF_ROUND = re.compile(r"\((\w{1,4})[}\]]|[{\[](\w{1,4})\)")
-_NO_LETTER_INSIDE = re.compile(r"\([^\w*$%+-]?\)|\(£\)")
+_SPOILT_MARKER = re.compile(r"\([^\w*$%+-]?\)|\(?£\)|G[ivx]{1,4}\)")
 _UNSURE = 0.9 * DOUBTFUL  # so that PP-OCR is asked
 
 
@@ -26,7 +26,8 @@ def mend_signs(readings: Sequence[LineReading]) -> None:
             if match := _HALF_ROUND.fullmatch(word.text):
                 word.text = f"({match[1] or match[2]})"
         for before, word in pairwise(reading.words):
-            if DIVISION.fullmatch(before.text) and _MISREAD_NUMERAL.fullmatch(word.text):
+            is_in_brackets = "]" in word.text and "[" in reading.text
+            if not is_in_brackets and DIVISION.fullmatch(before.text) and _MISREAD_NUMERAL.fullmatch(word.text):
                 word.text = word.text.translate(_AS_NUMERAL)
     for row in rows_of(readings):
         words = [(word, reading.strip) for reading in row for word in reading.words]
@@ -36,7 +37,7 @@ def mend_signs(readings: Sequence[LineReading]) -> None:
                 division.confidence = min(division.confidence, _UNSURE)
         if len(words) > 1:
             (label, strip), (following, _) = words[:2]
-            if _NO_LETTER_INSIDE.fullmatch(label.text):
+            if _SPOILT_MARKER.fullmatch(label.text):
                 label.confidence = min(label.confidence, _UNSURE)
             elif _LABEL_AND_COMMA.fullmatch(label.text) and following.text[0].isupper() and not _has_tail(label, strip):
                 label.text = label.text[:-1] + "."

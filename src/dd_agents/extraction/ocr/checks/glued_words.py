@@ -11,7 +11,7 @@ from dd_agents.extraction.ocr.image.strips import Strip
 
 _LETTERS = re.compile(r"([A-Za-z]{3,})[.,;:]?")
 _LABEL = re.compile(r"[A-Z]|[IVX]+")  # of an article or a schedule
-DIVISION = re.compile(r"(?i:article|section|schedule|exhibit|annex|appendix)")
+DIVISION = re.compile(r"(?i:article|section|schedule|exhibit|annex|appendix|attachment|addendum)")
 _NAMED_DIVISION = re.compile(rf"{DIVISION.pattern}(?P<label>[A-RT-Z]|[IVX]+)")  # an S makes the plural
 _HALF_SPACE = 0.15  # sizes
 _LEAST_GAP, _GAP_LEAD = 0.15, 1.5  # of a space: in sizes, and times the widest gap between the other letters

@@ -130,6 +130,22 @@ def look_again(readings: Sequence[LineReading], reader: LineReader) -> None:
             reading.put([word], new)
 
 
+_WIDEST_PASSED_OVER = 3  # sizes
+_MOST_PASSED_OVER = 6  # on a page; more are the shapes of a picture
+_LABEL = re.compile(r"\d{1,3}\.?|\(\w{1,3}\)")
+
+
+def read_passed_over(readings: Sequence[LineReading], reader: LineReader) -> bool:
+    """Have PP-OCR read the short lines that gave no word, such as a lone "7.". Returns whether there were any."""
+    empty = [one for one in readings if not one.words and one.strip.line.width < _WIDEST_PASSED_OVER]
+    if len(empty) > _MOST_PASSED_OVER or 2 * len(empty) > len(readings):
+        return False
+    for reading, again in zip(empty, read_strips(reader, [one.strip for one in empty]), strict=True):
+        if _LABEL.fullmatch(again.text) and confidence(again.words) > SURE:
+            reading.words = again.words
+    return bool(empty)
+
+
 def ask_slow_reader(readings: Sequence[LineReading], reader: LineReader) -> bool:
     """Have PP-OCR read the most doubtful words. Returns whether there was anything to ask."""
     wanted = {id(word) for word in _most_doubtful(readings, reader)}
