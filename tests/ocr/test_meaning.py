@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from ocr.scanning import CLAUSES, LEFT, lines_of, read, scan, write
+from ocr.scanning import CLAUSES, LEADING, LEFT, TOP, lines_of, read, scan, write
 
 FONTS = ["Times-Roman", "Helvetica"]
 TABLE = [
@@ -49,13 +49,29 @@ def test_random_amounts_stay_whole_and_in_their_cells(seed):
     assert lines_of(read(table(rows))) == [" ".join(row) for row in rows]
 
 
-def test_leaders_and_blanks_are_not_read_and_a_page_number_is():
+def test_leaders_are_not_read_and_a_blank_and_a_page_number_are():
     def draw(canvas):
         write(canvas, ["Definitions " + "." * 80 + " 1", "Payment terms " + ". " * 35 + "17", "Name: " + "_" * 30])
         write(canvas, ["• First item"], top=100)
         canvas.drawString(200, 20, "7")
 
-    assert lines_of(read(scan(draw))) == ["Definitions 1", "Payment terms 17", "Name:", "• First item", "7"]
+    assert lines_of(read(scan(draw))) == ["Definitions 1", "Payment terms 17", "Name: ______", "• First item", "7"]
+
+
+def test_only_an_empty_rule_in_a_line_is_a_blank():
+    def draw(canvas):
+        write(
+            canvas, ["The price is $__________ payable within ______ days.", "The fee is 4,000 a year.", "Total fees"]
+        )
+        canvas.line(LEFT + 46, TOP - LEADING - 1.5, LEFT + 72, TOP - LEADING - 1.5)  # an underline
+        canvas.line(LEFT + 90, TOP - 2 * LEADING - 1.5, LEFT + 160, TOP - 2 * LEADING - 1.5)  # under an empty cell
+
+    expected = ["The price is $ ______ payable within ______ days.", "The fee is 4,000 a year.", "Total fees"]
+    assert lines_of(read(scan(draw))) == expected
+
+
+def test_a_conformed_signature_and_its_label_are_read_when_each_stands_alone():
+    assert lines_of(read(scan([*CLAUSES, "", "/s/", "", "By:"])))[3:] == ["/s/", "By:"]
 
 
 def runs(font, *lines):

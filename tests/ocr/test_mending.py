@@ -137,6 +137,8 @@ def mended_line(printed, misread, mend):
     [
         ("Goveming law", "Governing law", mend_letters),
         ("this Agrecment.", "this Agreement.", mend_letters),
+        ("/5/ Michelle", "/s/ Michelle", mend_letters),
+        ("on 1/5/2029", "on 1/5/2029", mend_letters),
         ("Bumside Limited", "Bumside Limited", mend_letters),
         ("to recieve it", "to recieve it", mend_letters),
         ("ARTICLE Ill", "ARTICLE III", mend_signs),

@@ -9,6 +9,7 @@ from dd_agents.config.settings import Settings
 from dd_agents.extraction.ocr import installed, problems
 from dd_agents.extraction.ocr.checks import (
     artwork,
+    blanks,
     clause_numbers,
     clause_signs,
     columns,
@@ -276,6 +277,7 @@ class _Cascade:
         if problem is not None:  # blur looks like a strike-through, and deleting a live word would lose it
             words = [replace_fields(word, layer="body") for word in words]
         words = words + wordless.redactions(page, words) + wordless.tick_boxes(page, words)
+        words += blanks.blanks(page, words)
         rules = to_words.rules_of(page, readings) if words else []
         found = [one for one in (self.languages.missing(words), problem) if one]
         result = self.given.result(page, words, rules, self.steps + self.languages.steps, found)

@@ -25,4 +25,5 @@ columns             doubt the figures that their table contradicts
 to_words        11. leave out what is not text, and make the words and rules that layout takes
 unread_ink      12. leave a mark for ink in the text that gave no word, with `handwriting`
 wordless        13. leave a mark for a black bar or a tick box
+blanks              and underscores for a rule that is still to be filled in
 """

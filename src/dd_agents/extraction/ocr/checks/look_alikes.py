@@ -7,12 +7,16 @@ from dd_agents.extraction.ocr.engines.read_lines import LineReading
 
 # The same ink on a coarse scan. No typist makes these slips, so a misprint of the document's own is left as it is.
 _MEANT = {"m": "rn", "c": "e"}
+SIGNED = "/s/"  # a conformed signature
+_MISREAD_SIGNED = re.compile(r"^/[5$¢§8]/(?![\d/])")
 _LONG_WORD = re.compile(r"[A-Z]?[a-z]{6,}")  # a shorter name is too often one letter from a word
 
 
 def mend_letters(readings: Sequence[LineReading]) -> None:
     """Change one letter of an unlisted word, if just one such change gives a listed word that is no name."""
     for reading in readings:
+        for word in reading.words:
+            word.text = _MISREAD_SIGNED.sub(SIGNED, word.text)
         if not (lexicon := reading.reader.lexicon):
             continue
         for word in reading.words:

@@ -6,6 +6,7 @@ from statistics import median
 import numpy as np
 
 from dd_agents.extraction.ocr.checks.ink_marks import strikes_through
+from dd_agents.extraction.ocr.checks.look_alikes import SIGNED
 from dd_agents.extraction.ocr.engines.ppocr import FIRST_EAST_ASIAN
 from dd_agents.extraction.ocr.engines.read_lines import LineReading, confidence, sureness
 from dd_agents.extraction.ocr.engines.word_breaks import DOUBTFUL
@@ -13,6 +14,7 @@ from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.image.ruling import Stroke
 from dd_agents.extraction.ocr.image.strips import SOLID, Strip
 from dd_agents.model.amounts import CURRENCY_SIGNS
+from dd_agents.model.placeholders import SIGN_HERE
 from dd_agents.model.words import Rule, Word
 
 _FAINT = 50  # the contrast of print that shows through from the back of the sheet
@@ -57,7 +59,7 @@ def text_among(readings: list[LineReading], unit: float) -> list[LineReading]:
             return beside_text and sure > _SURE_SIGN and bool(signs) and _SIGNS.issuperset(signs)
         if line.width > _WIDEST * reading.length:
             return False
-        if beside_text and _LIST_MARKER.fullmatch(text):
+        if text == SIGNED or SIGN_HERE.fullmatch(text) or (beside_text and _LIST_MARKER.fullmatch(text)):
             return True
         if beside_text and reading.words[0].settled and len(text) > 1 and any(map(str.isdigit, text)):
             return True  # a spoilt figure, however doubtful
