@@ -1,14 +1,17 @@
 """Write underscores for a rule that was left to be filled in and is still empty, as a typed page has them."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from dd_agents.extraction.ocr.image.page_image import PageImage
 from dd_agents.extraction.ocr.image.ruling import Stroke
+from dd_agents.model.amounts import YEAR
 from dd_agents.model.words import Word
 
 BLANK = "______"
+_AMOUNT = re.compile(rf"(?!{YEAR}\b)\W?\d[\d.,]*%?\)?")
 
 # In heights of a line.
 _LOWEST, _HIGHEST = 0.05, -0.3  # from the foot of a word's box to a rule on its baseline
@@ -22,19 +25,23 @@ _STRAY_SHARE = 0.03  # of its length may have specks above it
 
 def blanks(page: PageImage, words: Sequence[Word]) -> list[Word]:
     """A word for each empty rule that carries on a line of print."""
-    printed = [word for word in words if word.confidence and not word.turned and not word.doubtful]
     found = []
     for rule in page.across:
-        word = next((word for word in printed if _adjoins(rule, word)), None)
-        if word and _is_empty(rule, word.bottom - word.top, page) and not _is_of_table(rule, page):
+        row = [word for word in words if _is_level(rule, word)]
+        word = next((word for word in row if word.confidence and not word.doubtful and _adjoins(rule, word)), None)
+        if word and _is_empty(rule, word.bottom - word.top, page) and not _is_of_table(rule, row, page):
             found.append(Word(BLANK, rule.start, word.top, rule.end, word.bottom))
     return found
 
 
+def _is_level(rule: Stroke, word: Word) -> bool:
+    height = word.bottom - word.top
+    return _HIGHEST * height < rule.middle - word.bottom < _LOWEST * height and not word.turned
+
+
 def _adjoins(rule: Stroke, word: Word) -> bool:
     height = word.bottom - word.top
-    is_level = _HIGHEST * height < rule.middle - word.bottom < _LOWEST * height
-    return is_level and -_EDGE * height < max(rule.start - word.x1, word.x0 - rule.end) < _WIDEST_SPACE * height
+    return -_EDGE * height < max(rule.start - word.x1, word.x0 - rule.end) < _WIDEST_SPACE * height
 
 
 def _is_empty(rule: Stroke, height: float, page: PageImage) -> bool:
@@ -47,9 +54,12 @@ def _is_empty(rule: Stroke, height: float, page: PageImage) -> bool:
     return bool(above.size and above.any(axis=0).mean() < _STRAY_SHARE and not is_barred)
 
 
-def _is_of_table(rule: Stroke, page: PageImage) -> bool:
+def _is_of_table(rule: Stroke, row: list[Word], page: PageImage) -> bool:
+    """Whether an amount comes just before or after it, or the side of a cell meets it."""
+    before = max((word for word in row if word.x0 < rule.start), key=lambda word: word.x0, default=None)
+    after = min((word for word in row if word.x0 > rule.start), key=lambda word: word.x0, default=None)
     reach = page.unit
-    return any(
+    return any(word and _AMOUNT.fullmatch(word.text) for word in (before, after)) or any(
         rule.start - reach < side.middle < rule.end + reach and side.start - reach < rule.middle < side.end + reach
         for side in page.down
     )
