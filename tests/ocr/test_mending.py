@@ -8,6 +8,7 @@ from dd_agents.extraction.ocr import installed
 from dd_agents.extraction.ocr.checks.clause_numbers import restore_points
 from dd_agents.extraction.ocr.checks.clause_signs import mend_signs
 from dd_agents.extraction.ocr.checks.glued_words import part_glued_words
+from dd_agents.extraction.ocr.checks.ink_marks import put_back
 from dd_agents.extraction.ocr.checks.list_letters import restore_letters
 from dd_agents.extraction.ocr.checks.look_alikes import mend_letters
 from dd_agents.extraction.ocr.checks.reread_words import ask_slow_reader
@@ -139,6 +140,7 @@ def mended_line(printed, misread, mend):
         ("this Agrecment.", "this Agreement.", mend_letters),
         ("/5/ Michelle", "/s/ Michelle", mend_letters),
         ("on 1/5/2029", "on 1/5/2029", mend_letters),
+        ("as reguired", "as required", mend_letters),
         ("Bumside Limited", "Bumside Limited", mend_letters),
         ("to recieve it", "to recieve it", mend_letters),
         ("ARTICLE Ill", "ARTICLE III", mend_signs),
@@ -152,6 +154,16 @@ def mended_line(printed, misread, mend):
 )
 def test_a_word_is_mended_only_where_it_can_be_nothing_else(misread, expected, mend):
     assert mended_line(expected if mend is mend_letters else misread, misread, mend) == expected
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"), [("Seller s goods", "Seller's goods"), ("Seller sells", "Seller 1 sells")]
+)
+def test_a_straight_apostrophe_is_no_footnote_mark(printed, expected):
+    reading = readings_of([*CLAUSES, printed])[-1]
+    end = reading.words[0].x1
+    put_back(reading, [WordReading("1", end + 1, end + 4, 0.9, 1, raised=True)])
+    assert reading.text == expected
 
 
 def test_a_number_whose_edge_is_misplaced_does_not_lose_its_first_digit():

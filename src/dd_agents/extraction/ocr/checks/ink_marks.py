@@ -16,6 +16,7 @@ BULLET = "•"
 _MARK = re.compile(r"\d{1,3}(,\d{1,2})*\)?|(\((\d{1,2}|[a-z])\),?)+|\[\d{1,2}\]")
 _SYMBOLS = frozenset("*™®'’‘“”\"")  # raised, and harmless in their line
 _ORDINAL = re.compile("st|nd|rd|th")
+_GENITIVE = re.compile(r"[sS][.,;:)]?")
 _LIKELY_MARK = 0.6  # the confidence from which a reading of raised ink is believed
 _SURE_MARK = 0.9  # the confidence from which PP-OCR is not asked as well
 
@@ -68,9 +69,14 @@ def put_back(reading: LineReading, lifted: list[WordReading]) -> None:
     """Return lifted marks to their line once it is read. The ending of an ordinal joins its number."""
     for word in lifted:
         before = [other for other in reading.words if other.x0 < word.x0]
+        after = reading.words[len(before) :]
         if _ORDINAL.fullmatch(word.text) and before:
             before[-1].text += word.text
             before[-1].x1 = word.x1
+        elif word.text == "1" and before and after and _GENITIVE.fullmatch(after[0].text):  # a straight apostrophe
+            before[-1].text += f"'{after[0].text}"
+            before[-1].x1 = after[0].x1
+            reading.put(after[:1], [])
         else:
             reading.put([], [word])
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dd_agents.extraction.ocr.engines.read_lines import LineReading
 
 # The same ink on a coarse scan. No typist makes these slips, so a misprint of the document's own is left as it is.
-_MEANT = {"m": "rn", "c": "e"}
+_MEANT = {"m": "rn", "c": "e", "v": "y", "g": "q"}
 SIGNED = "/s/"  # a conformed signature
 _MISREAD_SIGNED = re.compile(r"^/[5$¢§8]/(?![\d/])")
 _LONG_WORD = re.compile(r"[A-Z]?[a-z]{6,}")  # a shorter name is too often one letter from a word
