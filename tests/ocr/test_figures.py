@@ -1,6 +1,7 @@
 """A figure is right, or it is marked."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -139,6 +140,31 @@ def test_a_figure_that_is_read_as_letters_beside_a_sign_is_doubtful():
     check.settle()
     check.judge_rest()
     assert [word.confidence < DOUBTFUL for word in reading.words] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("printed", "is_torn"),
+    [
+        (",765", True),
+        ("21)", True),
+        ("106,     0", True),
+        ("(4     1.1)", True),
+        ("$ 1     686", True),
+        ("3 «32", True),
+        ("(1,204 )", False),
+        ("1 686", False),
+        ("1)", False),
+        ("(4.2)     (1.1)", False),
+    ],
+)
+def test_a_cell_that_no_amount_is_written_as_is_doubtful(printed, is_torn):
+    _, reading = cell_read_as("1,204.50", ["1,204.50"])
+    letter = reading.strip.line.size / 3  # the width of a space, which is all that matters here
+    reading.words = [
+        WordReading(m[0], m.start() * letter, m.end() * letter, 0.95, 1) for m in re.finditer(r"\S+", printed)
+    ]
+    doubt_pieces([reading])
+    assert (reading.words[-1].confidence < DOUBTFUL) == is_torn
 
 
 def test_the_pieces_of_a_cell_are_doubtful_though_its_sign_was_read_as_a_letter():

@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from dd_agents.extraction.ocr.checks.ink_check import POINT_WIDTH, room_of
 from dd_agents.extraction.ocr.checks.reread_words import UNSETTLED
-from dd_agents.extraction.ocr.engines.read_lines import LineReading
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of
 from dd_agents.extraction.ocr.engines.word_breaks import WordReading
 
 _NUMBER = re.compile(r"\d{1,4}(?:\.\d{1,2}){0,3}\.?")
 _OPENING_WORD = re.compile(r"[“\"]?[^\W\d_]{2}")
-# In sizes.
-_SAME_ROW = 0.5  # between two baselines
-ALIGNED = 1  # between the left ends of two numbers of one level
+ALIGNED = 1  # size, between the left ends of two numbers of one level
 
 
 class _Number(NamedTuple):
@@ -47,17 +45,6 @@ def restore_points(readings: Sequence[LineReading]) -> None:
                 goes_on = any(one.has_digits_of([*parents, last + 2 * step]) for one in following[1:2])
                 if goes_on or _has_room(following[0].word, known.word):
                     _mend(following[0].word, [*parents, last + step])
-
-
-def rows_of(readings: Sequence[LineReading]) -> list[list[LineReading]]:
-    """The lines that stand level with each other, from left to right. A number is often set apart from its text."""
-    rows: list[list[LineReading]] = []
-    for reading in sorted(readings, key=lambda one: one.strip.line.foot):
-        line = reading.strip.line
-        if not rows or line.foot - rows[-1][0].strip.line.foot > _SAME_ROW * line.size:
-            rows.append([])
-        rows[-1].append(reading)
-    return [sorted(row, key=lambda one: one.strip.line.x0) for row in rows]
 
 
 def _opening_numbers(readings: Sequence[LineReading]) -> Iterator[_Number]:

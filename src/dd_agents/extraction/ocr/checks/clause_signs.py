@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dd_agents.extraction.ocr.checks.clause_numbers import rows_of
 from dd_agents.extraction.ocr.checks.glued_words import DIVISION
-from dd_agents.extraction.ocr.engines.read_lines import LineReading
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of
 from dd_agents.extraction.ocr.engines.word_breaks import DOUBTFUL, WordReading
 from dd_agents.extraction.ocr.image.strips import SOLID
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dd_agents.extraction.ocr.checks.clause_numbers import ALIGNED, rows_of
+from dd_agents.extraction.ocr.checks.clause_numbers import ALIGNED
 from dd_agents.extraction.ocr.checks.reread_words import UNSETTLED
-from dd_agents.extraction.ocr.engines.read_lines import LineReading
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of
 from dd_agents.extraction.ocr.engines.word_breaks import WordReading
 
 _BRACKETED = re.compile(r"\((.?)\)")

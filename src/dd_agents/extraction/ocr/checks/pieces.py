@@ -1,11 +1,11 @@
 """Doubt the words that seem to be the pieces of one number, with a point or a digit lost between them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
-from dd_agents.extraction.ocr.engines.read_lines import LineReading
+from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of, spelling
 from dd_agents.extraction.ocr.engines.word_breaks import SURE, WordReading
 
 # In sizes.
@@ -25,6 +25,43 @@ def doubt_pieces(readings: Sequence[LineReading]) -> None:
             gap = (right.x0 - left.x1) / reading.strip.line.size
             if gap < _LOST_DIGITS and (_has_remnant(left, right, gap) or _are_halves(words, index, gap)):
                 left.confidence, right.confidence = min(left.confidence, DISPUTED), min(right.confidence, DISPUTED)
+        if not _LETTERS.search(reading.text):
+            for word in _misshapen(words, reading.strip.line.size):
+                word.confidence = min(word.confidence, DISPUTED)
+    for word in _after_remnants(readings):
+        word.confidence = min(word.confidence, DISPUTED)
+
+
+_NO_HEAD = re.compile(r"\W?,\d{3}|\d{2,}[\d.,]*\)%?$")  # ",765", or "21)" where no bracket was opened
+_CRUMBS = re.compile("[«»_]")  # what the grains of a smudge are read as
+# Two words that are one amount with its middle rubbed out: "106, 0", "(4 1.1)" and "$ 1 686".
+_TORN = re.compile(r"(?:^| )(?:\S*\d, \d{1,2}|\(\d[\d.,]* [\d.,]*\d\)|[$€£] ?\d{1,2} \d{3})$")
+
+
+def _misshapen(cells: list[WordReading], size: float) -> Iterator[WordReading]:
+    """The words of a table's row that no amount is written as."""
+    for index, word in enumerate(cells):
+        before = spelling(cells[:index])
+        if _NO_HEAD.match(word.text) and before.count("(") <= before.count(")"):
+            yield word
+        if index and (gap := (word.x0 - cells[index - 1].x1) / size) < _LOST_DIGITS:
+            pair = cells[index - 1 : index + 1]
+            is_torn = gap > _WIDEST_SPACE and _TORN.search(f"{before} {word.text}")
+            if is_torn or (_CRUMBS.search(spelling(pair)) and DIGIT.search(spelling(pair))):
+                yield from pair
+
+
+_REMNANT_SIZE = 0.5  # of a digit's
+
+
+def _after_remnants(readings: Sequence[LineReading]) -> Iterator[WordReading]:
+    """The numbers just after ink that is too low for a digit, and too far off to have joined their line."""
+    for row in rows_of(readings):
+        for left, right in pairwise(row):
+            remnant, line = left.strip.line, right.strip.line
+            is_remnant = remnant.size < _REMNANT_SIZE * line.size and line.x0 - remnant.x1 < _LOST_DIGITS * line.size
+            if is_remnant and right.words and not _LETTERS.search(right.text) and DIGIT.search(right.words[0].text):
+                yield right.words[0]
 
 
 def _has_remnant(left: WordReading, right: WordReading, gap: float) -> bool:

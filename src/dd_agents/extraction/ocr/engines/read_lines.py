@@ -88,3 +88,17 @@ def paired(first: list[WordReading], second: list[WordReading]) -> list[tuple[li
         groups[-1][side].append(word)
         end = max(end, word.x1)
     return groups
+
+
+_SAME_ROW = 0.5  # sizes between two baselines
+
+
+def rows_of(readings: Sequence[LineReading]) -> list[list[LineReading]]:
+    """The lines that stand level with each other, from left to right. A number is often set apart from its text."""
+    rows: list[list[LineReading]] = []
+    for reading in sorted(readings, key=lambda one: one.strip.line.foot):
+        line = reading.strip.line
+        if not rows or line.foot - rows[-1][0].strip.line.foot > _SAME_ROW * line.size:
+            rows.append([])
+        rows[-1].append(reading)
+    return [sorted(row, key=lambda one: one.strip.line.x0) for row in rows]
