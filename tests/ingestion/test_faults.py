@@ -119,7 +119,10 @@ def test_a_signal_leaves_no_unpacked_member_behind(tmp_path, faults, command, ho
     arguments = ["ingest", room, "--out", out] if command == "ingest" else ["extract", room / "a.zip"]
     environment = os.environ | faults.env | {"TMPDIR": str(out)}
     with subprocess.Popen(
-        [*COMMAND, *arguments, "--workers", "2", *LOCAL_OCR], env=environment, start_new_session=True
+        [*COMMAND, *arguments, "--workers", "2", *LOCAL_OCR],
+        env=environment,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(how, signal.SIG_DFL),  # the tests themselves may run under nohup
     ) as process:
         try:
             faults.wait_until(lambda: "slow" in faults.names())
