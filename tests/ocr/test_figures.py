@@ -151,6 +151,8 @@ def test_a_figure_that_is_read_as_letters_beside_a_sign_is_doubtful():
         ("(4     1.1)", True),
         ("$ 1     686", True),
         ("3 «32", True),
+        ("1.228.1", True),
+        ("1.228,1", False),
         ("(1,204 )", False),
         ("1 686", False),
         ("1)", False),

@@ -58,6 +58,17 @@ def test_leaders_are_not_read_and_a_blank_and_a_page_number_are():
     assert lines_of(read(scan(draw))) == ["Definitions 1", "Payment terms 17", "Name: ______", "• First item", "7"]
 
 
+def test_a_small_hyphen_for_nil_is_read_among_figures():
+    def draw(canvas):
+        write(canvas, CLAUSES)
+        canvas.setFont("Helvetica", 11)
+        for x, text in ((LEFT, "Sales"), (120, "1,029"), (190, "896"), (320, "2,007")):
+            canvas.drawString(x, 90, text)
+        canvas.rect(265, 92.6, 2.1, 0.9, stroke=0, fill=1)
+
+    assert lines_of(read(scan(draw, dpi=300), dpi=(300, 300)))[-1] == "Sales 1,029 896 - 2,007"
+
+
 def test_only_an_empty_rule_in_a_line_is_a_blank():
     def draw(canvas):
         write(

@@ -10,7 +10,7 @@ from dd_agents.extraction.ocr.checks.clause_signs import mend_signs
 from dd_agents.extraction.ocr.checks.glued_words import part_glued_words
 from dd_agents.extraction.ocr.checks.ink_marks import put_back
 from dd_agents.extraction.ocr.checks.list_letters import restore_letters
-from dd_agents.extraction.ocr.checks.look_alikes import mend_letters
+from dd_agents.extraction.ocr.checks.look_alikes import mend_dollars, mend_letters
 from dd_agents.extraction.ocr.checks.reread_words import ask_slow_reader
 from dd_agents.extraction.ocr.engines.fast import fast_reader
 from dd_agents.extraction.ocr.engines.ppocr import PpOcrReader
@@ -164,6 +164,24 @@ def test_a_straight_apostrophe_is_no_footnote_mark(printed, expected):
     end = reading.words[0].x1
     put_back(reading, [WordReading("1", end + 1, end + 4, 0.9, 1, raised=True)])
     assert reading.text == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "misread", "expected"),
+    [
+        ("$ 2,500", "S 16,440", "$ 16,440"),
+        ("$ 2,500", "§16,440", "$16,440"),
+        ("£ 2,500", "S 16,440", "S 16,440"),
+        ("$ 2,500", "§ 16", "§ 16"),
+        ("$ 2,500", "Series S 16,440", "Series S 16,440"),
+    ],
+)
+def test_a_letter_before_an_amount_is_the_dollar_sign_of_its_page(other, misread, expected):
+    *_, first, second = readings_of([*CLAUSES, "2,500", "16,440"])
+    for reading, text in ((first, other), (second, misread)):
+        reading.words = [WordReading(word, 40 * at, 40 * at + 30, 0.9, 1) for at, word in enumerate(text.split())]
+    mend_dollars([first, second])
+    assert second.text == expected
 
 
 def test_a_number_whose_edge_is_misplaced_does_not_lose_its_first_digit():

@@ -205,6 +205,7 @@ class _Cascade:
         figures.judge_rest()
         glued_words.part_glued_words(readings)
         look_alikes.mend_letters(readings)
+        look_alikes.mend_dollars(readings)
         clause_numbers.restore_points(readings)
         list_letters.restore_letters(readings)
         columns.doubt_misfits(readings)

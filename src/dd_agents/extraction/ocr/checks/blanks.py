@@ -55,9 +55,11 @@ def _is_empty(rule: Stroke, height: float, page: PageImage) -> bool:
 
 
 def _is_of_table(rule: Stroke, row: list[Word], page: PageImage) -> bool:
-    """Whether an amount comes just before or after it, or the side of a cell meets it."""
+    """Whether an amount comes just before or after it, it leads into a heading, or the side of a cell meets it."""
     before = max((word for word in row if word.x0 < rule.start), key=lambda word: word.x0, default=None)
     after = min((word for word in row if word.x0 > rule.start), key=lambda word: word.x0, default=None)
+    if after and not before and after.text[0].isupper():
+        return True
     reach = page.unit
     return any(word and _AMOUNT.fullmatch(word.text) for word in (before, after)) or any(
         rule.start - reach < side.middle < rule.end + reach and side.start - reach < rule.middle < side.end + reach

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -184,17 +185,25 @@ def strikes_through(line: InkLine, strokes: list[Stroke]) -> list[Stroke]:
     ]
 
 
-_DASH_SHAPE = 1.8  # the least width over height
-_SHORTEST_DASH = 0.45  # units; a speck is shorter
+class _Dash(NamedTuple):
+    """The least that a dash has."""
+
+    shape: float  # width over height
+    length: float  # in units; a speck is shorter
+    shade: float  # of its neighbour's contrast; fainter is dirt
+
+
+_ANYWHERE = _Dash(1.8, 0.45, 0.5)
+_AMONG_FIGURES = _Dash(1.5, 0.3, 0.35)  # a hyphen or a hairline, too far from any figure to pass for its minus
+_FEWEST_FIGURES, _OWN_CELL = 2, 2  # in its row; and sizes from the nearest line
 _LONGEST_DASH = 2  # sizes; longer is a rule
 _LOWEST_DASH, _HIGHEST_DASH = 0.15, 0.65  # sizes above the baseline; lower is an underline
-_DASH_SHADE = 0.5  # of its neighbour's contrast; fainter is dirt
 
 
 def nil_dashes(page: PageImage, readings: list[LineReading]) -> list[LineReading]:
     """Read the dashes that stand alone in table cells. Too small to make a line, each borrows a neighbour's."""
     x0, top, x1, bottom = page.loose.T
-    dashes = page.loose[(x1 - x0 > _DASH_SHAPE * (bottom - top)) & (x1 - x0 > _SHORTEST_DASH * page.unit)]
+    dashes = page.loose[x1 - x0 > np.maximum(_AMONG_FIGURES.shape * (bottom - top), _AMONG_FIGURES.length * page.unit)]
     anchors = [reading for reading in readings if reading.words]
     if not len(dashes) or not anchors:
         return []
@@ -209,7 +218,11 @@ def nil_dashes(page: PageImage, readings: list[LineReading]) -> list[LineReading
         if len(level) and distance[level].min() > 0:
             index = level[distance[level].argmin()]
             anchor = anchors[index]
-            if page.ink[high:low, left:right].max() > _DASH_SHADE * anchor.strip.contrast:
+            figures = sum(anchors[one].text.strip("$(%) ")[-1:].isdigit() for one in level)
+            is_cell = figures >= _FEWEST_FIGURES and distance[index] > _OWN_CELL * sizes[index]
+            least = _AMONG_FIGURES if is_cell else _ANYWHERE
+            is_long = right - left > max(least.shape * (low - high), least.length * page.unit)
+            if is_long and page.ink[high:low, left:right].max() > least.shade * anchor.strip.contrast:
                 line = replace(anchor.strip.line, x0=left, x1=right, intercept=float(feet[index]), slope=0.0)
                 word = WordReading("—" if right - left > line.size else "-", left, right, 1.0, 1)
                 found.append(LineReading(replace(anchor.strip, line=line), [word], anchor.reader))

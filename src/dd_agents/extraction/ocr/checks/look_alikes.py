@@ -1,14 +1,15 @@
-"""Mend a word in which the readers were sure of a letter's look-alike, as in `Goveming` or `Agrecment`."""
+"""Mend what the readers took for its look-alike, as in `Goveming`, `/5/` or `S 16,440`."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from dd_agents.extraction.ocr.engines.read_lines import LineReading
+from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of
 
 # The same ink on a coarse scan. No typist makes these slips, so a misprint of the document's own is left as it is.
 _MEANT = {"m": "rn", "c": "e", "v": "y", "g": "q"}
 SIGNED = "/s/"  # a conformed signature
 _MISREAD_SIGNED = re.compile(r"^/[5$¢§8]/(?![\d/])")
+_WORD = re.compile(r"[^\W\d_]{2}")
 _LONG_WORD = re.compile(r"[A-Z]?[a-z]{6,}")  # a shorter name is too often one letter from a word
 
 
@@ -25,6 +26,22 @@ def mend_letters(readings: Sequence[LineReading]) -> None:
                 listed = [one for one in _spellings(match[0]) if one.lower() in lexicon]
                 if len(listed) == 1:
                     word.text = word.text.replace(match[0], listed[0], 1)
+
+
+_LIKE_DOLLAR = re.compile(r"^[S§](?=$|\(?\d{1,3}(?:,\d{3})+\b)")
+_GROUPED_AMOUNT = re.compile(r"[S§]?\(?\d{1,3}(?:,\d{3})+(?:\.\d+)?\)?")
+
+
+def mend_dollars(readings: Sequence[LineReading]) -> None:
+    """Read an S or a § that opens an amount's cell as the dollar sign that the page has elsewhere."""
+    if not any("$" in reading.text for reading in readings):
+        return
+    for row in rows_of(readings):
+        cells = [word for reading in row for word in reading.words if not _WORD.search(reading.text)]
+        for word, following in zip(cells, [*cells[1:], None], strict=False):
+            amount = word if len(word.text) > 1 else following
+            if amount and _GROUPED_AMOUNT.fullmatch(amount.text):
+                word.text = _LIKE_DOLLAR.sub("$", word.text)
 
 
 def _spellings(text: str) -> Iterator[str]:

@@ -33,6 +33,7 @@ def doubt_pieces(readings: Sequence[LineReading]) -> None:
 
 
 _NO_HEAD = re.compile(r"\W?,\d{3}|\d{2,}[\d.,]*\)%?$")  # ",765", or "21)" where no bracket was opened
+_SAME_MARKS = re.compile(r"\W*\d{1,3}([.,])\d{3}\1\d{1,2}\W*")  # for thousands and decimals, as in "1.228.1"
 _CRUMBS = re.compile("[«»_]")  # what the grains of a smudge are read as
 # Two words that are one amount with its middle rubbed out: "106, 0", "(4 1.1)" and "$ 1 686".
 _TORN = re.compile(r"(?:^| )(?:\S*\d, \d{1,2}|\(\d[\d.,]* [\d.,]*\d\)|[$€£] ?\d{1,2} \d{3})$")
@@ -42,7 +43,7 @@ def _misshapen(cells: list[WordReading], size: float) -> Iterator[WordReading]:
     """The words of a table's row that no amount is written as."""
     for index, word in enumerate(cells):
         before = spelling(cells[:index])
-        if _NO_HEAD.match(word.text) and before.count("(") <= before.count(")"):
+        if _SAME_MARKS.fullmatch(word.text) or (_NO_HEAD.match(word.text) and before.count("(") <= before.count(")")):
             yield word
         if index and (gap := (word.x0 - cells[index - 1].x1) / size) < _LOST_DIGITS:
             pair = cells[index - 1 : index + 1]
