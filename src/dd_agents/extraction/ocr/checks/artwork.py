@@ -20,7 +20,7 @@ from dd_agents.extraction.ocr.engines.readers import Readers
 from dd_agents.extraction.ocr.image.page_image import PageImage, take_apart
 from dd_agents.extraction.ocr.image.pixels import Pixels
 from dd_agents.extraction.ocr.image.pose import Pose
-from dd_agents.extraction.ocr.image.text_lines import InkLine
+from dd_agents.extraction.ocr.image.text_lines import SAME_ROW, InkLine, level_rows
 from dd_agents.model import Box
 from dd_agents.model.geometry import box_of
 from dd_agents.model.placeholders import HANDWRITING, ILLEGIBLE, REDACTION_BAR
@@ -39,7 +39,7 @@ def find_artwork(grey: Pixels, pose: Pose, readers: Readers) -> Artwork | None:
     # Bars and turned labels make a chart look sideways, so it is tried as it stands too.
     upright = take_apart(grey, pose._replace(turns=0))
     plots = bar_charts.find_plots(upright)
-    rows = _rows([strip.line for strip in upright.strips if not any(_lies_in(strip.line, plot) for plot in plots)])
+    rows = level_rows([strip.line for strip in upright.strips if not any(_lies_in(strip.line, plot) for plot in plots)])
     if _has_table(rows) or _has_text(rows):
         return None
     if is_chart := bool(plots) or _has_axis(rows):
@@ -49,7 +49,7 @@ def find_artwork(grey: Pixels, pose: Pose, readers: Readers) -> Artwork | None:
     pages = [upright]
     if pose.turns % 2 and not plots:
         sideways = take_apart(grey, pose)
-        rows = _rows([strip.line for strip in sideways.strips])
+        rows = level_rows([strip.line for strip in sideways.strips])
         if _has_table(rows) or _has_text(rows):
             return None
         pages = [sideways, upright, take_apart(grey, pose.turned(2))]
@@ -58,11 +58,11 @@ def find_artwork(grey: Pixels, pose: Pose, readers: Readers) -> Artwork | None:
 
 def _lies_in(line: InkLine, plot: Box) -> bool:
     x0, top, x1, bottom = plot
-    return x0 < (line.x0 + line.x1) / 2 < x1 and top < line.foot < bottom + _SAME_ROW * line.size
+    return x0 < (line.x0 + line.x1) / 2 < x1 and top < line.foot < bottom + SAME_ROW * line.size
 
 
 def shows_table(page: PageImage) -> bool:
-    return _has_table(_rows([strip.line for strip in page.strips]))
+    return _has_table(level_rows([strip.line for strip in page.strips]))
 
 
 _LEGIBLE = 0.7  # the share of a line's characters that are sure
@@ -91,23 +91,12 @@ def without_stray_marks(words: list[Word]) -> list[Word]:
 
 
 # In sizes.
-_SAME_ROW = 0.5  # between two baselines
 _ROW_PITCH, _TEXT_PITCH = 4.5, 3  # the most from one baseline to the next
 _WIDE_LINE = 36  # a legend or a column of an advert is narrower, and a line of terms is wider
 _CELL_WIDTH = 1.2  # less is a tick or a marker
 _ALIGNED = 1  # between two edges, or two middles
 # In rows.
 _FEW_ROWS, _MORE_ROWS, _MANY_ROWS = 3, 5, 10
-
-
-def _rows(lines: Sequence[InkLine]) -> list[Row]:
-    rows: list[Row] = []
-    for line in sorted(lines, key=lambda line: line.foot):
-        if rows and line.foot - rows[-1][0].foot < _SAME_ROW * line.size:
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return rows
 
 
 def _pitch(above: InkLine, below: InkLine) -> float:

@@ -26,17 +26,17 @@ _STRAY_SHARE = 0.03  # of its length may have specks above it
 def blanks(page: PageImage, words: Sequence[Word]) -> list[Word]:
     """A word for each empty rule that carries on a line of print."""
     found = []
-    for rule in page.across:
-        row = [word for word in words if _is_level(rule, word)]
+    upright = [word for word in words if not word.turned]
+    tops, feet = np.array([(word.top, word.bottom) for word in upright]).reshape(-1, 2).T
+    highest, lowest = _HIGHEST * (feet - tops), _LOWEST * (feet - tops)
+    for rule in page.across:  # a plan has thousands
+        row = [
+            upright[index] for index in np.flatnonzero((highest < rule.middle - feet) & (rule.middle - feet < lowest))
+        ]
         word = next((word for word in row if word.confidence and not word.doubtful and _adjoins(rule, word)), None)
         if word and _is_empty(rule, word.bottom - word.top, page) and not _is_of_table(rule, row, page):
             found.append(Word(BLANK, rule.start, word.top, rule.end, word.bottom))
     return found
-
-
-def _is_level(rule: Stroke, word: Word) -> bool:
-    height = word.bottom - word.top
-    return _HIGHEST * height < rule.middle - word.bottom < _LOWEST * height and not word.turned
 
 
 def _adjoins(rule: Stroke, word: Word) -> bool:

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from dd_agents.extraction.ocr.checks.reread_words import DISPUTED
+from dd_agents.extraction.ocr.checks.reread_words import DISPUTED, NOT_A_CELL
 from dd_agents.extraction.ocr.engines.read_lines import LineReading
 from dd_agents.extraction.ocr.engines.word_breaks import WordReading
 from dd_agents.model.amounts import CURRENCY_SIGNS, YEAR
 
 _AMOUNT = re.compile(rf"[{CURRENCY_SIGNS}]?([-–−(]?)[{CURRENCY_SIGNS}]?(\d(?:[\d.,]*\d)?)\)?(%?)\)?[{CURRENCY_SIGNS}]?")
 _GARBLED = re.compile(r"(?<!\d),\d|(?:[^\W\d_]|[&@?!{}|])[.,]?\d")
-_NOT_A_CELL = re.compile(r"[^\W\d_]{2}")
 
 # In sizes.
 _ALIGNED = 0.9  # between the right ends of two figures of a column, of which one may have a bracket
@@ -57,7 +56,7 @@ def _garbled(readings: Sequence[LineReading], cells: list[_Cell]) -> Iterator[Wo
     """The words that have digits and stand between two amounts of a column, but are none, as `Q9%` and `,060` are."""
     for reading in readings:
         line = reading.strip.line
-        for word in () if _NOT_A_CELL.search(reading.text) else reading.words:
+        for word in () if NOT_A_CELL.search(reading.text) else reading.words:
             if _GARBLED.search(word.text) and not word.raised:
                 aligned = (cell for cell in cells if abs(cell.word.x1 - word.x1) < _ALIGNED * line.size)
                 steps = [(cell.foot - line.foot) / line.size for cell in aligned]
@@ -68,7 +67,7 @@ def _garbled(readings: Sequence[LineReading], cells: list[_Cell]) -> Iterator[Wo
 def _cells(readings: Sequence[LineReading]) -> Iterator[_Cell]:
     for reading in readings:
         line = reading.strip.line
-        for word in () if _NOT_A_CELL.search(reading.text) else reading.words:
+        for word in () if NOT_A_CELL.search(reading.text) else reading.words:
             if not word.raised and (match := _AMOUNT.fullmatch(word.text)) and not re.fullmatch(YEAR, word.text):
                 yield _Cell(word, line.foot, line.size, match[2], bool(match[1]), "%" in reading.text)
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
 from dd_agents.extraction.ocr.engines.read_lines import LineReading
 from dd_agents.extraction.ocr.engines.word_breaks import WordReading
-from dd_agents.extraction.ocr.image.pixels import runs
 from dd_agents.extraction.ocr.image.strips import Strip
 
 _LETTERS = re.compile(r"([A-Za-z]{3,})[.,;:]?")
@@ -35,18 +34,12 @@ def part_glued_words(readings: Sequence[LineReading]) -> None:
                 letters_before = len(match[1]) * (gap[0] - word.x0) / (word.x1 - word.x0 - (gap[1] - gap[0]))
                 at = min(cuts, key=lambda cut: abs(cut - letters_before))
                 if abs(at - letters_before) < _SLACK:
-                    _part(reading, word, at, gap)
+                    reading.split(word, at, gap)
                     continue
             if named and not is_listed:  # "EXHIBITC" can be nothing else
                 x = word.x0 + (word.x1 - word.x0) * cuts[0] / len(match[1])
                 half = _HALF_SPACE * reading.strip.line.size
-                _part(reading, word, cuts[0], (x - half, x + half))
-
-
-def _part(reading: LineReading, word: WordReading, at: int, gap: tuple[float, float]) -> None:
-    first = WordReading(word.text[:at], word.x0, gap[0], word.confidence, min(at, word.sure))
-    rest = WordReading(word.text[at:], gap[1], word.x1, word.confidence, word.sure - first.sure)
-    reading.put([word], [first, rest])
+                reading.split(word, cuts[0], (x - half, x + half))
 
 
 def _cuts(text: str, lexicon: Lexicon) -> list[int]:
@@ -68,8 +61,7 @@ def _cuts(text: str, lexicon: Lexicon) -> list[int]:
 
 def _one_wide_gap(strip: Strip, word: WordReading) -> tuple[float, float] | None:
     """The ends of the gap that is much the widest in a word."""
-    part = strip.part(word.x0, word.x1)
-    blanks = part.columns[runs(~part.inked).clip(0, len(part.columns) - 1)].tolist()
+    blanks = strip.part(word.x0, word.x1).gaps.tolist()
     gaps = sorted(((x0, x1) for x0, x1 in blanks if word.x0 < x0 and x1 < word.x1), key=lambda gap: gap[0] - gap[1])
     if not gaps:
         return None

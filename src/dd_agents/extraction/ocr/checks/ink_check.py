@@ -32,10 +32,7 @@ def restore_spaces(readings: Sequence[LineReading], reader: LineReader) -> None:
         at = len(left.text) if len(left.text) >= len(right.text) else len(word.text) - len(right.text)
         agrees = word.text[:at] == left.text or word.text[at:] == right.text
         if agrees and 0 < at < len(word.text) and any(word is kept for kept in reading.words):
-            sure = min(at, word.sure)
-            first = WordReading(word.text[:at], word.x0, x0, word.confidence, sure)
-            second = WordReading(word.text[at:], x1, word.x1, word.confidence, word.sure - sure)
-            reading.put([word], [first, second])
+            reading.split(word, at, (x0, x1))
 
 
 def _gaps_in_words(
@@ -51,7 +48,7 @@ def _gaps_in_words(
         strip = reading.strip
         space = median(own) if len(own) >= _FEWEST_SPACES else usual
         narrowest = max(_NARROWEST_SPACE, _SPACE_SHARE * space) * strip.line.size
-        blanks = strip.columns[runs(~strip.inked).clip(0, len(strip.columns) - 1)]
+        blanks = strip.gaps
         wide = blanks[blanks[:, 1] - blanks[:, 0] >= narrowest].tolist()
         words = [word for word in reading.words if word.text.isalpha()]
         inside = [(reading, word, x0, x1) for word in words for x0, x1 in wide if word.x0 < x0 and x1 < word.x1]

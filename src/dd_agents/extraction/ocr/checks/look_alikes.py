@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from dd_agents.extraction.ocr.checks.reread_words import NOT_A_CELL
 from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of
 
-# The same ink on a coarse scan. No typist makes these slips, so a misprint of the document's own is left as it is.
+# The same ink on a coarse scan. Typists hardly ever make these slips, so other misprints are left as they are.
 _MEANT = {"m": "rn", "c": "e", "v": "y", "g": "q"}
 SIGNED = "/s/"  # a conformed signature
 _MISREAD_SIGNED = re.compile(r"^/[5$¢§8]/(?![\d/])")
-_WORD = re.compile(r"[^\W\d_]{2}")
 _LONG_WORD = re.compile(r"[A-Z]?[a-z]{6,}")  # a shorter name is too often one letter from a word
 
 
 def mend_letters(readings: Sequence[LineReading]) -> None:
-    """Change one letter of an unlisted word, if just one such change gives a listed word that is no name."""
+    """Mend `/s/`, and one letter of an unlisted word if just one such change gives a listed word that is no name."""
     for reading in readings:
         for word in reading.words:
             word.text = _MISREAD_SIGNED.sub(SIGNED, word.text)
@@ -37,7 +37,7 @@ def mend_dollars(readings: Sequence[LineReading]) -> None:
     if not any("$" in reading.text for reading in readings):
         return
     for row in rows_of(readings):
-        cells = [word for reading in row for word in reading.words if not _WORD.search(reading.text)]
+        cells = [word for reading in row for word in reading.words if not NOT_A_CELL.search(reading.text)]
         for word, following in zip(cells, [*cells[1:], None], strict=False):
             amount = word if len(word.text) > 1 else following
             if amount and _GROUPED_AMOUNT.fullmatch(amount.text):

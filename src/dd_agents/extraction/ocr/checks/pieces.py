@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED
+from dd_agents.extraction.ocr.checks.reread_words import DIGIT, DISPUTED, NOT_A_CELL
 from dd_agents.extraction.ocr.engines.read_lines import LineReading, rows_of, spelling
 from dd_agents.extraction.ocr.engines.word_breaks import SURE, WordReading
 
@@ -14,7 +14,6 @@ _WIDEST_SPACE, _LOST_DIGITS = 0.85, 2  # in prose, and the gap that a digit or t
 
 _ENDS_NUMBER, _OPENS_NUMBER = re.compile(r"\d[.,]?$"), re.compile(r"[.,]?\d")
 _GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
-_LETTERS = re.compile(r"[^\W\d_]{2}")  # one alone may be a misread sign, as "S" is for "$"
 _SLIVER = re.compile(r"[!{}Il?;:'‘’]")  # what the edge of a digit is read as
 
 
@@ -25,7 +24,7 @@ def doubt_pieces(readings: Sequence[LineReading]) -> None:
             gap = (right.x0 - left.x1) / reading.strip.line.size
             if gap < _LOST_DIGITS and (_has_remnant(left, right, gap) or _are_halves(words, index, gap)):
                 left.confidence, right.confidence = min(left.confidence, DISPUTED), min(right.confidence, DISPUTED)
-        if not _LETTERS.search(reading.text):
+        if not NOT_A_CELL.search(reading.text):
             for word in _misshapen(words, reading.strip.line.size):
                 word.confidence = min(word.confidence, DISPUTED)
     for word in _after_remnants(readings):
@@ -61,7 +60,7 @@ def _after_remnants(readings: Sequence[LineReading]) -> Iterator[WordReading]:
         for left, right in pairwise(row):
             remnant, line = left.strip.line, right.strip.line
             is_remnant = remnant.size < _REMNANT_SIZE * line.size and line.x0 - remnant.x1 < _LOST_DIGITS * line.size
-            if is_remnant and right.words and not _LETTERS.search(right.text) and DIGIT.search(right.words[0].text):
+            if is_remnant and right.words and not NOT_A_CELL.search(right.text) and DIGIT.search(right.words[0].text):
                 yield right.words[0]
 
 
@@ -80,7 +79,7 @@ def _are_halves(words: list[WordReading], index: int, gap: float) -> bool:
     if left[-1].isdigit() and _GROUP_OF_THREE.match(right):
         return False
     are_bare = left.lstrip("$(").isdigit() and right[0].isdigit()
-    is_cell = not any(_LETTERS.search(word.text) for word in words)
+    is_cell = not any(NOT_A_CELL.search(word.text) for word in words)
     if right[0] in ".," or (is_cell and (gap < _TORN_GAP or (are_bare and len(words) == 2))):
         return True
     return are_bare and gap > _WIDEST_SPACE and bool(rest) and rest[0][0].islower()

@@ -18,6 +18,7 @@ DISPUTED = 0.55  # the confidence of a number on which two sure readings differ
 UNSETTLED = 0.7  # the confidence of a number that may have a point more than it was read with
 
 DIGIT = re.compile(r"\d")
+NOT_A_CELL = re.compile(r"[^\W\d_]{2}")  # two letters; one alone may be a misread sign, as "S" is for "$"
 _POINT = re.compile(r"(?<=\d)[.,](?=\d)")
 _SHORT_CELL = 3  # characters
 

@@ -34,9 +34,8 @@ class Graph:
     def product(self, source: str, values: NDArray[np.int8], scales: NDArray[np.float32], bias: NDArray[Any]) -> str:
         """Add a multiplication by a matrix of integers, which has a scale for each column."""
         zero = unsigned(np.zeros(len(scales), np.int8))
-        return self.add("DynamicQuantizeMatMul", source, unsigned(values), scales, zero, bias, domain="com.microsoft")[
-            0
-        ]
+        inputs = source, unsigned(values), scales, zero, bias
+        return self.add("DynamicQuantizeMatMul", *inputs, domain="com.microsoft")[0]
 
     def _constant(self, value: NDArray[Any]) -> str:
         self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))

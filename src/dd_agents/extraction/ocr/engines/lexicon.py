@@ -16,7 +16,7 @@ _ODDS_WORD, _ODDS_NAME = 0.02, 0.25
 _SETTLED = 0.86  # the probability given to a letter that the list settles
 _SHORTEST_WORD = 3  # letters; too many shorter strings are words for the list to tell
 _LETTERS_TRIED = 4  # the weakest of a word, alone and in pairs
-_CACHED_NODES = 20_000
+_CACHED_NODES = _CACHED_WORDS = 20_000
 _UNLISTED = 0.8  # scales the probability of the weakest letter of an ordinary word that the list lacks
 
 
@@ -26,6 +26,7 @@ class Lexicon:
     def __init__(self, pack: Path) -> None:
         self._edges, self._letters, self._letter_bits = read_word_graph(pack)
         self._branches = lru_cache(maxsize=_CACHED_NODES)(self._read_branches)
+        self._has = lru_cache(maxsize=_CACHED_WORDS)(self._look_up)  # several checks ask about each word
 
     def _read_branches(self, node: int) -> dict[str, tuple[int, bool]]:
         """For each letter that may follow a node: the next node, and whether a word may end there."""
@@ -38,7 +39,7 @@ class Lexicon:
                 break
         return branches
 
-    def _has(self, word: str) -> bool:
+    def _look_up(self, word: str) -> bool:
         node, ends = 0, False
         for index, letter in enumerate(word):
             if (index and not node) or (branch := self._branches(node).get(letter)) is None:

@@ -8,6 +8,7 @@ from dd_agents.extraction.ocr.engines.ctc import Character
 from dd_agents.extraction.ocr.engines.lexicon import Lexicon
 from dd_agents.extraction.ocr.engines.word_breaks import WordReading, words_in
 from dd_agents.extraction.ocr.image.strips import Strip
+from dd_agents.extraction.ocr.image.text_lines import level_rows
 
 
 class LineReader(Protocol):
@@ -42,6 +43,12 @@ class LineReading:
         """Replace some words with others, keeping all in order."""
         kept = [word for word in self.words if not any(word is gone for gone in old)]
         self.words = sorted(kept + new, key=lambda word: word.x0)
+
+    def split(self, word: WordReading, at: int, gap: tuple[float, float]) -> None:
+        """Make two words of one, before the character `at`. `gap` has the ends of the space between them."""
+        first = WordReading(word.text[:at], word.x0, gap[0], word.confidence, min(at, word.sure))
+        rest = WordReading(word.text[at:], gap[1], word.x1, word.confidence, word.sure - first.sure)
+        self.put([word], [first, rest])
 
 
 def read_strips(reader: LineReader, strips: Sequence[Strip], again: bool = False) -> list[LineReading]:
@@ -90,15 +97,7 @@ def paired(first: list[WordReading], second: list[WordReading]) -> list[tuple[li
     return groups
 
 
-_SAME_ROW = 0.5  # sizes between two baselines
-
-
 def rows_of(readings: Sequence[LineReading]) -> list[list[LineReading]]:
-    """The lines that stand level with each other, from left to right. A number is often set apart from its text."""
-    rows: list[list[LineReading]] = []
-    for reading in sorted(readings, key=lambda one: one.strip.line.foot):
-        line = reading.strip.line
-        if not rows or line.foot - rows[-1][0].strip.line.foot > _SAME_ROW * line.size:
-            rows.append([])
-        rows[-1].append(reading)
-    return [sorted(row, key=lambda one: one.strip.line.x0) for row in rows]
+    """The readings of each row, from left to right. A number is often set apart from its text."""
+    by_line = {reading.strip.line: reading for reading in readings}
+    return [[by_line[line] for line in sorted(row, key=lambda line: line.x0)] for row in level_rows(by_line)]

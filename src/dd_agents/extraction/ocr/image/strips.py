@@ -49,6 +49,11 @@ class Strip:
         """The width of its ink in sizes, without the gaps. Latin print has about 1.6 characters to one."""
         return np.count_nonzero(self.inked) / self.line.size
 
+    @property
+    def gaps(self) -> NDArray[np.intp]:
+        """The page's xs at the two ends of each gap in its ink, a row for each."""
+        return self.columns.take(runs(~self.inked), mode="clip")
+
     def framed(self, height: int, framing: Framing, multiple: int) -> Framed:
         """Scale the ink onto a canvas of this height, whose width is a multiple of `multiple`."""
         rows, columns = self.ink.shape

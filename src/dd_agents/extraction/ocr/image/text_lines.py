@@ -1,5 +1,6 @@
 """Find the lines of text among the blobs of a level page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -69,6 +70,20 @@ class InkLine:
             self.above = max(self.above, baseline - top)
         self.below = max(self.below, min(bottom - baseline, _LOWEST_ATTACHED * self.size))
         self.attached.append(blob)
+
+
+SAME_ROW = 0.5  # sizes between two baselines
+
+
+def level_rows(lines: Iterable[InkLine]) -> list[list[InkLine]]:
+    """The lines that stand level with each other, down the page."""
+    rows: list[list[InkLine]] = []
+    for line in sorted(lines, key=lambda line: line.foot):
+        if rows and line.foot - rows[-1][0].foot < SAME_ROW * line.size:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
 
 
 # The widest gap within a line, in heights of the letters beside it. A common baseline vouches for a wider one.
